@@ -1,0 +1,25 @@
+export interface Token {
+  term: string;
+  /** Counted from 0 within one value. Removed tokens leave gaps; synonyms share a position. */
+  position: number;
+  /** UTF-16 offsets into the text as it was given. */
+  start: number;
+  end: number;
+  /** Elasticsearch's name for the kind of token, such as `<ALPHANUM>`. */
+  type: string;
+}
+
+export interface Analyzer {
+  /** True if on ASCII text this is exactly the standard tokenizer plus lower-casing, which a kernel can do instead. */
+  readonly isStandard: boolean;
+  /** Tokens in order of position. */
+  analyze(text: string): Token[];
+  /** Only the filters that work on characters, such as lower-casing: for prefixes, wildcards and fuzzy terms. */
+  normalize(text: string): string;
+}
+
+/** The analyzers of one index: the built-in ones and those of its `index.analysis.*` settings. */
+export interface IndexAnalysis {
+  analyzer(name: string): Analyzer | undefined;
+  normalizer(name: string): ((text: string) => string) | undefined;
+}

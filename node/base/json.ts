@@ -1,0 +1,60 @@
+import { randomUUID } from "node:crypto";
+import { TrawlError } from "./errors.js";
+
+/** Whole numbers past 2^53 are bigints, so that 64-bit values stay exact. */
+export type Json = null | boolean | number | bigint | string | readonly Json[] | JsonObject;
+
+/** Its keys may be anything a user chose, `__proto__` and `constructor` too: read those with `own`. */
+export interface JsonObject {
+  readonly [key: string]: Json | undefined;
+}
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function isArray(value: Json | undefined): value is readonly Json[] {
+  return Array.isArray(value);
+}
+
+/** The value under a user-chosen key, never an inherited one. */
+export function own<T>(record: Readonly<Record<string, T>>, key: string): T | undefined {
+  return Object.hasOwn(record, key) ? record[key] : undefined;
+}
+
+// JSON.parse and JSON.stringify cannot carry a bigint, so it travels as a string behind a mark that no user can guess.
+const MARK = randomUUID();
+const MARKED = new RegExp(`"${MARK}(-?\\d+)"`, "g");
+const LONG_NUMBER = /\d{16}/;
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+const WIDE_INTEGER = /^-?[1-9]\d{15,999}$/;
+const decoder = new TextDecoder("utf-8", { fatal: true });
+
+function parseWithBigints(text: string): Json {
+  const marked = text.replace(STRING_OR_NUMBER, (token) =>
+    WIDE_INTEGER.test(token) && !Number.isSafeInteger(Number(token)) ? `"${MARK}${token}"` : token,
+  );
+  return JSON.parse(marked, (_, value: Json) =>
+    typeof value === "string" && value.startsWith(MARK) ? BigInt(value.slice(MARK.length)) : value,
+  ) as Json;
+}
+
+export function parseJson(input: string | Uint8Array): Json {
+  try {
+    const text = typeof input === "string" ? input : decoder.decode(input);
+    const value = JSON.parse(text) as Json;
+    return LONG_NUMBER.test(text) ? parseWithBigints(text) : value;
+  } catch (error) {
+    throw new TrawlError(400, "x_content_parse_exception", `malformed JSON: ${(error as Error).message}`);
+  }
+}
+
+export function stringifyJson(value: Json): string {
+  try {
+    return JSON.stringify(value);
+  } catch {
+    // A replacer is several times slower, so only values that hold a bigint pay for it.
+    const marked = JSON.stringify(value, (_, item: Json) => (typeof item === "bigint" ? `${MARK}${item}` : item));
+    return marked.replace(MARKED, "$1");
+  }
+}

@@ -1,0 +1,38 @@
+import type { Channel } from "./channel.js";
+
+type Job = (worker: Channel) => Promise<void>;
+
+// One job runs while the next waits in the worker's own queue, so a busy worker never idles between two.
+const JOBS_PER_WORKER = 2;
+
+/** Interchangeable workers. Jobs start in the order in which they came. */
+export class WorkerPool {
+  readonly #running: number[];
+  readonly #queue: Job[] = [];
+
+  constructor(readonly workers: readonly Channel[]) {
+    this.#running = workers.map(() => 0);
+  }
+
+  /** Calls `job` with the least busy worker. Among equals the first wins, because its caches are the warmest. */
+  run<Result>(job: (worker: Channel) => Promise<Result>): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      this.#queue.push((worker) => new Promise<Result>((started) => started(job(worker))).then(resolve, reject));
+      this.#startNext();
+    });
+  }
+
+  #startNext(): void {
+    const least = Math.min(...this.#running);
+    // With few jobs waiting, one is better kept here than put behind what may be a long search.
+    const limit = this.#queue.length > this.workers.length ? JOBS_PER_WORKER : 1;
+    const job = least < limit ? this.#queue.shift() : undefined;
+    if (!job) return;
+    const index = this.#running.indexOf(least);
+    this.#running[index]++;
+    void job(this.workers[index]).then(() => {
+      this.#running[index]--;
+      this.#startNext();
+    });
+  }
+}

@@ -1,0 +1,17 @@
+import type { Clock } from "../base/clock.js";
+import type { Logger } from "../base/logger.js";
+import type { Settings } from "../base/settings.js";
+import type { WorkerPool } from "../base/worker-pool.js";
+import type { ClusterView } from "../cluster/cluster-state.js";
+import type { Transport } from "../transport/transport.js";
+
+/** What routes and the coordinator work with. */
+export interface NodeServices {
+  readonly settings: Settings;
+  readonly clock: Clock;
+  readonly logger: Logger;
+  readonly cluster: ClusterView;
+  readonly transport: Transport;
+  /** The search workers, which also take other work that is too heavy for the main thread. */
+  readonly workers: WorkerPool;
+}

@@ -1,0 +1,43 @@
+import type { Json } from "../base/json.js";
+import type { NodeServices } from "../coordinator/node-services.js";
+
+export type Method = "GET" | "HEAD" | "POST" | "PUT" | "DELETE";
+
+/** Path and query parameters together, decoded. A value of the wrong form is a 400 that names the parameter. */
+export interface Parameters {
+  string(name: string): string | undefined;
+  /** Split at commas. */
+  list(name: string): string[] | undefined;
+  /** An empty value is true. */
+  boolean(name: string): boolean | undefined;
+  integer(name: string): number | undefined;
+  /** In milliseconds. */
+  duration(name: string): number | undefined;
+}
+
+export interface RestRequest {
+  readonly method: Method;
+  readonly params: Parameters;
+  /** Decompressed and without a byte order mark; empty if there is none. */
+  readonly body: Buffer;
+  /** The parsed body, or nothing if it is empty. */
+  json(): Json | undefined;
+  /** Aborts when the client hangs up. Made on first use. */
+  readonly signal: AbortSignal;
+  /** Adds a `Warning` header. */
+  warn(message: string): void;
+}
+
+/** `rendered` is JSON that is already text or bytes; `text` is sent as text/plain. The status defaults to 200. */
+export type RestResponse = { readonly status?: number } & (
+  { readonly json: Json } | { readonly rendered: string | Uint8Array } | { readonly text: string }
+);
+
+export interface Route {
+  readonly methods: readonly Method[];
+  /** Such as `/{index}/_doc/{id}`. A literal part wins over a parameter, whatever the order of the routes. */
+  readonly paths: readonly string[];
+  /** The query parameters it takes besides the universal ones (`pretty`, `filter_path`...). Any other is a 400. */
+  readonly params?: readonly string[];
+  handle(request: RestRequest, node: NodeServices): RestResponse | Promise<RestResponse>;
+}

@@ -1,0 +1,3 @@
+export * from "./aggregations";
+export * from "./bitsets";
+export * from "./scoring";

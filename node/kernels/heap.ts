@@ -1,0 +1,82 @@
+/**
+ * This thread's wasm memory. It is reserved whole and never grows, so the views below stay valid for ever, and only
+ * pages that were touched cost anything. Every allocation is aligned to 16 bytes and has 16 spare bytes after it.
+ */
+import { totalmem } from "node:os";
+import { KIB, MIB } from "../base/units.js";
+import { Allocator, paddedSize } from "./allocator.js";
+
+/** A byte offset into the heap. Index `u32` with `address >> 2`, and `f64` with `address >> 3`. */
+export type Address = number;
+
+const WASM_PAGE_BYTES = 64 * KIB;
+// Below 2 GiB every address is a small integer; the kernel refuses a reservation larger than the machine.
+const PAGES = Math.floor(Math.min(2047 * MIB, totalmem() / 2) / WASM_PAGE_BYTES);
+const KERNEL_STATICS_BYTES = MIB;
+const SCRATCH_CHUNK_BYTES = MIB;
+
+export const memory = new WebAssembly.Memory({ initial: PAGES, maximum: PAGES });
+/** The heap as a Buffer, for its native string and copy methods. */
+export const bytes = Buffer.from(memory.buffer);
+export const u8 = new Uint8Array(memory.buffer);
+export const u16 = new Uint16Array(memory.buffer);
+export const i32 = new Int32Array(memory.buffer);
+export const u32 = new Uint32Array(memory.buffer);
+export const f32 = new Float32Array(memory.buffer);
+export const f64 = new Float64Array(memory.buffer);
+
+const allocator = new Allocator(KERNEL_STATICS_BYTES, u8.length);
+
+/** Uninitialised memory that lives until `release`. */
+export function allocate(size: number): Address {
+  return allocator.allocate(size);
+}
+
+export function release(address: Address): void {
+  allocator.release(address);
+}
+
+export function allocatedBytes(): number {
+  return allocator.usedBytes;
+}
+
+const scratchChunks: Address[] = [];
+let scratchNext = allocate(SCRATCH_CHUNK_BYTES);
+let scratchEnd = scratchNext + SCRATCH_CHUNK_BYTES;
+let scratchDepth = 0;
+
+/** Runs a synchronous job, then takes back all the scratch memory that it asked for. Calls may nest. */
+export function withScratch<Result>(job: () => Result): Result {
+  const next = scratchNext;
+  const end = scratchEnd;
+  const chunks = scratchChunks.length;
+  scratchDepth++;
+  try {
+    return job();
+  } finally {
+    scratchDepth--;
+    while (scratchChunks.length > chunks) release(scratchChunks.pop()!);
+    scratchNext = next;
+    scratchEnd = end;
+  }
+}
+
+/** Uninitialised memory that lives until the innermost `withScratch` returns. It costs a few nanoseconds. */
+export function scratch(size: number): Address {
+  if (scratchDepth === 0) throw new Error("scratch memory was asked for outside withScratch");
+  const padded = paddedSize(size);
+  if (scratchNext + padded > scratchEnd) {
+    const chunkBytes = Math.max(padded, SCRATCH_CHUNK_BYTES);
+    scratchNext = allocate(chunkBytes);
+    scratchEnd = scratchNext + chunkBytes;
+    scratchChunks.push(scratchNext);
+  }
+  scratchNext += padded;
+  return scratchNext - padded;
+}
+
+export function zeroedScratch(size: number): Address {
+  const address = scratch(size);
+  u8.fill(0, address, address + size);
+  return address;
+}

@@ -1,0 +1,79 @@
+import type { Analyzer } from "../analysis/analyzer.js";
+import type { Json, JsonObject } from "../base/json.js";
+import type { IndexedField } from "./parsed-document.js";
+
+/** A value as a user writes it in a query. */
+export type Scalar = string | number | bigint | boolean;
+
+/** A value as a column holds it. It is a bigint only for a whole number past 2^53. */
+export type Numeric = number | bigint;
+
+export interface RangeBounds {
+  readonly from?: Scalar;
+  readonly to?: Scalar;
+  readonly includeFrom: boolean;
+  readonly includeTo: boolean;
+}
+
+export interface FormatOptions {
+  readonly format?: string;
+  readonly timeZone?: string;
+  /** What `now` means in date math, fixed once per request. */
+  readonly now: number;
+}
+
+/** Turns stored values into text and back, for sort values, bucket keys, `missing`, `after` and `docvalue_fields`. */
+export interface ValueFormat<Stored> {
+  /** `roundUp` fills in what a date leaves out with its latest value. */
+  parse(value: Scalar, roundUp?: boolean): Stored;
+  /** The plain value (a number for a number), or its text where the type or the options call for one. */
+  format(stored: Stored): Json;
+}
+
+interface CommonFieldType extends IndexedField {
+  /** The name in the mapping: `keyword`, `long`, `date`... */
+  readonly type: string;
+  /** The innermost `nested` object that holds the field. */
+  readonly nestedPath: string | undefined;
+  readonly searchable: boolean;
+  readonly aggregatable: boolean;
+  /** `store: true`. Such values are read from the source. */
+  readonly stored: boolean;
+  /** The paths in the source that feed this field: its own or its parent's, and those that `copy_to` it. */
+  readonly sourcePaths: readonly string[];
+  readonly meta: JsonObject | undefined;
+}
+
+/** Numbers, dates (milliseconds, or nanoseconds for `date_nanos`) and booleans (0 and 1). */
+export interface NumberFieldType extends CommonFieldType {
+  readonly storage: "number";
+  readonly family: "integer" | "float" | "date" | "boolean";
+  /** The least and greatest stored value that match, both included, or nothing if none can. Open ends are infinite. */
+  range(bounds: RangeBounds, options: FormatOptions): readonly [Numeric, Numeric] | undefined;
+  valueFormat(options: FormatOptions): ValueFormat<Numeric>;
+}
+
+/** Keywords (UTF-8) and IP addresses (16 bytes). Terms order by their bytes. */
+export interface KeywordFieldType extends CommonFieldType {
+  readonly storage: "keyword";
+  readonly family: "string" | "ip";
+  /** The term that a query for `value` looks up, after the normalizer. */
+  term(value: Scalar): Uint8Array;
+  /** The first and last term of a value that stands for many, such as `10.0.0.0/8`. */
+  termRange(value: Scalar): readonly [Uint8Array, Uint8Array] | undefined;
+  valueFormat(options: FormatOptions): ValueFormat<Uint8Array>;
+}
+
+export interface TextFieldType extends CommonFieldType {
+  readonly storage: "text";
+  readonly indexAnalyzer: Analyzer;
+  readonly searchAnalyzer: Analyzer;
+  readonly searchQuoteAnalyzer: Analyzer;
+  readonly positionIncrementGap: number;
+  /** Whether scores take length and frequency into account, and whether phrases may be asked for. */
+  readonly hasNorms: boolean;
+  readonly hasFrequencies: boolean;
+  readonly hasPositions: boolean;
+}
+
+export type FieldType = NumberFieldType | KeywordFieldType | TextFieldType;

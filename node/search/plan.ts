@@ -1,0 +1,94 @@
+/**
+ * A query resolved against one shard: fields are looked up, text is analyzed, values are encoded and fuzzy terms are
+ * expanded. The many kinds of the query DSL come down to these few, which are all that scorers know.
+ */
+import type { TermCursor } from "../engine/segment/segment.js";
+import type { Numeric } from "../mapping/field-type.js";
+
+export type Plan =
+  | { readonly kind: "none" }
+  | { readonly kind: "all" }
+  | TermPlan
+  | PhrasePlan
+  | TermSetPlan
+  | TermRangePlan
+  | NumberRangePlan
+  | NumberSetPlan
+  | { readonly kind: "exists"; readonly field: string }
+  | { readonly kind: "ids"; readonly ids: readonly string[] }
+  | BoolPlan
+  | { readonly kind: "dis_max"; readonly plans: readonly Plan[]; readonly tieBreaker: number }
+  | { readonly kind: "constant_score"; readonly filter: Plan }
+  | { readonly kind: "boost"; readonly plan: Plan; readonly boost: number }
+  | NestedPlan;
+
+/** Scored by BM25, as phrases are. Every other leaf scores 1. */
+export interface TermPlan {
+  readonly kind: "term";
+  readonly field: string;
+  readonly term: Uint8Array;
+  /** In place of the term's own, so that the variants of a fuzzy term weigh alike. */
+  readonly docFrequency?: number;
+}
+
+export interface PhrasePlan {
+  readonly kind: "phrase";
+  readonly field: string;
+  /** At least two, by ascending position. Any one of a slot's terms may stand there. */
+  readonly slots: readonly { readonly position: number; readonly terms: readonly Uint8Array[] }[];
+  readonly slop: number;
+}
+
+/** Any of some terms of a keyword or text field: a list, a prefix, a wildcard or a regular expression. */
+export interface TermSetPlan {
+  readonly kind: "term_set";
+  readonly field: string;
+  /** Moves a fresh cursor over the matching terms of its dictionary, ascending, and calls `visit` on each. */
+  forEachTerm(cursor: TermCursor, visit: () => void): void;
+  /** For highlighting. */
+  accepts(term: Uint8Array): boolean;
+}
+
+export interface TermRangePlan {
+  readonly kind: "term_range";
+  readonly field: string;
+  readonly from: Uint8Array | undefined;
+  readonly to: Uint8Array | undefined;
+  readonly includeFrom: boolean;
+  readonly includeTo: boolean;
+}
+
+/** Both ends are included, and may be infinite. */
+export interface NumberRangePlan {
+  readonly kind: "number_range";
+  readonly field: string;
+  readonly min: Numeric;
+  readonly max: Numeric;
+}
+
+export interface NumberSetPlan {
+  readonly kind: "number_set";
+  readonly field: string;
+  /** Ascending and distinct. */
+  readonly values: readonly Numeric[];
+}
+
+/** It has a `must` or `filter` clause, or else a `minimumShouldMatch` of at least 1. */
+export interface BoolPlan {
+  readonly kind: "bool";
+  readonly must: readonly Plan[];
+  readonly filter: readonly Plan[];
+  readonly should: readonly Plan[];
+  readonly mustNot: readonly Plan[];
+  readonly minimumShouldMatch: number;
+}
+
+/** Matches the parents of the documents at `path` that match `plan`. */
+export interface NestedPlan {
+  readonly kind: "nested";
+  readonly path: string;
+  /** The level of the parents: an outer `nested` object, or nothing for roots. */
+  readonly parentPath: string | undefined;
+  readonly plan: Plan;
+  readonly scoreMode: "avg" | "sum" | "min" | "max" | "none";
+}

@@ -1,0 +1,24 @@
+import type { Numeric, Scalar } from "../mapping/field-type.js";
+import type { DocAddress } from "./shard-reader.js";
+
+/** One key of a request's `sort`. Plain data. */
+export interface SortKey {
+  /** A field, `_score`, `_doc` or `_shard_doc`. */
+  readonly field: string;
+  readonly descending: boolean;
+  readonly mode?: "min" | "max" | "sum" | "avg" | "median";
+  /** `_first`, `_last` (the default) or a value. */
+  readonly missing?: Scalar;
+  readonly unmappedType?: string;
+  readonly format?: string;
+}
+
+/** As stored: a number, or a keyword's bytes. A missing keyword is null; a missing number is its type's extreme. */
+export type SortValue = Numeric | Uint8Array | null;
+
+export interface ShardHit extends DocAddress {
+  /** NaN where scores were not needed. */
+  readonly score: number;
+  /** One per sort key; empty when hits are ranked by score alone. */
+  readonly sortValues: readonly SortValue[];
+}

@@ -7,11 +7,17 @@ export interface Token {
   end: number;
   /** Elasticsearch's name for the kind of token, such as `<ALPHANUM>`. */
   type: string;
+  /** How many positions it spans, if more than one. */
+  positionLength?: number;
+  /** Stemmers leave such a token alone. */
+  keyword?: boolean;
 }
 
 export interface Analyzer {
   /** True if on ASCII text this is exactly the standard tokenizer plus lower-casing, which a kernel can do instead. */
   readonly isStandard: boolean;
+  /** The gap between a field's values, if the analyzer's definition sets one. */
+  readonly positionIncrementGap?: number;
   /** Tokens in order of position. */
   analyze(text: string): Token[];
   /** Only the filters that work on characters, such as lower-casing: for prefixes, wildcards and fuzzy terms. */
@@ -20,6 +26,7 @@ export interface Analyzer {
 
 /** The analyzers of one index: the built-in ones and those of its `index.analysis.*` settings. */
 export interface IndexAnalysis {
+  /** `default` is always there. `default_search` and `default_search_quoted` are only if the index defines them. */
   analyzer(name: string): Analyzer | undefined;
   normalizer(name: string): ((text: string) => string) | undefined;
 }

@@ -1,0 +1,51 @@
+import type { JsonFields } from "../../base/json-fields.js";
+import type { CharFilter, Factory } from "../components.js";
+import { unescapeRule } from "../escapes.js";
+import { JavaPattern } from "../java-pattern.js";
+import { EditedText } from "./edited-text.js";
+import { htmlStripFilter } from "./html-strip.js";
+
+export const CHAR_FILTERS: Readonly<Record<string, Factory<CharFilter>>> = {
+  html_strip: htmlStripFilter,
+  mapping: mappingFilter,
+  pattern_replace: patternReplaceFilter,
+};
+
+/** Applies rules such as `ph => f`. Where several fit, the longest wins. */
+function mappingFilter(options: JsonFields): CharFilter {
+  const rules = (options.strings("mappings") ?? options.missing("mappings")).map((rule) => {
+    const arrow = rule.lastIndexOf("=>");
+    const from = unescapeRule(rule.slice(0, Math.max(arrow, 0)).trim());
+    if (from === "") throw options.fail(`Invalid mapping rule : [${rule}]`);
+    return { from, to: unescapeRule(rule.slice(arrow + 2).trim()) };
+  });
+  const byFirstLetter = new Map<string, typeof rules>();
+  for (const rule of rules.sort((a, b) => b.from.length - a.from.length)) {
+    if (!byFirstLetter.get(rule.from[0])?.push(rule)) byFirstLetter.set(rule.from[0], [rule]);
+  }
+  return {
+    normalizes: true,
+    filter(text) {
+      const edited = new EditedText(text);
+      for (let at = 0; at < text.length;) {
+        const rule = byFirstLetter.get(text[at])?.find(({ from }) => text.startsWith(from, at));
+        if (rule) edited.replace(at, at + rule.from.length, rule.to);
+        at += rule?.from.length ?? 1;
+      }
+      return edited;
+    },
+  };
+}
+
+function patternReplaceFilter(options: JsonFields): CharFilter {
+  const pattern = new JavaPattern(options.string("pattern") ?? options.missing("pattern"), options);
+  const replacement = pattern.replacer(options.string("replacement") ?? "");
+  return {
+    normalizes: true,
+    filter(text) {
+      const edited = new EditedText(text);
+      for (const match of pattern.matches(text)) edited.replace(match.start(), match.end(), replacement(match));
+      return edited;
+    },
+  };
+}

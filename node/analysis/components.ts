@@ -1,0 +1,74 @@
+import type { JsonFields } from "../base/json-fields.js";
+import type { Settings } from "../base/settings.js";
+import type { Token } from "./analyzer.js";
+
+export interface FilteredText {
+  readonly text: string;
+  /** Where an offset into `text` lies in the filter's input. */
+  originalOffset(offset: number): number;
+}
+
+export interface CharFilter {
+  filter(text: string): FilteredText;
+  /** Whether it also applies to normalizers, prefixes and wildcards. */
+  readonly normalizes: boolean;
+}
+
+export type Tokenizer = (text: string) => Token[];
+
+export interface TokenFilter {
+  /** It may change the tokens that it is given. */
+  filter(tokens: Token[]): Token[];
+  /** Only a filter that works on characters has this; only such a filter may be part of a normalizer. */
+  readonly normalize?: (text: string) => string;
+}
+
+export interface Environment {
+  /** The index's settings, which hold the limits. */
+  readonly settings: Settings;
+}
+
+/** Makes a component from the options of its definition. Any option that it does not read is refused. */
+export type Factory<Component> = (options: JsonFields, environment: Environment) => Component;
+
+/** A filter that rewrites each term by itself. */
+export function termFilter(rewrite: (term: string) => string): TokenFilter {
+  return {
+    filter(tokens) {
+      for (const token of tokens) token.term = rewrite(token.term);
+      return tokens;
+    },
+  };
+}
+
+export function normalizingFilter(normalize: (term: string) => string): TokenFilter {
+  return { ...termFilter(normalize), normalize };
+}
+
+/** A filter that drops tokens, and leaves gaps in the positions. */
+export function keepingFilter(keeps: (token: Token) => boolean): TokenFilter {
+  return { filter: (tokens) => tokens.filter(keeps) };
+}
+
+/** A list in settings may also be one string with commas. */
+export function listOption(options: JsonFields, key: string): string[] | undefined {
+  const value = options.any(key);
+  if (typeof value !== "string") return options.strings(key);
+  return value
+    .split(",")
+    .map((item) => item.trim())
+    .filter((item) => item !== "");
+}
+
+export function integerOption(options: JsonFields, key: string, fallback: number, least = 1): number {
+  const value = options.integer(key) ?? fallback;
+  if (value < least)
+    throw options.fail(`[${options.owner}] field [${key}] must be at least ${least}, but got ${value}`);
+  return value;
+}
+
+export function characterOption(options: JsonFields, key: string, fallback: string): string {
+  const value = options.string(key) ?? fallback;
+  if (value.length !== 1) throw options.fail(`[${options.owner}] field [${key}] must be one character`);
+  return value;
+}

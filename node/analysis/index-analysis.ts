@@ -1,0 +1,29 @@
+import type { Settings } from "../base/settings.js";
+import type { IndexAnalysis } from "./analyzer.js";
+import { Definitions } from "./definitions.js";
+import type { Pipeline } from "./pipeline.js";
+
+const builtIn = new Definitions({});
+/** Shared by all indices, and made when first named. */
+const builtInAnalyzers = new Map<string, Pipeline>();
+
+function builtInAnalyzer(name: string): Pipeline | undefined {
+  const analyzer = builtInAnalyzers.get(name) ?? builtIn.analyzer(name);
+  if (analyzer) builtInAnalyzers.set(name, analyzer);
+  return analyzer;
+}
+
+/** Throws a 400 if any definition in the settings is faulty, whether or not a field uses it. */
+export function buildAnalysis(settings: Settings): IndexAnalysis {
+  const definitions = new Definitions(settings);
+  definitions.checkComponents();
+  const analyzers = new Map(definitions.names("analyzer").map((name) => [name, definitions.analyzer(name)]));
+  const normalizers = new Map(definitions.names("normalizer").map((name) => [name, definitions.normalizer(name)]));
+  return {
+    analyzer: (name) => analyzers.get(name) ?? builtInAnalyzer(name),
+    normalizer(name) {
+      const normalizer = normalizers.get(name) ?? builtIn.normalizer(name);
+      return normalizer && ((text) => normalizer.normalize(text));
+    },
+  };
+}

@@ -1,0 +1,41 @@
+import type { JsonFields } from "../../base/json-fields.js";
+import { integerOption, termFilter, type Factory, type Tokenizer } from "../components.js";
+import { lowerCase } from "../letter-case.js";
+import { edgeGramSizes, gramSizes } from "../ngrams.js";
+import { charGroupTest, isLetter, isWhitespace, runTokenizer } from "./character-runs.js";
+import { ngramTokenizer } from "./ngram.js";
+import { pathHierarchyTokenizer } from "./path-hierarchy.js";
+import { patternTokenizer, simplePatternSplitTokenizer, simplePatternTokenizer } from "./pattern.js";
+import { DEFAULT_MAX_TOKEN_LENGTH, standardTokenizer } from "./standard.js";
+
+export const keywordTokenizer: Tokenizer = (text) => [
+  { term: text, position: 0, start: 0, end: text.length, type: "word" },
+];
+export const letterTokenizer = runTokenizer(isLetter, DEFAULT_MAX_TOKEN_LENGTH);
+
+export function maxTokenLength(options: JsonFields): number {
+  return integerOption(options, "max_token_length", DEFAULT_MAX_TOKEN_LENGTH);
+}
+
+export function whitespaceTokenizer(options: JsonFields): Tokenizer {
+  return runTokenizer((codePoint) => !isWhitespace(codePoint), maxTokenLength(options));
+}
+
+export const TOKENIZERS: Readonly<Record<string, Factory<Tokenizer>>> = {
+  standard: (options) => standardTokenizer(maxTokenLength(options)),
+  keyword(options) {
+    options.integer("buffer_size");
+    return keywordTokenizer;
+  },
+  whitespace: whitespaceTokenizer,
+  letter: () => letterTokenizer,
+  lowercase: () => (text) => termFilter(lowerCase).filter(letterTokenizer(text)),
+  char_group: (options) => runTokenizer(charGroupTest(options), maxTokenLength(options)),
+  ngram: (options, { settings }) => ngramTokenizer(options, gramSizes(options, settings)),
+  edge_ngram: (options) => ngramTokenizer(options, edgeGramSizes(options)),
+  pattern: (options) => patternTokenizer(options),
+  simple_pattern: simplePatternTokenizer,
+  simple_pattern_split: simplePatternSplitTokenizer,
+  path_hierarchy: pathHierarchyTokenizer,
+  PathHierarchy: pathHierarchyTokenizer,
+};

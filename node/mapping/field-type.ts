@@ -30,7 +30,7 @@ export interface ValueFormat<Stored> {
   format(stored: Stored): Json;
 }
 
-interface CommonFieldType extends IndexedField {
+export interface CommonFieldType extends IndexedField {
   /** The name in the mapping: `keyword`, `long`, `date`... */
   readonly type: string;
   /** The innermost `nested` object that holds the field. */
@@ -44,13 +44,20 @@ interface CommonFieldType extends IndexedField {
   readonly meta: JsonObject | undefined;
 }
 
-/** Numbers, dates (milliseconds, or nanoseconds for `date_nanos`) and booleans (0 and 1). */
+/**
+ * Numbers, dates (milliseconds, or nanoseconds for `date_nanos`) and booleans (0 and 1). Types that can only be tested
+ * for existence, such as `geo_point`, are here too: they are not aggregatable, and `range` and `valueFormat` throw a 400.
+ */
 export interface NumberFieldType extends CommonFieldType {
   readonly storage: "number";
   readonly family: "integer" | "float" | "date" | "boolean";
+  /** A date field's `format`. */
+  readonly datePattern?: string;
   /** The least and greatest stored value that match, both included, or nothing if none can. Open ends are infinite. */
   range(bounds: RangeBounds, options: FormatOptions): readonly [Numeric, Numeric] | undefined;
   valueFormat(options: FormatOptions): ValueFormat<Numeric>;
+  /** What indexing stores for one value of the source, or nothing if it ignores the value. */
+  fromSource(value: Json): Numeric | undefined;
 }
 
 /** Keywords (UTF-8) and IP addresses (16 bytes). Terms order by their bytes. */
@@ -62,6 +69,8 @@ export interface KeywordFieldType extends CommonFieldType {
   /** The first and last term of a value that stands for many, such as `10.0.0.0/8`. */
   termRange(value: Scalar): readonly [Uint8Array, Uint8Array] | undefined;
   valueFormat(options: FormatOptions): ValueFormat<Uint8Array>;
+  /** What indexing stores for one value of the source, or nothing if it ignores the value. */
+  fromSource(value: Json): Uint8Array | undefined;
 }
 
 export interface TextFieldType extends CommonFieldType {

@@ -1,0 +1,27 @@
+import type { Settings } from "../base/settings.js";
+
+/** The index settings that bear on a mapping. */
+export interface MappingSettings {
+  readonly coerce: boolean;
+  readonly ignoreMalformed: boolean;
+  readonly ignoreAbove: number;
+  readonly maxFields: number;
+  readonly maxDepth: number;
+  readonly maxNestedFields: number;
+  readonly maxNestedDocuments: number;
+  readonly maxNameLength: number;
+}
+
+export function mappingSettings(settings: Settings): MappingSettings {
+  const number = (name: string, fallback: number): number => Number(settings[`index.mapping.${name}`] ?? fallback);
+  return {
+    coerce: settings["index.mapping.coerce"] !== "false",
+    ignoreMalformed: settings["index.mapping.ignore_malformed"] === "true",
+    ignoreAbove: number("ignore_above", Infinity),
+    maxFields: number("total_fields.limit", 1000),
+    maxDepth: number("depth.limit", 20),
+    maxNestedFields: number("nested_fields.limit", 50),
+    maxNestedDocuments: number("nested_objects.limit", 10_000),
+    maxNameLength: number("field_name_length.limit", Infinity),
+  };
+}

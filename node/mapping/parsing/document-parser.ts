@@ -1,0 +1,261 @@
+import { TrawlError } from "../../base/errors.js";
+import type { JsonObject } from "../../base/json.js";
+import { METADATA_FIELDS, nameProblem, typeOf } from "../definition/definitions.js";
+import type { LeafNode, MappingNode, ObjectNode } from "../mapping-tree.js";
+import type { SourceDocument } from "../mapping.js";
+import { ParsedDocument, type IndexedField } from "../parsed-document.js";
+import { FIELD_KINDS } from "../types/field-kinds.js";
+import { checkTermLength } from "../types/keyword.js";
+import type { Detection, DynamicRules } from "./dynamic-rules.js";
+import {
+  CLOSE_BRACE,
+  CLOSE_BRACKET,
+  JsonScanner,
+  OPEN_BRACE,
+  OPEN_BRACKET,
+  QUOTE,
+  startsNumber,
+} from "./json-scanner.js";
+import { KeyTable, type Key } from "./key-table.js";
+import { NestedLayout } from "./nested-layout.js";
+import { NewFields } from "./new-fields.js";
+import { ValueIndexer } from "./value-indexer.js";
+
+const MAX_UNMAPPED_KEYS = 4096;
+const LETTER_N = 0x6e;
+const OBJECT: Detection = { type: "object" };
+// Shared by all the mappings of a thread, so that an idle one holds on to no request.
+const scanner = new JsonScanner();
+const values = new ValueIndexer(scanner);
+const NO_TAPE = new ParsedDocument();
+
+/**
+ * Checks a source and fills a tape with its values, in one pass over the bytes. A mapped key leads straight to its node;
+ * the rest (new fields, `copy_to`, dotted names through special objects) are followed by name, in `#member`.
+ */
+export class DocumentParser {
+  readonly #rootKeys: KeyTable;
+  #into = NO_TAPE;
+  #layout: NestedLayout | undefined;
+  #newFields: NewFields | undefined;
+  /** Whether the value at hand is being read again, for `copy_to`. */
+  #copying = false;
+
+  constructor(
+    readonly root: ObjectNode,
+    readonly rules: DynamicRules,
+    readonly metadata: { readonly routing: IndexedField; readonly ignored: IndexedField },
+    readonly maxNestedDocuments: number,
+  ) {
+    this.#rootKeys = new KeyTable(root, { remaining: MAX_UNMAPPED_KEYS });
+  }
+
+  parse({ id, routing, source }: SourceDocument, into: ParsedDocument): JsonObject | undefined {
+    scanner.reset(source);
+    into.reset(source);
+    values.documentId = id;
+    this.#into = into;
+    try {
+      if (scanner.peek() !== OPEN_BRACE) throw scanner.unexpected("an object");
+      if (this.root.enabled) this.#members(this.#rootKeys);
+      else scanner.skipValue();
+      scanner.finish();
+      this.#layout?.finish();
+      if (routing !== undefined) into.addKeyword(this.metadata.routing, checkTermLength(routing, "_routing"));
+      if (values.ignored)
+        for (const path of values.ignored) into.addKeyword(this.metadata.ignored, checkTermLength(path, "_ignored"));
+      return this.#newFields?.toJson();
+    } finally {
+      this.#into = NO_TAPE;
+      this.#layout = this.#newFields = values.ignored = undefined;
+      this.#copying = false;
+    }
+  }
+
+  #members(keys: KeyTable): void {
+    const visit = ++keys.visits;
+    let previous = keys.start;
+    let unkeptNames: Set<string> | undefined;
+    for (let more = scanner.open(CLOSE_BRACE); more; more = scanner.next(CLOSE_BRACE)) {
+      const key = keys.read(scanner, previous);
+      if (key.visit === visit || unkeptNames?.has(key.name)) throw scanner.malformed(`Duplicate field '${key.name}'`);
+      key.visit = visit;
+      if (key.kept) previous = key;
+      else (unkeptNames ??= new Set()).add(key.name);
+      scanner.colon();
+      if (key.node === undefined) this.#namedMember(keys.object, key.name, key);
+      else this.#value(keys.object, key.node, key);
+    }
+  }
+
+  /** `key` is the one just read, where it leads to `node` directly. */
+  #value(parent: ObjectNode, node: MappingNode, key: Key | undefined): void {
+    const byte = scanner.peek();
+    if (byte === OPEN_BRACKET && !takesArray(node)) {
+      for (let more = scanner.open(CLOSE_BRACKET); more; more = scanner.next(CLOSE_BRACKET))
+        this.#value(parent, node, key);
+    } else if (node.kind === "object") {
+      this.#objectValue(node, byte, key);
+    } else if (byte === OPEN_BRACE && !parent.subobjects && !takesObject(node)) {
+      this.#flatten(parent, node.name, key);
+    } else if (node.kind === "leaf") {
+      const start = scanner.position;
+      values.index(node, byte, this.#into);
+      if (node.copyTo.length > 0 && !this.#copying) this.#copy(node, start);
+    } else {
+      throw scanner.refusal(`Cannot ${this.#copying ? "copy" : "write"} to a field alias [${node.path}].`);
+    }
+  }
+
+  #objectValue(object: ObjectNode, byte: number, key: Key | undefined): void {
+    if (!object.enabled || byte === LETTER_N) return scanner.skipValue();
+    if (byte !== OPEN_BRACE) {
+      scanner.skipValue();
+      throw scanner.refusal(
+        `object mapping for [${object.path}] tried to parse field [${object.name}] as object, but found a concrete value`,
+      );
+    }
+    if (object.nested) this.#openNested(object);
+    this.#members(this.#keysWithin(object, "", key));
+    if (object.nested) this.#layout?.close();
+  }
+
+  /** Where there are no subobjects, `{"a": {"b": 1}}` is the field `a.b`. */
+  #flatten(parent: ObjectNode, name: string, key: Key | undefined): void {
+    this.#members(this.#keysWithin(parent, `${name}.`, key));
+  }
+
+  #keysWithin(object: ObjectNode, prefix: string, key: Key | undefined): KeyTable {
+    if (!key?.kept) return new KeyTable(object, { remaining: 0 }, prefix);
+    return (key.inner ??= new KeyTable(object, this.#rootKeys.budget, prefix));
+  }
+
+  #openNested(object: ObjectNode): void {
+    const layout = (this.#layout ??= new NestedLayout(this.#into));
+    if (this.#copying) return layout.switchTo(layout.levelOf(object));
+    if (layout.count === this.maxNestedDocuments) {
+      throw scanner.refusal(
+        `The number of nested documents has exceeded the allowed limit of [${this.maxNestedDocuments}]. ` +
+          "This limit can be set by changing the [index.mapping.nested_objects.limit] index level setting.",
+      );
+    }
+    layout.open(object);
+  }
+
+  #copy({ copyTo }: LeafNode, start: number): void {
+    const layout = this.#layout;
+    const level = layout?.current;
+    this.#copying = true;
+    for (const path of copyTo) {
+      scanner.position = start;
+      layout?.switchTo(layout.levelOf(undefined));
+      this.#namedMember(this.root, path, undefined);
+    }
+    this.#copying = false;
+    if (level) layout?.switchTo(level);
+  }
+
+  #namedMember(parent: ObjectNode, name: string, key: Key | undefined): void {
+    const problem = nameProblem(name, parent.subobjects);
+    if (problem) throw scanner.refusal(`failed to parse: ${problem}`);
+    this.#member(parent, name, key);
+  }
+
+  #member(parent: ObjectNode, name: string, key: Key | undefined): void {
+    const dot = parent.subobjects ? name.indexOf(".") : -1;
+    const head = dot < 0 ? name : name.slice(0, dot);
+    if (parent === this.root && METADATA_FIELDS.has(head)) {
+      throw scanner.refusal(
+        `Field [${head}] is a metadata field and cannot be added inside a document. Use the index API request parameters.`,
+      );
+    }
+    let node = parent.children.get(head) ?? this.#newFields?.get(parent, head);
+    if (dot < 0) return node ? this.#value(parent, node, undefined) : this.#newValue(parent, name, key);
+
+    node ??= this.#newNode(parent, head, OBJECT);
+    if (node && node.kind !== "object") {
+      throw scanner.refusal(
+        `Could not dynamically add mapping for field [${name}]. Existing mapping for [${node.path}] must be of type ` +
+          `object but found [${node.kind === "leaf" ? node.targets[0].type.type : "alias"}].`,
+      );
+    }
+    if (!node?.enabled) return scanner.skipValue();
+    scanner.descend();
+    if (node.nested) this.#openNested(node);
+    this.#member(node, name.slice(dot + 1), undefined);
+    if (node.nested && !this.#copying) this.#layout?.close();
+    scanner.ascend();
+  }
+
+  #newValue(parent: ObjectNode, name: string, key: Key | undefined): void {
+    const byte = scanner.peek();
+    if (byte === OPEN_BRACE && !parent.subobjects && !this.#templateMakesField(parent, name)) {
+      return this.#flatten(parent, name, key);
+    }
+    if (parent.dynamic === "false") return scanner.skipValue();
+    if (parent.dynamic === "strict") throw strictRefusal(parent, name);
+    if (byte === LETTER_N) return scanner.skipValue();
+    if (byte === OPEN_BRACKET && !this.#templateMakesField(parent, name)) {
+      for (let more = scanner.open(CLOSE_BRACKET); more; more = scanner.next(CLOSE_BRACKET))
+        this.#member(parent, name, key);
+      return;
+    }
+    const node = this.#newNode(parent, name, this.#detect(byte));
+    if (node) this.#value(parent, node, undefined);
+    else scanner.skipValue();
+  }
+
+  /** Whether an object or array is one value of a field, such as a point. */
+  #templateMakesField(parent: ObjectNode, name: string): boolean {
+    const definition = this.rules.fromTemplate(parent, name, OBJECT);
+    return definition !== undefined && FIELD_KINDS.get(typeOf(definition))?.takes !== undefined;
+  }
+
+  #newNode(parent: ObjectNode, name: string, detection: Detection): MappingNode | undefined {
+    const { dynamic } = parent;
+    try {
+      let definition =
+        dynamic === "false" || dynamic === "strict" ? undefined : this.rules.fromTemplate(parent, name, detection);
+      if (dynamic === "true") definition ??= this.rules.byDefault(detection);
+      if (definition) return (this.#newFields ??= new NewFields(this.rules)).add(parent, name, definition);
+    } catch (error) {
+      throw error instanceof TrawlError ? scanner.refusal(`failed to parse: ${error.message}`, error) : error;
+    }
+    if (dynamic.startsWith("strict")) throw strictRefusal(parent, name);
+    return undefined;
+  }
+
+  /** Looks at the value at hand without stepping over it. */
+  #detect(byte: number): Detection {
+    if (byte === OPEN_BRACE || byte === OPEN_BRACKET) return OBJECT;
+    const start = scanner.position;
+    scanner.skipValue();
+    let detection: Detection = { type: "boolean" };
+    if (byte === QUOTE) detection = this.rules.detectString(scanner.text());
+    else if (startsNumber(byte)) detection = { type: numberType(scanner.slice(start, scanner.position)) };
+    scanner.position = start;
+    return detection;
+  }
+}
+
+function numberType(spelling: string): "long" | "double" {
+  return /[.e]/i.test(spelling) || BigInt.asIntN(64, BigInt(spelling)) !== BigInt(spelling) ? "double" : "long";
+}
+
+function takesObject(node: MappingNode): boolean {
+  return node.kind === "leaf" && node.takes !== undefined;
+}
+
+/** Whether the array at hand is one value rather than a list of them. */
+function takesArray(node: MappingNode): boolean {
+  if (node.kind !== "leaf" || node.takes !== "coordinates") return false;
+  const start = scanner.position++;
+  const holdsNumbers = startsNumber(scanner.peek());
+  scanner.position = start;
+  return holdsNumbers;
+}
+
+function strictRefusal({ dynamic, path }: ObjectNode, name: string): TrawlError {
+  const reason = `mapping set to ${dynamic}, dynamic introduction of [${name}] within [${path || "_doc"}] is not allowed`;
+  return scanner.refusal(reason, undefined, "strict_dynamic_mapping_exception");
+}

@@ -1,0 +1,83 @@
+import { illegalArgument, TrawlError } from "../../base/errors.js";
+import { isObject, parseJson } from "../../base/json.js";
+import type { LeafNode, Target } from "../mapping-tree.js";
+import type { ParsedDocument } from "../parsed-document.js";
+import type { SourceValue } from "../types/field-kind.js";
+import { OPEN_BRACE, OPEN_BRACKET, QUOTE, startsNumber, type JsonScanner } from "./json-scanner.js";
+
+const TRUE: SourceValue = { json: true, text: "true" };
+const FALSE: SourceValue = { json: false, text: "false" };
+const MAX_PREVIEW_LENGTH = 256;
+
+/** Gives single values to a field and its multi-fields: by a shortcut if the type has one, else by its general path. */
+export class ValueIndexer {
+  /** For errors. */
+  documentId = "";
+  /** The fields of this document that belong in `_ignored`. */
+  ignored: Set<string> | undefined;
+
+  constructor(readonly scanner: JsonScanner) {}
+
+  /** Steps over the value that starts with `byte`. */
+  index({ targets }: LeafNode, byte: number, into: ParsedDocument): void {
+    const { scanner } = this;
+    let value: SourceValue | undefined;
+    if (byte === QUOTE) {
+      const plain = scanner.string();
+      for (let i = 0; i < targets.length; i++) {
+        if (plain && targets[i].indexAscii?.(scanner.start + 1, scanner.position - 1, into)) continue;
+        this.#general(targets[i], (value ??= stringValue(scanner.text())), into);
+      }
+    } else if (startsNumber(byte)) {
+      const number = scanner.number();
+      for (let i = 0; i < targets.length; i++) {
+        if (!Number.isNaN(number) && targets[i].indexNumber?.(number, into)) continue;
+        this.#general(targets[i], (value ??= this.#valueFrom(scanner.start)), into);
+      }
+    } else if (byte === OPEN_BRACE || byte === OPEN_BRACKET) {
+      const start = scanner.position;
+      scanner.skipValue();
+      value = this.#valueFrom(start);
+      for (const target of targets) this.#general(target, value, into);
+    } else {
+      const literal = scanner.literal();
+      for (const target of targets) {
+        value = literal === null ? target.nullValue : literal ? TRUE : FALSE;
+        if (value) this.#general(target, value, into);
+      }
+    }
+  }
+
+  #valueFrom(start: number): SourceValue {
+    const text = this.scanner.slice(start, this.scanner.position);
+    return { json: parseJson(text), text };
+  }
+
+  #general(target: Target, value: SourceValue, into: ParsedDocument): void {
+    if (isObject(value.json) && target.takes === undefined) {
+      throw this.#failure(target, value, illegalArgument("Expected a single value, but found an object"));
+    }
+    const { length } = into;
+    try {
+      const accepted = target.index(value, into);
+      if (!target.isIndexed) into.length = length;
+      if (accepted) return;
+    } catch (error) {
+      if (!(error instanceof TrawlError)) throw error;
+      if (!target.ignoreMalformed) throw this.#failure(target, value, error);
+    }
+    (this.ignored ??= new Set()).add(target.type.path);
+  }
+
+  #failure({ type }: Target, { text }: SourceValue, cause: TrawlError): TrawlError {
+    return this.scanner.refusal(
+      `failed to parse field [${type.path}] of type [${type.type}] in document with id '${this.documentId}'. ` +
+        `Preview of field's value: '${text.slice(0, MAX_PREVIEW_LENGTH)}'`,
+      cause,
+    );
+  }
+}
+
+function stringValue(text: string): SourceValue {
+  return { json: text, text };
+}

@@ -1,0 +1,42 @@
+import { binary } from "./binary.js";
+import { boolean } from "./boolean.js";
+import { date, dateNanos } from "./date.js";
+import type { FieldKind } from "./field-kind.js";
+import { double, float, halfFloat, scaledFloat } from "./float.js";
+import { geoPoint } from "./geo-point.js";
+import { byte, integer, long, short, unsignedLong } from "./integer.js";
+import { ip } from "./ip.js";
+import { keyword, wildcard } from "./keyword.js";
+import { dateRange, doubleRange, floatRange, integerRange, ipRange, longRange } from "./range.js";
+import { matchOnlyText, text } from "./text.js";
+import { tokenCount } from "./token-count.js";
+
+/** Every type that holds values of its own; `object`, `nested` and `alias` do not. */
+export const FIELD_KINDS: ReadonlyMap<string, FieldKind> = new Map([
+  ["text", text],
+  ["match_only_text", matchOnlyText],
+  ["keyword", keyword],
+  ["wildcard", wildcard],
+  ["byte", byte],
+  ["short", short],
+  ["integer", integer],
+  ["long", long],
+  ["unsigned_long", unsignedLong],
+  ["token_count", tokenCount],
+  ["double", double],
+  ["float", float],
+  ["half_float", halfFloat],
+  ["scaled_float", scaledFloat],
+  ["date", date],
+  ["date_nanos", dateNanos],
+  ["boolean", boolean],
+  ["ip", ip],
+  ["binary", binary],
+  ["geo_point", geoPoint],
+  ["integer_range", integerRange],
+  ["long_range", longRange],
+  ["float_range", floatRange],
+  ["double_range", doubleRange],
+  ["date_range", dateRange],
+  ["ip_range", ipRange],
+]);

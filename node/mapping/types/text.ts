@@ -1,0 +1,123 @@
+import type { Analyzer } from "../../analysis/analyzer.js";
+import type { TextFieldType } from "../field-type.js";
+import { mapperError } from "../mapping-errors.js";
+import { Entry } from "../parsed-document.js";
+import type { FieldContext, FieldKind, FieldMapper } from "./field-kind.js";
+import { checkTermLength } from "./keyword.js";
+import {
+  choice,
+  COMMON_PARAMETERS,
+  count,
+  flag,
+  norms,
+  onlyDefault,
+  SIMILARITY,
+  updatable,
+  word,
+  type Parameter,
+} from "./parameters.js";
+
+const DEFAULT_POSITION_GAP = 100;
+const ASCII = /^[\0-\x7f]*$/;
+const ANALYZER: Parameter = { ...word("default"), explicit: true };
+
+export const text: FieldKind = {
+  parameters: {
+    index: flag(true),
+    ...COMMON_PARAMETERS,
+    doc_values: onlyDefault(flag(false)),
+    index_options: choice("positions", "docs", "freqs", "offsets"),
+    norms: norms(true),
+    term_vector: choice(
+      "no",
+      "yes",
+      "with_positions",
+      "with_offsets",
+      "with_positions_offsets",
+      "with_positions_payloads",
+      "with_positions_offsets_payloads",
+    ),
+    analyzer: ANALYZER,
+    search_analyzer: updatable(ANALYZER),
+    search_quote_analyzer: updatable(ANALYZER),
+    similarity: SIMILARITY,
+    position_increment_gap: { ...count(DEFAULT_POSITION_GAP), explicit: true },
+    eager_global_ordinals: updatable(flag(false)),
+    fielddata: onlyDefault(flag(false)),
+    index_prefixes: { read: (fields, name) => fields.object(name) },
+    index_phrases: flag(false),
+  },
+  build(context) {
+    const { norms, index_options: options } = context.definition;
+    return textMapper(context, {
+      hasNorms: norms !== false,
+      hasFrequencies: options !== "docs",
+      hasPositions: options !== "docs" && options !== "freqs",
+    });
+  },
+};
+
+export const matchOnlyText: FieldKind = {
+  parameters: COMMON_PARAMETERS,
+  build: (context) => textMapper(context, { hasNorms: false, hasFrequencies: false, hasPositions: true }),
+};
+
+function textMapper(
+  context: FieldContext,
+  features: Pick<TextFieldType, "hasNorms" | "hasFrequencies" | "hasPositions">,
+): FieldMapper {
+  const { common, definition, analysis } = context;
+  const declared = namedAnalyzer(context, "analyzer");
+  const indexAnalyzer = declared ?? requireAnalyzer(context, "default");
+  const declaredForSearch = namedAnalyzer(context, "search_analyzer") ?? declared;
+  const searchAnalyzer = declaredForSearch ?? analysis.analyzer("default_search") ?? indexAnalyzer;
+  const searchQuoteAnalyzer =
+    namedAnalyzer(context, "search_quote_analyzer") ??
+    declaredForSearch ??
+    analysis.analyzer("default_search_quoted") ??
+    searchAnalyzer;
+  const gap =
+    (definition.position_increment_gap as number | undefined) ??
+    indexAnalyzer.positionIncrementGap ??
+    DEFAULT_POSITION_GAP;
+  const type: TextFieldType = {
+    ...common,
+    storage: "text",
+    searchable: definition.index !== false,
+    aggregatable: false,
+    indexAnalyzer,
+    searchAnalyzer,
+    searchQuoteAnalyzer,
+    positionIncrementGap: gap,
+    ...features,
+  };
+  const { isStandard } = indexAnalyzer;
+  return {
+    type,
+    index(value, into) {
+      if (isStandard && ASCII.test(value.text)) {
+        into.addStandardText(type, value.text, gap);
+      } else {
+        const tokens = indexAnalyzer.analyze(value.text);
+        for (const { term } of tokens) checkTermLength(term, type.path);
+        into.addTokens(type, tokens, gap);
+      }
+      return true;
+    },
+    indexAscii(start, end, into) {
+      if (isStandard) into.push(Entry.STANDARD_TEXT, type, start, end, gap);
+      return isStandard;
+    },
+  };
+}
+
+export function namedAnalyzer(context: FieldContext, parameter: string): Analyzer | undefined {
+  const name = context.definition[parameter] as string | undefined;
+  return name === undefined ? undefined : requireAnalyzer(context, name);
+}
+
+function requireAnalyzer({ analysis }: FieldContext, name: string): Analyzer {
+  const analyzer = analysis.analyzer(name);
+  if (!analyzer) throw mapperError(`analyzer [${name}] has not been configured in mappings`);
+  return analyzer;
+}

@@ -1,0 +1,24 @@
+import { mapperError } from "../mapping-errors.js";
+import type { NumberFieldType } from "../field-type.js";
+import { numberMapper } from "./column-mappers.js";
+import type { FieldKind } from "./field-kind.js";
+import { integer } from "./integer.js";
+import { COLUMN_PARAMETERS, flag, word } from "./parameters.js";
+import { namedAnalyzer } from "./text.js";
+
+/** An integer: the number of tokens in a text. */
+export const tokenCount: FieldKind = {
+  parameters: { ...COLUMN_PARAMETERS, analyzer: word(), enable_position_increments: flag(true) },
+  build(context) {
+    const analyzer = namedAnalyzer(context, "analyzer");
+    if (!analyzer) throw mapperError(`Analyzer must be set for field [${context.common.path}] but wasn't.`);
+    const countsGaps = context.definition.enable_position_increments !== false;
+    return numberMapper(context, {
+      ...(integer.build(context).type as NumberFieldType),
+      convert({ text }) {
+        const positions = analyzer.analyze(text).map((token) => token.position);
+        return countsGaps ? (positions.at(-1) ?? -1) + 1 : new Set(positions).size;
+      },
+    });
+  },
+};

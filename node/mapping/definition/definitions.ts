@@ -66,10 +66,10 @@ export function nameProblem(name: string, subobjects: boolean): string | undefin
 export function* walkDefinitions(
   parent: JsonObject,
   parentPath = "",
-): Generator<[path: string, definition: JsonObject]> {
+): Generator<[path: string, definition: JsonObject, parentPath: string]> {
   for (const [name, definition] of membersOf(parent, isObjectType(typeOf(parent)) ? "properties" : "fields")) {
     const path = joinPath(parentPath, name);
-    yield [path, definition];
+    yield [path, definition, parentPath];
     yield* walkDefinitions(definition, path);
   }
 }

@@ -24,18 +24,23 @@ export interface RestRequest {
   json(): Json | undefined;
   /** Aborts when the client hangs up. Made on first use. */
   readonly signal: AbortSignal;
+  /** By its lower-case name. */
+  header(name: string): string | undefined;
   /** Adds a `Warning` header. */
   warn(message: string): void;
 }
 
 /** `rendered` is JSON that is already text or bytes; `text` is sent as text/plain. The status defaults to 200. */
-export type RestResponse = { readonly status?: number } & (
+export type RestResponse = { readonly status?: number; readonly headers?: Readonly<Record<string, string>> } & (
   { readonly json: Json } | { readonly rendered: string | Uint8Array } | { readonly text: string }
 );
 
 export interface Route {
   readonly methods: readonly Method[];
-  /** Such as `/{index}/_doc/{id}`. A literal part wins over a parameter, whatever the order of the routes. */
+  /**
+   * Such as `/{index}/_doc/{id}`. A literal part wins over a parameter, whatever the order of the routes.
+   * A path that starts `/{index}/{type}` is an old typed URL: it takes no API name for a parameter, and adds a warning.
+   */
   readonly paths: readonly string[];
   /** The query parameters it takes besides the universal ones (`pretty`, `filter_path`...). Any other is a 400. */
   readonly params?: readonly string[];

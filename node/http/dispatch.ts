@@ -1,0 +1,82 @@
+import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
+import { illegalArgument, TrawlError } from "../base/errors.js";
+import type { NodeServices } from "../coordinator/node-services.js";
+import { Exchange } from "./exchange.js";
+import { decodePart, parseQueryString, UrlParameters } from "./parameters.js";
+import { checkMediaType, hasBody, readBody } from "./request-body.js";
+import type { Parameters, RestResponse, Route } from "./route.js";
+import { Router, splitPath, type Endpoint } from "./router.js";
+
+const TYPES_WARNING = "[types removal] Specifying types in requests is deprecated; the type is taken as [_doc].";
+
+/** Elasticsearch answers these two with a bare string for `error`. */
+function noRoute(method: string, url: string, allowed: readonly string[]): RestResponse {
+  if (allowed.length === 0) {
+    return { status: 400, json: { error: `no handler found for uri [${url}] and method [${method}]` } };
+  }
+  const headers = { Allow: allowed.join(",") };
+  if (method === "OPTIONS") return { headers, text: "" };
+  const error = `Incorrect HTTP method for uri [${url}] and method [${method}], allowed: [${allowed.join(", ")}]`;
+  return { status: 405, headers, json: { error, status: 405 } };
+}
+
+function checkQuery(query: ReadonlyMap<string, string>, params: Parameters, endpoint: Endpoint, path: string): void {
+  const unknown = [...query.keys()].filter((name) => !endpoint.queryParameters.has(name));
+  if (unknown.length > 0) {
+    const names = unknown.map((name) => `[${name}]`).join(", ");
+    throw illegalArgument(
+      `request [${path}] contains unrecognized parameter${unknown.length > 1 ? "s" : ""}: ${names}`,
+    );
+  }
+  for (const flag of ["pretty", "human", "error_trace"]) params.boolean(flag);
+  const format = query.get("format") ?? "json";
+  if (format !== "json" && !endpoint.route.params?.includes("format")) {
+    throw illegalArgument(`parameter [format] does not support [${format}]: responses are JSON`);
+  }
+}
+
+/** For clients that cannot send a body with GET. It would let a link write, so no other method may use it. */
+function bodyFromUrl(source: string, { method, params }: Exchange): Buffer {
+  const type = params.string("source_content_type");
+  if (type === undefined) throw illegalArgument("source and source_content_type parameters are required");
+  if (method !== "GET") throw illegalArgument(`parameter [source] is for GET: send a body with ${method}`);
+  checkMediaType(type);
+  return Buffer.from(source);
+}
+
+/** Serves the routes: finds one, checks the parameters, reads the body, and turns whatever is thrown into a response. */
+export function dispatcher(routes: readonly Route[], node: NodeServices, maxBodyBytes: number): RequestListener {
+  const router = new Router(routes);
+
+  async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const exchange = new Exchange(request, response);
+    const { method = "GET", url = "/" } = request;
+    const mark = url.indexOf("?");
+    const path = mark < 0 ? url : url.slice(0, mark);
+    try {
+      const values = parseQueryString(mark < 0 ? "" : url.slice(mark + 1));
+      exchange.params = new UrlParameters(values);
+      const parts = splitPath(path).map(decodePart);
+      const endpoint = router.find(method, parts);
+      if (!endpoint) {
+        values.delete("filter_path");
+        return exchange.respond(noRoute(method, url, router.allowedMethods(parts)));
+      }
+      if (values.size > 0) checkQuery(values, exchange.params, endpoint, path);
+      const source = values.get("source");
+      endpoint.parameterNames.forEach((name, i) => name && values.set(name, parts[i]));
+      if (endpoint.typed) exchange.warn(TYPES_WARNING);
+      if (hasBody(request)) exchange.body = await readBody(request, maxBodyBytes);
+      else if (source !== undefined) exchange.body = bodyFromUrl(source, exchange);
+      exchange.respond(await endpoint.route.handle(exchange, node));
+    } catch (thrown) {
+      const error = TrawlError.from(thrown);
+      if (error.status === 500 && !request.socket.destroyed)
+        node.logger.error({ err: error, method, path }, "request failed");
+      if (response.headersSent) response.destroy();
+      else exchange.fail(error);
+    }
+  }
+
+  return (request, response) => void serve(request, response);
+}

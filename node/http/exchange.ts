@@ -1,0 +1,96 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import type { TrawlError } from "../base/errors.js";
+import { parseJson, stringifyJson, type Json } from "../base/json.js";
+import { errorJson } from "./error-trace.js";
+import { filterPaths } from "./filter-path.js";
+import { UrlParameters } from "./parameters.js";
+import { prettyJson } from "./pretty-json.js";
+import { NO_BODY } from "./request-body.js";
+import type { Method, Parameters, RestRequest, RestResponse } from "./route.js";
+
+const JSON_TYPE = "application/json";
+const TEXT_TYPE = "text/plain; charset=UTF-8";
+const MAX_WARNINGS = 20;
+const MAX_WARNING_LENGTH = 500;
+
+function toBytes(json: string | Uint8Array): Uint8Array {
+  return typeof json === "string" ? Buffer.from(json) : json;
+}
+
+function headerSafe(text: string): string {
+  return text.replace(/[^ -~]+/g, (run) => Buffer.from(run).toString("hex").replace(/../g, "%$&"));
+}
+
+/** One request, as routes see it, and the writing of its response. It uses nothing but Node's own HTTP objects. */
+export class Exchange implements RestRequest {
+  params: Parameters = new UrlParameters(new Map());
+  body: Buffer = NO_BODY;
+  #warnings: Set<string> | undefined;
+  #abort: AbortController | undefined;
+
+  constructor(
+    private readonly request: IncomingMessage,
+    private readonly response: ServerResponse,
+  ) {}
+
+  get method(): Method {
+    return this.request.method as Method;
+  }
+
+  get signal(): AbortSignal {
+    if (this.#abort) return this.#abort.signal;
+    const abort = (this.#abort = new AbortController());
+    if (this.request.socket.destroyed) abort.abort();
+    else this.response.on("close", () => this.response.writableEnded || abort.abort());
+    return abort.signal;
+  }
+
+  header(name: string): string | undefined {
+    return this.request.headers[name]?.toString();
+  }
+
+  json(): Json | undefined {
+    return this.body.length === 0 ? undefined : parseJson(this.body);
+  }
+
+  warn(message: string): void {
+    this.#warnings ??= new Set();
+    if (this.#warnings.size < MAX_WARNINGS) this.#warnings.add(message.slice(0, MAX_WARNING_LENGTH));
+  }
+
+  respond(reply: RestResponse): void {
+    const status = reply.status ?? 200;
+    if ("text" in reply) return this.#send(status, TEXT_TYPE, reply.text, reply.headers);
+    let json = "json" in reply ? stringifyJson(reply.json) : reply.rendered;
+    const filters = this.params.list("filter_path");
+    if (filters && json.length > 0) json = filterPaths(toBytes(json), filters);
+    this.#sendJson(status, json, reply.headers);
+  }
+
+  /** `filter_path` does not apply: it would hide the error. */
+  fail(error: TrawlError): void {
+    const { status } = error;
+    const json = this.#asksFor("error_trace") ? { error: errorJson(error, true), status } : error.toResponse();
+    this.#sendJson(status, stringifyJson(json));
+  }
+
+  /** Never throws, because it also serves the error about a parameter's own bad value. */
+  #asksFor(flag: string): boolean {
+    const value = this.params.string(flag);
+    return value === "" || value === "true";
+  }
+
+  #sendJson(status: number, json: string | Uint8Array, extra?: RestResponse["headers"]): void {
+    this.#send(status, JSON_TYPE, this.#asksFor("pretty") ? prettyJson(toBytes(json)) : json, extra);
+  }
+
+  #send(status: number, type: string, body: string | Uint8Array, extra: RestResponse["headers"]): void {
+    const length = String(Buffer.byteLength(body));
+    const headers = ["X-Elastic-Product", "Elasticsearch", "content-type", type, "content-length", length];
+    if (extra) for (const [name, value] of Object.entries(extra)) headers.push(name, headerSafe(value));
+    for (const warning of this.#warnings ?? [])
+      headers.push("Warning", `299 Trawl ${headerSafe(JSON.stringify(warning))}`);
+    this.response.sendDate = false;
+    this.response.writeHead(status, headers).end(body);
+  }
+}

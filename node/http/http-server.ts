@@ -1,0 +1,92 @@
+import { once } from "node:events";
+import {
+  createServer,
+  IncomingMessage,
+  ServerResponse,
+  STATUS_CODES,
+  type RequestListener,
+  type Server,
+} from "node:http";
+import type { AddressInfo } from "node:net";
+import type { Duplex } from "node:stream";
+import express from "express";
+import { TrawlError } from "../base/errors.js";
+import { stringifyJson } from "../base/json.js";
+import { KIB } from "../base/units.js";
+
+export interface HttpServer {
+  /** As a URL spells it. */
+  readonly host: string;
+  /** The real one, if 0 was asked for. */
+  readonly port: number;
+  /** Starts answering. Requests that came earlier have waited. */
+  serve(listener: RequestListener): void;
+  /** Takes no more connections, lets running requests finish for a while, then hangs up on them. */
+  close(graceMillis: number): Promise<void>;
+}
+
+// Some tools put the name of every index into the URL.
+const MAX_HEADER_BYTES = 256 * KIB;
+const IDLE_SWEEP_MILLIS = 20;
+
+function refuseMalformed(fault: NodeJS.ErrnoException, socket: Duplex): void {
+  if (!socket.writable || fault.code === "ECONNRESET") return void socket.destroy();
+  const error =
+    fault.code === "HPE_HEADER_OVERFLOW"
+      ? new TrawlError(400, "too_long_http_line_exception", `the URL and headers exceed [${MAX_HEADER_BYTES}] bytes`)
+      : new TrawlError(400, "illegal_argument_exception", `not a valid HTTP request: ${fault.message}`);
+  const body = stringifyJson(error.toResponse());
+  const head = [
+    `HTTP/1.1 ${error.status} ${STATUS_CODES[error.status]}`,
+    "X-Elastic-Product: Elasticsearch",
+    "content-type: application/json",
+    `content-length: ${Buffer.byteLength(body)}`,
+    "connection: close",
+  ];
+  socket.end(`${head.join("\r\n")}\r\n\r\n${body}`, () => socket.destroy());
+}
+
+function expressServer(listener: RequestListener): Server {
+  const app = express().disable("x-powered-by").disable("etag").use(listener);
+  // express swaps the prototype of each request and response, which slows all code that touches them afterwards.
+  // Born with the right one, they are left alone.
+  class Request extends IncomingMessage {}
+  class Response<Incoming extends IncomingMessage> extends ServerResponse<Incoming> {}
+  app.request = Object.setPrototypeOf(Request.prototype, app.request) as typeof app.request;
+  app.response = Object.setPrototypeOf(Response.prototype, app.response) as typeof app.response;
+  const options = {
+    IncomingMessage: Request,
+    ServerResponse: Response,
+    maxHeaderSize: MAX_HEADER_BYTES,
+    requireHostHeader: false,
+    // Closing an idle connection races with a client that reuses it; TCP keep-alive finds the dead ones.
+    keepAliveTimeout: 0,
+    keepAlive: true,
+    keepAliveInitialDelay: 60_000,
+  };
+  return createServer(options, app).on("clientError", refuseMalformed);
+}
+
+/** Binds first and serves later, because the cluster state wants the node's address before routes can work. */
+export async function listen(host: string, port: number): Promise<HttpServer> {
+  const early: [IncomingMessage, ServerResponse][] = [];
+  let current: RequestListener = (request, response) => void early.push([request, response]);
+  const server = expressServer((request, response) => current(request, response));
+  await once(server.listen(port, host), "listening");
+  const bound = server.address() as AddressInfo;
+  return {
+    host: bound.family === "IPv6" ? `[${bound.address}]` : bound.address,
+    port: bound.port,
+    serve(listener) {
+      current = listener;
+      for (const [request, response] of early.splice(0)) listener(request, response);
+    },
+    async close(graceMillis) {
+      const sweep = setInterval(() => server.closeIdleConnections(), IDLE_SWEEP_MILLIS);
+      const deadline = setTimeout(() => server.closeAllConnections(), graceMillis);
+      await once(server.close(), "close");
+      clearInterval(sweep);
+      clearTimeout(deadline);
+    },
+  };
+}

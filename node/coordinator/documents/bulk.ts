@@ -1,0 +1,86 @@
+import { TrawlError } from "../../base/errors.js";
+import { KIB } from "../../base/units.js";
+import type { DocumentTarget } from "../../cluster/index-resolver.js";
+import { NEWLINE } from "../../mapping/source/json-bytes.js";
+import type { NodeServices } from "../node-services.js";
+import type { BulkDefaults } from "./action-line.js";
+import { BulkReader } from "./bulk-reader.js";
+import { renderBulk, type BatchOutcome } from "./bulk-reply.js";
+import { movableBuffers, renderBulkTask, splitBulkTask } from "./bulk-tasks.js";
+import { splitBulk, type BulkPlan, type Resolution, type SplitRequest, type SplitResult } from "./split-bulk.js";
+import { sendToPrimary, type WriteOptions } from "./write-shard.js";
+import { createWriteTarget, findWriteTarget } from "./write-target.js";
+
+// Up to these sizes the work costs the main thread about as much as handing it to a worker.
+const INLINE_BODY_BYTES = 64 * KIB;
+const INLINE_REPLY_ITEMS = 200;
+const PEEK_BYTES = 4 * KIB;
+const CONCURRENT_INDEX_CREATIONS = 100;
+
+/** Leaves out the fields of the mapping and the aliases, which are large and would be copied to a worker and back. */
+function slim({ index, alias }: DocumentTarget): DocumentTarget {
+  const { _routing, _source } = index.mapping;
+  return {
+    index: { ...index, mapping: { _routing, _source }, aliases: new Map() },
+    alias: alias && { name: alias.name, indexRouting: alias.indexRouting },
+  };
+}
+
+async function resolve(node: NodeServices, name: string, create: boolean): Promise<Resolution> {
+  try {
+    const target = findWriteTarget(node, name) ?? (create ? await createWriteTarget(node, name) : undefined);
+    return { target: target && slim(target) };
+  } catch (error) {
+    return { error: TrawlError.from(error).toData() };
+  }
+}
+
+function runSplit({ workers }: NodeServices, request: SplitRequest): SplitResult | Promise<SplitResult> {
+  if (request.body.length <= INLINE_BODY_BYTES) return splitBulk(request);
+  return workers.run((worker) => worker.call(splitBulkTask, request, movableBuffers([request.body])));
+}
+
+/** Most bulks name one index that exists, and take one pass. For any other, the first pass finds the names. */
+async function split(
+  node: NodeServices,
+  body: Uint8Array,
+  defaults: BulkDefaults,
+): Promise<{ plan: BulkPlan; batches: readonly Uint8Array[] }> {
+  const resolutions = new Map<string, Resolution>();
+  const firstLines = body.subarray(0, body.lastIndexOf(NEWLINE, PEEK_BYTES) + 1);
+  const firstName = new BulkReader(firstLines, defaults).action()?.index;
+  if (firstName) {
+    const resolution = await resolve(node, firstName, false);
+    if (resolution.target) resolutions.set(firstName, resolution);
+  }
+  for (;;) {
+    const result = await runSplit(node, { body, defaults, resolutions, now: node.clock.now() });
+    if (result.kind === "split") return result;
+    body = result.body;
+    for (const names = [...result.names]; names.length > 0;) {
+      const some = names.splice(-CONCURRENT_INDEX_CREATIONS);
+      await Promise.all(some.map(async ([name, create]) => resolutions.set(name, await resolve(node, name, create))));
+    }
+  }
+}
+
+/** Applies a bulk, whose body it takes over, and returns the reply as JSON. */
+export async function runBulk(
+  node: NodeServices,
+  body: Uint8Array,
+  defaults: BulkDefaults,
+  options: WriteOptions,
+): Promise<Uint8Array> {
+  const startedAt = node.clock.elapsed();
+  const { plan, batches } = await split(node, body, defaults);
+  const outcomes = await Promise.all(
+    plan.shards.map(({ index, shard }, batch): Promise<BatchOutcome> =>
+      sendToPrimary(node, index, shard, batches[batch], options).catch((error: unknown) => ({
+        error: TrawlError.from(error).toData(),
+      })),
+    ),
+  );
+  const outcome = { plan, outcomes, tookMillis: Math.round(node.clock.elapsed() - startedAt) };
+  if (plan.kinds.length <= INLINE_REPLY_ITEMS) return renderBulk(outcome);
+  return node.workers.run((worker) => worker.call(renderBulkTask, outcome));
+}

@@ -1,0 +1,124 @@
+import { TrawlError } from "../../base/errors.js";
+import { checkBlocks } from "../../cluster/blocks.js";
+import type { ClusterState, IndexMetadata } from "../../cluster/cluster-state.js";
+import { resolveDateMathName } from "../../cluster/date-math-name.js";
+import { resolveSingleIndex } from "../../cluster/index-resolver.js";
+import { readableCopies, shardFor } from "../../cluster/routing.js";
+import type { StoredDocument } from "../../engine/segment/segment.js";
+import { getDocuments } from "../../shards/shard-actions.js";
+import type { NodeServices } from "../node-services.js";
+import { routingFor } from "./write-target.js";
+
+export interface DocumentAddress {
+  readonly index: string;
+  readonly id: string;
+  readonly routing: string | undefined;
+  /** The read fails if the document has another version. */
+  readonly version: number | undefined;
+}
+
+export interface ReadOptions {
+  readonly realtime: boolean;
+  readonly refresh: boolean;
+  readonly preference: string | undefined;
+}
+
+export interface Lookup {
+  readonly index: IndexMetadata;
+  readonly document: StoredDocument | undefined;
+}
+
+interface Location {
+  readonly index: IndexMetadata;
+  readonly shard: number;
+}
+
+// A shard that is starting is worth a wait: right after a restart, or after its index was made.
+const STARTING_SHARD_MILLIS = 30_000;
+
+function locate({ cluster: { state }, clock }: NodeServices, { index: name, id, routing }: DocumentAddress): Location {
+  const target = resolveSingleIndex(state, resolveDateMathName(name, clock.now()));
+  checkBlocks(state, target.index, "read");
+  return { index: target.index, shard: shardFor(target.index, id, routingFor(target, id, routing)) };
+}
+
+function isStarting(state: ClusterState, { index, shard }: Location): boolean {
+  const copies = state.routing.get(index.uuid)?.[shard] ?? [];
+  return copies.some((copy) => copy.state === "initializing") && !copies.some((copy) => copy.state === "started");
+}
+
+async function readShard(
+  { cluster, transport }: NodeServices,
+  location: Location,
+  ids: readonly string[],
+  { realtime, refresh, preference }: ReadOptions,
+): Promise<(StoredDocument | undefined)[]> {
+  const { index, shard } = location;
+  if (isStarting(cluster.state, location)) {
+    await cluster.waitFor((state) => !isStarting(state, location), STARTING_SHARD_MILLIS);
+  }
+  const copies = readableCopies(cluster.state, index, shard, { preference, localNodeId: transport.localNodeId });
+  const nodeId = copies.at(0)?.nodeId;
+  if (nodeId === undefined) {
+    throw new TrawlError(
+      503,
+      "no_shard_available_action_exception",
+      `No shard available for [${index.name}][${shard}]`,
+    );
+  }
+  return transport.send(nodeId, getDocuments, { shardId: { indexUuid: index.uuid, shard }, ids, realtime, refresh });
+}
+
+function checked({ id, version }: DocumentAddress, { index, shard }: Location, document?: StoredDocument): Lookup {
+  if (!document || version === undefined || document.version === version) return { index, document };
+  const reason = `[${id}]: version conflict, current version [${document.version}] is different than the one provided [${version}]`;
+  const details = { index_uuid: index.uuid, shard: String(shard), index: index.name };
+  throw new TrawlError(409, "version_conflict_engine_exception", reason, details);
+}
+
+export async function getDocument(node: NodeServices, address: DocumentAddress, options: ReadOptions): Promise<Lookup> {
+  const location = locate(node, address);
+  const [document] = await readShard(node, location, [address.id], options);
+  return checked(address, location, document);
+}
+
+/** One request to each shard. The results are in the order of `addresses`, and each can fail alone. */
+export async function multiGet(
+  node: NodeServices,
+  addresses: readonly DocumentAddress[],
+  options: ReadOptions,
+): Promise<(Lookup | TrawlError)[]> {
+  const results = new Array<Lookup | TrawlError>(addresses.length);
+  const attempt = (item: number, step: () => void): void => {
+    try {
+      step();
+    } catch (error) {
+      results[item] = TrawlError.from(error);
+    }
+  };
+  const groups = new Map<string, { location: Location; items: number[] }>();
+  addresses.forEach((address, item) =>
+    attempt(item, () => {
+      const location = locate(node, address);
+      const key = `${location.index.uuid}/${location.shard}`;
+      if (!groups.get(key)?.items.push(item)) groups.set(key, { location, items: [item] });
+    }),
+  );
+  const reads = [...groups.values()].map(async ({ location, items }) => {
+    try {
+      const documents = await readShard(
+        node,
+        location,
+        items.map((item) => addresses[item].id),
+        options,
+      );
+      items.forEach((item, i) =>
+        attempt(item, () => (results[item] = checked(addresses[item], location, documents[i]))),
+      );
+    } catch (error) {
+      for (const item of items) results[item] = TrawlError.from(error);
+    }
+  });
+  await Promise.all(reads);
+  return results;
+}

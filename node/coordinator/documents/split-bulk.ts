@@ -1,0 +1,132 @@
+import { TrawlError, validationError, type ErrorData } from "../../base/errors.js";
+import type { IndexMetadata } from "../../cluster/cluster-state.js";
+import type { DocumentTarget } from "../../cluster/index-resolver.js";
+import { shardFor } from "../../cluster/routing.js";
+import type { SourceFilter } from "../../mapping/source/source-filter.js";
+import { WriteBatchBuilder } from "../../shards/write-batch.js";
+import type { BulkDefaults } from "./action-line.js";
+import { BulkReader } from "./bulk-reader.js";
+import { checkWrite, mayCreateIndex, WRITE_KINDS, type WriteAction } from "./write-action.js";
+import { checkTarget, routingFor } from "./write-target.js";
+
+/** What a name in a bulk stands for. With neither key, there is no such index. */
+export interface Resolution {
+  readonly target?: DocumentTarget;
+  readonly error?: ErrorData;
+}
+
+export interface SplitRequest {
+  readonly body: Uint8Array;
+  readonly defaults: BulkDefaults;
+  readonly resolutions: ReadonlyMap<string, Resolution>;
+  readonly now: number;
+}
+
+/** What the reply needs to know of the request. It is laid out in columns, which cross a thread cheaply. */
+export interface BulkPlan {
+  /** By item: its place in `WRITE_KINDS`. */
+  readonly kinds: Uint8Array;
+  /** By item: its batch, or -1 if it is in `rejections`. Within a batch, items keep their order. */
+  readonly batchNumbers: Int32Array;
+  /** The items' ids as JSON, one to a line. */
+  readonly ids: string;
+  readonly shards: readonly { readonly index: IndexMetadata; readonly shard: number }[];
+  readonly rejections: ReadonlyMap<number, { readonly index: string; readonly error: ErrorData }>;
+  readonly sourceFilters: ReadonlyMap<number, SourceFilter>;
+}
+
+export type SplitResult =
+  | { readonly kind: "split"; readonly plan: BulkPlan; readonly batches: readonly Uint8Array[] }
+  /** Resolve these names, creating those marked true, and try again. The body is handed back. */
+  | { readonly kind: "unresolved"; readonly names: ReadonlyMap<string, boolean>; readonly body: Uint8Array };
+
+// The byte limit alone would admit millions of tiny actions, whose reply is ten times their size.
+const MAX_ACTIONS = 1_000_000;
+const SMALL_BATCH_BYTES = 1024;
+// Generated ids make a batch a little larger than its lines.
+const BATCH_GROWTH = 1.125;
+
+class Splitter {
+  readonly #kinds: number[] = [];
+  readonly #batchNumbers: number[] = [];
+  readonly #ids: string[] = [];
+  readonly #rejections = new Map<number, { index: string; error: ErrorData }>();
+  readonly #sourceFilters = new Map<number, SourceFilter>();
+  readonly #shards: { index: IndexMetadata; shard: number }[] = [];
+  readonly #builders: WriteBatchBuilder[] = [];
+  /** By index UUID and shard, since two names may lead to one index, whose writes must stay in order. */
+  readonly #batchOfShard = new Map<string, (number | undefined)[]>();
+  readonly #unresolved = new Map<string, boolean>();
+
+  constructor(private readonly request: SplitRequest) {}
+
+  add(action: WriteAction, document: Uint8Array): void {
+    const item = this.#kinds.length;
+    if (!action.index) throw validationError("index is missing");
+    if (item === MAX_ACTIONS) {
+      throw new TrawlError(413, "content_too_long_exception", `a bulk may have at most [${MAX_ACTIONS}] actions`);
+    }
+    this.#kinds.push(WRITE_KINDS.indexOf(action.kind));
+    try {
+      this.#place(item, action.index, action, document);
+    } catch (error) {
+      this.#reject(item, action.index, action, TrawlError.from(error).toData());
+    }
+  }
+
+  finish(): SplitResult {
+    if (this.#kinds.length === 0) throw validationError("no requests added");
+    if (this.#unresolved.size > 0) return { kind: "unresolved", names: this.#unresolved, body: this.request.body };
+    const plan = {
+      kinds: new Uint8Array(this.#kinds),
+      batchNumbers: new Int32Array(this.#batchNumbers),
+      ids: this.#ids.join("\n"),
+      shards: this.#shards,
+      rejections: this.#rejections,
+      sourceFilters: this.#sourceFilters,
+    };
+    return { kind: "split", plan, batches: this.#builders.map((builder) => builder.finish()) };
+  }
+
+  #place(item: number, name: string, action: WriteAction, document: Uint8Array): void {
+    const write = checkWrite(action, document, this.request.now);
+    const resolution = this.request.resolutions.get(name);
+    if (!resolution && !this.#unresolved.get(name)) this.#unresolved.set(name, mayCreateIndex(action, write));
+    if (!resolution || this.#unresolved.size > 0) return;
+    if (resolution.error) return this.#reject(item, name, action, resolution.error);
+    const target = checkTarget(resolution.target, name, action);
+    const routing = routingFor(target, write.id, write.routing);
+    const batch = this.#batchFor(target.index, shardFor(target.index, write.id, routing));
+    this.#builders[batch].add(routing === write.routing ? write : { ...write, routing });
+    this.#batchNumbers.push(batch);
+    this.#ids.push(write.generatedId ? `"${write.id}"` : JSON.stringify(write.id));
+    if (write.sourceFilter) this.#sourceFilters.set(item, write.sourceFilter);
+  }
+
+  #reject(item: number, index: string, action: WriteAction, error: ErrorData): void {
+    this.#batchNumbers.push(-1);
+    this.#ids.push(JSON.stringify(action.id ?? null));
+    this.#rejections.set(item, { index, error });
+  }
+
+  #batchFor(index: IndexMetadata, shard: number): number {
+    let batches = this.#batchOfShard.get(index.uuid);
+    if (!batches) this.#batchOfShard.set(index.uuid, (batches = []));
+    return (batches[shard] ??= this.#newBatch(index, shard));
+  }
+
+  #newBatch(index: IndexMetadata, shard: number): number {
+    // Most bulks go to one index, so its batches start at their likely size. Those of other indices grow.
+    const share = this.#batchOfShard.size === 1 ? this.request.body.length / index.numberOfShards : 0;
+    this.#builders.push(new WriteBatchBuilder(Math.ceil(share * BATCH_GROWTH) + SMALL_BATCH_BYTES));
+    return this.#shards.push({ index, shard }) - 1;
+  }
+}
+
+/** Sorts a bulk's writes into one batch for each shard. A bad write fails alone; a bad action line fails them all. */
+export function splitBulk(request: SplitRequest): SplitResult {
+  const reader = new BulkReader(request.body, request.defaults);
+  const splitter = new Splitter(request);
+  for (let action = reader.action(); action; action = reader.action()) splitter.add(action, reader.document(action));
+  return splitter.finish();
+}

@@ -1,0 +1,42 @@
+import { TrawlError } from "../../base/errors.js";
+import { shardFor } from "../../cluster/routing.js";
+import { WriteBatchBuilder, writeResultAt } from "../../shards/write-batch.js";
+import type { NodeServices } from "../node-services.js";
+import { checkWrite, mayCreateIndex, type WriteAction } from "./write-action.js";
+import { WriteReply, writeStatus } from "./write-reply.js";
+import { sendToPrimary, type WriteOptions } from "./write-shard.js";
+import { checkTarget, createWriteTarget, findWriteTarget, routingFor } from "./write-target.js";
+
+export interface WrittenDocument {
+  readonly index: string;
+  readonly id: string;
+  readonly routing: string | undefined;
+  readonly status: number;
+  readonly json: string;
+}
+
+const BATCH_OVERHEAD_BYTES = 256;
+
+/** Indexes, updates or deletes one document. */
+export async function writeDocument(
+  node: NodeServices,
+  action: WriteAction & { readonly index: string },
+  body: Uint8Array,
+  options: WriteOptions,
+): Promise<WrittenDocument> {
+  const write = checkWrite(action, body, node.clock.now());
+  let found = findWriteTarget(node, action.index);
+  if (!found && mayCreateIndex(action, write)) found = await createWriteTarget(node, action.index);
+  const target = checkTarget(found, action.index, action);
+  const { index } = target;
+  const { id } = write;
+  const routing = routingFor(target, id, write.routing);
+
+  const batch = new WriteBatchBuilder(body.length + BATCH_OVERHEAD_BYTES);
+  batch.add(routing === write.routing ? write : { ...write, routing });
+  const response = await sendToPrimary(node, index, shardFor(index, id, routing), batch.finish(), options);
+  const result = writeResultAt(response.results, 0);
+  if (result.result === "failed") throw TrawlError.fromData(result.error);
+  const json = `${new WriteReply(index, response.forcedRefresh).open(JSON.stringify(id), result, write.sourceFilter)}}`;
+  return { index: index.name, id, routing, status: writeStatus(result), json };
+}

@@ -1,0 +1,27 @@
+import { runBulk } from "../../coordinator/documents/bulk.js";
+import type { Route } from "../route.js";
+import { SOURCE_PARAMETERS } from "../source-parameters.js";
+import {
+  INGEST_PARAMETERS,
+  requiredBody,
+  WRITE_PARAMETERS,
+  writeModifiers,
+  writeOptions,
+} from "../write-parameters.js";
+
+export const bulkRoutes: Route[] = [
+  {
+    methods: ["POST", "PUT"],
+    paths: ["/_bulk", "/{index}/_bulk", "/{index}/{type}/_bulk"],
+    params: [...WRITE_PARAMETERS, ...INGEST_PARAMETERS, ...SOURCE_PARAMETERS, "type"],
+    async handle(request, node) {
+      const { params } = request;
+      const defaults = {
+        index: params.string("index"),
+        routing: params.string("routing"),
+        modifiers: writeModifiers(params),
+      };
+      return { rendered: await runBulk(node, requiredBody(request), defaults, writeOptions(request)) };
+    },
+  },
+];

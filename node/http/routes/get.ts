@@ -1,0 +1,119 @@
+import { parsingError, TrawlError, validationError } from "../../base/errors.js";
+import { JsonFields } from "../../base/json-fields.js";
+import { stringifyJson, type Json } from "../../base/json.js";
+import {
+  getDocument,
+  multiGet,
+  type DocumentAddress,
+  type ReadOptions,
+} from "../../coordinator/documents/get-documents.js";
+import { renderLookup, type DocumentView } from "../../coordinator/documents/get-reply.js";
+import { visibleSource } from "../../coordinator/documents/visible-source.js";
+import { parseVersionType } from "../../coordinator/documents/write-action.js";
+import { parseSourceFilter, WHOLE_SOURCE } from "../../mapping/source/source-filter.js";
+import { errorJson } from "../error-trace.js";
+import type { Parameters, Route } from "../route.js";
+import { SOURCE_PARAMETERS, sourceParameters } from "../source-parameters.js";
+
+type Wanted = DocumentAddress & DocumentView;
+
+const READ_PARAMETERS = ["routing", "preference", "realtime", "refresh", ...SOURCE_PARAMETERS];
+
+function readOptions(params: Parameters): ReadOptions {
+  return {
+    realtime: params.boolean("realtime") ?? true,
+    refresh: params.boolean("refresh") ?? false,
+    preference: params.string("preference"),
+  };
+}
+
+function wantedByUrl(params: Parameters): Wanted {
+  // Every type of version asks a read for the same thing: that very version.
+  parseVersionType(params.string("version_type"));
+  return {
+    index: params.string("index") ?? "",
+    id: params.string("id") ?? "",
+    routing: params.string("routing"),
+    version: params.integer("version"),
+    source: sourceParameters(params),
+    storedFields: params.list("stored_fields"),
+  };
+}
+
+function wantedByEntry(json: Json, defaults: Wanted): Wanted {
+  const fields = new JsonFields(json, "docs");
+  const source = fields.any("_source");
+  fields.string("_type");
+  parseVersionType(fields.string("version_type"));
+  const wanted = {
+    index: fields.string("_index") ?? defaults.index,
+    id: fields.string("_id") ?? "",
+    routing: fields.string("routing") ?? defaults.routing,
+    version: fields.integer("version"),
+    source: source === undefined ? defaults.source : parseSourceFilter(source),
+    storedFields: fields.strings("stored_fields") ?? defaults.storedFields,
+  };
+  fields.finish();
+  return wanted;
+}
+
+function parseMultiGet(body: Json | undefined, defaults: Wanted): Wanted[] {
+  if (body === undefined) throw new TrawlError(400, "parse_exception", "request body or source parameter is required");
+  const fields = new JsonFields(body, "mget");
+  const all = Object.keys(fields.source).flatMap((key) => {
+    if (key === "docs") return fields.list(key)?.map((entry) => wantedByEntry(entry, defaults)) ?? [];
+    if (key === "ids") return fields.strings(key)?.map((id) => ({ ...defaults, id })) ?? [];
+    throw parsingError(`unknown key [${key}], expected [docs] or [ids]`);
+  });
+  if (all.length === 0) throw validationError("no documents to get");
+  for (const [i, { index, id }] of all.entries()) {
+    if (!index || !id) throw validationError(`${index ? "id" : "index"} is missing for doc ${i}`);
+  }
+  return all;
+}
+
+export const getRoutes: Route[] = [
+  {
+    methods: ["GET", "HEAD"],
+    paths: ["/{index}/_doc/{id}", "/{index}/{type}/{id}"],
+    params: [...READ_PARAMETERS, "stored_fields", "version", "version_type"],
+    async handle({ params }, node) {
+      const wanted = wantedByUrl(params);
+      const lookup = await getDocument(node, wanted, readOptions(params));
+      return { status: lookup.document ? 200 : 404, rendered: renderLookup(wanted.id, lookup, wanted) };
+    },
+  },
+  {
+    methods: ["GET", "HEAD"],
+    paths: ["/{index}/_source/{id}", "/{index}/{type}/{id}/_source"],
+    params: [...READ_PARAMETERS, "version", "version_type"],
+    async handle({ params }, node) {
+      const wanted = wantedByUrl(params);
+      if (wanted.source?.enabled === false) throw validationError("fetching source can not be disabled");
+      const { index, document } = await getDocument(node, wanted, readOptions(params));
+      const source = document && visibleSource(index, document.source, wanted.source ?? WHOLE_SOURCE);
+      if (source !== undefined) return { rendered: source };
+      const reason = `${document ? "Source" : "Document"} not found [${index.name}]/[${wanted.id}]`;
+      throw new TrawlError(404, "resource_not_found_exception", reason);
+    },
+  },
+  {
+    methods: ["GET", "POST"],
+    paths: ["/_mget", "/{index}/_mget", "/{index}/{type}/_mget"],
+    params: [...READ_PARAMETERS, "stored_fields"],
+    async handle(request, node) {
+      const { params } = request;
+      const all = parseMultiGet(request.json(), wantedByUrl(params));
+      const docs = (await multiGet(node, all, readOptions(params))).map((result, i) => {
+        const { index, id } = all[i];
+        if (!(result instanceof TrawlError)) return renderLookup(id, result, all[i]);
+        return stringifyJson({
+          _index: index,
+          _id: id,
+          error: errorJson(result, params.boolean("error_trace") ?? false),
+        });
+      });
+      return { rendered: `{"docs":[${docs.join(",")}]}` };
+    },
+  },
+];

@@ -1,0 +1,27 @@
+import { createLogger } from "./node-logger.js";
+import { loadSettings, type ServeOptions } from "./load-settings.js";
+import { startNode } from "./start-node.js";
+
+/** Runs a node until a signal stops it. */
+export async function serve(options: ServeOptions): Promise<void> {
+  const { settings, warnings } = await loadSettings(options);
+  const logger = await createLogger(String(settings["logger.level"]));
+  for (const warning of warnings) logger.warn({}, warning);
+
+  // Whatever was acknowledged is on disk, so the safest answer to a fault of unknown reach is a restart.
+  const die = (error: unknown): never => {
+    logger.error({ err: error }, "fatal error, stopping the node");
+    process.exit(1);
+  };
+  process.on("uncaughtException", die);
+
+  const stopSignal = new Promise<NodeJS.Signals>((resolve) => {
+    // A second signal finds no listener, and ends the process at once.
+    for (const signal of ["SIGTERM", "SIGINT"] as const) process.once(signal, resolve);
+  });
+  const node = await startNode(settings, logger, die);
+  logger.info({ url: node.url, data: settings["path.data"], pid: process.pid }, "started");
+  logger.info({ signal: await stopSignal }, "stopping");
+  await node.stop().catch(die);
+  logger.info({}, "stopped");
+}

@@ -1,0 +1,30 @@
+import { illegalArgument } from "../../../base/errors.js";
+import { JsonFields } from "../../../base/json-fields.js";
+import { anyOf, bool, boosted } from "../combine-plans.js";
+import { finishQuery } from "../parse-options.js";
+import type { QueryKind } from "../query-kind.js";
+import type { BoostingQuery } from "../query.js";
+
+export const boostingKind: QueryKind<BoostingQuery> = {
+  parsers: {
+    boosting(body, parseInner) {
+      const fields = new JsonFields(body, "boosting");
+      const [positive, negative] = ["positive", "negative"].map((key) =>
+        parseInner(fields.any(key) ?? fields.missing(key)),
+      );
+      const negativeBoost = fields.number("negative_boost") ?? fields.missing("negative_boost");
+      if (negativeBoost < 0) throw illegalArgument("[boosting] requires [negative_boost] to be 0 or more");
+      return finishQuery(fields, { kind: "boosting", positive, negative, negativeBoost });
+    },
+  },
+
+  plan(query, planner) {
+    // Each side is planned twice, so that the limit on clauses sees the size of what will run.
+    const spared = bool({ must: [planner.plan(query.positive)], mustNot: [planner.plan(query.negative)] });
+    const demoted = bool({ must: [planner.plan(query.positive)], filter: [planner.plan(query.negative)] });
+    planner.addClauses(1);
+    return anyOf([spared, boosted(demoted, query.negativeBoost)]);
+  },
+
+  children: ({ positive, negative }) => [positive, negative],
+};

@@ -1,0 +1,60 @@
+import { DEFAULT_MAX_STATES, LazyAutomaton } from "../../../analysis/automata/lazy-automaton.js";
+import { parseRegexp, REGEXP_OPERATORS, type RegexpOperator } from "../../../analysis/automata/parse-regexp.js";
+import { illegalArgument } from "../../../base/errors.js";
+import type { Plan } from "../../plan.js";
+import { NONE } from "../combine-plans.js";
+import { countOption, fieldOptions, finishQuery, patternOptions } from "../parse-options.js";
+import type { Planner, QueryField } from "../planner.js";
+import type { QueryKind } from "../query-kind.js";
+import type { RegexpQuery } from "../query.js";
+import { rewritten } from "../terms/expansions.js";
+import { indexedText, stringField } from "../terms/string-field.js";
+import { acceptedTerms } from "../terms/term-sets.js";
+
+const DEFAULT_MAX_LENGTH = 1000;
+
+export const regexpKind: QueryKind<RegexpQuery> = {
+  parsers: {
+    regexp(body) {
+      const [field, options] = fieldOptions(body, "regexp", "value");
+      const operators = parseFlags(options.string("flags") || "ALL");
+      const maxStates = countOption(options, "max_determinized_states", DEFAULT_MAX_STATES, 1);
+      return finishQuery(options, { kind: "regexp", field, operators, maxStates, ...patternOptions(options) });
+    },
+  },
+
+  plan(query, planner) {
+    checkRegexpLength(planner, query.value);
+    const field = planner.field(query.field);
+    return field ? planRegexp(planner, field, query) : NONE;
+  },
+};
+
+function parseFlags(flags: string): RegexpOperator[] {
+  return flags
+    .toUpperCase()
+    .split("|")
+    .flatMap((flag) => {
+      if (flag === "ALL") return REGEXP_OPERATORS;
+      const operators = REGEXP_OPERATORS.filter((operator) => operator === flag);
+      if (operators.length === 0 && flag !== "NONE" && flag !== "")
+        throw illegalArgument(`Unknown regexp flag [${flag}]`);
+      return operators;
+    });
+}
+
+export function checkRegexpLength(planner: Planner, pattern: string): void {
+  const most = planner.limit("index.max_regex_length", DEFAULT_MAX_LENGTH);
+  if (pattern.length <= most) return;
+  throw illegalArgument(
+    `The length of regex [${pattern.length}] used in the Regexp Query request has exceeded the allowed maximum of ` +
+      `[${most}]. This maximum can be set by changing the [index.max_regex_length] index level setting.`,
+  );
+}
+
+export function planRegexp(planner: Planner, target: QueryField, query: Omit<RegexpQuery, "kind" | "field">): Plan {
+  const field = stringField(target, "regexp");
+  const expression = parseRegexp(indexedText(field, query.value), query.operators, query.caseInsensitive);
+  const automaton = new LazyAutomaton(expression, query.maxStates);
+  return rewritten(planner, acceptedTerms(field.path, automaton, planner.context.deadline), query.rewrite);
+}

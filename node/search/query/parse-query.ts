@@ -1,0 +1,32 @@
+import { illegalArgument, parsingError } from "../../base/errors.js";
+import { isObject, type Json } from "../../base/json.js";
+import { QUERY_KINDS } from "./query-kinds.js";
+import type { Query } from "./query.js";
+
+const MAX_DEPTH = 30;
+const PARSERS = new Map(Object.values(QUERY_KINDS).flatMap((kind) => Object.entries(kind.parsers)));
+
+/** Checks all that can be checked without an index, and throws a 400 that names what is wrong. */
+export function parseQuery(json: Json): Query {
+  return parseAt(json, 1);
+}
+
+function parseAt(json: Json, depth: number): Query {
+  if (depth > MAX_DEPTH) throw illegalArgument(`The nested depth of the query exceeds the maximum of [${MAX_DEPTH}]`);
+  if (!isObject(json)) throw parsingError("[_na] query malformed, must start with start_object");
+  const [name, another] = Object.keys(json);
+  if (name === undefined) throw illegalArgument("query malformed, empty clause found");
+  const parse = PARSERS.get(name);
+  if (!parse) throw parsingError(`unknown query [${name}]`);
+  if (another !== undefined) {
+    throw parsingError(`[${name}] malformed query, expected [END_OBJECT] but found [FIELD_NAME] [${another}]`);
+  }
+  const body = json[name];
+  if (!isObject(body)) throw parsingError(`[${name}] query malformed, no start_object after query name`);
+  return parse(body, (inner) => parseAt(inner, depth + 1));
+}
+
+/** The matches of `query` that also match `filter`, with the scores of `query`. */
+export function filtered(query: Query, filter: Query): Query {
+  return { kind: "bool", must: [query], filter: [filter], should: [], mustNot: [] };
+}

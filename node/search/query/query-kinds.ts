@@ -1,0 +1,51 @@
+import { boolKind } from "./kinds/bool.js";
+import { boostingKind } from "./kinds/boosting.js";
+import { constantScoreKind } from "./kinds/constant-score.js";
+import { disMaxKind } from "./kinds/dis-max.js";
+import { existsKind } from "./kinds/exists.js";
+import { fuzzyKind } from "./kinds/fuzzy.js";
+import { idsKind } from "./kinds/ids.js";
+import { matchAllKind, matchNoneKind } from "./kinds/match-all.js";
+import { matchKind } from "./kinds/match.js";
+import { multiMatchKind } from "./kinds/multi-match.js";
+import { nestedKind } from "./kinds/nested.js";
+import { prefixKind } from "./kinds/prefix.js";
+import { queryStringKind } from "./kinds/query-string.js";
+import { rangeKind } from "./kinds/range.js";
+import { regexpKind } from "./kinds/regexp.js";
+import { termKind } from "./kinds/term.js";
+import { termsKind } from "./kinds/terms.js";
+import { wildcardKind } from "./kinds/wildcard.js";
+import type { QueryKind } from "./query-kind.js";
+import type { Query } from "./query.js";
+
+export const QUERY_KINDS: { readonly [Name in Query["kind"]]: QueryKind<Extract<Query, { kind: Name }>> } = {
+  match_all: matchAllKind,
+  match_none: matchNoneKind,
+  match: matchKind,
+  multi_match: multiMatchKind,
+  query_string: queryStringKind,
+  term: termKind,
+  terms: termsKind,
+  ids: idsKind,
+  range: rangeKind,
+  exists: existsKind,
+  prefix: prefixKind,
+  wildcard: wildcardKind,
+  regexp: regexpKind,
+  fuzzy: fuzzyKind,
+  bool: boolKind,
+  boosting: boostingKind,
+  constant_score: constantScoreKind,
+  dis_max: disMaxKind,
+  nested: nestedKind,
+};
+
+export function kindOf(query: Query): QueryKind<Query> {
+  return QUERY_KINDS[query.kind];
+}
+
+/** A query and all the queries inside it, outermost first. */
+export function allQueries(query: Query): Query[] {
+  return [query, ...(kindOf(query).children?.(query).flatMap(allQueries) ?? [])];
+}

@@ -1,0 +1,220 @@
+/** The query DSL after parsing: plain data that knows nothing of any index, and that can cross threads and nodes. */
+import type { RegexpOperator } from "../../analysis/automata/parse-regexp.js";
+import type { RangeBounds, Scalar } from "../../mapping/field-type.js";
+import type { NestedPlan } from "../plan.js";
+
+export type Query =
+  | MatchAllQuery
+  | MatchNoneQuery
+  | MatchQuery
+  | MultiMatchQuery
+  | QueryStringQuery
+  | TermQuery
+  | TermsQuery
+  | IdsQuery
+  | RangeQuery
+  | ExistsQuery
+  | PrefixQuery
+  | WildcardQuery
+  | RegexpQuery
+  | FuzzyQuery
+  | BoolQuery
+  | BoostingQuery
+  | ConstantScoreQuery
+  | DisMaxQuery
+  | NestedQuery;
+
+export interface Labels {
+  readonly boost?: number;
+  /** `_name`, under which a hit lists the query in `matched_queries`. */
+  readonly name?: string;
+}
+
+/** A number of edits, or the word lengths from which one and two edits are allowed. */
+export type Fuzziness = number | { readonly low: number; readonly high: number };
+
+/** How a query that stands for many terms is scored: alike, or by all or the best `size` of its terms. */
+export type Rewrite =
+  | { readonly method: "constant_score" | "scoring_boolean" }
+  | { readonly method: "top_terms" | "top_terms_boost" | "top_terms_blended_freqs"; readonly size: number };
+
+export interface FuzzyOptions {
+  readonly fuzziness: Fuzziness;
+  readonly prefixLength: number;
+  readonly transpositions: boolean;
+  readonly rewrite: Rewrite;
+}
+
+/** How text is made into a query. */
+export interface TextOptions {
+  readonly mode: "boolean" | "phrase" | "phrase_prefix" | "bool_prefix";
+  readonly analyzer?: string;
+  readonly operator: "or" | "and";
+  readonly minimumShouldMatch?: string;
+  readonly fuzzy?: FuzzyOptions;
+  readonly slop: number;
+  readonly maxExpansions: number;
+  /** Whether a value that a field cannot take matches nothing instead of failing. */
+  readonly lenient?: boolean;
+}
+
+/** A field's name or a pattern of names. */
+export interface WeightedField {
+  readonly pattern: string;
+  readonly boost: number;
+}
+
+export type MultiMatchType =
+  "best_fields" | "most_fields" | "cross_fields" | "phrase" | "phrase_prefix" | "bool_prefix";
+
+export interface MatchAllQuery extends Labels {
+  readonly kind: "match_all";
+}
+
+export interface MatchNoneQuery extends Labels {
+  readonly kind: "match_none";
+}
+
+/** Also `match_phrase`, `match_phrase_prefix` and `match_bool_prefix`, by its options' `mode`. */
+export interface MatchQuery extends Labels {
+  readonly kind: "match";
+  readonly field: string;
+  readonly text: Scalar;
+  readonly options: TextOptions;
+  /** What matches if the text has no tokens. */
+  readonly zeroTerms: "none" | "all";
+}
+
+export interface MultiMatchQuery extends Labels {
+  readonly kind: "multi_match";
+  /** Empty for the index's default fields. */
+  readonly fields: readonly WeightedField[];
+  readonly text: Scalar;
+  readonly type: MultiMatchType;
+  readonly tieBreaker: number;
+  readonly options: TextOptions;
+  readonly zeroTerms: "none" | "all";
+}
+
+export interface QueryStringQuery extends Labels {
+  readonly kind: "query_string";
+  readonly text: string;
+  readonly defaultField?: string;
+  readonly fields: readonly WeightedField[];
+  readonly type: MultiMatchType;
+  readonly tieBreaker: number;
+  /** For bare words. Its `slop` is that of a phrase that gives none. */
+  readonly options: TextOptions;
+  readonly minimumShouldMatch?: string;
+  readonly quoteAnalyzer?: string;
+  readonly quoteFieldSuffix?: string;
+  readonly analyzeWildcard: boolean;
+  readonly allowLeadingWildcard: boolean;
+  readonly fuzzy: FuzzyOptions;
+  readonly rewrite: Rewrite;
+  readonly maxStates: number;
+  readonly timeZone?: string;
+}
+
+export interface TermQuery extends Labels {
+  readonly kind: "term";
+  readonly field: string;
+  readonly value: Scalar;
+  readonly caseInsensitive?: boolean;
+}
+
+/** The values at `path` in another document. */
+export interface TermsLookup {
+  readonly index: string;
+  readonly id: string;
+  readonly path: string;
+  readonly routing: string | undefined;
+}
+
+export interface TermsQuery extends Labels {
+  readonly kind: "terms";
+  readonly field: string;
+  /** The coordinator replaces a lookup with its values before a shard sees the query. */
+  values: readonly Scalar[] | TermsLookup;
+}
+
+export interface IdsQuery extends Labels {
+  readonly kind: "ids";
+  readonly ids: readonly string[];
+}
+
+export interface RangeQuery extends Labels {
+  readonly kind: "range";
+  readonly field: string;
+  readonly bounds: RangeBounds;
+  readonly format?: string;
+  readonly timeZone?: string;
+}
+
+export interface ExistsQuery extends Labels {
+  readonly kind: "exists";
+  readonly field: string;
+}
+
+interface PatternQuery extends Labels {
+  readonly field: string;
+  readonly value: string;
+  readonly caseInsensitive: boolean;
+  readonly rewrite: Rewrite;
+}
+
+export interface PrefixQuery extends PatternQuery {
+  readonly kind: "prefix";
+}
+
+export interface WildcardQuery extends PatternQuery {
+  readonly kind: "wildcard";
+}
+
+export interface RegexpQuery extends PatternQuery {
+  readonly kind: "regexp";
+  readonly operators: readonly RegexpOperator[];
+  readonly maxStates: number;
+}
+
+export interface FuzzyQuery extends Labels {
+  readonly kind: "fuzzy";
+  readonly field: string;
+  readonly value: string;
+  readonly options: FuzzyOptions;
+}
+
+export interface BoolQuery extends Labels {
+  readonly kind: "bool";
+  readonly must: readonly Query[];
+  readonly filter: readonly Query[];
+  readonly should: readonly Query[];
+  readonly mustNot: readonly Query[];
+  readonly minimumShouldMatch?: string;
+}
+
+export interface BoostingQuery extends Labels {
+  readonly kind: "boosting";
+  readonly positive: Query;
+  readonly negative: Query;
+  readonly negativeBoost: number;
+}
+
+export interface ConstantScoreQuery extends Labels {
+  readonly kind: "constant_score";
+  readonly filter: Query;
+}
+
+export interface DisMaxQuery extends Labels {
+  readonly kind: "dis_max";
+  readonly queries: readonly Query[];
+  readonly tieBreaker: number;
+}
+
+export interface NestedQuery extends Labels {
+  readonly kind: "nested";
+  readonly path: string;
+  readonly query: Query;
+  readonly scoreMode: NestedPlan["scoreMode"];
+  readonly ignoreUnmapped: boolean;
+}

@@ -1,0 +1,23 @@
+const encoder = new TextEncoder();
+
+export function termBytes(text: string): Uint8Array {
+  // A native call costs more than this loop does on a word.
+  if (text.length > 64) return encoder.encode(text);
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) {
+    const code = text.charCodeAt(i);
+    if (code >= 0x80) return encoder.encode(text);
+    bytes[i] = code;
+  }
+  return bytes;
+}
+
+export function termText(term: Uint8Array): string {
+  return Buffer.from(term).toString();
+}
+
+export function compareTerms(a: Uint8Array, b: Uint8Array): number {
+  const shared = Math.min(a.length, b.length);
+  for (let i = 0; i < shared; i++) if (a[i] !== b[i]) return a[i] - b[i];
+  return a.length - b.length;
+}

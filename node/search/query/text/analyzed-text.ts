@@ -1,0 +1,54 @@
+import type { Analyzer } from "../../../analysis/analyzer.js";
+import type { Plan } from "../../plan.js";
+import { bool, boosted } from "../combine-plans.js";
+import { requiredClauses } from "../minimum-should-match.js";
+import type { Planner, QueryField } from "../planner.js";
+import type { TextOptions } from "../query.js";
+
+/** The terms at one position. There are several where a filter stacks variants of a word. */
+export interface Slot {
+  readonly position: number;
+  readonly terms: readonly string[];
+}
+
+/**
+ * What a text asks for, as clauses that its operator has yet to join: one for each position, or one for the whole.
+ * It is empty if analysis left nothing of the text.
+ */
+export type Clauses = readonly Plan[];
+
+/** Nothing for a field that takes the text whole. */
+export function searchAnalyzer(planner: Planner, field: QueryField, options: TextOptions): Analyzer | undefined {
+  if (options.analyzer !== undefined) return planner.analyzer(options.analyzer);
+  if (field.storage !== "text") return undefined;
+  return options.mode === "phrase" || options.mode === "phrase_prefix"
+    ? field.searchQuoteAnalyzer
+    : field.searchAnalyzer;
+}
+
+export function analyzeSlots(analyzer: Analyzer | undefined, text: string): Slot[] {
+  if (!analyzer) return [{ position: 0, terms: [text] }];
+  const slots: { position: number; terms: string[] }[] = [];
+  for (const { term, position } of analyzer.analyze(text)) {
+    const last = slots.at(-1);
+    if (last?.position === position) last.terms.push(term);
+    else slots.push({ position, terms: [term] });
+  }
+  return slots;
+}
+
+/** Joins at least one clause. `minimum_should_match` does not apply to a lone one. */
+export function joinClauses(clauses: Clauses, options: Pick<TextOptions, "operator" | "minimumShouldMatch">): Plan {
+  if (clauses.length === 1) return clauses[0];
+  const isAnd = options.operator === "and";
+  const minimumShouldMatch = requiredClauses(options.minimumShouldMatch, isAnd ? 0 : clauses.length);
+  if (isAnd) return bool({ must: foldRepeats(clauses), minimumShouldMatch });
+  return bool({ should: minimumShouldMatch > 1 ? clauses : foldRepeats(clauses), minimumShouldMatch });
+}
+
+/** A word that stands twice scores twice, but its postings need to be read only once. Repeats are one object. */
+function foldRepeats(clauses: Clauses): Plan[] {
+  const counts = new Map<Plan, number>();
+  for (const clause of clauses) counts.set(clause, (counts.get(clause) ?? 0) + 1);
+  return Array.from(counts, ([clause, count]) => boosted(clause, count));
+}

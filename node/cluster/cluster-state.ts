@@ -16,6 +16,7 @@ export interface IndexMetadata {
   readonly numberOfShards: number;
   readonly numberOfReplicas: number;
   readonly routingShards: number;
+  /** Includes `index.uuid`, `index.creation_date` and the numbers of shards and replicas, but no other default. */
   readonly settings: Settings;
   readonly settingsVersion: number;
   /** As `GET _mapping` shows it. */
@@ -28,6 +29,40 @@ export interface IndexMetadata {
   readonly inSyncAllocationIds: readonly (readonly string[])[];
 }
 
+/** What a template, or a request to create an index, gives the index. */
+export interface IndexDefinition {
+  readonly settings?: Settings;
+  readonly mappings?: JsonObject;
+  /** By alias name, as `GET _alias` shows them. */
+  readonly aliases?: JsonObject;
+}
+
+export interface LegacyTemplate {
+  readonly patterns: readonly string[];
+  readonly order: number;
+  readonly version?: number;
+  readonly definition: IndexDefinition;
+}
+
+export interface ComponentTemplate {
+  readonly definition: IndexDefinition;
+  readonly version?: number;
+  readonly meta?: JsonObject;
+  readonly deprecated?: boolean;
+}
+
+export interface IndexTemplate {
+  readonly patterns: readonly string[];
+  readonly priority?: number;
+  readonly composedOf: readonly string[];
+  readonly optionalComponents?: readonly string[];
+  readonly definition?: IndexDefinition;
+  readonly allowAutoCreate?: boolean;
+  readonly version?: number;
+  readonly meta?: JsonObject;
+  readonly deprecated?: boolean;
+}
+
 export interface ShardId {
   readonly indexUuid: string;
   readonly shard: number;
@@ -37,9 +72,13 @@ export interface ShardCopy {
   readonly primary: boolean;
   readonly state: "unassigned" | "initializing" | "started";
   readonly nodeId?: string;
+  /** New each time the copy is assigned, so that a late report about an earlier start is harmless. */
   readonly allocationId?: string;
   /** Why the copy last failed, while it is unassigned. */
   readonly failure?: string;
+  /** Failures since it last started, and the time before which it is not tried again. */
+  readonly failedAttempts?: number;
+  readonly retryAt?: number;
 }
 
 export interface NodeInfo {
@@ -61,10 +100,40 @@ export interface ClusterState {
   readonly nodes: ReadonlyMap<string, NodeInfo>;
   /** By name. */
   readonly indices: ReadonlyMap<string, IndexMetadata>;
-  /** By index UUID, then shard; the primary comes first. */
+  /** By index UUID, then shard; the primary comes first. A closed index has no entry. */
   readonly routing: ReadonlyMap<string, readonly (readonly ShardCopy[])[]>;
   /** UUIDs of deleted indices. A node removes data only when it is named here, never because it goes unmentioned. */
   readonly deletedIndices: readonly string[];
+  readonly legacyTemplates: ReadonlyMap<string, LegacyTemplate>;
+  readonly componentTemplates: ReadonlyMap<string, ComponentTemplate>;
+  readonly indexTemplates: ReadonlyMap<string, IndexTemplate>;
+  readonly persistentSettings: Settings;
+  readonly transientSettings: Settings;
+}
+
+export const EMPTY_STATE: ClusterState = {
+  clusterName: "",
+  clusterUuid: "",
+  epoch: 0,
+  version: 0,
+  masterNodeId: undefined,
+  nodes: new Map(),
+  indices: new Map(),
+  routing: new Map(),
+  deletedIndices: [],
+  legacyTemplates: new Map(),
+  componentTemplates: new Map(),
+  indexTemplates: new Map(),
+  persistentSettings: {},
+  transientSettings: {},
+};
+
+/** The state with these indices added or replaced; the state itself if it holds them all already. */
+export function withIndices(state: ClusterState, changed: readonly IndexMetadata[]): ClusterState {
+  if (changed.every((index) => state.indices.get(index.name) === index)) return state;
+  const indices = new Map(state.indices);
+  for (const index of changed) indices.set(index.name, index);
+  return { ...state, indices };
 }
 
 /** This node's view of the cluster. */

@@ -7,6 +7,18 @@ import { mappingRoutes } from "./routes/mappings.js";
 import { searchContextRoutes } from "./routes/search-contexts.js";
 import { multiSearchRoutes } from "./routes/search-multi.js";
 import { searchRoutes } from "./routes/search.js";
+import { absentResourceRoutes } from "./routes/absent-resources.js";
+import { aliasRoutes } from "./routes/aliases.js";
+import { catRoutes } from "./routes/cat.js";
+import { clusterSettingsRoutes } from "./routes/cluster-settings.js";
+import { healthRoutes } from "./routes/health.js";
+import { identityRoutes } from "./routes/identity.js";
+import { indexSettingsRoutes } from "./routes/index-settings.js";
+import { indexStatsRoutes } from "./routes/index-stats.js";
+import { indexRoutes } from "./routes/indices.js";
+import { maintenanceRoutes } from "./routes/maintenance.js";
+import { resolveRoutes } from "./routes/resolve.js";
+import { templateRoutes } from "./routes/templates.js";
 
 /** Every route of the node. The order does not matter. */
 export const routes: readonly Route[] = [
@@ -21,4 +33,17 @@ export const routes: readonly Route[] = [
   // Mappings
   ...mappingRoutes,
   ...fieldCapsRoutes,
+  // Indices and the cluster
+  ...absentResourceRoutes,
+  ...aliasRoutes,
+  ...catRoutes,
+  ...clusterSettingsRoutes,
+  ...healthRoutes,
+  ...identityRoutes,
+  ...indexSettingsRoutes,
+  ...indexStatsRoutes,
+  ...indexRoutes,
+  ...maintenanceRoutes,
+  ...resolveRoutes,
+  ...templateRoutes,
 ];

@@ -1,0 +1,47 @@
+import { TrawlError } from "../base/errors.js";
+import type { ClusterState, IndexMetadata } from "./cluster-state.js";
+
+export type BlockLevel = "read" | "write" | "metadata_read" | "metadata_write";
+
+interface Block {
+  readonly setting: string;
+  readonly id: number;
+  readonly description: string;
+  readonly levels: readonly BlockLevel[];
+  readonly status: 403 | 429;
+}
+
+function block(setting: string, id: number, description: string, levels: BlockLevel[], status: 403 | 429 = 403): Block {
+  return { setting, id, description, levels, status };
+}
+
+export const INDEX_BLOCKS = [
+  block("index.blocks.read_only", 5, "index read-only (api)", ["write", "metadata_write"]),
+  block("index.blocks.read", 7, "index read (api)", ["read"]),
+  block("index.blocks.write", 8, "index write (api)", ["write"]),
+  block("index.blocks.metadata", 9, "index metadata (api)", ["metadata_read", "metadata_write"]),
+  block("index.blocks.read_only_allow_delete", 12, "index has read-only-allow-delete block", ["write"], 429),
+];
+
+const READ_ONLY_CLUSTER = block("cluster.blocks.read_only", 6, "cluster read-only (api)", ["write", "metadata_write"]);
+
+/** Throws if the cluster or the index refuses this kind of request. */
+export function checkBlocks(state: ClusterState, index: IndexMetadata, level: BlockLevel): void {
+  checkClusterBlocks(state, level);
+  for (const candidate of INDEX_BLOCKS) {
+    if (index.settings[candidate.setting] === "true" && candidate.levels.includes(level)) {
+      throw blocked(candidate, `index [${index.name}] `);
+    }
+  }
+}
+
+export function checkClusterBlocks(state: ClusterState, level: BlockLevel): void {
+  const { setting, levels } = READ_ONLY_CLUSTER;
+  const value = state.transientSettings[setting] ?? state.persistentSettings[setting];
+  if (value === "true" && levels.includes(level)) throw blocked(READ_ONLY_CLUSTER, "");
+}
+
+function blocked({ id, description, status }: Block, subject: string): TrawlError {
+  const code = status === 403 ? "FORBIDDEN" : "TOO_MANY_REQUESTS";
+  return new TrawlError(status, "cluster_block_exception", `${subject}blocked by: [${code}/${id}/${description}];`);
+}

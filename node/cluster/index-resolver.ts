@@ -1,0 +1,193 @@
+import { illegalArgument, indexNotFound, TrawlError } from "../base/errors.js";
+import type { JsonObject } from "../base/json.js";
+import { matchesWildcard } from "../base/wildcard.js";
+import { aliasLookup, type AliasMember } from "./alias-lookup.js";
+import type { AliasMetadata, ClusterState, IndexMetadata } from "./cluster-state.js";
+import { resolveDateMathName } from "./date-math-name.js";
+import { invalidIndexName } from "./names.js";
+
+export interface IndicesOptions {
+  /** Skips a named index that is missing, or closed where that is forbidden. */
+  readonly ignoreUnavailable: boolean;
+  readonly allowNoIndices: boolean;
+  /** What wildcards match. */
+  readonly expand: { readonly open: boolean; readonly closed: boolean; readonly hidden: boolean };
+  readonly forbidClosed: boolean;
+  /** For requests that must name the indices themselves. */
+  readonly forbidAliases?: boolean;
+  /** For names such as `<logs-{now/d}>`. */
+  readonly now: number;
+}
+
+export interface ResolvedIndex {
+  readonly index: IndexMetadata;
+  /** The aliases through which the expressions reached it. */
+  readonly aliases: readonly string[];
+  /** The union of those aliases' filters, unless some expression reached the whole index. */
+  readonly filter: JsonObject | undefined;
+  /** Likewise their search routing. */
+  readonly routing: readonly string[] | undefined;
+}
+
+/** The one index that a document request addresses. */
+export interface DocumentTarget {
+  readonly index: IndexMetadata;
+  /** Set if the name was an alias. */
+  readonly alias?: AliasMetadata & { readonly name: string };
+}
+
+export function indexClosed(index: IndexMetadata): TrawlError {
+  return new TrawlError(400, "index_closed_exception", "closed", { index_uuid: index.uuid, index: index.name });
+}
+
+export function isHidden(index: IndexMetadata): boolean {
+  return index.settings["index.hidden"] === "true";
+}
+
+/** The indices meant by names, aliases, wildcards and `-exclusions`, sorted by name. No expression means all. */
+export function resolveIndices(
+  state: ClusterState,
+  expressions: readonly string[] | undefined,
+  options: IndicesOptions,
+): ResolvedIndex[] {
+  const reached = new Map<IndexMetadata, { whole: boolean; aliases: string[] }>();
+  const reach = (index: IndexMetadata, named: boolean, alias?: string): void => {
+    if (!named && !expandsTo(index, options)) return;
+    if (index.state === "close" && options.forbidClosed) {
+      if (options.ignoreUnavailable) return;
+      throw indexClosed(index);
+    }
+    const ways = reached.get(index) ?? { whole: false, aliases: [] };
+    if (alias === undefined) ways.whole = true;
+    else ways.aliases.push(alias);
+    reached.set(index, ways);
+  };
+  for (const [name, named] of resolveNames(state, expressions, options)) {
+    const index = state.indices.get(name);
+    if (index) reach(index, named);
+    else for (const member of aliasLookup(state).get(name) ?? []) reach(member.index, named, name);
+  }
+  if (reached.size === 0 && !options.allowNoIndices) throw indexNotFound(expressions?.join(",") || "_all");
+  return Array.from(reached, ([index, { whole, aliases }]) => {
+    const views = whole ? [] : aliases.flatMap((name) => index.aliases.get(name) ?? []);
+    return { index, aliases, filter: unionOfFilters(views), routing: unionOfRouting(views) };
+  }).sort((a, b) => (a.index.name < b.index.name ? -1 : 1));
+}
+
+/** The index and alias names that the expressions select, each with whether it was spelt out. */
+export function resolveNames(
+  state: ClusterState,
+  expressions: readonly string[] | undefined,
+  options: IndicesOptions,
+): Map<string, boolean> {
+  const names = new Map<string, boolean>();
+  let wildcardSeen = false;
+  for (const written of expressions?.length ? expressions : ["*"]) {
+    const excludes: boolean = wildcardSeen && written.startsWith("-");
+    const expression = written === "_all" ? "*" : resolveDateMathName(written.slice(Number(excludes)), options.now);
+    if (expression.startsWith("_")) throw invalidIndexName(expression, "must not start with '_'.");
+    if (excludes) {
+      for (const name of names.keys()) if (matchesWildcard(expression, name)) names.delete(name);
+    } else if (expression.includes("*")) {
+      wildcardSeen = true;
+      const matches = expandWildcard(state, expression, options);
+      if (matches.length === 0 && !options.allowNoIndices) throw indexNotFound(written);
+      for (const name of matches) if (!names.has(name)) names.set(name, false);
+    } else if (isAvailable(state, expression, options)) {
+      names.set(expression, true);
+    }
+  }
+  return names;
+}
+
+function isAvailable(state: ClusterState, name: string, options: IndicesOptions): boolean {
+  if (state.indices.has(name)) return true;
+  const isAlias = aliasLookup(state).has(name);
+  if (isAlias && !options.forbidAliases) return true;
+  if (options.ignoreUnavailable) return false;
+  if (!isAlias) throw indexNotFound(name);
+  throw illegalArgument(
+    `The provided expression [${name}] matches an alias, specify the corresponding concrete indices instead.`,
+  );
+}
+
+function expandWildcard(state: ClusterState, pattern: string, options: IndicesOptions): string[] {
+  const seesHidden = options.expand.hidden || pattern.startsWith(".");
+  const names: string[] = [];
+  for (const index of state.indices.values()) {
+    if (!expandsTo(index, options) || (isHidden(index) && !seesHidden)) continue;
+    if (matchesWildcard(pattern, index.name)) names.push(index.name);
+  }
+  if (options.forbidAliases) return names;
+  for (const [name, members] of aliasLookup(state)) {
+    if (members[0].alias.isHidden && !seesHidden) continue;
+    if (matchesWildcard(pattern, name) && members.some(({ index }) => expandsTo(index, options))) names.push(name);
+  }
+  return names;
+}
+
+function expandsTo(index: IndexMetadata, { expand }: IndicesOptions): boolean {
+  return index.state === "open" ? expand.open : expand.closed;
+}
+
+function unionOfFilters(aliases: readonly AliasMetadata[]): JsonObject | undefined {
+  const filters = aliases.map((alias) => alias.filter).filter((filter) => filter !== undefined);
+  if (filters.length < aliases.length) return undefined;
+  return filters.length > 1 ? { bool: { should: filters } } : filters.at(0);
+}
+
+function unionOfRouting(aliases: readonly AliasMetadata[]): string[] | undefined {
+  if (aliases.length === 0 || aliases.some((alias) => !alias.searchRouting)) return undefined;
+  return aliases.flatMap((alias) => alias.searchRouting?.split(",") ?? []);
+}
+
+/**
+ * Where a write to `name` goes, or nothing if there is no such index or alias yet. Pass a name that may hold date math
+ * through `resolveDateMathName` first.
+ */
+export function resolveWriteIndex(state: ClusterState, name: string): DocumentTarget | undefined {
+  const index = state.indices.get(name);
+  if (index) return openTarget({ index });
+  const members = aliasLookup(state).get(name);
+  if (!members) return undefined;
+  const member = writeMember(members);
+  if (member) return openTarget({ index: member.index, alias: { ...member.alias, name } });
+  throw illegalArgument(
+    `no write index is defined for alias [${name}]. The write index may be explicitly disabled using ` +
+      "is_write_index=false or the alias points to multiple indices without one being designated as a write index",
+  );
+}
+
+function writeMember(members: readonly AliasMember[]): AliasMember | undefined {
+  return members.find(({ alias }) => alias.isWriteIndex ?? members.length === 1);
+}
+
+/** Where a get from `name` goes. Date math is treated as for `resolveWriteIndex`. */
+export function resolveSingleIndex(state: ClusterState, name: string): DocumentTarget {
+  const index = state.indices.get(name);
+  if (index) return openTarget({ index });
+  const members = aliasLookup(state).get(name);
+  if (!members) throw indexNotFound(name);
+  if (members.length > 1) {
+    const names = members.map((member) => member.index.name).join(", ");
+    throw illegalArgument(
+      `alias [${name}] has more than one index associated with it [${names}], can't execute a single index op`,
+    );
+  }
+  return openTarget({ index: members[0].index, alias: { ...members[0].alias, name } });
+}
+
+function openTarget(target: DocumentTarget): DocumentTarget {
+  if (target.index.state === "close") throw indexClosed(target.index);
+  return target;
+}
+
+/** A document's routing value: its alias's, which the request may only repeat, or else the request's. */
+export function documentRouting({ alias }: DocumentTarget, requested: string | undefined): string | undefined {
+  if (!alias?.indexRouting) return requested || undefined;
+  if (!requested || requested === alias.indexRouting) return alias.indexRouting;
+  throw illegalArgument(
+    `Alias [${alias.name}] has index routing associated with it [${alias.indexRouting}], ` +
+      `and was provided with routing value [${requested}], rejecting operation`,
+  );
+}

@@ -1,0 +1,141 @@
+import { didYouMean } from "../base/did-you-mean.js";
+import { illegalArgument } from "../base/errors.js";
+import type { Settings } from "../base/settings.js";
+import { matchesWildcard } from "../base/wildcard.js";
+import { parseActiveShards } from "./active-shards.js";
+import { INDEX_BLOCKS } from "./blocks.js";
+import {
+  anything,
+  boolean,
+  byteSize,
+  decimal,
+  duration,
+  integer,
+  MAX_REPLICAS,
+  oneOf,
+  parseReplicaRange,
+  scalar,
+  type SettingType,
+} from "./settings/setting-types.js";
+
+export interface IndexSetting {
+  readonly type: SettingType;
+  /** When it may change: at any time, while the index is closed, or never. */
+  readonly scope: "dynamic" | "static" | "final";
+  readonly fallback?: string | readonly string[];
+}
+
+const dynamic = (type: SettingType, fallback?: Settings[string]): IndexSetting => ({
+  type,
+  scope: "dynamic",
+  fallback,
+});
+const closed = (type: SettingType, fallback?: string): IndexSetting => ({ type, scope: "static", fallback });
+const final = (type: SettingType, fallback?: string): IndexSetting => ({ type, scope: "final", fallback });
+
+/** The settings that Trawl acts on. The code that reads one applies its fallback itself. */
+export const INDEX_SETTINGS: ReadonlyMap<string, IndexSetting> = new Map([
+  ["index.number_of_shards", final(integer(1, 1024), "1")],
+  ["index.number_of_routing_shards", final(integer(1))],
+  ["index.routing_partition_size", final(integer(1), "1")],
+  ["index.number_of_replicas", dynamic(integer(0, MAX_REPLICAS), "1")],
+  ["index.auto_expand_replicas", dynamic(scalar(parseReplicaRange), "false")],
+  ["index.write.wait_for_active_shards", dynamic(scalar(parseActiveShards), "1")],
+  ["index.hidden", dynamic(boolean, "false")],
+  ...INDEX_BLOCKS.map(({ setting }) => [setting, dynamic(boolean, "false")] as const),
+
+  ["index.refresh_interval", dynamic(duration, "1s")],
+  ["index.max_refresh_listeners", dynamic(integer(0), "1000")],
+  ["index.gc_deletes", dynamic(duration, "60s")],
+  ["index.codec", dynamic(oneOf("default", "best_compression"), "default")],
+  ["index.sort.field", final(anything)],
+  ["index.sort.order", final(anything)],
+  ["index.sort.mode", final(anything)],
+  ["index.sort.missing", final(anything)],
+  ["index.translog.durability", dynamic(oneOf("request", "async", "REQUEST", "ASYNC"), "request")],
+  ["index.translog.sync_interval", dynamic(duration, "5s")],
+  ["index.translog.flush_threshold_size", dynamic(byteSize)],
+  ["index.merge.policy.segments_per_tier", dynamic(decimal(2))],
+  ["index.merge.policy.max_merged_segment", dynamic(byteSize)],
+  ["index.merge.policy.deletes_pct_allowed", dynamic(decimal(5, 50))],
+  ["index.merge.policy.expunge_deletes_allowed", dynamic(decimal(0, 100))],
+
+  ["index.analysis.*", closed(anything)],
+  ["index.analyze.max_token_count", dynamic(integer(1), "10000")],
+  ["index.max_ngram_diff", dynamic(integer(0), "1")],
+  ["index.max_shingle_diff", dynamic(integer(0), "3")],
+  ["index.mapping.total_fields.limit", dynamic(integer(0), "1000")],
+  ["index.mapping.depth.limit", dynamic(integer(1), "20")],
+  ["index.mapping.nested_fields.limit", dynamic(integer(0), "50")],
+  ["index.mapping.nested_objects.limit", dynamic(integer(0), "10000")],
+  ["index.mapping.field_name_length.limit", dynamic(integer(1))],
+  ["index.mapping.ignore_malformed", closed(boolean, "false")],
+  ["index.mapping.ignore_above", closed(integer(0))],
+  ["index.mapping.coerce", closed(boolean, "true")],
+
+  ["index.similarity.default.type", closed(oneOf("BM25"), "BM25")],
+  ["index.similarity.default.k1", closed(decimal(0, 1000), "1.2")],
+  ["index.similarity.default.b", closed(decimal(0, 1), "0.75")],
+  ["index.query.default_field", dynamic(anything, ["*"])],
+  ["index.query_string.lenient", closed(boolean, "false")],
+  ["index.max_result_window", dynamic(integer(1), "10000")],
+  ["index.max_inner_result_window", dynamic(integer(1), "100")],
+  ["index.max_docvalue_fields_search", dynamic(integer(0), "100")],
+  ["index.max_terms_count", dynamic(integer(1), "65536")],
+  ["index.max_regex_length", dynamic(integer(1), "1000")],
+  ["index.highlight.max_analyzed_offset", dynamic(integer(1), "1000000")],
+
+  ["index.creation_date", final(integer(-1, 8.64e15))],
+]);
+
+/** Accepted, kept and shown, but unable to change a result. Shippers' templates and dumps of other clusters hold them. */
+export const INERT_INDEX_SETTINGS: ReadonlyMap<string, IndexSetting> = new Map([
+  ["index.priority", dynamic(integer(0))],
+  ["index.requests.cache.enable", dynamic(boolean)],
+  ["index.queries.cache.enabled", closed(boolean)],
+  ["index.load_fixed_bitset_filters_eagerly", closed(boolean)],
+  ["index.search.idle.after", dynamic(duration)],
+  ["index.search.slowlog.*", dynamic(anything)],
+  ["index.indexing.slowlog.*", dynamic(anything)],
+  ["index.merge.scheduler.*", dynamic(anything)],
+  ["index.merge.policy.floor_segment", dynamic(byteSize)],
+  ["index.merge.policy.max_merge_at_once", dynamic(integer(2))],
+  ["index.translog.retention.*", dynamic(anything)],
+  ["index.soft_deletes.enabled", final(oneOf("true"))],
+  ["index.soft_deletes.retention_lease.period", dynamic(duration)],
+  ["index.store.type", closed(anything)],
+  ["index.store.preload", closed(anything)],
+  ["index.unassigned.node_left.delayed_timeout", dynamic(duration)],
+  ["index.routing.allocation.include._tier_preference", dynamic(anything)],
+  ["index.max_script_fields", dynamic(integer(0))],
+  ["index.max_rescore_window", dynamic(integer(1))],
+  ["index.default_pipeline", dynamic(oneOf("_none"))],
+  ["index.final_pipeline", dynamic(oneOf("_none"))],
+  ["index.replication.type", final(oneOf("DOCUMENT"))],
+]);
+
+/** Set by the master. They are dropped from requests, so that what `GET _settings` shows can be sent back. */
+export const GENERATED_SETTINGS = ["index.uuid", "index.provided_name", "index.version.created"];
+
+const ALL_SETTINGS = new Map([...INDEX_SETTINGS, ...INERT_INDEX_SETTINGS]);
+const GROUPS = [...ALL_SETTINGS].filter(([name]) => name.endsWith("*"));
+
+export function indexSetting(name: string): IndexSetting {
+  const setting = ALL_SETTINGS.get(name) ?? GROUPS.find(([pattern]) => matchesWildcard(pattern, name))?.[1];
+  if (setting) return setting;
+  const hint = didYouMean(name, ALL_SETTINGS.keys()) || ": it is misspelt, or Trawl does not implement it";
+  throw illegalArgument(`unknown setting [${name}]${hint}`);
+}
+
+export function checkIndexSettings(settings: Settings): void {
+  for (const [name, value] of Object.entries(settings)) {
+    if (!GENERATED_SETTINGS.includes(name)) indexSetting(name).type(value, name);
+  }
+}
+
+/** The fallbacks of the settings that are not set. */
+export function defaultIndexSettings(settings: Settings): Settings {
+  return Object.fromEntries(
+    [...INDEX_SETTINGS].flatMap(([name, { fallback }]) => (fallback && !(name in settings) ? [[name, fallback]] : [])),
+  );
+}

@@ -1,0 +1,53 @@
+import { illegalArgument } from "../../base/errors.js";
+import type { Settings } from "../../base/settings.js";
+import { checkClusterBlocks } from "../blocks.js";
+import type { ClusterState } from "../cluster-state.js";
+import { applyUpdate, changedNames, type SettingsUpdate, type SettingValue } from "./flat-settings.js";
+import { anything, boolean, duration, integer, type SettingType } from "./setting-types.js";
+
+/** Each may be given to a node, and overridden through `_cluster/settings`. */
+export const CLUSTER_SETTINGS = {
+  "action.auto_create_index": { type: anything, fallback: "true" },
+  "action.destructive_requires_name": { type: boolean, fallback: "true" },
+  "cluster.blocks.read_only": { type: boolean, fallback: "false" },
+  "cluster.max_shards_per_node": { type: integer(1), fallback: "1000" },
+  "search.max_buckets": { type: integer(0), fallback: "65536" },
+  "search.max_keep_alive": { type: duration, fallback: "24h" },
+  "search.max_open_pit_context": { type: integer(0), fallback: "300" },
+  "search.max_open_scroll_context": { type: integer(0), fallback: "500" },
+} satisfies Record<string, { type: SettingType; fallback: string }>;
+
+export type ClusterSettingName = keyof typeof CLUSTER_SETTINGS;
+
+export function isClusterSetting(name: string): name is ClusterSettingName {
+  return Object.hasOwn(CLUSTER_SETTINGS, name);
+}
+
+export function clusterSetting(state: ClusterState, nodeSettings: Settings, name: ClusterSettingName): string {
+  const { transientSettings, persistentSettings } = state;
+  return String(
+    transientSettings[name] ?? persistentSettings[name] ?? nodeSettings[name] ?? CLUSTER_SETTINGS[name].fallback,
+  );
+}
+
+export function checkClusterSetting(name: string, value: SettingValue, kind = "cluster"): void {
+  if (!isClusterSetting(name)) throw illegalArgument(`${kind} setting [${name}], not recognized`);
+  CLUSTER_SETTINGS[name].type(value, name);
+}
+
+export function changeClusterSettings(
+  state: ClusterState,
+  request: Record<"persistent" | "transient", SettingsUpdate>,
+): ClusterState {
+  for (const [kind, update] of Object.entries(request)) {
+    for (const [name, value] of Object.entries(update)) if (value !== null) checkClusterSetting(name, value, kind);
+  }
+  const persistentSettings = applyUpdate(state.persistentSettings, request.persistent);
+  const transientSettings = applyUpdate(state.transientSettings, request.transient);
+  const changed = [
+    ...changedNames(state.persistentSettings, persistentSettings),
+    ...changedNames(state.transientSettings, transientSettings),
+  ];
+  if (changed.some((name) => name !== "cluster.blocks.read_only")) checkClusterBlocks(state, "metadata_write");
+  return changed.length === 0 ? state : { ...state, persistentSettings, transientSettings };
+}

@@ -1,0 +1,92 @@
+/**
+ * The cluster state as keys of JSON text: `cluster`, `nodes`, `settings`, `deleted-indices`, `index/NAME` (metadata and
+ * routing) and one for each template. The property names are part of the stored format.
+ */
+import { TrawlError } from "../../base/errors.js";
+import { parseJson, stringifyJson, type Json } from "../../base/json.js";
+import {
+  EMPTY_STATE,
+  type AliasMetadata,
+  type ClusterState,
+  type IndexMetadata,
+  type NodeInfo,
+  type ShardCopy,
+} from "../cluster-state.js";
+import type { StateChanges, StoredState } from "./state-store.js";
+
+const SCHEMA_VERSION = 1;
+
+type StoredCluster = Pick<ClusterState, "clusterName" | "clusterUuid" | "epoch" | "masterNodeId"> & { schema: number };
+type StoredSettings = Pick<ClusterState, "persistentSettings" | "transientSettings">;
+type StoredIndex = Omit<IndexMetadata, "aliases"> & { aliases: [string, AliasMetadata][]; routing?: ShardCopy[][] };
+
+const TEMPLATE_PREFIXES = [
+  ["legacyTemplates", "legacy-template/"],
+  ["componentTemplates", "component-template/"],
+  ["indexTemplates", "index-template/"],
+] as const;
+
+function encode(value: object): string {
+  return stringifyJson(value as Json);
+}
+
+function encodeCluster({ clusterName, clusterUuid, epoch, masterNodeId }: ClusterState): string {
+  return encode({ schema: SCHEMA_VERSION, clusterName, clusterUuid, epoch, masterNodeId } satisfies StoredCluster);
+}
+
+/** The keys that differ. Only what has lost its identity is encoded. */
+export function encodeChanges(previous: ClusterState, next: ClusterState): StateChanges {
+  const changes = new Map<string, string | null>();
+  if (encodeCluster(previous) !== encodeCluster(next)) changes.set("cluster", encodeCluster(next));
+  if (previous.nodes !== next.nodes) changes.set("nodes", encode([...next.nodes.values()]));
+  if (previous.deletedIndices !== next.deletedIndices) changes.set("deleted-indices", encode(next.deletedIndices));
+  const { persistentSettings, transientSettings } = next;
+  if (previous.persistentSettings !== persistentSettings || previous.transientSettings !== transientSettings) {
+    changes.set("settings", encode({ persistentSettings, transientSettings } satisfies StoredSettings));
+  }
+  for (const name of previous.indices.keys()) if (!next.indices.has(name)) changes.set(`index/${name}`, null);
+  for (const [name, index] of next.indices) {
+    const routing = next.routing.get(index.uuid);
+    if (previous.indices.get(name) === index && previous.routing.get(index.uuid) === routing) continue;
+    changes.set(`index/${name}`, encode({ ...index, aliases: [...index.aliases], routing }));
+  }
+  for (const [table, prefix] of TEMPLATE_PREFIXES) {
+    if (previous[table] === next[table]) continue;
+    for (const name of previous[table].keys()) if (!next[table].has(name)) changes.set(prefix + name, null);
+    for (const [name, template] of next[table]) {
+      if (previous[table].get(name) !== template) changes.set(prefix + name, encode(template));
+    }
+  }
+  return changes;
+}
+
+export function decodeState({ version, entries }: StoredState): ClusterState {
+  if (version === 0) return EMPTY_STATE;
+  const read = <T>(key: string, absent: string): T => parseJson(entries.get(key) ?? absent) as T;
+  const table = <T>(prefix: string): Map<string, T> => {
+    const keys = [...entries.keys()].filter((key) => key.startsWith(prefix));
+    return new Map(keys.map((key) => [key.slice(prefix.length), read<T>(key, "{}")]));
+  };
+  const { schema, ...cluster } = read<StoredCluster>("cluster", "{}");
+  if (schema !== SCHEMA_VERSION) {
+    const reason = `the cluster state has schema [${schema}], but this version of Trawl reads [${SCHEMA_VERSION}]`;
+    throw new TrawlError(500, "illegal_state_exception", reason);
+  }
+  const indices = new Map<string, IndexMetadata>();
+  const routing = new Map<string, ShardCopy[][]>();
+  for (const { aliases, routing: shards, ...index } of table<StoredIndex>("index/").values()) {
+    indices.set(index.name, { ...index, aliases: new Map(aliases) });
+    if (shards) routing.set(index.uuid, shards);
+  }
+  return {
+    ...EMPTY_STATE,
+    ...cluster,
+    ...read<StoredSettings>("settings", "{}"),
+    ...Object.fromEntries(TEMPLATE_PREFIXES.map(([name, prefix]) => [name, table(prefix)])),
+    version,
+    nodes: new Map(read<NodeInfo[]>("nodes", "[]").map((node) => [node.id, node])),
+    deletedIndices: read<string[]>("deleted-indices", "[]"),
+    indices,
+    routing,
+  };
+}

@@ -47,14 +47,16 @@ export class Definitions {
 
   analyzer(name: string): Pipeline | undefined {
     const definition = this.#sections.get("analyzer")!.get(name);
-    if (!definition) return own(ANALYZERS, name) && this.#component("analyzer", ANALYZERS, name).component;
-    if ((definition.type ?? "custom") !== "custom") return this.#component("analyzer", ANALYZERS, name).component;
+    if (!definition)
+      return own(ANALYZERS, name) && this.#component("analyzer", ANALYZERS, name).component.with({ name });
+    if ((definition.type ?? "custom") !== "custom")
+      return this.#component("analyzer", ANALYZERS, name).component.with({ name });
     const options = new JsonFields(definition, name, illegalArgument);
     const tokenizer = options.string("tokenizer");
     if (!tokenizer) throw illegalArgument(`analyzer [${name}] must specify either an analyzer type, or a tokenizer`);
     const gap =
       "position_increment_gap" in definition ? integerOption(options, "position_increment_gap", 0, 0) : undefined;
-    return this.customAnalyzer(readRecipe(options, tokenizer), gap);
+    return this.customAnalyzer(readRecipe(options, tokenizer)).with({ name, positionIncrementGap: gap });
   }
 
   normalizer(name: string): Pipeline | undefined {
@@ -65,7 +67,7 @@ export class Definitions {
     return this.customNormalizer(readRecipe(new JsonFields(definition, name, illegalArgument), "keyword"));
   }
 
-  customAnalyzer(recipe: Recipe, positionIncrementGap?: number): Pipeline {
+  customAnalyzer(recipe: Recipe): Pipeline {
     const stages: Stages = {
       charFilters: recipe.charFilters.map((part) => this.#component("char_filter", CHAR_FILTERS, part)),
       tokenizer: this.#component("tokenizer", TOKENIZERS, recipe.tokenizer),
@@ -77,7 +79,7 @@ export class Definitions {
       stages.charFilters.length === 0 &&
       stages.filters.length === 1 &&
       stages.filters[0].component === lowerCaseFilter;
-    return new Pipeline(stages, { isCustom: true, isStandard, positionIncrementGap });
+    return new Pipeline(stages, { isCustom: true, isStandard });
   }
 
   customNormalizer(recipe: Omit<Recipe, "tokenizer">): Pipeline {

@@ -13,6 +13,7 @@ export interface Stages {
 }
 
 interface Traits {
+  readonly name?: string;
   /** Whether a user put the stages together, so that `_analyze` shows each of them. */
   readonly isCustom?: boolean;
   readonly isStandard?: boolean;
@@ -21,6 +22,7 @@ interface Traits {
 
 /** An analyzer made of char filters, a tokenizer and token filters. */
 export class Pipeline implements Analyzer {
+  readonly name: string;
   readonly isCustom: boolean;
   readonly isStandard: boolean;
   readonly positionIncrementGap?: number;
@@ -29,9 +31,14 @@ export class Pipeline implements Analyzer {
     readonly stages: Stages,
     traits: Traits = {},
   ) {
+    this.name = traits.name ?? "";
     this.isCustom = traits.isCustom ?? false;
     this.isStandard = traits.isStandard ?? false;
     this.positionIncrementGap = traits.positionIncrementGap;
+  }
+
+  with(traits: Traits): Pipeline {
+    return new Pipeline(this.stages, { ...this, ...traits });
   }
 
   analyze(text: string): Token[] {

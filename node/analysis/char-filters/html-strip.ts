@@ -27,6 +27,10 @@ export function htmlStripFilter(options: JsonFields): CharFilter {
       const opening = /&#?\w{1,32};|<(?:!--|!\[CDATA\[|[!?]|\/?[\p{L}_:][\p{L}\d_:.-]*)/gu;
       for (let match; (match = opening.exec(text));) {
         const [head] = match;
+        if (head === "<![CDATA[") {
+          opening.lastIndex = unwrapCharacterData(text, edited, match.index, opening.lastIndex);
+          continue;
+        }
         const markup = head.startsWith("&")
           ? { end: opening.lastIndex, replacement: decodeHTMLStrict(head).replace("\u00a0", " ") }
           : readMarkup(text, head.toLowerCase(), opening.lastIndex, kept);
@@ -38,6 +42,15 @@ export function htmlStripFilter(options: JsonFields): CharFilter {
   };
 }
 
+/** The content stays as it is. Returns where the section ends. */
+function unwrapCharacterData(text: string, edited: EditedText, start: number, contentStart: number): number {
+  edited.replace(start, contentStart, "");
+  const contentEnd = text.indexOf("]]>", contentStart);
+  if (contentEnd < 0) return text.length;
+  edited.replace(contentEnd, contentEnd + 3, "");
+  return contentEnd + 3;
+}
+
 /** Reads the rest of the markup that `head` began. Every character is looked at a bounded number of times. */
 function readMarkup(text: string, head: string, from: number, kept: ReadonlySet<string>): Markup {
   const after = (closer: RegExp): number => {
@@ -46,10 +59,6 @@ function readMarkup(text: string, head: string, from: number, kept: ReadonlySet<
   };
   if (head === "<!--") return { end: after(/-->/g), replacement: "" };
   if (head === "<!" || head === "<?") return { end: after(/>/g), replacement: "" };
-  if (head === "<![cdata[") {
-    const end = after(/\]\]>/g);
-    return { end, replacement: text.slice(from, end).replace(/\]\]>$/, "") };
-  }
   const end = endOfTag(text, from);
   const name = head.replace(/^<\/?/, "");
   if (text[end - 1] !== ">" || kept.has(name)) return { end, replacement: undefined };

@@ -10,6 +10,8 @@ export interface SortKey {
   /** `_first`, `_last` (the default) or a value. */
   readonly missing?: Scalar;
   readonly unmappedType?: string;
+  /** What the values are cast to, so that indices which map the field differently sort together. */
+  readonly numericType?: "long" | "double" | "date" | "date_nanos";
   readonly format?: string;
 }
 

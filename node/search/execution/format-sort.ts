@@ -1,0 +1,20 @@
+import type { Json } from "../../base/json.js";
+import type { ShardContext } from "../shard-context.js";
+import type { SortKey, SortValue } from "../sort.js";
+import { sortedField } from "./ranking/sorted-field.js";
+import { shortestFloat } from "./shortest-float.js";
+
+export { shortestFloat };
+
+/** Turns the sort values of one shard's hits into the `sort` of a response, which `search_after` takes back. */
+export function formatSortValues(
+  context: ShardContext,
+  sort: readonly SortKey[],
+): (values: readonly SortValue[]) => Json[] {
+  const formatters = sort.map((key): ((value: SortValue) => Json) => {
+    if (key.field === "_score") return (score) => shortestFloat(score as number);
+    if (key.field === "_doc" || key.field === "_shard_doc") return (doc) => doc as number;
+    return sortedField(context, key).formatter();
+  });
+  return (values) => formatters.map((format, i) => format(values[i]));
+}

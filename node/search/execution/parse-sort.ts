@@ -1,0 +1,43 @@
+import { illegalArgument, parsingError } from "../../base/errors.js";
+import { JsonFields } from "../../base/json-fields.js";
+import { isArray, isObject, type Json } from "../../base/json.js";
+import type { SortKey } from "../sort.js";
+
+const UNSUPPORTED = ["_script", "_geo_distance"];
+const BUILT_IN = ["_score", "_doc", "_shard_doc"];
+
+/** Reads a request's `sort`. The best score first, with no other key, is the default order and so gives no keys. */
+export function parseSort(json: Json | undefined): SortKey[] {
+  if (json === undefined || json === null) return [];
+  const keys = (isArray(json) ? json : [json]).flatMap(parseItem);
+  return keys.length === 1 && keys[0].field === "_score" && keys[0].descending ? [] : keys;
+}
+
+function parseItem(item: Json): SortKey[] {
+  if (typeof item === "string") return [parseKey(item, {})];
+  if (isObject(item)) return Object.entries(item).map(([field, options]) => parseKey(field, options));
+  throw illegalArgument("malformed sort format, within the sort array, an object, or an actual string are allowed");
+}
+
+function parseKey(field: string, json: Json | undefined): SortKey {
+  if (UNSUPPORTED.includes(field)) throw illegalArgument(`sorting by [${field}] is not supported`);
+  const options = new JsonFields(typeof json === "string" ? { order: json } : json, "field_sort");
+  const order = options.choice("order", ["asc", "desc"]);
+  const descending = order === undefined ? field === "_score" : order === "desc";
+  const key = { field, descending, ...(field === "_score" ? {} : fieldOptions(options)) };
+  options.finish();
+  return BUILT_IN.includes(field) ? { field, descending } : key;
+}
+
+function fieldOptions(options: JsonFields): Omit<SortKey, "field" | "descending"> {
+  if (options.any("nested") !== undefined) throw illegalArgument("the [nested] option of a sort is not supported");
+  const missing = options.any("missing");
+  if (typeof missing === "object") throw parsingError("[field_sort] field [missing] must be a single value");
+  return {
+    missing,
+    mode: options.choice("mode", ["min", "max", "sum", "avg", "median"]),
+    unmappedType: options.string("unmapped_type"),
+    numericType: options.choice("numeric_type", ["long", "double", "date", "date_nanos"]),
+    format: options.string("format"),
+  };
+}

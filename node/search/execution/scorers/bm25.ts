@@ -1,0 +1,44 @@
+import type { Settings } from "../../../base/settings.js";
+import { decodeLength, encodeLength } from "../../../engine/segment/length-norm.js";
+import { f32, scratch, type Address } from "../../../kernels/heap.js";
+
+const { fround } = Math;
+const LENGTH_BYTES = 256;
+const LENGTHS = Float32Array.from({ length: LENGTH_BYTES }, (_, byte) => decodeLength(byte));
+
+/** BM25 for one field. Every step rounds to float32 where Elasticsearch's does, so that scores agree to the bit. */
+export class Bm25 {
+  /** By length byte, as f32s: `1 / (k1 * (1 - b + b * length / averageLength))`. */
+  readonly inverseNorms: Address = scratch(4 * LENGTH_BYTES);
+  readonly #k1: number;
+
+  constructor(
+    settings: Settings,
+    private readonly docCount: number,
+    totalFrequency: number,
+    hasNorms: boolean,
+  ) {
+    const k1 = (this.#k1 = fround(Number(settings["index.similarity.default.k1"] ?? 1.2)));
+    const b = fround(Number(settings["index.similarity.default.b"] ?? 0.75));
+    const averageLength = fround(totalFrequency / docCount);
+    const inverseNorm = (length: number): number =>
+      1 / fround(k1 * fround(fround(1 - b) + fround(fround(b * length) / averageLength)));
+    const table = this.inverseNorms >> 2;
+    if (hasNorms) for (let byte = 0; byte < LENGTH_BYTES; byte++) f32[table + byte] = inverseNorm(LENGTHS[byte]);
+    else f32.fill(inverseNorm(1), table, table + LENGTH_BYTES);
+  }
+
+  /** The score that endless occurrences tend to. A phrase has the frequencies of all its terms. */
+  weight(boost: number, docFrequencies: readonly number[]): number {
+    let idf = 0;
+    for (const docFrequency of docFrequencies) {
+      idf += fround(Math.log(1 + (this.docCount - docFrequency + 0.5) / (docFrequency + 0.5)));
+    }
+    return fround(fround(boost * fround(1 + this.#k1)) * fround(Math.max(0, idf)));
+  }
+
+  score(weight: number, frequency: number, lengthByte: number = encodeLength(1)): number {
+    const saturation = fround(1 + fround(frequency * f32[(this.inverseNorms >> 2) + lengthByte]));
+    return fround(weight - fround(weight / saturation));
+  }
+}

@@ -1,0 +1,77 @@
+import type { TermEntry } from "../../../engine/segment/segment.js";
+import type { PhrasePlan, TermPlan } from "../../plan.js";
+import type { FieldStatistics, ShardContext } from "../../shard-context.js";
+import { phraseMatcher } from "../matchers/phrase-matcher.js";
+import { TermMatcher } from "../matchers/term-matcher.js";
+import { FieldTerms, termKey } from "../statistics.js";
+import { Bm25 } from "./bm25.js";
+import { PhraseScorer } from "./phrase-scorer.js";
+import { ConstantScorer, type Weight } from "./scorer.js";
+import { TermScorer, type ScoredField } from "./term-scorer.js";
+
+interface FoundTerm {
+  readonly docFrequency: number;
+  /** By segment. */
+  readonly entries: readonly (TermEntry | undefined)[];
+}
+
+export const NO_MATCHES: Weight = { constant: 0, scorer: () => undefined };
+
+/** Weighs the terms and phrases of one field, by the shard's statistics or those of the whole search. */
+export class FieldWeigher implements ScoredField {
+  readonly bm25: Bm25;
+  readonly hasFrequencies: boolean;
+  readonly #hasNorms: boolean;
+  readonly #terms: FieldTerms;
+  readonly #shared: FieldStatistics | undefined;
+
+  constructor(
+    context: ShardContext,
+    readonly name: string,
+  ) {
+    const type = context.reader.mapping.field(name);
+    this.hasFrequencies = type?.storage === "text" && type.hasFrequencies;
+    this.#hasNorms = type?.storage === "text" && type.hasNorms;
+    this.#terms = new FieldTerms(context, name);
+    const shared = context.statistics?.fields.get(name);
+    this.#shared = shared?.docCount ? shared : undefined;
+    const { docCount, totalFrequency } = this.#shared ?? this.#terms;
+    this.bm25 = new Bm25(context.reader.settings, docCount, totalFrequency, this.#hasNorms);
+  }
+
+  term(plan: TermPlan, boost: number): Weight {
+    const { docFrequency, entries } = this.#find(plan.term);
+    if (docFrequency === 0) return NO_MATCHES;
+    const weight = this.bm25.weight(boost, [plan.docFrequency ?? docFrequency]);
+    const constant = this.hasFrequencies || this.#hasNorms ? undefined : this.bm25.score(weight, 1);
+    return {
+      constant,
+      scorer: (scope) => {
+        const entry = entries[scope.index];
+        if (!entry) return undefined;
+        const matcher = new TermMatcher(scope, this.name, entry);
+        if (constant !== undefined) return new ConstantScorer(matcher, constant);
+        return new TermScorer(matcher, weight, this, scope.segment);
+      },
+    };
+  }
+
+  phrase(plan: PhrasePlan, boost: number): Weight {
+    const terms = plan.slots.flatMap((slot) => slot.terms);
+    const found = new Map(terms.map((term) => [term, this.#find(term)]));
+    const docFrequencies = terms.map((term) => found.get(term)!.docFrequency).filter((count) => count > 0);
+    const weight = this.bm25.weight(boost, docFrequencies);
+    return {
+      scorer: (scope) => {
+        const matcher = phraseMatcher(scope, plan, (term) => found.get(term)!.entries[scope.index]);
+        return matcher && new PhraseScorer(matcher, weight, this, scope.segment);
+      },
+    };
+  }
+
+  #find(term: Uint8Array): FoundTerm {
+    const found = this.#terms.find(term);
+    const docFrequency = this.#shared?.docFrequencies.get(termKey(term));
+    return docFrequency ? { docFrequency, entries: found.entries } : found;
+  }
+}

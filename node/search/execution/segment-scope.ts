@@ -1,0 +1,39 @@
+import { WINDOW_BYTES, WINDOW_DOCS, WINDOW_SHIFT } from "../../engine/segment/segment.js";
+import type { Segment, TermCursor, TermEntry } from "../../engine/segment/segment.js";
+import { u8, type Address } from "../../kernels/heap.js";
+import type { ShardContext } from "../shard-context.js";
+
+/** What the clauses of one query share while they search one segment. */
+export class SegmentScope {
+  readonly segment: Segment;
+  readonly #cursors = new Map<string, TermCursor | undefined>();
+
+  constructor(
+    readonly context: ShardContext,
+    readonly index: number,
+  ) {
+    this.segment = context.reader.segments[index].segment;
+  }
+
+  /** Any clause may move it. */
+  cursor(field: string): TermCursor | undefined {
+    let cursor = this.#cursors.get(field);
+    if (!cursor) this.#cursors.set(field, (cursor = this.segment.terms(field)?.cursor()));
+    return cursor;
+  }
+
+  findTerm(field: string, term: Uint8Array): TermEntry | undefined {
+    const cursor = this.cursor(field);
+    return cursor?.seek(term) ? cursor.entry() : undefined;
+  }
+}
+
+export function docsInWindow(segment: Segment, window: number): number {
+  return Math.min(WINDOW_DOCS, segment.docCount - (window << WINDOW_SHIFT));
+}
+
+/** Copies one window of a bitset that lives outside the heap. */
+export function loadWindow(bitset: Uint8Array, window: number, into: Address): Address {
+  u8.set(bitset.subarray(window * WINDOW_BYTES, (window + 1) * WINDOW_BYTES), into);
+  return into;
+}

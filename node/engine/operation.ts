@@ -1,4 +1,5 @@
 import type { ErrorData } from "../base/errors.js";
+import type { StoredDocument } from "./segment/segment.js";
 
 export interface WriteConditions {
   readonly ifSeqNo?: number;
@@ -30,3 +31,31 @@ export interface WriteSuccess {
 }
 
 export type WriteResult = WriteSuccess | { readonly result: "failed"; readonly error: ErrorData };
+
+/** When a write is answered: once it is durable, or once searches see it too, by a refresh of its own or the next. */
+export type RefreshPolicy = "false" | "true" | "wait_for";
+
+export interface ForceMergeOptions {
+  /** With neither option, the shard is tidied as it would be after a while without writes. */
+  readonly maxSegments?: number;
+  readonly onlyExpungeDeletes?: boolean;
+  /** Whether to commit the result. The default is true. */
+  readonly flush?: boolean;
+}
+
+/** A write once the primary has numbered it. It is what the translog holds, and applying it cannot conflict. */
+export type Operation = IndexOperation | DeleteOperation;
+
+export interface IndexOperation extends StoredDocument {
+  readonly kind: "index";
+  /** Whether a live document had this id. If not, whoever applies the operation again need not look for one. */
+  readonly replaces: boolean;
+}
+
+export interface DeleteOperation {
+  readonly kind: "delete";
+  readonly id: string;
+  readonly version: number;
+  readonly seqNo: number;
+  readonly primaryTerm: number;
+}

@@ -1,0 +1,10 @@
+import { constants, getPriority, setPriority } from "node:os";
+import { parentPort } from "node:worker_threads";
+import { Channel } from "../base/channel.js";
+import { localDisk } from "../base/local-disk.js";
+import { serveMerges } from "../shards/serve-merges.js";
+
+// Merges yield to searches and writes. Only on Linux does a priority belong to the thread and not the process.
+if (process.platform === "linux") setPriority(Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
+
+serveMerges(new Channel(parentPort!), localDisk);

@@ -1,0 +1,61 @@
+import { WINDOW_BYTES, type Segment } from "./segment/segment.js";
+
+export function hasBit(bits: Uint8Array | undefined, doc: number): boolean {
+  return bits !== undefined && (bits[doc >> 3] & (1 << (doc & 7))) !== 0;
+}
+
+/** One segment's deleted documents. The bitset is in shared memory, and is copied when it changes after being shared. */
+export class Deletes {
+  /** With nested documents. */
+  docCount = 0;
+  rootCount = 0;
+  #bits: Uint8Array | undefined;
+  #shared = false;
+
+  constructor(private readonly segment: Segment) {}
+
+  has(doc: number): boolean {
+    return hasBit(this.#bits, doc);
+  }
+
+  /** Deletes a live root and its nested documents. */
+  add(root: number): void {
+    const bits = this.#writable();
+    const first = this.segment.firstNested(root);
+    for (let doc = first; doc <= root; doc++) bits[doc >> 3] |= 1 << (doc & 7);
+    this.docCount += root - first + 1;
+    this.rootCount++;
+  }
+
+  restore(bits: Uint8Array, docCount: number, rootCount: number): void {
+    this.#writable().set(bits);
+    this.docCount = docCount;
+    this.rootCount = rootCount;
+  }
+
+  /** The bitset as it is now. It will never change. */
+  share(): Uint8Array | undefined {
+    this.#shared = true;
+    return this.#bits;
+  }
+
+  /** The roots that have been deleted since `share` returned `earlier`. */
+  *rootsSince(earlier: Uint8Array | undefined): Generator<number> {
+    const bits = this.#bits;
+    if (!bits || bits === earlier) return;
+    const roots = this.segment.roots();
+    for (let i = 0; i < bits.length; i++) {
+      for (let news = bits[i] & ~(earlier?.[i] ?? 0) & (roots?.[i] ?? 0xff); news !== 0; news &= news - 1) {
+        yield 8 * i + 31 - Math.clz32(news & -news);
+      }
+    }
+  }
+
+  #writable(): Uint8Array {
+    if (this.#bits && !this.#shared) return this.#bits;
+    const copy = new Uint8Array(new SharedArrayBuffer(this.segment.windowCount * WINDOW_BYTES));
+    if (this.#bits) copy.set(this.#bits);
+    this.#shared = false;
+    return (this.#bits = copy);
+  }
+}

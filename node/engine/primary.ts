@@ -1,0 +1,130 @@
+import { TrawlError } from "../base/errors.js";
+import type { JsonObject } from "../base/json.js";
+import { ParsedDocument } from "../mapping/parsed-document.js";
+import { applyUpdate } from "../mapping/source/apply-update.js";
+import type { CompiledIndex } from "./compiled-index.js";
+import type { DeleteOperation, IndexOperation, Operation, WriteRequest, WriteResult } from "./operation.js";
+import type { LiveDocument, ShardContents } from "./shard-contents.js";
+import { findConflict, nextVersion } from "./versioning.js";
+
+/** The request has fields that the mapping lacks, and has changed nothing. */
+export interface NeedsFields {
+  readonly result: "needs_fields";
+  readonly addition: JsonObject;
+}
+
+export function failedWrite(error: unknown): WriteResult {
+  return { result: "failed", error: TrawlError.from(error).toData() };
+}
+
+const parsed = new ParsedDocument();
+
+/**
+ * Decides what each request does, numbers it, applies it and logs it. A request that is at fault fails alone, before
+ * it takes a sequence number. Whatever is thrown from here comes from storage, and must fail the shard.
+ */
+export class Primary {
+  readonly counts = { index_total: 0, index_failed: 0, delete_total: 0, noop_update_total: 0 };
+
+  constructor(
+    private readonly contents: ShardContents,
+    private readonly shard: number,
+    private readonly primaryTerm: number,
+    private readonly log: (operation: Operation) => void,
+  ) {}
+
+  execute(request: WriteRequest, index: CompiledIndex, now: number): WriteResult | NeedsFields {
+    const live = request.generatedId ? undefined : this.contents.find(request.id);
+    if (request.kind === "update") return this.#update(request, index, live, now);
+    const lastVersion = this.#lastVersion(request, live, now);
+    const conflict = findConflict(request, live, lastVersion);
+    if (conflict !== undefined) return this.#conflict(request, index, conflict);
+    const version = nextVersion(request, lastVersion);
+    if (request.kind === "delete") return this.#delete(request.id, version, live, now);
+    return this.#index(request, request.body, request.routing, version, index, live);
+  }
+
+  #lastVersion(request: WriteRequest, live: LiveDocument | undefined, now: number): number | undefined {
+    return live || request.generatedId ? live?.version : this.contents.tombstones.version(request.id, now);
+  }
+
+  #update(
+    request: WriteRequest,
+    index: CompiledIndex,
+    live: LiveDocument | undefined,
+    now: number,
+  ): WriteResult | NeedsFields {
+    const { id } = request;
+    if (live && !index.mapping.source.enabled) {
+      return this.#refuse(index, 400, "document_source_missing_exception", `[${id}]: document source missing`);
+    }
+    const current = live && this.contents.read(live);
+    let update;
+    try {
+      update = applyUpdate(request.body, current?.source);
+    } catch (error) {
+      return failedWrite(error);
+    }
+    if (update.kind === "missing") {
+      return this.#refuse(index, 404, "document_missing_exception", `[${id}]: document missing`);
+    }
+    const lastVersion = this.#lastVersion(request, live, now);
+    const conflict = findConflict(request, live, lastVersion);
+    if (conflict !== undefined) return this.#conflict(request, index, conflict);
+    if (update.kind === "noop") {
+      const { version, seqNo, primaryTerm, source } = current!;
+      this.counts.noop_update_total++;
+      const shown = request.returnSource ? new Uint8Array(source) : undefined;
+      return { result: "noop", version, seqNo, primaryTerm, source: shown };
+    }
+    const routing = request.routing ?? current?.routing;
+    return this.#index(request, update.source, routing, nextVersion(request, lastVersion), index, live);
+  }
+
+  #index(
+    { id, returnSource }: WriteRequest,
+    source: Uint8Array,
+    routing: string | undefined,
+    version: number,
+    index: CompiledIndex,
+    live: LiveDocument | undefined,
+  ): WriteResult | NeedsFields {
+    const { primaryTerm } = this;
+    const seqNo = this.contents.maxSeqNo + 1;
+    const replaces = live !== undefined;
+    const operation: IndexOperation = { kind: "index", id, routing, version, seqNo, primaryTerm, source, replaces };
+    try {
+      const addition = index.mapping.parseDocument(operation, parsed);
+      if (addition) return { result: "needs_fields", addition };
+    } catch (error) {
+      this.counts.index_failed++;
+      return failedWrite(error);
+    }
+    this.contents.index(operation, parsed, live);
+    this.log(operation);
+    this.counts.index_total++;
+    const shown = returnSource ? new Uint8Array(source) : undefined;
+    return { result: live ? "updated" : "created", version, seqNo, primaryTerm, source: shown };
+  }
+
+  #delete(id: string, version: number, live: LiveDocument | undefined, now: number): WriteResult {
+    const { primaryTerm } = this;
+    const seqNo = this.contents.maxSeqNo + 1;
+    const operation: DeleteOperation = { kind: "delete", id, version, seqNo, primaryTerm };
+    this.contents.delete(operation, live, now);
+    this.log(operation);
+    this.counts.delete_total++;
+    return { result: live ? "deleted" : "not_found", version, seqNo, primaryTerm, source: undefined };
+  }
+
+  #conflict({ id, kind }: WriteRequest, index: CompiledIndex, conflict: string): WriteResult {
+    if (kind !== "delete") this.counts.index_failed++;
+    return this.#refuse(index, 409, "version_conflict_engine_exception", `[${id}]: version conflict, ${conflict}`);
+  }
+
+  /** Plain data from the start: a bulk may hold thousands of conflicts, and a stack trace costs more than a write. */
+  #refuse({ schema }: CompiledIndex, status: number, type: string, reason: string): WriteResult {
+    const details = { index_uuid: schema.uuid, shard: String(this.shard), index: schema.name };
+    return { result: "failed", error: { status, type, reason, details } };
+  }
+}

@@ -1,0 +1,138 @@
+import type { Disk } from "../base/disk.js";
+import { KIB } from "../base/units.js";
+import type { ParsedDocument } from "../mapping/parsed-document.js";
+import { IdTable } from "./id-table.js";
+import type { DeleteOperation, IndexOperation } from "./operation.js";
+import type { OwnedSegment, SegmentStore } from "./segment-store.js";
+import { SegmentBuffer } from "./segment/segment-buffer.js";
+import type { SegmentOptions } from "./segment/segment-options.js";
+import type { StoredDocument } from "./segment/segment.js";
+import type { Tombstones } from "./tombstones.js";
+
+// The columns of the version map. DOC is -1 once the document is deleted.
+const DOC = 0;
+const VERSION = 1;
+const SEQ_NO = 2;
+const PRIMARY_TERM = 3;
+const COLUMNS = 4;
+
+/** A smaller segment has too little text to lend a good compression dictionary. */
+const LARGE_SEGMENT_BYTES = 128 * KIB;
+
+/** Where a live document is. Valid until the next change to the shard. */
+export interface LiveDocument {
+  readonly version: number;
+  readonly seqNo: number;
+  readonly primaryTerm: number;
+  /** Nothing for a document in the buffer. */
+  readonly owner: OwnedSegment | undefined;
+  readonly doc: number;
+  /** Its row in the version map, if it is in the buffer. */
+  readonly row: number;
+}
+
+/**
+ * A shard's documents with every operation applied: its segments, and a buffer of what came after them. An old version
+ * is marked deleted as its successor arrives, so an id has at most one live document, and the version map needs to
+ * cover only the buffer.
+ */
+export class ShardContents {
+  #buffer: SegmentBuffer | undefined;
+  #versions = new IdTable(COLUMNS);
+  #deletedInBuffer: number[] = [];
+
+  constructor(
+    private readonly disk: Disk,
+    readonly store: SegmentStore,
+    readonly tombstones: Tombstones,
+    public maxSeqNo: number,
+  ) {}
+
+  get bufferBytes(): number {
+    return this.#buffer ? this.#buffer.sizeBytes + this.#versions.sizeBytes : 0;
+  }
+
+  get versionMapBytes(): number {
+    return (this.#buffer ? this.#versions.sizeBytes : 0) + this.tombstones.sizeBytes;
+  }
+
+  find(id: string): LiveDocument | undefined {
+    const row = this.#versions.find(id);
+    if (row < 0) return this.#findInSegments(id);
+    const rows = this.#versions.rows;
+    const doc = rows[row + DOC] | 0;
+    if (doc < 0) return undefined;
+    const version = rows[row + VERSION];
+    return { version, seqNo: rows[row + SEQ_NO], primaryTerm: rows[row + PRIMARY_TERM], owner: undefined, doc, row };
+  }
+
+  read({ owner, doc }: LiveDocument): StoredDocument {
+    return (owner?.segment ?? this.#buffer!).document(doc);
+  }
+
+  index(operation: IndexOperation, parsed: ParsedDocument, replaced: LiveDocument | undefined): void {
+    if (replaced) this.#markDeleted(replaced);
+    const doc = (this.#buffer ??= new SegmentBuffer()).add(parsed, operation);
+    const row = this.#versions.add(operation.id);
+    const rows = this.#versions.rows;
+    rows[row + DOC] = doc;
+    rows[row + VERSION] = operation.version;
+    rows[row + SEQ_NO] = this.maxSeqNo = operation.seqNo;
+    rows[row + PRIMARY_TERM] = operation.primaryTerm;
+  }
+
+  delete(operation: DeleteOperation, deleted: LiveDocument | undefined, now: number): void {
+    if (deleted) this.#markDeleted(deleted);
+    this.tombstones.add(operation.id, operation.version, now);
+    this.maxSeqNo = operation.seqNo;
+  }
+
+  /** Turns the buffer into a segment. Searches see it only from the next refresh on. */
+  writeBuffer(options: SegmentOptions): void {
+    if (this.#buffer && this.#deletedInBuffer.length < this.#versions.size) {
+      const path = this.store.newPath();
+      const previous = this.store.segments.findLast(({ segment }) => segment.sizeBytes >= LARGE_SEGMENT_BYTES);
+      const { docMap } = this.#buffer.write(this.disk, path, options, previous?.segment);
+      const { deletes } = this.store.append(path);
+      for (const root of this.#deletedInBuffer) deletes.add(docMap ? docMap[root] : root);
+    }
+    this.#dropBuffer();
+    this.store.dropEmpty();
+  }
+
+  close(): void {
+    this.#dropBuffer();
+    this.store.close();
+  }
+
+  #findInSegments(id: string): LiveDocument | undefined {
+    const segments = this.store.segments;
+    for (let i = segments.length - 1; i >= 0; i--) {
+      const owner = segments[i];
+      const docs = owner.segment.findId(id);
+      for (let j = docs.length - 1; j >= 0; j--) {
+        if (owner.deletes.has(docs[j])) continue;
+        const { version, seqNo, primaryTerm } = owner.segment.document(docs[j]);
+        return { version, seqNo, primaryTerm, owner, doc: docs[j], row: -1 };
+      }
+    }
+    return undefined;
+  }
+
+  #markDeleted({ owner, doc, row }: LiveDocument): void {
+    if (owner) {
+      owner.deletes.add(doc);
+    } else {
+      this.#versions.rows[row + DOC] = -1;
+      this.#deletedInBuffer.push(doc);
+    }
+  }
+
+  #dropBuffer(): void {
+    if (!this.#buffer) return;
+    this.#buffer.release();
+    this.#buffer = undefined;
+    this.#versions = new IdTable(COLUMNS);
+    this.#deletedInBuffer = [];
+  }
+}

@@ -1,0 +1,333 @@
+import { TrawlError } from "../base/errors.js";
+import type { JsonObject } from "../base/json.js";
+import { MIB } from "../base/units.js";
+import { Alarm } from "./alarm.js";
+import type { BufferHolder } from "./buffer-budget.js";
+import type { CompiledIndex } from "./compiled-index.js";
+import { detached } from "./find-document.js";
+import { MergeScheduler } from "./merge/merge-scheduler.js";
+import type { ForceMergeOptions, RefreshPolicy, WriteRequest, WriteResult } from "./operation.js";
+import { Primary } from "./primary.js";
+import { Refresher } from "./refresher.js";
+import type { StoredDocument } from "./segment/segment.js";
+import type { ShardContents } from "./shard-contents.js";
+import { ShardStorage, type StorageOptions } from "./shard-storage.js";
+import { WriteQueue } from "./write-queue.js";
+import type { WriterHost } from "./writer-host.js";
+import type { WriterStats } from "./writer-stats.js";
+
+/** After this long without writes, a shard is flushed and tidied. */
+export const IDLE_MILLIS = 5 * 60_000;
+/** Under load, segments that only the last commit needs may take this much before a flush lets them go. */
+const MAX_OBSOLETE_BYTES = 256 * MIB;
+const BUDGET_CHECK_BYTES = MIB;
+const MAX_REQUESTS_TO_SYNC_INLINE = 16;
+
+export interface WriterOptions extends StorageOptions {
+  readonly shard: number;
+  readonly primaryTerm: number;
+}
+
+export interface WriteOutcome {
+  readonly results: WriteResult[];
+  readonly forcedRefresh: boolean;
+}
+
+/** The only writer of one shard. Any error from storage stops it: what is in memory may then differ from the disk. */
+export class ShardWriter implements BufferHolder {
+  #index: CompiledIndex;
+  readonly #storage: ShardStorage;
+  readonly #contents: ShardContents;
+  readonly #primary: Primary;
+  readonly #queue: WriteQueue;
+  readonly #refresher: Refresher;
+  readonly #merges: MergeScheduler;
+  readonly #alarms: Record<"refresh" | "sync" | "idle", Alarm>;
+  readonly #flushes = { total: 0, periodic: 0, total_time_in_millis: 0 };
+  #indexingMillis = 0;
+  #lastWriteAt: number;
+  #stopped: { readonly reason: TrawlError; readonly isFailure: boolean; readonly merges: Promise<void> } | undefined;
+
+  /** Recovers the shard and publishes its first snapshot. */
+  constructor(
+    private readonly host: WriterHost,
+    options: WriterOptions,
+    index: CompiledIndex,
+  ) {
+    const { disk, clock, budget } = host;
+    this.#index = index;
+    this.#lastWriteAt = clock.elapsed();
+    this.#storage = new ShardStorage(disk, options, index.settings, this.#lastWriteAt, budget.limitBytes);
+    this.#contents = this.#storage.contents;
+    this.#primary = new Primary(this.#contents, options.shard, options.primaryTerm, (operation) =>
+      this.#storage.translog.add(operation, this.#index.schema),
+    );
+    this.#queue = new WriteQueue(clock, {
+      index: () => this.#index,
+      execute: (requests, results) => this.#guard(() => this.#execute(requests, results)),
+      addFields: (addition) => host.addFields(addition),
+      isThrottled: () => this.#merges.isBehind,
+    });
+    this.#refresher = new Refresher(clock, this.#contents, (snapshot) => host.publish(snapshot));
+    this.#merges = new MergeScheduler(disk, clock, this.#contents.store, {
+      settings: () => this.#index.settings,
+      merge: (job) => host.merge(job),
+      mergeEnded: (error) => this.#mergeEnded(error),
+      fail: (error) => this.#fail(error),
+    });
+    this.#alarms = {
+      refresh: new Alarm(clock, () => this.#unattended(() => this.refresh())),
+      sync: new Alarm(clock, () => void this.#storage.translog.sync().catch((error: unknown) => this.#fail(error))),
+      idle: new Alarm(clock, () => this.#unattended(() => this.#checkIdle())),
+    };
+    this.refresh();
+    if (this.#merges.needsTidying) this.#alarms.idle.set(IDLE_MILLIS);
+  }
+
+  get maxSeqNo(): number {
+    return this.#contents.maxSeqNo;
+  }
+
+  get bufferBytes(): number {
+    return this.#contents.bufferBytes;
+  }
+
+  /** Takes up a new mapping or new settings. */
+  define(index: CompiledIndex): void {
+    this.#unattended(() => {
+      if (index.settings.refreshMillis !== this.#index.settings.refreshMillis) this.#alarms.refresh.clear();
+      this.#index = index;
+      this.#contents.tombstones.keepMillis = index.settings.tombstoneMillis;
+      this.#scheduleRefresh();
+    });
+  }
+
+  /** Settles once the batch is durable. `isAlone` says that nothing else waits for this thread. */
+  async write(requests: readonly WriteRequest[], refresh: RefreshPolicy, isAlone = false): Promise<WriteOutcome> {
+    if (this.#stopped) throw this.#stopped.reason;
+    const results = await this.#queue.add(requests, isAlone);
+    const [, forcedRefresh] = await Promise.all([
+      this.#makeDurable(isAlone && requests.length <= MAX_REQUESTS_TO_SYNC_INLINE),
+      refresh !== "false" && this.#makeVisible(refresh),
+    ]);
+    return { results, forcedRefresh };
+  }
+
+  /** The latest version of a document, refreshed or not. */
+  get(id: string): StoredDocument | undefined {
+    return this.#guard(() => {
+      const live = this.#contents.find(id);
+      return live && detached(this.#contents.read(live));
+    });
+  }
+
+  refresh(): void {
+    this.#guard(() => {
+      this.#alarms.refresh.clear();
+      this.#refresher.refresh(this.#index.settings.segment);
+      this.#segmentsWritten();
+    });
+  }
+
+  /** Commits everything and starts an empty translog. It does not change what searches see. */
+  flush(): void {
+    this.#guard(() => {
+      if (!this.#storage.hasUncommittedChanges) return;
+      const startedAt = this.host.clock.elapsed();
+      this.#storage.flush(this.#index.settings.segment);
+      this.#flushes.total++;
+      this.#flushes.total_time_in_millis += Math.round(this.host.clock.elapsed() - startedAt);
+      this.#segmentsWritten();
+    });
+  }
+
+  spill(): void {
+    this.#unattended(() => {
+      this.#contents.writeBuffer(this.#index.settings.segment);
+      this.#segmentsWritten();
+    });
+  }
+
+  async forceMerge(options: ForceMergeOptions): Promise<void> {
+    this.refresh();
+    const merged = this.#merges.force(options);
+    this.#unattended(() => this.#merges.consider());
+    await merged;
+    if (options.flush ?? true) this.flush();
+    this.refresh();
+  }
+
+  /** Nobody reads these published segments any longer. */
+  release(paths: readonly string[]): void {
+    this.#unattended(() => this.#contents.store.release(paths));
+  }
+
+  stats(): WriterStats {
+    if (this.#stopped) throw this.#stopped.reason;
+    const { store, maxSeqNo, bufferBytes, versionMapBytes } = this.#contents;
+    const { operationCount: operations, sizeBytes } = this.#storage.translog;
+    const segmentList = store.publishedStats();
+    return {
+      docs: {
+        count: segmentList.reduce((sum, { num_docs }) => sum + num_docs, 0),
+        deleted: segmentList.reduce((sum, { deleted_docs }) => sum + deleted_docs, 0),
+      },
+      store: { size_in_bytes: store.sizeBytes },
+      indexing: {
+        ...this.#primary.counts,
+        ...this.#queue.throttleStats,
+        index_time_in_millis: Math.round(this.#indexingMillis),
+      },
+      refresh: this.#refresher.stats,
+      flush: { ...this.#flushes },
+      merges: { ...this.#merges.stats },
+      segments: {
+        count: segmentList.length,
+        index_writer_memory_in_bytes: bufferBytes,
+        version_map_memory_in_bytes: versionMapBytes,
+      },
+      translog: {
+        operations,
+        size_in_bytes: sizeBytes,
+        uncommitted_operations: operations,
+        uncommitted_size_in_bytes: sizeBytes,
+      },
+      seq_no: { max_seq_no: maxSeqNo, local_checkpoint: maxSeqNo },
+      commit: { generation: this.#storage.generation },
+      segmentList,
+    };
+  }
+
+  /** Nobody may be reading its snapshots. With `discard`, the shard is about to be deleted and is not flushed. */
+  async close(discard = false): Promise<void> {
+    if (!discard) {
+      this.#unattended(() => {
+        this.#contents.store.release();
+        if (this.#storage.hasUncommittedChanges) this.#storage.flush(this.#index.settings.segment);
+      });
+    }
+    this.#stop(new TrawlError(503, "already_closed_exception", "the shard is closed"), discard);
+    await this.#stopped?.merges;
+  }
+
+  #execute(requests: readonly WriteRequest[], results: WriteResult[]): JsonObject | undefined {
+    const now = (this.#lastWriteAt = this.host.clock.elapsed());
+    this.#merges.isTidying = false;
+    let addition: JsonObject | undefined;
+    // The budget is checked between slices, so that one huge bulk cannot overrun it.
+    while (!addition && results.length < requests.length) {
+      for (let bytes = 0; bytes < BUDGET_CHECK_BYTES && !addition && results.length < requests.length;) {
+        const request = requests[results.length];
+        const result = this.#primary.execute(request, this.#index, now);
+        if (result.result === "needs_fields") addition = result.addition;
+        else results.push(result);
+        bytes += request.kind === "update" ? BUDGET_CHECK_BYTES / 256 : request.body.length;
+      }
+      this.#storage.translog.endBatch();
+      this.host.budget.update(this);
+      this.host.budget.enforce();
+      if (this.#stopped) throw this.#stopped.reason;
+    }
+    this.#indexingMillis += this.host.clock.elapsed() - now;
+    if (this.#storage.translog.sizeBytes > this.#index.settings.flushThresholdBytes) {
+      this.#flushes.periodic++;
+      this.flush();
+    }
+    const { asyncSyncMillis } = this.#index.settings;
+    if (asyncSyncMillis !== undefined) this.#alarms.sync.set(asyncSyncMillis);
+    this.#alarms.idle.set(IDLE_MILLIS);
+    this.#scheduleRefresh();
+    return addition;
+  }
+
+  /** A batch that wrote nothing waits too: its conflicts and no-ops vouch for the writes before it. */
+  async #makeDurable(inline: boolean): Promise<void> {
+    const { translog } = this.#storage;
+    try {
+      if (this.#index.settings.asyncSyncMillis === undefined) {
+        if (inline && !this.#stopped) translog.syncIfIdle();
+        await translog.sync();
+      }
+    } catch (error) {
+      this.#fail(error);
+      throw this.#stopped?.reason ?? error;
+    }
+    if (this.#stopped?.isFailure) throw this.#stopped.reason;
+  }
+
+  /** Tells whether it had to refresh. */
+  async #makeVisible(policy: RefreshPolicy): Promise<boolean> {
+    if (policy === "wait_for" && !this.#refresher.hasHiddenWrites) return false;
+    const mayWait = !this.#stopped && this.#refresher.stats.listeners < this.#index.settings.maxRefreshListeners;
+    const mustRefresh = policy === "true" || !mayWait;
+    if (mustRefresh) this.refresh();
+    else await this.#refresher.nextRefresh();
+    return mustRefresh;
+  }
+
+  #scheduleRefresh(): void {
+    const { refreshMillis } = this.#index.settings;
+    if (refreshMillis > 0 && this.#refresher.hasHiddenWrites) this.#alarms.refresh.set(refreshMillis);
+  }
+
+  #segmentsWritten(): void {
+    this.host.budget.update(this);
+    this.#merges.consider();
+    this.#queue.wake();
+  }
+
+  #mergeEnded(error: TrawlError | undefined): void {
+    if (error) this.host.mergeFailed(error);
+    else this.#refresher.segmentsChanged();
+    const { obsoleteBytes } = this.#contents.store;
+    if (this.#storage.translog.operationCount === 0 || obsoleteBytes > MAX_OBSOLETE_BYTES) this.flush();
+    this.#segmentsWritten();
+  }
+
+  #checkIdle(): void {
+    const now = this.host.clock.elapsed();
+    const remaining = this.#lastWriteAt + IDLE_MILLIS - now;
+    if (remaining > 0) return this.#alarms.idle.set(remaining);
+    this.#contents.tombstones.prune(now);
+    this.#merges.isTidying = true;
+    this.flush();
+    this.#merges.consider();
+  }
+
+  #guard<Result>(job: () => Result): Result {
+    if (this.#stopped) throw this.#stopped.reason;
+    try {
+      return job();
+    } catch (error) {
+      throw this.#fail(error);
+    }
+  }
+
+  /** For work that nobody waits for. The host hears of a failure all the same. */
+  #unattended(job: () => void): void {
+    try {
+      if (!this.#stopped) job();
+    } catch (error) {
+      this.#fail(error);
+    }
+  }
+
+  #fail(error: unknown): TrawlError {
+    if (this.#stopped) return this.#stopped.reason;
+    const cause = TrawlError.from(error);
+    const reason = new TrawlError(503, "engine_exception", `the shard has failed: ${cause.message}`, {}, cause);
+    this.#stop(reason, true);
+    this.host.failed(cause);
+    return reason;
+  }
+
+  #stop(reason: TrawlError, isFailure: boolean): void {
+    if (this.#stopped) return;
+    this.#stopped = { reason, isFailure, merges: this.#merges.close(reason) };
+    for (const alarm of Object.values(this.#alarms)) alarm.clear();
+    this.#queue.close(reason);
+    this.#refresher.close(reason);
+    this.#storage.close();
+    this.host.budget.update(this);
+  }
+}

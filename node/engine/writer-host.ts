@@ -1,0 +1,22 @@
+import type { Clock } from "../base/clock.js";
+import type { Disk } from "../base/disk.js";
+import type { TrawlError } from "../base/errors.js";
+import type { JsonObject } from "../base/json.js";
+import type { BufferBudget } from "./buffer-budget.js";
+import type { MergeJob, MergeResult } from "./merge/merge-types.js";
+import type { ShardSnapshot } from "./shard-snapshot.js";
+
+/** All that a shard's writer asks of the world. */
+export interface WriterHost {
+  readonly disk: Disk;
+  readonly clock: Clock;
+  readonly budget: BufferBudget;
+  /** Asks the master. Before it settles, the writer has been given any mapping that is newer than its own. */
+  addFields(addition: JsonObject): Promise<void>;
+  merge(job: MergeJob): Promise<MergeResult>;
+  publish(snapshot: ShardSnapshot): void;
+  /** A merge has failed without harm, and will be tried again. */
+  mergeFailed(error: TrawlError): void;
+  /** The writer has stopped for good. What it acknowledged is on disk, for the next one to recover. */
+  failed(error: TrawlError): void;
+}

@@ -1,0 +1,44 @@
+import type { Settings } from "../base/settings.js";
+import { parseBytes, parseDuration } from "../base/units.js";
+import { readIndexSort } from "./index-sort.js";
+import type { MergeLimits } from "./merge/merge-policy.js";
+import type { SegmentOptions } from "./segment/segment-options.js";
+
+export interface WriterSettings {
+  /** Not positive for no periodic refresh. */
+  readonly refreshMillis: number;
+  readonly maxRefreshListeners: number;
+  readonly tombstoneMillis: number;
+  /** How long a write may stay unsynced, or nothing if each is synced before it is acknowledged. */
+  readonly asyncSyncMillis: number | undefined;
+  readonly flushThresholdBytes: number;
+  readonly segment: SegmentOptions;
+  readonly merge: MergeLimits;
+}
+
+export function readWriterSettings(settings: Settings): WriterSettings {
+  const text = (name: string, fallback: string): string => String(settings[`index.${name}`] ?? fallback);
+  const millis = (name: string, fallback: string): number => parseDuration(text(name, fallback), `index.${name}`);
+  const bytes = (name: string, fallback: string): number => {
+    const size = parseBytes(text(name, fallback), `index.${name}`);
+    return size < 0 ? Infinity : size;
+  };
+  const isAsync = text("translog.durability", "request").toLowerCase() === "async";
+  return {
+    refreshMillis: millis("refresh_interval", "1s"),
+    maxRefreshListeners: Number(text("max_refresh_listeners", "1000")),
+    tombstoneMillis: millis("gc_deletes", "60s"),
+    asyncSyncMillis: isAsync ? millis("translog.sync_interval", "5s") : undefined,
+    flushThresholdBytes: bytes("translog.flush_threshold_size", "512mb"),
+    segment: {
+      codec: text("codec", "default") === "best_compression" ? "best_compression" : "default",
+      sort: readIndexSort(settings),
+    },
+    merge: {
+      segmentsPerTier: Math.max(2, Math.floor(Number(text("merge.policy.segments_per_tier", "10")))),
+      targetBytes: bytes("merge.policy.max_merged_segment", "1gb"),
+      deletesAllowed: Number(text("merge.policy.deletes_pct_allowed", "33")) / 100,
+      expungeAllowed: Number(text("merge.policy.expunge_deletes_allowed", "10")) / 100,
+    },
+  };
+}

@@ -1,0 +1,108 @@
+import type { Token } from "../../analysis/analyzer.js";
+import { illegalArgument } from "../../base/errors.js";
+import type { Json } from "../../base/json.js";
+import type { KeywordFieldType, TextFieldType } from "../../mapping/field-type.js";
+import type { HighlightOptions } from "../highlight/highlight-options.js";
+import { highlightValues, type MatchedValue } from "../highlight/highlight-values.js";
+import { MatchFinder } from "../highlight/match-finder.js";
+import type { Plan } from "../plan.js";
+import { planQuery } from "../query/plan-query.js";
+import type { Query } from "../query/query.js";
+import type { ShardContext } from "../shard-context.js";
+import type { FetchedDocument } from "./fetched-document.js";
+import { expandFields } from "./field-names.js";
+import { fieldValues } from "./source-values.js";
+
+const LIMIT_SETTING = "index.highlight.max_analyzed_offset";
+const DEFAULT_LIMIT = 1_000_000;
+/** Analysis goes this far past its limit, so that the word across the limit is not taken for a shorter one. */
+const LONGEST_WORD = 256;
+
+const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+
+/** Highlights one field by analysing its source again. */
+class FieldHighlighter {
+  readonly #finder: MatchFinder;
+
+  constructor(
+    private readonly context: ShardContext,
+    private readonly field: TextFieldType | KeywordFieldType,
+    private readonly options: HighlightOptions,
+    plan: Plan,
+  ) {
+    this.#finder = new MatchFinder(plan, options.requireFieldMatch ? field.path : undefined, context.deadline);
+  }
+
+  snippets(document: FetchedDocument): string[] {
+    const { field, options } = this;
+    if (this.#finder.findsNothing && options.noMatchSize === 0) return [];
+    const values = fieldValues(document.parsed, field, document.nestedPath);
+    const matched =
+      field.storage === "text" ? this.#matchText(field, values, document) : this.#matchKeywords(field, values);
+    return highlightValues(matched, options, field.storage === "keyword");
+  }
+
+  #matchText(field: TextFieldType, values: readonly Json[], document: FetchedDocument): MatchedValue[] {
+    const texts = values.flatMap((value) => (typeof value === "object" ? [] : String(value)));
+    let budget = this.#analyzedLength(texts, document);
+    return texts.map((text) => {
+      const tokens = budget > 0 ? field.indexAnalyzer.analyze(text.slice(0, budget + LONGEST_WORD)) : [];
+      const matches = this.#finder.find(tokens).filter(({ start }) => start <= budget);
+      budget -= text.length + 1;
+      return { text, matches: matches.sort((a, b) => a.start - b.start) };
+    });
+  }
+
+  #matchKeywords(field: KeywordFieldType, values: readonly Json[]): MatchedValue[] {
+    return values.flatMap((value) => {
+      const term = field.fromSource(value);
+      if (!term) return [];
+      const text = typeof value === "object" ? decoder.decode(term) : String(value);
+      const token: Token = { term: decoder.decode(term), position: 0, start: 0, end: text.length, type: "word" };
+      return { text, matches: this.#finder.find([token]) };
+    });
+  }
+
+  /** How much to analyse. Text beyond the index's limit is an error, unless the request has settled for less. */
+  #analyzedLength(texts: readonly string[], { address }: FetchedDocument): number {
+    const { indexName, settings } = this.context.reader;
+    const limit = Number(settings[LIMIT_SETTING] ?? DEFAULT_LIMIT);
+    const asked = this.options.maxAnalyzedOffset === -1 ? limit : (this.options.maxAnalyzedOffset ?? Infinity);
+    const length = texts.reduce((sum, text) => sum + text.length + 1, -1);
+    if (Math.min(length, asked) <= limit) return asked;
+    throw illegalArgument(
+      `The length [${length}] of field [${this.field.path}] in doc[${address.doc}]/index[${indexName}] exceeds the ` +
+        `[${LIMIT_SETTING}] limit [${limit}]. To avoid this error, set the query parameter [max_analyzed_offset] to a ` +
+        "value less than index setting; this will tolerate long field values by truncating them.",
+    );
+  }
+}
+
+/** Gives a hit's `highlight`. Where several entries name a field, the last one decides. */
+export function highlightSection(
+  context: ShardContext,
+  entries: readonly HighlightOptions[],
+  searchQuery: Query,
+): (document: FetchedDocument) => Json | undefined {
+  const { mapping } = context.reader;
+  const plans = new Map<Query, Plan>();
+  const highlighters = new Map<string, FieldHighlighter>();
+  for (const options of entries) {
+    const query = options.query ?? searchQuery;
+    const plan = plans.get(query) ?? planQuery(query, context);
+    plans.set(query, plan);
+    for (const [name, field] of expandFields(mapping, options.field)) {
+      const isText = field.storage === "text" || (field.storage === "keyword" && field.family === "string");
+      if (!isText || !(mapping.source.enabled || field.stored)) continue;
+      highlighters.set(name, new FieldHighlighter(context, field, options, plan));
+    }
+  }
+  return (document) => {
+    const found: [string, string[]][] = [];
+    for (const [name, highlighter] of highlighters) {
+      const snippets = highlighter.snippets(document);
+      if (snippets.length > 0) found.push([name, snippets]);
+    }
+    return found.length > 0 ? Object.fromEntries(found) : undefined;
+  };
+}

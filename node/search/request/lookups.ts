@@ -1,0 +1,27 @@
+/** `terms` queries whose values are in another document, which the coordinator fetches once for all shards. */
+import type { Query, TermsLookup } from "../query/query.js";
+import { pendingLookups, resolveTermsLookups } from "../query/terms-lookup.js";
+import { parseSearchRequest } from "./search-request.js";
+import type { SearchQueries, SearchSource } from "./search-source.js";
+
+function listed({ query, postFilter }: SearchQueries): Query[] {
+  return postFilter ? [query, postFilter] : [query];
+}
+
+export function findLookups(source: SearchSource): TermsLookup[] {
+  return listed(parseSearchRequest(source))
+    .flatMap((query) => pendingLookups(query))
+    .map(({ values }) => values as TermsLookup);
+}
+
+/** `documents` are the sources that `findLookups` asked for, in its order. */
+export async function applyLookups(
+  source: SearchSource,
+  documents: readonly (Uint8Array | undefined)[],
+): Promise<SearchQueries> {
+  const { query, postFilter } = parseSearchRequest(source);
+  let next = 0;
+  for (const each of listed({ query, postFilter }))
+    await resolveTermsLookups(each, () => Promise.resolve(documents[next++]));
+  return { query, postFilter };
+}

@@ -1,0 +1,144 @@
+import { illegalArgument, parsingError, validationError } from "../../base/errors.js";
+import { JsonFields } from "../../base/json-fields.js";
+import { isArray, type Json, type JsonObject } from "../../base/json.js";
+import { parseDuration } from "../../base/units.js";
+import type { Scalar } from "../../mapping/field-type.js";
+import type { Aggregation } from "../aggregations/aggregation.js";
+import { parseAggregations } from "../aggregations/parse-aggregations.js";
+import { parseSort } from "../execution/parse-sort.js";
+import { parseFetchOptions, refuseUnlessEmpty, type FetchOptions } from "../fetch/fetch-options.js";
+import { parseQuery } from "../query/parse-query.js";
+import type { Query } from "../query/query.js";
+import type { SortKey } from "../sort.js";
+import { parseBody, type SearchQueries, type SearchSource } from "./search-source.js";
+
+export interface SearchRequest extends SearchQueries {
+  readonly scrolling: boolean;
+  readonly from: number;
+  readonly size: number;
+  /** Empty for best score first. */
+  readonly sort: readonly SortKey[];
+  readonly searchAfter: readonly (Scalar | null)[] | undefined;
+  /** Matches are counted exactly up to this many. Nothing means that the response has no total. */
+  readonly trackTotalHits: number | undefined;
+  readonly totalAsInteger: boolean;
+  readonly trackScores: boolean;
+  readonly minScore: number | undefined;
+  readonly terminateAfter: number | undefined;
+  readonly timeoutMillis: number;
+  readonly fetch: FetchOptions;
+  readonly aggregations: readonly Aggregation[];
+  readonly typedKeys: boolean;
+}
+
+const MATCH_ALL: Query = { kind: "match_all" };
+const DEFAULT_SIZE = 10;
+const DEFAULT_TRACK_TOTAL_HITS = 10_000;
+const URL_ONLY_KEYS = ["typed_keys", "rest_total_hits_as_int"];
+
+export function parseSearchRequest(source: SearchSource): SearchRequest {
+  const fields = new JsonFields(joinParts(source), source.api === "count" ? "count" : "search");
+  const scrolling = source.api === "scroll";
+  const inPointInTime = fields.any("pit") !== undefined;
+  const query = fields.any("query");
+  const postFilter = fields.any("post_filter");
+  const aggregations = fields.any("aggs") ?? fields.any("aggregations");
+  const timeout = parseDuration(fields.string("timeout") ?? "-1", "timeout");
+  const totalAsInteger = fields.boolean("rest_total_hits_as_int") ?? false;
+  const searchAfter = fields.list("search_after")?.map(parseAfterValue);
+  const request: SearchRequest = {
+    scrolling,
+    query: source.resolved?.query ?? (query === undefined ? MATCH_ALL : parseQuery(query)),
+    postFilter: postFilter === undefined ? undefined : (source.resolved?.postFilter ?? parseQuery(postFilter)),
+    from: amount(fields, "from") ?? 0,
+    size: amount(fields, "size") ?? DEFAULT_SIZE,
+    sort: parseOrder(fields.any("sort"), inPointInTime, searchAfter?.length),
+    searchAfter,
+    trackTotalHits: parseTrackTotalHits(fields, scrolling, totalAsInteger),
+    totalAsInteger,
+    trackScores: fields.boolean("track_scores") ?? false,
+    minScore: fields.number("min_score"),
+    terminateAfter: amount(fields, "terminate_after") || undefined,
+    timeoutMillis: timeout < 0 ? Infinity : timeout,
+    fetch: parseFetchOptions(fields),
+    aggregations: aggregations === undefined ? [] : parseAggregations(aggregations),
+    typedKeys: fields.boolean("typed_keys") ?? false,
+  };
+  // The coordinator has read this one; `stats` only labels statistics.
+  fields.any("indices_boost");
+  fields.strings("stats");
+  if (fields.boolean("profile")) throw illegalArgument("[profile] is not supported");
+  refuseUnlessEmpty(fields, "runtime_mappings");
+  fields.finish();
+  checkPaging(request);
+  return request;
+}
+
+function joinParts(source: SearchSource): JsonObject {
+  const body = parseBody(source);
+  const { api, overrides } = source;
+  if (api === "count") {
+    const other = Object.keys(body).find((key) => key !== "query");
+    if (other !== undefined) throw parsingError(`request does not support [${other}]`);
+    return { ...body, ...overrides, size: 0, track_total_hits: true };
+  }
+  const misplaced = URL_ONLY_KEYS.find((key) => key in body);
+  if (misplaced) throw parsingError(`[search] unknown field [${misplaced}]`);
+  if (!overrides) return body;
+  const sort = body.sort && overrides.sort ? [body.sort, overrides.sort].flat() : (overrides.sort ?? body.sort);
+  return { ...body, ...overrides, sort };
+}
+
+function amount(fields: JsonFields, key: string): number | undefined {
+  const value = fields.integer(key);
+  if (value !== undefined && value < 0)
+    throw illegalArgument(`[${key}] parameter cannot be negative, found [${value}]`);
+  return value;
+}
+
+function parseAfterValue(value: Json): Scalar | null {
+  if (value === null || typeof value !== "object") return value;
+  throw parsingError(`[search_after] takes plain values, but got ${isArray(value) ? "an array" : "an object"}`);
+}
+
+/** A point in time breaks ties by `_shard_doc`, unless `search_after` shows that the client does without. */
+function parseOrder(json: Json | undefined, inPointInTime: boolean, afterLength: number | undefined): SortKey[] {
+  const sort = json === undefined ? [] : parseSort(json);
+  if (!inPointInTime) {
+    if (sort.some(({ field }) => field === "_shard_doc")) {
+      throw validationError("[_shard_doc] sort field cannot be used without [point in time]");
+    }
+    return sort;
+  }
+  if (json === undefined || (isArray(json) && json.length === 0)) return sort;
+  const keys = sort.length > 0 ? sort : [{ field: "_score", descending: true }];
+  const wantsTieBreak = keys.at(-1)!.field !== "_shard_doc" && afterLength !== keys.length;
+  return wantsTieBreak ? [...keys, { field: "_shard_doc", descending: false }] : keys;
+}
+
+function parseTrackTotalHits(fields: JsonFields, scrolling: boolean, asInteger: boolean): number | undefined {
+  const value = fields.any("track_total_hits");
+  if (value === undefined) return scrolling || asInteger ? Infinity : DEFAULT_TRACK_TOTAL_HITS;
+  if (value === true || value === "true") return Infinity;
+  const limit = value === false || value === "false" ? -1 : fields.integer("track_total_hits")!;
+  if (limit < -1) throw illegalArgument(`[track_total_hits] parameter must be positive or equals to -1, got ${limit}`);
+  if (scrolling) throw validationError("disabling [track_total_hits] is not allowed in a scroll context");
+  if (asInteger && limit !== -1) {
+    throw illegalArgument(
+      `[rest_total_hits_as_int] cannot be used if the tracking of total hits is not accurate, got ${limit}`,
+    );
+  }
+  return limit === -1 ? undefined : limit;
+}
+
+function checkPaging({ scrolling, from, size, sort, searchAfter }: SearchRequest): void {
+  if (scrolling && from > 0) throw validationError("using [from] is not allowed in a scroll context");
+  if (scrolling && size === 0) throw validationError("[size] cannot be [0] in a scroll context");
+  if (!searchAfter) return;
+  if (scrolling) throw validationError("[search_after] cannot be used in a scroll context");
+  if (from > 0) throw validationError("[from] parameter must be set to 0 when [search_after] is used");
+  if (sort.length === 0) throw illegalArgument("Sort must contain at least one field.");
+  if (searchAfter.length !== sort.length) {
+    throw illegalArgument(`search_after has ${searchAfter.length} value(s) but sort has ${sort.length}.`);
+  }
+}

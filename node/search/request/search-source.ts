@@ -1,0 +1,61 @@
+import { illegalArgument, parsingError } from "../../base/errors.js";
+import { JsonFields } from "../../base/json-fields.js";
+import { isObject, parseJson, type Json, type JsonObject } from "../../base/json.js";
+import { parseDuration } from "../../base/units.js";
+import type { Query } from "../query/query.js";
+
+/**
+ * A search as it travels between threads and nodes: as text, which crosses a thread several times faster than the
+ * tree it parses to. Each worker that needs it parses it.
+ */
+export interface SearchSource {
+  /** Which API it came through, which decides what its body may hold. */
+  readonly api: "search" | "scroll" | "count";
+  readonly body: string;
+  /** What the URL says, under the body's keys and `typed_keys` and `rest_total_hits_as_int`. It wins over the body. */
+  readonly overrides: JsonObject | undefined;
+  /** In place of the body's queries, if those look values up in other documents. */
+  readonly resolved?: SearchQueries;
+}
+
+export interface SearchQueries {
+  readonly query: Query;
+  readonly postFilter: Query | undefined;
+}
+
+/** What a coordinator must know of a body before it asks any shard. */
+export interface SearchOutline {
+  readonly pointInTime: { readonly id: string; readonly keepAliveMillis: number | undefined } | undefined;
+  readonly indexBoosts: readonly (readonly [expression: string, boost: number])[];
+}
+
+export function parseBody({ body }: SearchSource): JsonObject {
+  const json = body.trim() === "" ? {} : parseJson(body);
+  if (!isObject(json)) throw parsingError("the request's body must be a JSON object");
+  return json;
+}
+
+export function outlineSearch(source: SearchSource): SearchOutline {
+  const body = parseBody(source);
+  return {
+    pointInTime: body.pit === undefined || body.pit === null ? undefined : parsePointInTime(body.pit),
+    indexBoosts: new JsonFields(body, "search").list("indices_boost")?.flatMap(parseBoosts) ?? [],
+  };
+}
+
+function parsePointInTime(json: Json): SearchOutline["pointInTime"] {
+  const pit = new JsonFields(json, "pit");
+  const id = pit.string("id") ?? pit.missing("id");
+  const keepAlive = pit.string("keep_alive");
+  pit.finish();
+  return { id, keepAliveMillis: keepAlive === undefined ? undefined : parseDuration(keepAlive, "keep_alive") };
+}
+
+function parseBoosts(json: Json): SearchOutline["indexBoosts"] {
+  const boosts = new JsonFields(json, "indices_boost");
+  return Object.keys(boosts.source).map((expression) => {
+    const boost = boosts.number(expression) ?? boosts.missing(expression);
+    if (boost < 0) throw illegalArgument(`[indices_boost] of [${expression}] cannot be negative`);
+    return [expression, boost];
+  });
+}

@@ -1,4 +1,5 @@
 import type { Route } from "./route.js";
+import { analyzeRoutes } from "./routes/analyze.js";
 import { bulkRoutes } from "./routes/bulk.js";
 import { documentRoutes } from "./routes/documents.js";
 import { fieldCapsRoutes } from "./routes/field-caps.js";
@@ -33,6 +34,7 @@ export const routes: readonly Route[] = [
   // Mappings
   ...mappingRoutes,
   ...fieldCapsRoutes,
+  ...analyzeRoutes,
   // Indices and the cluster
   ...absentResourceRoutes,
   ...aliasRoutes,

@@ -1,0 +1,54 @@
+/**
+ * Scroll and point-in-time ids, version 1: the base64url of the JSON array
+ *
+ *   [version, kind, holdId, total, maxScore, ...[position, indexName, shard, nodeId]]
+ *
+ * An id says where its snapshots are, so any node can coordinate the next request.
+ */
+import { illegalArgument } from "../../base/errors.js";
+import { isArray, parseJson, type Json } from "../../base/json.js";
+import type { HoldKind } from "../../shards/search/search-actions.js";
+import type { Target } from "./shard-group.js";
+
+const VERSION = 1;
+
+export interface HeldContext {
+  readonly holdId: string;
+  readonly targets: readonly Target[];
+  /** Those of a scroll's first page, which every page repeats. */
+  readonly total: number;
+  readonly maxScore: number;
+}
+
+export function encodeContextId(kind: HoldKind, { holdId, targets, total, maxScore }: HeldContext): string {
+  const shards = targets.map(({ position, indexName, shard, nodeIds }) => [position, indexName, shard, nodeIds[0]]);
+  return Buffer.from(JSON.stringify([VERSION, kind, holdId, total, maxScore, ...shards])).toString("base64url");
+}
+
+export function decodeContextId(kind: HoldKind, id: string): HeldContext {
+  const malformed = (): never => {
+    throw illegalArgument(kind === "scroll" ? "Cannot parse scroll id" : "Cannot parse point in time id");
+  };
+  const list = (json: Json): readonly Json[] => (isArray(json) ? json : malformed());
+  const text = (json: Json): string => (typeof json === "string" ? json : malformed());
+  const number = (json: Json): number => (typeof json === "number" ? json : malformed());
+
+  const [version, idKind, holdId, total, maxScore, ...shards] = list(readJson(id));
+  if (version !== VERSION || idKind !== kind) malformed();
+  const targets = shards.map(list).map(([position, indexName, shard, nodeId]) => ({
+    position: number(position),
+    indexName: text(indexName),
+    shard: number(shard),
+    nodeIds: [text(nodeId)],
+    open: undefined,
+  }));
+  return { holdId: text(holdId), targets, total: number(total), maxScore: number(maxScore ?? NaN) };
+}
+
+function readJson(id: string): Json {
+  try {
+    return parseJson(Buffer.from(id, "base64url"));
+  } catch {
+    return null;
+  }
+}

@@ -1,0 +1,69 @@
+/** Scrolls and points in time: searches whose snapshots outlive a request. */
+import { randomUUID } from "node:crypto";
+import type { JsonObject } from "../../base/json.js";
+import { holdShard, releaseHolds, type HoldKind } from "../../shards/search/search-actions.js";
+import type { NodeServices } from "../node-services.js";
+import { decodeContextId, encodeContextId } from "./context-id.js";
+import { SearchPhases, type SearchOutcome } from "./search-phases.js";
+import { shardsSection } from "./shard-failures.js";
+import { selectTargets, ShardGroup, type GroupOptions, type ShardSelection } from "./shard-group.js";
+
+export interface Released {
+  /** Whether every node concerned answered. */
+  readonly succeeded: boolean;
+  readonly snapshots: number;
+}
+
+/** A scroll's next page. Without a keep-alive it is the last, and the scroll is released. */
+export async function continueScroll(
+  node: NodeServices,
+  scrollId: string,
+  keepAliveMillis: number | undefined,
+  signal: AbortSignal,
+): Promise<SearchOutcome> {
+  const { holdId, targets, total, maxScore } = decodeContextId("scroll", scrollId);
+  const group = new ShardGroup(node, targets, { id: holdId, kind: "scroll", keepAliveMillis }, { signal });
+  const outcome = await new SearchPhases(node, group, {}).run();
+  const summary = { ...outcome.summary, total, totalIsLowerBound: false, maxScore };
+  if (keepAliveMillis !== undefined) return { ...outcome, summary, scrollId };
+  group.release();
+  return { ...outcome, summary };
+}
+
+export async function openPointInTime(
+  node: NodeServices,
+  request: ShardSelection & GroupOptions,
+  keepAliveMillis: number,
+): Promise<{ id: string; shards: JsonObject }> {
+  const hold = { id: randomUUID(), kind: "point_in_time", keepAliveMillis } as const;
+  const group = new ShardGroup(node, selectTargets(node, request), hold, request);
+  try {
+    await group.ask(
+      holdShard,
+      (snapshot) => snapshot,
+      () => undefined,
+    );
+    group.check("open_search_context");
+  } catch (error) {
+    group.release();
+    throw error;
+  }
+  return {
+    id: encodeContextId(hold.kind, { holdId: hold.id, targets: group.live, total: 0, maxScore: NaN }),
+    shards: shardsSection(group.targets.length, group.failures),
+  };
+}
+
+/** Without ids, releases every context of the kind on every node. */
+export async function releaseContexts(node: NodeServices, kind: HoldKind, ids?: readonly string[]): Promise<Released> {
+  const contexts = ids?.map((id) => decodeContextId(kind, id));
+  const nodeIds = contexts?.flatMap(({ targets }) => targets.flatMap((target) => target.nodeIds));
+  const request = { kind, ids: contexts?.map(({ holdId }) => holdId) };
+  const answers = await Promise.allSettled(
+    Array.from(new Set(nodeIds ?? node.cluster.state.nodes.keys()), (nodeId) =>
+      node.transport.send(nodeId, releaseHolds, request),
+    ),
+  );
+  const counts = answers.flatMap((answer) => (answer.status === "fulfilled" ? answer.value : []));
+  return { succeeded: counts.length === answers.length, snapshots: counts.reduce((sum, count) => sum + count, 0) };
+}

@@ -1,0 +1,27 @@
+import { illegalArgument, TrawlError } from "../../base/errors.js";
+import type { SearchSource } from "../../search/request/search-source.js";
+import { applyLookupsTask, findLookupsTask } from "../../shards/search/search-tasks.js";
+import { multiGet } from "../documents/get-documents.js";
+import type { NodeServices } from "../node-services.js";
+
+const MAX_LOOKUPS = 100;
+
+/** A `terms` lookup names both keys, so nearly every search is spared the question to a worker. */
+export function mayHaveLookups({ body }: SearchSource): boolean {
+  return body.includes('"path"') && body.includes('"index"');
+}
+
+/** The same search, with the values of its `terms` lookups filled in. */
+export async function resolveLookups(node: NodeServices, source: SearchSource): Promise<SearchSource> {
+  const lookups = await node.workers.run((worker) => worker.call(findLookupsTask, source));
+  if (lookups.length === 0) return source;
+  if (lookups.length > MAX_LOOKUPS) throw illegalArgument(`A search may hold at most [${MAX_LOOKUPS}] terms lookups`);
+  const addresses = lookups.map(({ index, id, routing }) => ({ index, id, routing, version: undefined }));
+  const found = await multiGet(node, addresses, { realtime: true, refresh: false, preference: undefined });
+  const documents = found.map((result) => {
+    if (result instanceof TrawlError) throw result;
+    return result.document?.source;
+  });
+  const resolved = await node.workers.run((worker) => worker.call(applyLookupsTask, { source, documents }));
+  return { ...source, resolved };
+}

@@ -1,0 +1,57 @@
+import { TrawlError } from "../../base/errors.js";
+import type { JsonObject } from "../../base/json.js";
+import type { SearchSource } from "../../search/request/search-source.js";
+import { explainOnShard } from "../../shards/search/search-actions.js";
+import { checkRequestTask } from "../../shards/search/search-tasks.js";
+import type { NodeServices } from "../node-services.js";
+import { mayHaveLookups, resolveLookups } from "./resolve-lookups.js";
+import { shardsSection } from "./shard-failures.js";
+import { selectTargets, ShardGroup, type ShardSelection } from "./shard-group.js";
+
+export interface Validation extends ShardSelection {
+  readonly source: SearchSource;
+  readonly explain: boolean;
+  /** Otherwise one shard of each index is asked. */
+  readonly allShards: boolean;
+}
+
+/** Parses a query and plans it against each index, without running it. */
+export async function validateQuery(node: NodeServices, request: Validation): Promise<JsonObject> {
+  const { source, explain, allShards } = request;
+  try {
+    await node.workers.run((worker) => worker.call(checkRequestTask, source));
+  } catch (thrown) {
+    const error = TrawlError.from(thrown);
+    if (error.status !== 400) throw error;
+    return { valid: false, error: explain ? describe(error) : undefined };
+  }
+
+  const targets = selectTargets(node, request).filter(
+    ({ indexName }, i, all) => allShards || all[i - 1]?.indexName !== indexName,
+  );
+  const group = new ShardGroup(node, targets, undefined, {});
+  const search = {
+    source: mayHaveLookups(source) ? await resolveLookups(node, source) : source,
+    now: node.clock.now(),
+  };
+  const verdicts: { index: string; shard: number; valid: boolean; explanation?: string; error?: string }[] = [];
+  await group.ask(
+    explainOnShard,
+    (snapshot) => ({ ...snapshot, search, spentMillis: 0 }),
+    (explanation, { indexName, shard }) => void verdicts.push({ index: indexName, shard, valid: true, explanation }),
+  );
+  for (const { indexName, shard, error } of group.failures) {
+    if (error.status === 400) verdicts.push({ index: indexName, shard, valid: false, error: describe(error) });
+  }
+  verdicts.sort((a, b) => (a.index === b.index ? a.shard - b.shard : a.index < b.index ? -1 : 1));
+  const unanswered = group.failures.filter(({ error }) => error.status !== 400);
+  return {
+    _shards: { ...shardsSection(targets.length, unanswered), skipped: undefined },
+    valid: verdicts.every(({ valid }) => valid),
+    explanations: explain ? verdicts.map((each) => (allShards ? each : { ...each, shard: undefined })) : undefined,
+  };
+}
+
+function describe(error: TrawlError): string {
+  return `${error.type}: ${error.message}${error.cause ? `; ${describe(error.cause)}` : ""}`;
+}

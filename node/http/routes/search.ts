@@ -1,0 +1,72 @@
+import { renderResponse } from "../../coordinator/search/render-response.js";
+import { search } from "../../coordinator/search/search.js";
+import { shardsSection } from "../../coordinator/search/shard-failures.js";
+import { validateQuery } from "../../coordinator/search/validate-query.js";
+import type { SearchSource } from "../../search/request/search-source.js";
+import { INDICES_PARAMS } from "../indices-options.js";
+import type { RestRequest, Route } from "../route.js";
+import {
+  bodyOverrides,
+  EXECUTION_PARAMS,
+  executionOptions,
+  INERT_PARAMS,
+  OVERRIDE_PARAMS,
+  QUERY_STRING_PARAMS,
+  scrollKeepAlive,
+  SELECTION_PARAMS,
+  shardSelection,
+} from "./search-parameters.js";
+
+function searchSource({ body, params }: RestRequest, api: SearchSource["api"]): SearchSource {
+  return { api, body: body.toString(), overrides: bodyOverrides(params) };
+}
+
+export const searchRoutes: Route[] = [
+  {
+    methods: ["GET", "POST"],
+    paths: ["/_search", "/{index}/_search", "/{index}/{type}/_search"],
+    params: [...SELECTION_PARAMS, ...EXECUTION_PARAMS, ...OVERRIDE_PARAMS, ...INERT_PARAMS, "scroll"],
+    async handle(request, node) {
+      const { params, signal } = request;
+      const scrollMillis = scrollKeepAlive(params);
+      const outcome = await search(node, {
+        source: searchSource(request, scrollMillis === undefined ? "search" : "scroll"),
+        scrollMillis,
+        signal,
+        ...shardSelection(params, node.clock.now()),
+        ...executionOptions(params),
+      });
+      return { rendered: renderResponse(outcome, params.boolean("rest_total_hits_as_int") ?? false) };
+    },
+  },
+  {
+    methods: ["GET", "POST"],
+    paths: ["/_count", "/{index}/_count", "/{index}/{type}/_count"],
+    params: [...SELECTION_PARAMS, ...QUERY_STRING_PARAMS, "min_score", "terminate_after"],
+    async handle(request, node) {
+      const { summary, shardCount, failures } = await search(node, {
+        source: searchSource(request, "count"),
+        signal: request.signal,
+        ...shardSelection(request.params, node.clock.now()),
+      });
+      const _shards = shardsSection(shardCount, failures);
+      return { json: { terminated_early: summary.terminatedEarly, count: summary.total, _shards } };
+    },
+  },
+  {
+    methods: ["GET", "POST"],
+    paths: ["/_validate/query", "/{index}/_validate/query", "/{index}/{type}/_validate/query"],
+    params: [...INDICES_PARAMS, ...QUERY_STRING_PARAMS, "explain", "rewrite", "all_shards"],
+    async handle(request, node) {
+      const { params } = request;
+      const { body, overrides } = searchSource(request, "count");
+      const json = await validateQuery(node, {
+        source: { api: "count", body, overrides: overrides?.query ? { query: overrides.query } : undefined },
+        explain: Boolean(params.boolean("explain") || params.boolean("rewrite")),
+        allShards: params.boolean("all_shards") ?? false,
+        ...shardSelection(params, node.clock.now()),
+      });
+      return { json };
+    },
+  },
+];

@@ -1,0 +1,54 @@
+import { stringifyJson } from "../../base/json.js";
+import { reduceAggregations, renderAggregations } from "../../search/aggregations/reduce-aggregations.js";
+import { compareSortValues } from "../../search/execution/compare-hits.js";
+import { stringifyWithSources } from "../../search/fetch/top-hits-fetcher.js";
+import type { SearchRequest } from "../../search/request/search-request.js";
+import type { ShardHit } from "../../search/sort.js";
+import type { SearchSummary } from "./search-actions.js";
+import type { ShardResult } from "./shard-result.js";
+
+const encoder = new TextEncoder();
+
+/** Folds results into one of the same form, so that it may be folded again. */
+export function reduceResults(request: SearchRequest, results: readonly ShardResult[]): ShardResult {
+  const partials = results.flatMap((result) => (result.partials ? [result.partials] : []));
+  return {
+    ...(results.length === 1 ? results[0] : mergeHits(request, results)),
+    total: results.reduce((sum, { total }) => sum + total, 0),
+    totalIsLowerBound: results.some((result) => result.totalIsLowerBound),
+    maxScore: results.reduce((max, { maxScore }) => (maxScore > max || Number.isNaN(max) ? maxScore : max), NaN),
+    timedOut: results.some((result) => result.timedOut),
+    terminatedEarly: results.some((result) => result.terminatedEarly),
+    partials: partials.length > 0 ? reduceAggregations(request.aggregations, partials) : undefined,
+    holdsSources: results.some((result) => result.holdsSources),
+  };
+}
+
+/** Ties go to the earlier shard. The sort is stable, which keeps each shard's own order, and merges sorted runs fast. */
+function mergeHits(request: SearchRequest, results: readonly ShardResult[]): Pick<ShardResult, "hits" | "positions"> {
+  const compareValues = compareSortValues(request.sort);
+  const compare =
+    request.sort.length === 0
+      ? (a: ShardHit, b: ShardHit) => b.score - a.score
+      : (a: ShardHit, b: ShardHit) => compareValues(a.sortValues, b.sortValues);
+  const best = results
+    .flatMap(({ hits, positions }) => hits.map((hit, i) => ({ hit, position: positions[i] })))
+    .sort((a, b) => compare(a.hit, b.hit) || a.position - b.position)
+    .slice(0, request.from + request.size);
+  return { hits: best.map(({ hit }) => hit), positions: best.map(({ position }) => position) };
+}
+
+/** What the response says about a fully reduced result. */
+export function summarize(request: SearchRequest, result: ShardResult, maxBuckets: number | undefined): SearchSummary {
+  const { trackTotalHits: limit, aggregations, typedKeys } = request;
+  const stringify = result.holdsSources ? stringifyWithSources : stringifyJson;
+  const rendered = result.partials && renderAggregations(aggregations, result.partials, { typedKeys, maxBuckets });
+  return {
+    total: limit === undefined ? undefined : Math.min(result.total, limit),
+    totalIsLowerBound: result.totalIsLowerBound || result.total > (limit ?? 0),
+    maxScore: result.maxScore,
+    timedOut: result.timedOut,
+    terminatedEarly: request.terminateAfter === undefined ? undefined : result.terminatedEarly,
+    aggregations: rendered && encoder.encode(stringify(rendered)),
+  };
+}

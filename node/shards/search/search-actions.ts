@@ -1,0 +1,75 @@
+/** What a coordinator asks of the nodes that hold shards. */
+import { defineAction } from "../../base/action.js";
+import type { JsonObject } from "../../base/json.js";
+import type { ShardId } from "../../cluster/cluster-state.js";
+import type { SearchSource } from "../../search/request/search-source.js";
+import type { ScoringStatistics } from "../../search/shard-context.js";
+
+/** Why snapshots are kept from one request to the next: for one search's phases, or until a client is done. */
+export type HoldKind = "search" | "scroll" | "point_in_time";
+
+/** A structured value in V8's serialisation. Only workers open it; main threads pass it on unread. */
+export type Sealed = Uint8Array;
+
+/** Which snapshot of which shard a request is about. */
+export interface SnapshotRequest {
+  /** The shard's place among those of the search, by index name and then number. It breaks ties. */
+  readonly position: number;
+  /** Takes the shard's current snapshot. Without this, the one that `hold` keeps is used. */
+  readonly open?: { readonly shardId: ShardId; readonly aliasFilter: JsonObject | undefined };
+  /** The coordinator chooses the id, so it can release what a request of unknown outcome may have kept. */
+  readonly hold?: { readonly id: string; readonly kind: HoldKind; readonly keepAliveMillis: number | undefined };
+}
+
+export interface ShardSearch {
+  readonly source: SearchSource;
+  readonly now: number;
+  readonly boost?: number;
+  readonly statistics?: ScoringStatistics;
+  readonly maxBuckets?: number;
+}
+
+export interface PhaseRequest extends SnapshotRequest {
+  /** Absent on a scroll's later pages, which repeat the search that the shard has kept. */
+  readonly search: ShardSearch | undefined;
+  /** How much of the `timeout` is gone. */
+  readonly spentMillis: number;
+}
+
+/** All of a response that depends on the matches, but for the hits. */
+export interface SearchSummary {
+  /** Nothing if the request asked for no total. */
+  readonly total: number | undefined;
+  readonly totalIsLowerBound: boolean;
+  /** NaN if there is none. */
+  readonly maxScore: number;
+  readonly timedOut: boolean;
+  /** Nothing unless the request has `terminate_after`. */
+  readonly terminatedEarly: boolean | undefined;
+  /** As JSON. */
+  readonly aggregations: Uint8Array | undefined;
+}
+
+/** Hits as JSON, each preceded by a comma. */
+export interface FetchedHits {
+  readonly json: Uint8Array;
+  /** Where each hit ends in `json`. */
+  readonly ends: Int32Array;
+}
+
+/** The summary and hits of a search of one shard. */
+export interface WholeSearch extends SearchSummary {
+  readonly hits: Uint8Array;
+}
+
+export const holdShard = defineAction<SnapshotRequest, void>("search/hold");
+export const collectShardStatistics = defineAction<PhaseRequest, ScoringStatistics>("search/statistics");
+/** `source` is the kept one, if the request had none. */
+export const queryShard = defineAction<PhaseRequest, { result: Sealed; source?: SearchSource }>("search/query");
+export const fetchShard = defineAction<PhaseRequest & { hits: Sealed }, FetchedHits>("search/fetch");
+/** Query, reduce and fetch in one request, for a search that has no other shard. */
+export const searchOnlyShard = defineAction<PhaseRequest, WholeSearch>("search/whole");
+/** Answers with the query as the shard would run it. */
+export const explainOnShard = defineAction<PhaseRequest, string>("search/explain");
+/** Without ids, releases every hold of the kind. Answers with the number of snapshots released. */
+export const releaseHolds = defineAction<{ kind: HoldKind; ids?: readonly string[] }, number>("search/release");

@@ -1,0 +1,67 @@
+/** What a node's main thread asks of its search workers. */
+import { defineAction } from "../../base/action.js";
+import type { JsonObject } from "../../base/json.js";
+import type { TermsLookup } from "../../search/query/query.js";
+import type { SearchOutline, SearchQueries, SearchSource } from "../../search/request/search-source.js";
+import type { ScoringStatistics } from "../../search/shard-context.js";
+import type { ShardHit } from "../../search/sort.js";
+import type { FetchedHits, Sealed, SearchSummary, ShardSearch, WholeSearch } from "./search-actions.js";
+
+/** A scroll's place on one shard: the last hit it gave out, if it has given any. */
+export interface ScrollCursor {
+  readonly after: ShardHit | undefined;
+}
+
+export interface ShardTask {
+  readonly readerId: number;
+  readonly search: ShardSearch;
+  readonly position: number;
+  readonly aliasFilter: JsonObject | undefined;
+  /** When the search began, by `clock.elapsed`. */
+  readonly startedAt: number;
+  /** The task's place among the cancellation flags. */
+  readonly flag: number;
+  /** Set on a scroll's later pages. */
+  readonly cursor: ScrollCursor | undefined;
+  /** For the fetch phase. */
+  readonly hits: Sealed | undefined;
+}
+
+/** `last` is the last hit fetched, if the search is a scroll. */
+export interface Fetching<Response> {
+  readonly response: Response;
+  readonly last: ShardHit | undefined;
+}
+
+export interface ReduceTask {
+  readonly source: SearchSource;
+  readonly results: readonly Sealed[];
+  readonly maxBuckets?: number;
+}
+
+export interface FinalReduction {
+  readonly summary: SearchSummary;
+  /** The position of each hit's shard, in the order of the response. */
+  readonly order: Int32Array;
+  /** What to fetch, by position. */
+  readonly hits: ReadonlyMap<number, Sealed>;
+}
+
+export const shareCancellationFlags = defineAction<Int32Array, void>("search/flags");
+export const statisticsTask = defineAction<ShardTask, ScoringStatistics>("search/statistics");
+export const queryTask = defineAction<ShardTask, Sealed>("search/query");
+export const fetchTask = defineAction<ShardTask, Fetching<FetchedHits>>("search/fetch");
+export const wholeSearchTask = defineAction<ShardTask, Fetching<WholeSearch>>("search/whole");
+export const explainTask = defineAction<ShardTask, string>("search/explain");
+
+export const outlineTask = defineAction<SearchSource, SearchOutline>("search/outline");
+export const findLookupsTask = defineAction<SearchSource, TermsLookup[]>("search/find-lookups");
+export const applyLookupsTask = defineAction<
+  { source: SearchSource; documents: (Uint8Array | undefined)[] },
+  SearchQueries
+>("search/apply-lookups");
+/** Fails if the request is wrong whatever the shard. */
+export const checkRequestTask = defineAction<SearchSource, void>("search/check");
+export const sumStatisticsTask = defineAction<ScoringStatistics[], ScoringStatistics>("search/sum");
+export const partialReduceTask = defineAction<ReduceTask, Sealed>("search/reduce");
+export const finalReduceTask = defineAction<ReduceTask, FinalReduction>("search/finish");

@@ -1,0 +1,102 @@
+import type { Action } from "../../base/action.js";
+import type { Channel } from "../../base/channel.js";
+import type { Clock } from "../../base/clock.js";
+import { withScratch } from "../../kernels/heap.js";
+import { Deadline } from "../../search/deadline.js";
+import { collectStatistics, sumStatistics } from "../../search/execution/statistics.js";
+import { applyLookups, findLookups } from "../../search/request/lookups.js";
+import { parseSearchRequest } from "../../search/request/search-request.js";
+import { outlineSearch } from "../../search/request/search-source.js";
+import type { ShardHit } from "../../search/sort.js";
+import type { WorkerReaders } from "../worker-readers.js";
+import { describePlan } from "./describe-plan.js";
+import { fetchPhase } from "./fetch-phase.js";
+import { planSearch, queryPhase, type ShardWork } from "./query-phase.js";
+import { reduceResults, summarize } from "./reduce-phase.js";
+import type { WholeSearch } from "./search-actions.js";
+import * as tasks from "./search-tasks.js";
+import type { Fetching, FinalReduction, ReduceTask, ShardTask } from "./search-tasks.js";
+import { seal, unsealHits, unsealResult } from "./shard-result.js";
+
+/** A search worker's side of searching: the shards' phases, and the coordinator's reductions. */
+export function serveSearches(channel: Channel, readers: Pick<WorkerReaders, "get">, clock: Clock): void {
+  let flags: Int32Array | undefined;
+
+  function prepare(task: ShardTask): ShardWork {
+    const { source, now, statistics } = task.search;
+    const cancelled = flags?.subarray(task.flag, task.flag + 1);
+    const untimed = new Deadline(clock, Infinity, cancelled);
+    untimed.check();
+    const request = parseSearchRequest(source);
+    const reader = readers.get(task.readerId);
+    const fetchContext = { reader, now, deadline: untimed, statistics };
+    if (request.timeoutMillis === Infinity) return { task, request, context: fetchContext, fetchContext };
+    const deadline = new Deadline(clock, task.startedAt + request.timeoutMillis, cancelled);
+    return { task, request, context: { reader, now, deadline, statistics }, fetchContext };
+  }
+
+  function onShard<Response>(
+    action: Action<ShardTask, Response>,
+    phase: (work: ShardWork, transfer: ArrayBuffer[]) => Response,
+  ): void {
+    channel.handle(action, (task, transfer) => withScratch(() => phase(prepare(task), transfer)));
+  }
+
+  channel.handle(tasks.shareCancellationFlags, (table) => void (flags = table));
+  onShard(tasks.wholeSearchTask, searchWhole);
+  onShard(tasks.queryTask, (work) => seal(queryPhase(work, false)));
+  onShard(tasks.fetchTask, (work, transfer) => {
+    const hits = unsealHits(work.task.hits!);
+    const response = fetchPhase(work, hits);
+    move(response.json, transfer);
+    return { response, last: scrollPlace(work, hits) };
+  });
+  // Statistics that stop short would skew every shard's scores, so the timeout does not apply to them.
+  onShard(tasks.statisticsTask, (work) =>
+    collectStatistics(work.fetchContext, planSearch({ ...work, context: work.fetchContext })),
+  );
+  onShard(tasks.explainTask, (work) => describePlan(planSearch(work)));
+
+  channel.handle(tasks.outlineTask, outlineSearch);
+  channel.handle(tasks.findLookupsTask, findLookups);
+  channel.handle(tasks.applyLookupsTask, ({ source, documents }) => applyLookups(source, documents));
+  channel.handle(tasks.checkRequestTask, (source) => void parseSearchRequest(source));
+  channel.handle(tasks.sumStatisticsTask, (perShard) => sumStatistics(perShard));
+  channel.handle(tasks.partialReduceTask, ({ source, results }) =>
+    seal(reduceResults(parseSearchRequest(source), results.map(unsealResult))),
+  );
+  channel.handle(tasks.finalReduceTask, reduceFinally);
+}
+
+function searchWhole(work: ShardWork, transfer: ArrayBuffer[]): Fetching<WholeSearch> {
+  const { request, task } = work;
+  const result = reduceResults(request, [queryPhase(work, true)]);
+  const summary = summarize(request, result, task.search.maxBuckets);
+  const hits = result.hits.slice(request.from);
+  const { json } = fetchPhase(work, hits);
+  move(json, transfer);
+  move(summary.aggregations, transfer);
+  return { response: { ...summary, hits: json }, last: scrollPlace(work, hits) };
+}
+
+function reduceFinally({ source, results, maxBuckets }: ReduceTask, transfer: ArrayBuffer[]): FinalReduction {
+  const request = parseSearchRequest(source);
+  const result = reduceResults(request, results.map(unsealResult));
+  const summary = summarize(request, result, maxBuckets);
+  move(summary.aggregations, transfer);
+  const order = Int32Array.from(result.positions.slice(request.from));
+  const wanted = new Map<number, ShardHit[]>();
+  result.hits.slice(request.from).forEach((hit, rank) => {
+    if (!wanted.get(order[rank])?.push(hit)) wanted.set(order[rank], [hit]);
+  });
+  return { summary, order, hits: new Map(Array.from(wanted, ([position, hits]) => [position, seal(hits)])) };
+}
+
+function scrollPlace({ request }: ShardWork, hits: readonly ShardHit[]): ShardHit | undefined {
+  return request.scrolling ? hits.at(-1) : undefined;
+}
+
+/** `bytes` must have a buffer of their own. */
+function move(bytes: Uint8Array | undefined, transfer: ArrayBuffer[]): void {
+  if (bytes?.length) transfer.push(bytes.buffer as ArrayBuffer);
+}

@@ -43,7 +43,8 @@ function wordLetter(name: DateFieldName, names: readonly string[], short?: Lette
 function yearLetter(name: "year" | "weekYear"): Letter {
   return (count, dialect) => {
     if (count === 2) return yearOfCentury(name);
-    return dialect === "lenient" || count < 4 ? year(name, 1, 9, count) : year(name, count, count, count);
+    if (dialect === "lenient") return year(name, 1, 5, count);
+    return year(name, count, count < 4 ? 9 : count, count);
   };
 }
 

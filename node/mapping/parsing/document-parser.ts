@@ -132,7 +132,7 @@ export class DocumentParser {
 
   #openNested(object: ObjectNode): void {
     const layout = (this.#layout ??= new NestedLayout(this.#into));
-    if (this.#copying) return layout.switchTo(layout.levelOf(object));
+    if (this.#copying) return layout.divertTo(object);
     if (layout.count === this.maxNestedDocuments) {
       throw scanner.refusal(
         `The number of nested documents has exceeded the allowed limit of [${this.maxNestedDocuments}]. ` +
@@ -143,16 +143,14 @@ export class DocumentParser {
   }
 
   #copy({ copyTo }: LeafNode, start: number): void {
-    const layout = this.#layout;
-    const level = layout?.current;
     this.#copying = true;
     for (const path of copyTo) {
       scanner.position = start;
-      layout?.switchTo(layout.levelOf(undefined));
+      this.#layout?.divertTo(undefined);
       this.#namedMember(this.root, path, undefined);
     }
     this.#copying = false;
-    if (level) layout?.switchTo(level);
+    this.#layout?.resume();
   }
 
   #namedMember(parent: ObjectNode, name: string, key: Key | undefined): void {

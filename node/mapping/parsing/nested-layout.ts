@@ -2,7 +2,7 @@ import type { ObjectNode } from "../mapping-tree.js";
 import type { ParsedDocument } from "../parsed-document.js";
 
 /** The root or one nested document. */
-export interface Level {
+interface Level {
   readonly object: ObjectNode | undefined;
   readonly parent: Level | undefined;
   /** The stretches of the tape that are its own, or that it includes from nested documents. */
@@ -16,48 +16,45 @@ export interface Level {
 export class NestedLayout {
   readonly #root: Level = { object: undefined, parent: undefined, runs: new Set() };
   readonly #closed: Level[] = [];
-  #current = this.#root;
+  /** The innermost document that is open, and the one that new entries belong to. They differ during a copy. */
+  #innermost = this.#root;
+  #owner = this.#root;
   #runStart = 0;
   /** The nested documents that have been opened. */
   count = 0;
 
   constructor(readonly tape: ParsedDocument) {}
 
-  get current(): Level {
-    return this.#current;
-  }
-
   open(object: ObjectNode): void {
     this.count++;
-    this.switchTo({ object, parent: this.#current, runs: new Set() });
+    this.#innermost = { object, parent: this.#innermost, runs: new Set() };
+    this.resume();
   }
 
   close(): void {
-    const level = this.#current;
-    this.switchTo(level.parent ?? this.#root);
+    const level = this.#innermost;
+    this.#innermost = level.parent ?? this.#root;
+    this.resume();
     this.#closed.push(level);
     for (const run of level.runs) {
-      if (level.object?.includeInParent) this.#current.runs.add(run);
+      if (level.object?.includeInParent) this.#innermost.runs.add(run);
       if (level.object?.includeInRoot) this.#root.runs.add(run);
     }
   }
 
-  /** The open document for `object`, which is the current one or encloses it. */
-  levelOf(object: ObjectNode | undefined): Level {
-    let level = this.#current;
+  /** Until `resume`, entries belong to the open document of an enclosing `object`, or to the root. */
+  divertTo(object: ObjectNode | undefined): void {
+    let level = this.#innermost;
     while (level.object !== object && level.parent) level = level.parent;
-    return level;
+    this.#switchTo(level);
   }
 
-  /** Entries belong to `level` from now on. */
-  switchTo(level: Level): void {
-    if (this.tape.length > this.#runStart) this.#current.runs.add([this.#runStart, this.tape.length]);
-    this.#runStart = this.tape.length;
-    this.#current = level;
+  resume(): void {
+    this.#switchTo(this.#innermost);
   }
 
   finish(): void {
-    this.switchTo(this.#root);
+    this.resume();
     const { tape } = this;
     const { length } = tape;
     const fields = tape.fields.slice(0, length);
@@ -71,5 +68,11 @@ export class NestedLayout {
       }
       if (object) tape.endNested(object.path);
     }
+  }
+
+  #switchTo(level: Level): void {
+    if (this.tape.length > this.#runStart) this.#owner.runs.add([this.#runStart, this.tape.length]);
+    this.#runStart = this.tape.length;
+    this.#owner = level;
   }
 }

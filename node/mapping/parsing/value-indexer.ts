@@ -32,12 +32,13 @@ export class ValueIndexer {
       const number = scanner.number();
       for (let i = 0; i < targets.length; i++) {
         if (!Number.isNaN(number) && targets[i].indexNumber?.(number, into)) continue;
-        this.#general(targets[i], (value ??= this.#valueFrom(scanner.start)), into);
+        this.#general(targets[i], (value ??= numberValue(scanner.slice(scanner.start, scanner.position))), into);
       }
     } else if (byte === OPEN_BRACE || byte === OPEN_BRACKET) {
       const start = scanner.position;
       scanner.skipValue();
-      value = this.#valueFrom(start);
+      const text = scanner.slice(start, scanner.position);
+      value = { json: parseJson(text), text };
       for (const target of targets) this.#general(target, value, into);
     } else {
       const literal = scanner.literal();
@@ -46,11 +47,6 @@ export class ValueIndexer {
         if (value) this.#general(target, value, into);
       }
     }
-  }
-
-  #valueFrom(start: number): SourceValue {
-    const text = this.scanner.slice(start, this.scanner.position);
-    return { json: parseJson(text), text };
   }
 
   #general(target: Target, value: SourceValue, into: ParsedDocument): void {
@@ -76,6 +72,10 @@ export class ValueIndexer {
       cause,
     );
   }
+}
+
+function numberValue(text: string): SourceValue {
+  return { json: Number(text), text };
 }
 
 function stringValue(text: string): SourceValue {

@@ -7,6 +7,7 @@ import type { Parameters } from "./parameters.js";
 
 /** A value of a document other than null. */
 export interface SourceValue {
+  /** A number may be rounded here; `text` has all its digits. */
   readonly json: Json;
   /** A string's contents, or anything else as it was spelled: `1.50` is not `1.5` to a keyword. */
   readonly text: string;

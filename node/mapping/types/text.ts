@@ -1,4 +1,5 @@
 import type { Analyzer } from "../../analysis/analyzer.js";
+import { isAscii } from "../../analysis/tokenizers/standard.js";
 import type { TextFieldType } from "../field-type.js";
 import { mapperError } from "../mapping-errors.js";
 import { Entry } from "../parsed-document.js";
@@ -18,7 +19,6 @@ import {
 } from "./parameters.js";
 
 const DEFAULT_POSITION_GAP = 100;
-const ASCII = /^[\0-\x7f]*$/;
 const ANALYZER: Parameter = { ...word("default"), explicit: true };
 
 export const text: FieldKind = {
@@ -95,7 +95,7 @@ function textMapper(
   return {
     type,
     index(value, into) {
-      if (isStandard && ASCII.test(value.text)) {
+      if (isStandard && isAscii(value.text)) {
         into.addStandardText(type, value.text, gap);
       } else {
         const tokens = indexAnalyzer.analyze(value.text);

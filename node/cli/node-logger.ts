@@ -9,7 +9,7 @@ export async function createLogger(level: string): Promise<Logger> {
     timestamp: pino.stdTimeFunctions.isoTime,
     formatters: { level: (label: string) => ({ level: label }) },
   };
-  if (!process.stdout.isTTY) return pino(options, pino.destination({ sync: true }));
+  if (!process.stdout.isTTY) return pino<never>(options, pino.destination({ sync: true }));
   const { default: pretty } = await import("pino-pretty");
-  return pino(options, pretty({ sync: true, singleLine: true, translateTime: "SYS:HH:MM:ss" }));
+  return pino<never>(options, pretty({ sync: true, singleLine: true, translateTime: "SYS:HH:MM:ss" }));
 }

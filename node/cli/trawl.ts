@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { createRequire } from "node:module";
-import { Command, Option } from "commander";
+import { Command, InvalidArgumentError, Option } from "commander";
 import type { ServeOptions } from "./load-settings.js";
 import type { LoadOptions } from "./load/load.js";
 import { UsageError } from "./usage-error.js";
@@ -8,6 +8,17 @@ import { UsageError } from "./usage-error.js";
 const { version, description } = createRequire(import.meta.url)("../../../package.json") as Record<string, string>;
 const program = new Command("trawl").description(description).version(version).showHelpAfterError("(see --help)");
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+function delimiter(value: string): string {
+  if (value === "tab" || value === "\\t") return "\t";
+  if (value.length !== 1 || '"\r\n'.includes(value)) throw new InvalidArgumentError('Give one character, or "tab".');
+  return value;
+}
+
+function lineNumber(value: string): number {
+  if (!/^[1-9]\d*$/.test(value)) throw new InvalidArgumentError("Lines are numbered from 1.");
+  return Number(value);
+}
 
 // Each command imports its code when it runs, so that neither pays for the other's.
 program
@@ -43,10 +54,20 @@ program
   .addOption(
     new Option("--format <format>", "(default: by the file's name and start)").choices(["ndjson", "json", "csv"]),
   )
-  .option("--delimiter <character>", 'CSV: what separates cells; "tab" for a tab (default: found from the file)')
-  .option("--header-line <number>", "CSV: the line that names the columns (default: found from the file)")
+  .option(
+    "--delimiter <character>",
+    'CSV: what separates cells; "tab" for a tab (default: found from the file)',
+    delimiter,
+  )
+  .option("--header-line <number>", "CSV: the line that names the columns (default: found from the file)", lineNumber)
   .addOption(
     new Option("--decimal <mark>", "CSV: the decimal mark, if a column leaves it open").choices(["point", "comma"]),
+  )
+  .addOption(
+    new Option("--date-order <order>", "CSV: how to read 01/02/2024, if a column leaves it open").choices([
+      "dmy",
+      "mdy",
+    ]),
   )
   .option("--text <column>", "CSV: keep this column as text even if it looks like numbers; may be repeated", collect)
   .addHelpText(

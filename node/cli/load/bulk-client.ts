@@ -1,0 +1,110 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { JsonObject } from "../../base/json.js";
+import { UsageError } from "../usage-error.js";
+
+export interface BulkEntry {
+  /** Such as `catches.csv:12`. */
+  readonly place: string;
+  /** The action and the document, each with its newline. */
+  readonly lines: string;
+}
+
+interface Failure extends JsonObject {
+  readonly type: string;
+  readonly reason: string;
+  readonly caused_by?: Failure;
+}
+
+interface BulkReply {
+  readonly items?: readonly { readonly index: { readonly status: number; readonly error?: Failure } }[];
+  readonly error?: Failure | string;
+}
+
+const TOO_MANY_REQUESTS = 429;
+const FIRST_DELAY_MILLIS = 100;
+const MAX_DELAY_MILLIS = 10_000;
+const MAX_RETRIES = 15;
+/** These are about the index, so every other row would fail too. */
+const INDEX_FAILURES = [
+  "invalid_index_name_exception",
+  "index_not_found_exception",
+  "index_closed_exception",
+  "cluster_block_exception",
+];
+
+function describe(failure: Failure | string | undefined): string {
+  if (typeof failure !== "object") return failure ?? "no reason given";
+  const { reason, caused_by: cause } = failure;
+  return cause && !reason.includes(cause.reason) ? `${reason}: ${describe(cause)}` : reason;
+}
+
+/** Sends documents to one index, and waits and tries again while the node says that it is busy. */
+export class BulkClient {
+  readonly #indexUrl: string;
+
+  constructor(
+    private readonly url: string,
+    index: string,
+  ) {
+    const parsed = URL.canParse(url) ? new URL(url) : undefined;
+    if (!parsed?.protocol.startsWith("http"))
+      throw new UsageError(`--url must be like http://127.0.0.1:9200, but was [${url}]`);
+    if (parsed.username || parsed.password) throw new UsageError("--url cannot hold a user name or password");
+    if (["", ".", ".."].includes(index)) throw new UsageError(`[${index}] cannot be the name of an index`);
+    this.#indexUrl = `${parsed.origin}${parsed.pathname.replace(/\/$/, "")}/${encodeURIComponent(index)}`;
+  }
+
+  /** Tells `report` of each entry once: with a reason if it was refused. */
+  async send(entries: readonly BulkEntry[], report: (entry: BulkEntry, refusal?: string) => void): Promise<void> {
+    for (let retry = 0; retry <= MAX_RETRIES; retry++) {
+      if (retry > 0) await sleep(Math.min(MAX_DELAY_MILLIS, FIRST_DELAY_MILLIS * 2 ** (retry - 1)));
+      entries = await this.#attempt(entries, report);
+      if (entries.length === 0) return;
+    }
+    throw new UsageError(`${entries[0].place}: gave up here, because ${this.url} stayed too busy to take more`);
+  }
+
+  async refresh(): Promise<void> {
+    const { status, reply } = await this.#post("_refresh");
+    if (status !== 200) throw new UsageError(`could not refresh the index: ${describe(reply.error)}`);
+  }
+
+  /** Returns the entries to try again. */
+  async #attempt(
+    entries: readonly BulkEntry[],
+    report: (entry: BulkEntry, refusal?: string) => void,
+  ): Promise<readonly BulkEntry[]> {
+    const body = entries.map((entry) => entry.lines).join("");
+    const { status, reply } = await this.#post("_bulk?filter_path=items.*.status,items.*.error", body);
+    if (status === TOO_MANY_REQUESTS) return entries;
+    const { items } = reply;
+    if (items?.length !== entries.length) {
+      throw new UsageError(
+        `${entries[0].place}: stopped here, because ${this.url} answered ${status}: ${describe(reply.error)}`,
+      );
+    }
+    return entries.filter((entry, i) => {
+      const { status, error } = items[i].index;
+      if (error && INDEX_FAILURES.includes(error.type)) throw new UsageError(describe(error));
+      if (status !== TOO_MANY_REQUESTS) report(entry, error && describe(error));
+      return status === TOO_MANY_REQUESTS;
+    });
+  }
+
+  /** A request that got no answer is not repeated: it may have been applied, and would then be applied twice. */
+  async #post(path: string, body?: string): Promise<{ status: number; reply: BulkReply }> {
+    try {
+      const headers = { "content-type": "application/x-ndjson" };
+      const response = await fetch(`${this.#indexUrl}/${path}`, { method: "POST", headers, body });
+      const text = await response.text();
+      const isJson = response.headers.get("content-type")?.includes("json");
+      return {
+        status: response.status,
+        reply: isJson ? (JSON.parse(text) as BulkReply) : { error: text.slice(0, 200) },
+      };
+    } catch (error) {
+      const { message } = ((error as Error).cause ?? error) as Error;
+      throw new UsageError(`no answer from ${this.url} (${message}): start a node with "trawl serve", or pass --url`);
+    }
+  }
+}

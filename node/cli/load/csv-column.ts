@@ -1,0 +1,66 @@
+import { meansNoValue, READINGS, type Reading } from "./cell-readings.js";
+
+interface Example {
+  readonly line: number;
+  readonly cell: string;
+}
+
+/** Learns from every cell of a column how to read it, so that one value never decides and all are read alike. */
+export class CsvColumn {
+  /** The readings that have fitted every cell so far. */
+  readings: readonly Reading[];
+  /** The first cell on which those readings disagree. */
+  dispute: Example | undefined;
+  /** The cell that left the column as text, though the cells before it all had a type. */
+  spoiler: (Example & { readonly kind: Reading["kind"] }) | undefined;
+  #hasValues = false;
+  readonly #withFractions = new Set<Reading>();
+
+  constructor(
+    readonly name: string,
+    asText: boolean,
+  ) {
+    this.readings = asText ? [] : READINGS;
+  }
+
+  observe(cell: string, line: number): void {
+    if (this.readings.length === 0 || cell === "" || meansNoValue(cell)) return;
+    const values = new Set<string>();
+    const fitting = this.readings.filter((reading) => {
+      const value = reading.read(cell);
+      if (value === undefined) return false;
+      if (reading.kind === "number" && /[.e]/i.test(value)) this.#withFractions.add(reading);
+      values.add(value);
+      return true;
+    });
+    if (values.size > 1) this.dispute ??= { line, cell };
+    if (fitting.length === 0 && this.#hasValues) this.spoiler = { line, cell, kind: this.readings[0].kind };
+    this.readings = fitting;
+    this.#hasValues = true;
+  }
+
+  /** The option that this column's cells prove right, such as `--decimal comma`. */
+  get provenOption(): string | undefined {
+    return this.readings.length === 1 ? this.readings[0].option : undefined;
+  }
+
+  /** Settles on one reading, preferring the earliest of `options`. Returns false if the column stays ambiguous. */
+  settle(options: readonly string[]): boolean {
+    if (!this.#hasValues) this.readings = [];
+    if (this.readings.length < 2) return true;
+    const preferred = options.flatMap((option) => this.readings.filter((reading) => reading.option === option));
+    if (this.dispute && preferred.length === 0) return false;
+    this.readings = [preferred.at(0) ?? this.readings[0]];
+    return true;
+  }
+
+  /** The cell as JSON, or nothing if it has no value. */
+  toJson(cell: string): string | undefined {
+    const reading = this.readings.at(0);
+    if (cell === "" || (reading && meansNoValue(cell))) return undefined;
+    const value = reading?.read(cell);
+    if (reading === undefined || value === undefined) return JSON.stringify(cell);
+    // A whole number in the first row would have the field mapped as a long, and every later fraction cut off.
+    return this.#withFractions.has(reading) && !/[.e]/i.test(value) ? `${value}.0` : value;
+  }
+}

@@ -1,0 +1,126 @@
+import { Definitions } from "../../../node/analysis/definitions.js";
+import { buildAnalysis } from "../../../node/analysis/index-analysis.js";
+import type { Json } from "../../../node/base/json.js";
+import type { Settings } from "../../../node/base/settings.js";
+
+function analyze(text: string, tokenizer: Json, filters: Json[] = [], charFilters: Json[] = []) {
+  return new Definitions({}).customAnalyzer({ tokenizer, filters, charFilters }).analyze(text);
+}
+
+function analysis(settings: Settings) {
+  return buildAnalysis(
+    Object.fromEntries(Object.entries(settings).map(([key, value]) => [`index.analysis.${key}`, value])),
+  );
+}
+
+const joined = (tokens: { term: string }[]) => tokens.map((token) => token.term).join("|");
+
+test.each([
+  ["standard", "the|dog's|2|naïve|ponies"],
+  ["simple", "the|dog|s|naïve|ponies"],
+  ["whitespace", "The|dog's|2|naïve-Ponies"],
+  ["keyword", "The dog's 2 naïve-Ponies"],
+  ["stop", "dog|s|naïve|ponies"],
+  ["pattern", "the|dog|s|2|na|ve|ponies"],
+  ["english", "dog|2|naïv|poni"],
+  ["snowball", "dog|2|naïv|poni"],
+  ["fingerprint", "2 dog's naive ponies the"],
+])("the %s analyzer", (name, terms) => {
+  expect(joined(analysis({}).analyzer(name)!.analyze("The dog's 2 naïve-Ponies"))).toBe(terms);
+});
+
+test.each<[Json, string, string]>([
+  ["lowercase", "Ab1c", "ab|c"],
+  [{ type: "whitespace", max_token_length: 3 }, "abcde\u00a0f g", "abc|de\u00a0|f|g"],
+  ["ngram", "a😀b", "a|a😀|😀|😀b|b"],
+  [{ type: "edge_ngram", min_gram: 2, max_gram: 3, token_chars: ["letter"] }, "quick 1 ox", "qu|qui|ox"],
+  [{ type: "char_group", tokenize_on_chars: ["-", "\\n", "digit"] }, "a-b\nc1d e", "a|b|c|d e"],
+  [{ type: "pattern", pattern: '"([^"]*)"', group: 1 }, '"a" b "c d"', "a|c d"],
+  [{ type: "simple_pattern", pattern: "[0-9]{2,3}" }, "1-22-4444", "22|444"],
+  [{ type: "simple_pattern_split", pattern: "_+" }, "_a__b", "a|b"],
+  ["path_hierarchy", "/a/b/", "/a|/a/b|/a/b/"],
+  [{ type: "path_hierarchy", delimiter: ".", reverse: true }, "a.b.c", "a.b.c|b.c|c"],
+  [{ type: "path_hierarchy", skip: 1, replacement: "-" }, "/a/b/c", "-b|-b-c"],
+])("the tokenizer %j", (tokenizer, text, terms) => {
+  expect(joined(analyze(text, tokenizer))).toBe(terms);
+});
+
+test.each<[Json[], string, string]>([
+  [[{ type: "asciifolding", preserve_original: true }], "œuf a", "oeuf|œuf|a"],
+  [[{ type: "stop", stopwords: ["Foo", "_english_"], ignore_case: true }], "foo The bar", "bar"],
+  [["porter_stem"], "Running generalizations sky", "Run|gener|sky"],
+  [[{ type: "stemmer", language: "german" }], "häusern", "haus"],
+  [[{ type: "stemmer", language: "minimal_english" }], "ponies cats bus", "pony|cat|bus"],
+  [[{ type: "keyword_marker", keywords: ["cats"] }, "stemmer"], "cats dogs", "cats|dog"],
+  [["keyword_repeat", "stemmer", "remove_duplicates"], "cats dog dog", "cats|cat|dog|dog"],
+  [["unique"], "a b a c", "a|b|c"],
+  [[{ type: "length", min: 2, max: 3 }, "reverse"], "a a😀 abcd", "😀a"],
+  [[{ type: "truncate", length: 2 }, "uppercase"], "abc d", "AB|D"],
+  [[{ type: "edge_ngram", min_gram: 2, max_gram: 3, preserve_original: true }], "a abc abcd", "a|ab|abc|ab|abc|abcd"],
+  [["stop", "shingle"], "x of y z", "x|x _|_ y|y|y z|z"],
+  [["elision", "apostrophe"], "l'avion ankara'ya", "avion|ankara"],
+  [[{ type: "pattern_replace", pattern: "(?<x>a)(b)", replacement: "$2${x}\\$", all: false }], "abab", "ba$ab"],
+])("the filters %j", (filters, text, terms) => {
+  expect(joined(analyze(text, "whitespace", filters))).toBe(terms);
+});
+
+test("removed tokens leave gaps and stacked ones share a position", () => {
+  const tokens = analyze("the cat is ok", "standard", ["stop", { type: "ngram", min_gram: 2, max_gram: 2 }]);
+  expect(tokens.map(({ term, position }) => `${term}@${position}`)).toEqual(["ca@1", "at@1", "ok@3"]);
+});
+
+test("offsets point into the text as it was before the char filters", () => {
+  const text = "<p title='a>b'>caf&eacute; <!-- x --><i>ph</i>ish</p><script>1<2</script>a < b";
+  const tokens = analyze(text, "whitespace", [], ["html_strip", { type: "mapping", mappings: ["ph => f", "p => q"] }]);
+  expect(tokens.map(({ term, start, end }) => [term, text.slice(start, end)])).toEqual([
+    ["café", "caf&eacute;"],
+    ["fish", "ph</i>ish"],
+    ["a", "a"],
+    ["<", "<"],
+    ["b", "b"],
+  ]);
+});
+
+test("text that invites backtracking is read to its end", () => {
+  const text = "a".repeat(50_000);
+  expect(analyze(text, { type: "simple_pattern", pattern: "a+b" })).toEqual([]);
+  expect(analyze(text, { type: "pattern", pattern: "(a+)+b" })).toHaveLength(1);
+  expect(analyze("<a b=".repeat(20_000), "keyword", [], ["html_strip"])[0].term).toHaveLength(100_000);
+});
+
+test("an index defines analyzers and normalizers from its own parts", () => {
+  const index = analysis({
+    "char_filter.dashes.type": "mapping",
+    "char_filter.dashes.mappings": ["- => _"],
+    "filter.__proto__.type": "stop",
+    "filter.__proto__.stopwords": "x, y",
+    "analyzer.default.tokenizer": "standard",
+    "analyzer.default.char_filter": "dashes",
+    "analyzer.default.filter": ["lowercase", "__proto__", "porter_stem"],
+    "analyzer.plain.tokenizer": "standard",
+    "analyzer.plain.filter": "lowercase",
+    "normalizer.folded.filter": ["lowercase", "asciifolding"],
+  });
+  const analyzer = index.analyzer("default")!;
+  expect(joined(analyzer.analyze("X Wi-Fi Cats"))).toBe("wi_fi|cat");
+  expect(analyzer.normalize("X-Cats")).toBe("x_cats");
+  expect([analyzer.isStandard, index.analyzer("plain")!.isStandard]).toEqual([false, true]);
+  expect(index.normalizer("folded")!("Crème Brûlée")).toBe("creme brulee");
+  expect([index.analyzer("constructor"), index.analyzer("default_search")]).toEqual([undefined, undefined]);
+});
+
+test.each<[Settings, string]>([
+  [{ "analyzer.a.filter": "lowercase" }, "must specify either an analyzer type, or a tokenizer"],
+  [{ "analyzer.a.tokenizer": "nope" }, "failed to find tokenizer under name [nope]"],
+  [{ "analyzer.a.tokenizer": "standard", "analyzer.a.filters": "stop" }, "unknown field [filters]"],
+  [{ "filter.f.type": "nope" }, "Unknown filter type [nope] for [f]"],
+  [{ "filter.f.type": "stop", "filter.f.stopwords": "_klingon_" }, "[_klingon_] is not supported"],
+  [{ "tokenizer.t.type": "ngram", "tokenizer.t.max_gram": "3" }, "index.max_ngram_diff"],
+  [{ "tokenizer.t.type": "pattern", "tokenizer.t.pattern": "(" }, "cannot use the pattern [(]"],
+  [{ "normalizer.n.filter": "stop" }, "Custom normalizer may not use filter [stop]"],
+  [{ "analyser.a.type": "standard" }, "unknown setting [index.analysis.analyser.a.type]"],
+])("%j is refused", (settings, message) => {
+  expect(() => analysis(settings)).toThrow(
+    expect.objectContaining({ status: 400, message: expect.stringContaining(message) }),
+  );
+});

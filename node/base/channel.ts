@@ -3,7 +3,7 @@ import { TrawlError, type ErrorData } from "./errors.js";
 
 /** One end of a message pipe: a `Worker`, its `parentPort`, or a test's stand-in. */
 export interface Port {
-  postMessage(message: unknown, transfer?: readonly ArrayBuffer[]): void;
+  postMessage(message: unknown, transfer: readonly ArrayBuffer[]): void;
   on(event: "message", listener: (message: never) => void): unknown;
 }
 
@@ -73,7 +73,7 @@ export class Channel {
     this.#waiting.clear();
   }
 
-  #send(message: Message, transfer?: readonly ArrayBuffer[]): void {
+  #send(message: Message, transfer: readonly ArrayBuffer[] = []): void {
     this.port.postMessage(message, transfer);
   }
 

@@ -40,39 +40,67 @@ export function allocatedBytes(): number {
   return allocator.usedBytes;
 }
 
-const scratchChunks: Address[] = [];
-let scratchNext = allocate(SCRATCH_CHUNK_BYTES);
-let scratchEnd = scratchNext + SCRATCH_CHUNK_BYTES;
-let scratchDepth = 0;
+/** The lifetime of one `withScratch` call. */
+export class Scope {
+  readonly #cleanups: (() => void)[] = [];
+
+  constructor(
+    public next: Address,
+    public end: Address,
+  ) {}
+
+  /** Uninitialised memory that lasts as long as this scope, even if an inner one is open. */
+  take(size: number): Address {
+    const padded = paddedSize(size);
+    if (this !== innermost || padded > SCRATCH_CHUNK_BYTES / 2) return this.#own(size);
+    if (this.next + padded > this.end) {
+      this.next = this.#own(SCRATCH_CHUNK_BYTES);
+      this.end = this.next + SCRATCH_CHUNK_BYTES;
+    }
+    this.next += padded;
+    return this.next - padded;
+  }
+
+  /** Runs `cleanup` when the scope ends, however it ends. */
+  defer(cleanup: () => void): void {
+    this.#cleanups.push(cleanup);
+  }
+
+  close(): void {
+    while (this.#cleanups.length > 0) this.#cleanups.pop()!();
+  }
+
+  #own(size: number): Address {
+    const address = allocate(size);
+    this.defer(() => release(address));
+    return address;
+  }
+}
+
+const firstChunk = allocate(SCRATCH_CHUNK_BYTES);
+let innermost: Scope | undefined;
 
 /** Runs a synchronous job, then takes back all the scratch memory that it asked for. Calls may nest. */
 export function withScratch<Result>(job: () => Result): Result {
-  const next = scratchNext;
-  const end = scratchEnd;
-  const chunks = scratchChunks.length;
-  scratchDepth++;
+  const outer = innermost;
+  const scope = new Scope(outer?.next ?? firstChunk, outer?.end ?? firstChunk + SCRATCH_CHUNK_BYTES);
+  innermost = scope;
   try {
     return job();
   } finally {
-    scratchDepth--;
-    while (scratchChunks.length > chunks) release(scratchChunks.pop()!);
-    scratchNext = next;
-    scratchEnd = end;
+    innermost = outer;
+    scope.close();
   }
+}
+
+export function currentScope(): Scope {
+  if (!innermost) throw new Error("scratch memory was asked for outside withScratch");
+  return innermost;
 }
 
 /** Uninitialised memory that lives until the innermost `withScratch` returns. It costs a few nanoseconds. */
 export function scratch(size: number): Address {
-  if (scratchDepth === 0) throw new Error("scratch memory was asked for outside withScratch");
-  const padded = paddedSize(size);
-  if (scratchNext + padded > scratchEnd) {
-    const chunkBytes = Math.max(padded, SCRATCH_CHUNK_BYTES);
-    scratchNext = allocate(chunkBytes);
-    scratchEnd = scratchNext + chunkBytes;
-    scratchChunks.push(scratchNext);
-  }
-  scratchNext += padded;
-  return scratchNext - padded;
+  return currentScope().take(size);
 }
 
 export function zeroedScratch(size: number): Address {

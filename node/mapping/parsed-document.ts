@@ -15,7 +15,7 @@ export const MAX_TERM_BYTES = 32_766;
 export const NESTED_PATH_FIELD: IndexedField = { path: "_nested_path", storage: "keyword" };
 
 export const Entry = {
-  /** `numbers[i]`, plus `starts[i]`: what rounding a 64-bit integer to a double took away. */
+  /** `numbers[i]`. If `ends[i]` is 1 it is a 64-bit integer, and `starts[i]` is what rounding it took away. */
   NUMBER: 0,
   /** One keyword: the bytes `starts[i]..ends[i]`. */
   KEYWORD: 1,
@@ -57,7 +57,7 @@ export class ParsedDocument {
 
   addNumber(field: IndexedField, value: number | bigint): void {
     if (typeof value === "number") this.push(Entry.NUMBER, field, 0, 0, value);
-    else this.push(Entry.NUMBER, field, Number(value - BigInt(Number(value))), 0, Number(value));
+    else this.push(Entry.NUMBER, field, Number(value - BigInt(Number(value))), 1, Number(value));
   }
 
   addKeyword(field: IndexedField, value: string | Uint8Array): void {

@@ -80,6 +80,7 @@ export interface TermEntry {
 export interface TermCursor {
   /** `termCount` once the cursor has run off the end. */
   readonly ordinal: number;
+  readonly exhausted: boolean;
   readonly docFrequency: number;
   /** Where the current term's bytes are, until the cursor moves. */
   readonly termAddress: Address;

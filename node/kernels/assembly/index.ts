@@ -1,3 +1,5 @@
 export * from "./aggregations";
 export * from "./bitsets";
 export * from "./scoring";
+export * from "./metrics";
+export * from "./segment";

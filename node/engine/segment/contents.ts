@@ -1,0 +1,48 @@
+/** A segment's table of contents, stored as JSON in the file's tail. Offsets count from the start of the file. */
+export interface Contents {
+  readonly docCount: number;
+  readonly rootCount: number;
+  readonly fields: readonly FieldContents[];
+  readonly stored: StoredContents;
+  readonly ids: IdContents;
+}
+
+export interface FieldContents {
+  readonly path: string;
+  readonly storage: "number" | "keyword" | "text";
+  readonly column: ColumnContents;
+  /** Absent for a number, and for a text without a single token. */
+  readonly dictionary?: DictionaryContents;
+}
+
+export interface ColumnContents {
+  readonly headersOffset: number;
+  readonly docCount: number;
+  readonly valueCount: number;
+  readonly zeroCount: number;
+  readonly wide: boolean;
+}
+
+export interface DictionaryContents {
+  readonly termCount: number;
+  readonly totalFrequency: number;
+  readonly longestTerm: number;
+  readonly longestBlock: number;
+  readonly indexOffset: number;
+  readonly keysOffset: number;
+}
+
+export interface StoredContents {
+  readonly codec: "default" | "best_compression";
+  readonly dictionaryOffset: number;
+  readonly dictionaryBytes: number;
+  readonly blockCount: number;
+  readonly firstDocsOffset: number;
+  readonly blockOffsetsOffset: number;
+}
+
+export interface IdContents {
+  readonly filterOffset: number;
+  readonly filterWords: number;
+  readonly tableOffset: number;
+}

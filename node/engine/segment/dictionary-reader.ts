@@ -1,0 +1,180 @@
+import { allocate, currentScope, f64, i32, u32, u8, type Address } from "../../kernels/heap.js";
+import { segmentKernels } from "../../kernels/segment.js";
+import { MAX_TERM_BYTES } from "../../mapping/parsed-document.js";
+import type { DictionaryContents } from "./contents.js";
+import { BLOCK_TERMS, INDEX_ENTRY_BYTES } from "./dictionary-writer.js";
+import type { PagedFile } from "./paged-file.js";
+import { PostingsReader } from "./postings-reader.js";
+import type { TermCursor, TermDictionary, TermEntry } from "./segment.js";
+
+/** The term being sought. One byte past the longest term is enough to compare a longer one rightly. */
+const TARGET_BYTES = MAX_TERM_BYTES + 1;
+const TARGET = allocate(TARGET_BYTES);
+
+// The kernels' `Scan`, as f64s and as u32s.
+const SCAN_BYTES = 48;
+const [TOTAL_FREQUENCY, POSTINGS_OFFSET] = [0, 1];
+const [POSTINGS_BYTES, DOC_FREQUENCY, TERM_LENGTH, TERM, IS_TEXT] = [6, 7, 8, 9, 10];
+
+export class DictionaryReader implements TermDictionary {
+  readonly termCount: number;
+  readonly totalFrequency: number;
+
+  constructor(
+    readonly file: PagedFile,
+    readonly contents: DictionaryContents,
+    readonly isText: boolean,
+    readonly docCount: number,
+  ) {
+    this.termCount = contents.termCount;
+    this.totalFrequency = contents.totalFrequency;
+  }
+
+  cursor(): DictionaryCursor {
+    return new DictionaryCursor(this);
+  }
+
+  /** The last block whose key is not greater than the target; `low` is known to be such a block. */
+  findBlock(low: number, targetLength: number): number {
+    let high = Math.ceil(this.termCount / BLOCK_TERMS) - 1;
+    // A seek forwards most often ends in the same block.
+    if (low > 0 && low < high && this.#keyExceedsTarget(low + 1, targetLength)) return low;
+    while (low < high) {
+      const middle = (low + high + 1) >> 1;
+      if (this.#keyExceedsTarget(middle, targetLength)) high = middle - 1;
+      else low = middle;
+    }
+    return low;
+  }
+
+  copyBlock(block: number, to: Address): void {
+    const entry = this.file.view(this.contents.indexOffset + block * INDEX_ENTRY_BYTES, INDEX_ENTRY_BYTES);
+    this.file.copy(f64[(entry >> 3) + 1], u32[(entry >> 2) + 1], to);
+  }
+
+  #keyExceedsTarget(block: number, targetLength: number): boolean {
+    const { file, contents } = this;
+    const offset = contents.keysOffset + file.int32(contents.indexOffset + block * INDEX_ENTRY_BYTES);
+    const prefix = file.view(offset, 2);
+    const length = u8[prefix] | (u8[prefix + 1] << 8);
+    return segmentKernels.bytesCompare(file.view(offset + 2, length), length, TARGET, targetLength) > 0;
+  }
+}
+
+export class DictionaryCursor implements TermCursor {
+  ordinal = -1;
+  readonly termAddress: Address;
+  readonly #scope = currentScope();
+  readonly #scan: Address;
+  readonly #block: Address;
+  #sharedPostings: PostingsReader | undefined;
+
+  constructor(private readonly dictionary: DictionaryReader) {
+    this.#scan = this.#scope.take(SCAN_BYTES);
+    this.#block = this.#scope.take(dictionary.contents.longestBlock);
+    this.termAddress = this.#scope.take(dictionary.contents.longestTerm);
+    u32[(this.#scan >> 2) + TERM] = this.termAddress;
+    u32[(this.#scan >> 2) + IS_TEXT] = Number(dictionary.isText);
+  }
+
+  get exhausted(): boolean {
+    return this.ordinal === this.dictionary.termCount;
+  }
+
+  get docFrequency(): number {
+    return i32[(this.#scan >> 2) + DOC_FREQUENCY];
+  }
+
+  get termLength(): number {
+    return i32[(this.#scan >> 2) + TERM_LENGTH];
+  }
+
+  next(): boolean {
+    const ordinal = (this.ordinal = Math.min(this.ordinal + 1, this.dictionary.termCount));
+    if (ordinal === this.dictionary.termCount) return false;
+    if (ordinal % BLOCK_TERMS === 0) this.#open(ordinal / BLOCK_TERMS);
+    segmentKernels.dictionaryStep(this.#scan, 1);
+    return true;
+  }
+
+  seek(term: Uint8Array): boolean {
+    const length = Math.min(term.length, TARGET_BYTES);
+    for (let i = 0; i < length; i++) u8[TARGET + i] = term[i];
+    const { termCount } = this.dictionary;
+    const order = this.ordinal >= 0 && this.ordinal < termCount ? this.#compareWithTarget(length) : 1;
+    if (order === 0) return true;
+
+    const current = order < 0 ? Math.floor(this.ordinal / BLOCK_TERMS) : -1;
+    const block = this.dictionary.findBlock(Math.max(current, 0), length);
+    if (block !== current) {
+      this.#open(block);
+      this.ordinal = block * BLOCK_TERMS - 1;
+    }
+    const left = Math.min(termCount, (block + 1) * BLOCK_TERMS) - 1 - this.ordinal;
+    const steps = segmentKernels.dictionaryScanTo(this.#scan, left, TARGET, length);
+    this.ordinal += Math.min(steps, left);
+    if (steps <= left) return this.#compareWithTarget(length) === 0;
+    // The next block's key is greater than the target, and so is its first term.
+    this.next();
+    return false;
+  }
+
+  seekOrdinal(ordinal: number): void {
+    const block = Math.floor(ordinal / BLOCK_TERMS);
+    if (ordinal < this.ordinal || this.ordinal < block * BLOCK_TERMS) {
+      this.#open(block);
+      this.ordinal = block * BLOCK_TERMS - 1;
+    }
+    segmentKernels.dictionaryStep(this.#scan, ordinal - this.ordinal);
+    this.ordinal = ordinal;
+  }
+
+  term(): Uint8Array {
+    return u8.slice(this.termAddress, this.termAddress + this.termLength);
+  }
+
+  entry(): TermEntry {
+    return {
+      ordinal: this.ordinal,
+      docFrequency: this.docFrequency,
+      totalFrequency: f64[(this.#scan >> 3) + TOTAL_FREQUENCY],
+      postingsOffset: this.#postingsOffset,
+      postingsBytes: this.#postingsBytes,
+    };
+  }
+
+  postings({ docFrequency, postingsOffset, postingsBytes }: TermEntry = this.entry()): PostingsReader {
+    const { file, isText } = this.dictionary;
+    return new PostingsReader(file, isText, currentScope()).reset(docFrequency, postingsOffset, postingsBytes);
+  }
+
+  /** The current term's postings, in a reader that the next call takes back. */
+  borrowPostings(): PostingsReader {
+    this.#sharedPostings ??= new PostingsReader(this.dictionary.file, this.dictionary.isText, this.#scope);
+    return this.#sharedPostings.reset(this.docFrequency, this.#postingsOffset, this.#postingsBytes);
+  }
+
+  addDocsTo(bitset: Address): void {
+    const postings = this.borrowPostings();
+    for (let block = 0; block < postings.blockCount; block++) {
+      segmentKernels.postingsSetBits(postings.docs, postings.load(block), bitset);
+    }
+  }
+
+  get #postingsOffset(): number {
+    return f64[(this.#scan >> 3) + POSTINGS_OFFSET];
+  }
+
+  get #postingsBytes(): number {
+    return i32[(this.#scan >> 2) + POSTINGS_BYTES];
+  }
+
+  #open(block: number): void {
+    this.dictionary.copyBlock(block, this.#block);
+    segmentKernels.dictionaryOpenBlock(this.#scan, this.#block);
+  }
+
+  #compareWithTarget(length: number): number {
+    return segmentKernels.bytesCompare(this.termAddress, this.termLength, TARGET, length);
+  }
+}

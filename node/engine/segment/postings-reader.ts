@@ -1,0 +1,162 @@
+import type { ByteVector } from "../../kernels/byte-vector.js";
+import { allocate, i32, u32, type Address, type Scope } from "../../kernels/heap.js";
+import { segmentKernels } from "../../kernels/segment.js";
+import type { PagedFile } from "./paged-file.js";
+import { POSTINGS_BLOCK_DOCS, type PostingsCursor } from "./segment.js";
+
+const BLOCK_BYTES = 4 * POSTINGS_BLOCK_DOCS;
+const SENTINEL_BYTES = 64;
+const LOOSEST_IMPACTS = 0xff00_0000;
+// The most that a block's documents and frequencies can take; its positions may be far longer.
+const MAX_HEAD_BYTES = 3 + 10 * POSTINGS_BLOCK_DOCS;
+
+/** The frequencies of every keyword. */
+const ONES = allocate(BLOCK_BYTES);
+i32.fill(1, ONES >> 2, (ONES + BLOCK_BYTES) >> 2);
+
+export class PostingsReader implements PostingsCursor {
+  docFrequency = 0;
+  blockCount = 0;
+  lastDocs: Address = 0;
+  impacts: Address = 0;
+  block = -1;
+  readonly docs: Address;
+
+  readonly #frequencies: Address;
+  #skipCapacity = 1;
+  #offset = 0;
+  #bytes = 0;
+
+  #count = 0;
+  #blockOffset = 0;
+  #blockBytes = 0;
+  #positionsStart = 0;
+  #positionBits = 0;
+  #hasFrequencies = false;
+  #hasPositionEnds = false;
+  #positionEnds: Address = 0;
+  #positions: Address = 0;
+  #positionCapacity = 0;
+
+  constructor(
+    private readonly file: PagedFile,
+    private readonly isText: boolean,
+    private readonly scope: Scope,
+  ) {
+    this.docs = this.scope.take(BLOCK_BYTES + SENTINEL_BYTES);
+    this.#frequencies = isText ? this.scope.take(BLOCK_BYTES) : ONES;
+    this.lastDocs = this.scope.take(12);
+  }
+
+  /** Moves to another term. */
+  reset(docFrequency: number, offset: number, bytes: number): this {
+    const blocks = Math.ceil(docFrequency / POSTINGS_BLOCK_DOCS);
+    if (blocks > this.#skipCapacity) {
+      this.#skipCapacity = Math.max(blocks, 2 * this.#skipCapacity);
+      this.lastDocs = this.scope.take(12 * this.#skipCapacity);
+    }
+    this.docFrequency = docFrequency;
+    this.blockCount = blocks;
+    this.impacts = this.lastDocs + 8 * blocks;
+    this.block = -1;
+    this.#offset = offset;
+    this.#bytes = bytes;
+    if (blocks > 1) {
+      const skipBytes = (this.isText ? 12 : 8) * blocks;
+      this.file.copy(offset + bytes - skipBytes, skipBytes, this.lastDocs);
+    } else {
+      u32[this.lastDocs >> 2] = this.file.contents.docCount - 1;
+      u32[(this.lastDocs >> 2) + 1] = bytes;
+      u32[this.impacts >> 2] = LOOSEST_IMPACTS;
+    }
+    return this;
+  }
+
+  findBlock(target: number, from: number): number {
+    const lastDocs = this.lastDocs >> 2;
+    let low = from;
+    let high = from;
+    for (let stride = 1; high < this.blockCount && i32[lastDocs + high] < target; stride *= 2) {
+      low = high + 1;
+      high += stride;
+    }
+    for (high = Math.min(high, this.blockCount); low < high;) {
+      const middle = (low + high) >> 1;
+      if (i32[lastDocs + middle] < target) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+
+  load(block: number): number {
+    if (block === this.block) return this.#count;
+    const count = Math.min(POSTINGS_BLOCK_DOCS, this.docFrequency - block * POSTINGS_BLOCK_DOCS);
+    const lastDocs = this.lastDocs >> 2;
+    if (this.#bytes === 0) {
+      i32[this.docs >> 2] = this.#offset;
+      segmentKernels.postingsTerminate(this.docs, 1);
+    } else {
+      const ends = lastDocs + this.blockCount;
+      const start = block === 0 ? 0 : u32[ends + block - 1];
+      this.#blockOffset = this.#offset + start;
+      this.#blockBytes = u32[ends + block] - start;
+      const base = block === 0 ? -1 : i32[lastDocs + block - 1];
+      const layout = segmentKernels.postingsDecode(
+        this.#head(),
+        count,
+        +this.isText,
+        base,
+        this.docs,
+        this.#frequencies,
+      );
+      this.#positionsStart = layout >> 5;
+      this.#positionBits = layout & 31;
+    }
+    if (this.blockCount === 1) i32[lastDocs] = i32[(this.docs >> 2) + count - 1];
+    this.block = block;
+    this.#count = count;
+    this.#hasFrequencies = !this.isText || count < POSTINGS_BLOCK_DOCS;
+    this.#hasPositionEnds = false;
+    return count;
+  }
+
+  frequencies(): Address {
+    if (!this.#hasFrequencies) segmentKernels.postingsDecodeFrequencies(this.#head(), this.#frequencies);
+    this.#hasFrequencies = true;
+    return this.#frequencies;
+  }
+
+  positions(index: number): Address {
+    if (!this.#hasPositionEnds) {
+      this.#positionEnds ||= this.scope.take(BLOCK_BYTES);
+      segmentKernels.packedPrefixSums(this.frequencies(), (this.#count + 3) & ~3, 0, this.#positionEnds);
+      this.#hasPositionEnds = true;
+    }
+    const count = i32[(this.#frequencies >> 2) + index];
+    if (count > this.#positionCapacity) {
+      this.#positionCapacity = Math.max(32, 2 * count);
+      this.#positions = this.scope.take(4 * this.#positionCapacity);
+    }
+    const bits = this.#positionBits;
+    const firstBit = (i32[(this.#positionEnds >> 2) + index] - count) * bits;
+    const packed = this.#packedPositions(firstBit >>> 3, ((firstBit & 7) + count * bits + 7) >>> 3);
+    segmentKernels.postingsDecodePositions(packed, firstBit & 7, bits, count, this.#positions);
+    return this.#positions;
+  }
+
+  /** For merges: appends the loaded block's occurrences under their new document numbers. */
+  appendOccurrences(out: ByteVector, docMap: Address): void {
+    const frequencies = this.frequencies();
+    const bits = this.#positionBits;
+    const packed = bits === 0 ? 0 : this.#packedPositions(0, this.#blockBytes - this.#positionsStart);
+    segmentKernels.postingsRemap(out.handle, this.docs, frequencies, this.#count, packed, bits, docMap);
+  }
+
+  #head(): Address {
+    return this.file.view(this.#blockOffset, Math.min(this.#blockBytes, MAX_HEAD_BYTES));
+  }
+
+  #packedPositions(from: number, length: number): Address {
+    return this.file.view(this.#blockOffset + this.#positionsStart + from, length);
+  }
+}

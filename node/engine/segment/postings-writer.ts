@@ -1,0 +1,59 @@
+/**
+ * One term's postings: blocks of 128 documents, of which the last may be short, then a skip table if there are several.
+ * Parts in brackets are only in text fields.
+ *
+ *   full  = [positionBits:u8] gapBits:u8 [frequencyBits:u8] gaps [frequencies] [positions]
+ *   short = [positionBits:u8] (gap:varint | [gap×2+hasMore:varint more:varint?])* [positions]
+ *   skips = lastDoc:i32* end:u32* [impacts:u8×4*]
+ *
+ * A gap is the distance from the previous document less one, and a frequency is stored less one; both are packed in
+ * four interleaved lanes. Positions are packed one after another at one width, so that any document's can be read
+ * without the others'. `PostingsCursor` describes the impacts.
+ */
+import { ByteVector } from "../../kernels/byte-vector.js";
+import { i32, scratch, u32, type Address } from "../../kernels/heap.js";
+import { segmentKernels } from "../../kernels/segment.js";
+
+/** Writers take occurrences as position (u32) and document (u32), which sort as one integer. */
+export const OCCURRENCE_BYTES = 8;
+
+/** Encodes one term after another into `out`. */
+export class PostingsWriter {
+  readonly out = ByteVector.scratch();
+  readonly #encoder: Address = scratch(24);
+
+  /** `norms` holds a text field's length bytes; it is 0 for a keyword. */
+  constructor(norms: Address) {
+    u32.set([norms, this.out.handle, ByteVector.scratch().handle], (this.#encoder >> 2) + 3);
+    this.reset();
+  }
+
+  get docFrequency(): number {
+    return u32[this.#encoder >> 2];
+  }
+
+  /** 0 for a keyword's only document, which the dictionary holds instead. */
+  get bytes(): number {
+    return u32[(this.#encoder >> 2) + 1];
+  }
+
+  get lastDoc(): number {
+    return i32[(this.#encoder >> 2) + 2];
+  }
+
+  /** Encodes as many whole blocks as there are, and returns the first occurrence that is left. */
+  addBlocks(occurrences: Address, end: Address): Address {
+    return segmentKernels.postingsEncode(this.#encoder, occurrences, end, false);
+  }
+
+  finishTerm(occurrences: Address, end: Address): void {
+    segmentKernels.postingsEncode(this.#encoder, occurrences, end, true);
+    segmentKernels.postingsFinish(this.#encoder);
+  }
+
+  reset(): void {
+    const state = this.#encoder >> 2;
+    u32[state] = u32[state + 1] = 0;
+    i32[state + 2] = -1;
+  }
+}

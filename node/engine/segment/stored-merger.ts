@@ -1,0 +1,84 @@
+import { i32, scratch, type Address } from "../../kernels/heap.js";
+import { chooseDictionary, NO_DICTIONARY, type Records } from "./compression-dictionary.js";
+import type { StoredContents } from "./contents.js";
+import type { MergeInput, MergePlan } from "./merge-plan.js";
+import type { PagedWriter } from "./paged-writer.js";
+import type { Codec } from "./segment-options.js";
+import { StoredWriter } from "./stored-writer.js";
+import { CODECS } from "./compression.js";
+
+const DOCS_PER_CHECKPOINT = 1024;
+
+/** A dictionary holds bytes of the documents that it was sampled from; `renew` makes those of deleted ones go. */
+export function mergeStored(file: PagedWriter, plan: MergePlan, codec: Codec, renew: boolean): StoredContents {
+  const records = new MergedRecords(plan);
+  const largest = plan.inputs.reduce((a, b) => (b.segment.sizeBytes > a.segment.sizeBytes ? b : a)).segment;
+  const dictionary = chooseDictionary(records, codec, renew ? NO_DICTIONARY : largest.stored.dictionary());
+  const writer = new StoredWriter(file, codec, dictionary);
+  if (plan.interleaved) {
+    for (let doc = 0; doc < plan.docCount; doc++) {
+      if (doc % DOCS_PER_CHECKPOINT === 0) plan.checkpoint();
+      writer.add(records.record(doc));
+    }
+  } else {
+    for (const input of plan.inputs) {
+      const { stored } = input.segment;
+      appendInput(writer, plan, input, stored.contents.codec === codec && stored.dictionary().equals(dictionary));
+    }
+  }
+  return writer.finish();
+}
+
+function appendInput(
+  writer: StoredWriter,
+  plan: MergePlan,
+  { segment, docMap }: MergeInput,
+  compatible: boolean,
+): void {
+  const { stored } = segment;
+  const { blockCount } = stored.contents;
+  for (let block = 0; block < blockCount; block++) {
+    plan.checkpoint();
+    const [first, end] = [stored.firstDocOf(block), stored.firstDocOf(block + 1)];
+    // The last block is short. Copying it would leave a segment made of many small ones with as many short blocks.
+    if (compatible && block < blockCount - 1 && keepsAll(docMap, first, end)) {
+      writer.addCompressed(stored.compressedBlock(block), end - first);
+    } else {
+      for (let doc = first; doc < end; doc++) if (i32[(docMap >> 2) + doc] >= 0) writer.add(stored.record(doc));
+    }
+  }
+}
+
+function keepsAll(docMap: Address, first: number, end: number): boolean {
+  const firstKept = i32[(docMap >> 2) + first];
+  return firstKept >= 0 && i32[(docMap >> 2) + end - 1] - firstKept === end - 1 - first;
+}
+
+/** The records of the merged segment, by their new numbers. */
+class MergedRecords implements Records {
+  readonly count: number;
+  /** An estimate: every block but an input's last is full. */
+  readonly totalBytes: number;
+  /** Per document: its input and its number there. */
+  readonly #origins: Address;
+
+  constructor(private readonly plan: MergePlan) {
+    this.count = plan.docCount;
+    this.totalBytes = 0;
+    this.#origins = scratch(8 * plan.docCount);
+    for (const [input, { segment, docMap }] of plan.inputs.entries()) {
+      this.totalBytes += (segment.stored.contents.blockCount - 1) * CODECS[segment.stored.contents.codec].blockBytes;
+      for (let doc = 0; doc < segment.docCount; doc++) {
+        const merged = i32[(docMap >> 2) + doc];
+        if (merged < 0) continue;
+        i32[(this.#origins >> 2) + 2 * merged] = input;
+        i32[(this.#origins >> 2) + 2 * merged + 1] = doc;
+      }
+    }
+  }
+
+  record(doc: number): Uint8Array {
+    const origin = (this.#origins >> 2) + 2 * doc;
+    return this.plan.inputs[i32[origin]].segment.stored.record(i32[origin + 1]);
+  }
+}

@@ -1,0 +1,106 @@
+// Encodes and scans blocks of terms. `engine/segment/dictionary-writer.ts` describes the format.
+import {
+  Vector,
+  bytesCompare,
+  bytesCopy,
+  commonPrefix,
+  readVarint,
+  varintEnd,
+  vectorEndAt,
+  vectorReserve,
+  writeVarint,
+} from "./bytes";
+
+/** Appends the start of a block: where the postings of its first term are. */
+export function dictionaryStartBlock(out: Vector, postingsOffset: f64): void {
+  vectorEndAt(out, writeVarint(vectorReserve(out, 10), <u64>postingsOffset));
+}
+
+/** Returns how many bytes `term` shares with `previous`, and makes `previous` a copy of it. */
+export function dictionaryAdvance(previous: usize, previousLength: u32, term: usize, length: u32): u32 {
+  const shared = commonPrefix(previous, term, min(previousLength, length));
+  bytesCopy(previous + shared, term + shared, length - shared);
+  return shared;
+}
+
+/** `extraFrequency` is -1 for a keyword. `location` is the postings' length, or a keyword's only document. */
+export function dictionaryAppend(
+  out: Vector,
+  term: usize,
+  length: u32,
+  shared: u32,
+  docFrequency: u32,
+  extraFrequency: f64,
+  location: u32,
+): void {
+  const suffix = length - shared;
+  let at = vectorReserve(out, suffix + 32);
+  store<u8>(at++, (min<u32>(shared, 15) << 4) | min<u32>(suffix, 15));
+  if (shared >= 15) at = writeVarint(at, shared - 15);
+  if (suffix >= 15) at = writeVarint(at, suffix - 15);
+  bytesCopy(at, term + shared, suffix);
+  at = writeVarint(at + suffix, ((<u64>location) << 1) | (<u64>(docFrequency > 1)));
+  if (docFrequency > 1) at = writeVarint(at, docFrequency);
+  if (extraFrequency >= 0) at = writeVarint(at, <u64>extraFrequency);
+  vectorEndAt(out, at);
+}
+
+/** Where a scan of one block stands. Mirrored by `DictionaryCursor`. */
+@unmanaged
+class Scan {
+  totalFrequency: f64;
+  postingsOffset: f64;
+  nextPostings: f64;
+  postingsBytes: u32;
+  docFrequency: u32;
+  termLength: u32;
+  term: usize;
+  isText: u32;
+  at: usize;
+}
+
+export function dictionaryOpenBlock(scan: Scan, block: usize): void {
+  scan.nextPostings = <f64>(<i64>readVarint(block));
+  scan.at = varintEnd;
+}
+
+function step(scan: Scan): void {
+  let at = scan.at;
+  const lengths = <u32>load<u8>(at++);
+  let shared = lengths >> 4;
+  let suffix = lengths & 15;
+  if (shared == 15) {
+    shared += <u32>readVarint(at);
+    at = varintEnd;
+  }
+  if (suffix == 15) {
+    suffix += <u32>readVarint(at);
+    at = varintEnd;
+  }
+  bytesCopy(scan.term + shared, at, suffix);
+  scan.termLength = shared + suffix;
+  const location = readVarint(at + suffix);
+  const docFrequency = location & 1 ? <u32>readVarint(varintEnd) : 1;
+  scan.docFrequency = docFrequency;
+  scan.totalFrequency = <f64>(<i64>docFrequency + (scan.isText ? <i64>readVarint(varintEnd) : 0));
+  scan.at = varintEnd;
+  const inline = docFrequency == 1 && !scan.isText;
+  const bytes = inline ? 0 : <u32>(location >> 1);
+  scan.postingsBytes = bytes;
+  scan.postingsOffset = inline ? <f64>(<i64>(location >> 1)) : scan.nextPostings;
+  scan.nextPostings += <f64>bytes;
+}
+
+export function dictionaryStep(scan: Scan, terms: u32): void {
+  for (; terms; terms--) step(scan);
+}
+
+/** Steps to the first of the next `left` terms that is not less than `target`. Returns the steps, or `left + 1`. */
+export function dictionaryScanTo(scan: Scan, left: u32, target: usize, length: u32): u32 {
+  let steps: u32 = 1;
+  for (; steps <= left; steps++) {
+    step(scan);
+    if (bytesCompare(scan.term, scan.termLength, target, length) >= 0) break;
+  }
+  return steps;
+}

@@ -1,0 +1,293 @@
+// Turns one field's values into terms as documents arrive, and into postings when the buffer is written. Each token is
+// interned and its term id appended to a flat log; a counting sort of the log then groups occurrences by term.
+import { Vector, bytesCopy, commonPrefix, partialWord, vectorAppend } from "./bytes";
+import { allocate, release } from "./heap";
+import { columnAppend } from "./column-writer";
+import { sortEntries16 } from "./sorting";
+
+const MAX_POSITION: u64 = 0x7fffffff;
+const MAX_TOKEN_LENGTH: u32 = 255;
+
+/** Mirrored by `Inverter`: five vectors, 16 bytes apart, and then the state below. All zero when empty. */
+@unmanaged
+class State {
+  /** The document after the one that the next three fields describe. */
+  nextDoc: u32;
+  valueStart: u32;
+  lastPosition: i32;
+  /** The position that a token needs in order to extend the last run. */
+  runPosition: u32;
+}
+
+/** Open addressing: (hash, term id + 1). */
+function tableOf(inverter: usize): Vector {
+  return changetype<Vector>(inverter);
+}
+/** Per term: offset of its text, length, occurrences, and after `inverterSortTerms` its ordinal. */
+function termsOf(inverter: usize): Vector {
+  return changetype<Vector>(inverter + 16);
+}
+function textOf(inverter: usize): Vector {
+  return changetype<Vector>(inverter + 32);
+}
+/** A term id per token. */
+function logOf(inverter: usize): Vector {
+  return changetype<Vector>(inverter + 48);
+}
+/** Stretches of the log with consecutive positions: document, first position, first token. */
+function runsOf(inverter: usize): Vector {
+  return changetype<Vector>(inverter + 64);
+}
+function stateOf(inverter: usize): State {
+  return changetype<State>(inverter + 80);
+}
+
+function enlargeTable(table: Vector): void {
+  const bytes = max<u32>(128, table.length << 1);
+  const data = allocate(bytes);
+  memory.fill(data, 0, bytes);
+  for (let at = table.data, end = at + table.length; at < end; at += 8) {
+    if (!load<u32>(at, 4)) continue;
+    let slot = (load<u32>(at) << 3) & (bytes - 1);
+    while (load<u32>(data + slot, 4)) slot = (slot + 8) & (bytes - 1);
+    store<u64>(data + slot, load<u64>(at));
+  }
+  if (table.data) release(table.data);
+  table.data = data;
+  table.length = table.capacity = bytes;
+}
+
+/** Chosen at random for each thread, so that nobody can prepare terms that collide. */
+let hashSeed: u64 = 0;
+
+export function inverterSeed(seed: f64): void {
+  hashSeed = reinterpret<u64>(seed) * 0x9e3779b97f4a7c15;
+}
+
+function hashOf(text: usize, length: u32): u32 {
+  let hash = hashSeed + length;
+  for (let i: u32 = 0; i < length; i += 8) {
+    hash = (hash ^ partialWord(text + i, length - i)) * 0x9e3779b97f4a7c15;
+    hash ^= hash >> 32;
+  }
+  return <u32>((hash * 0x9e3779b97f4a7c15) >> 32);
+}
+
+function emit(inverter: usize, text: usize, length: u32): void {
+  const table = tableOf(inverter);
+  const terms = termsOf(inverter);
+  // A term takes 16 bytes and a slot 8, so this keeps the table at most half full.
+  if (terms.length >= table.length) enlargeTable(table);
+  const hash = hashOf(text, length);
+  const mask = table.length - 1;
+  let id: u32;
+  for (let slot = (hash << 3) & mask; ; slot = (slot + 8) & mask) {
+    const entry = table.data + slot;
+    id = load<u32>(entry, 4) - 1;
+    if (id == u32.MAX_VALUE) {
+      id = terms.length >> 4;
+      store<u32>(entry, hash);
+      store<u32>(entry, id + 1, 4);
+      v128.store(vectorAppend(terms, 16), i32x4(textOf(inverter).length, length, 1, 0));
+      bytesCopy(vectorAppend(textOf(inverter), length), text, length);
+      break;
+    }
+    if (load<u32>(entry) != hash) continue;
+    const term = terms.data + (id << 4);
+    if (load<u32>(term, 4) == length && commonPrefix(text, textOf(inverter).data + load<u32>(term), length) == length) {
+      store<u32>(term, load<u32>(term, 8) + 1, 8);
+      break;
+    }
+  }
+  store<u32>(vectorAppend(logOf(inverter), 4), id);
+}
+
+function startRun(inverter: usize, doc: u32, position: u32): void {
+  const run = vectorAppend(runsOf(inverter), 12);
+  store<u32>(run, doc);
+  store<u32>(run, position, 4);
+  store<u32>(run, logOf(inverter).length >> 2, 8);
+}
+
+export function inverterAddKeyword(inverter: usize, doc: u32, text: usize, length: u32): void {
+  startRun(inverter, doc, 0);
+  emit(inverter, text, length);
+}
+
+/** `lengths` holds column entries: each document's number of tokens. */
+function enterDocument(state: State, lengths: Vector, doc: u32): void {
+  if (state.nextDoc == doc + 1) return;
+  state.nextDoc = doc + 1;
+  state.valueStart = 0;
+  state.lastPosition = -1;
+  state.runPosition = u32.MAX_VALUE;
+  columnAppend(lengths, doc, 0, 0);
+}
+
+function lengthen(lengths: Vector, tokens: u32): void {
+  const length = lengths.data + lengths.length - 8;
+  store<f64>(length, load<f64>(length) + <f64>tokens);
+}
+
+function positionAfter(start: u32, offset: u64): u32 {
+  return <u32>min<u64>(MAX_POSITION, <u64>start + offset);
+}
+
+export function inverterAddToken(
+  inverter: usize,
+  lengths: Vector,
+  doc: u32,
+  text: usize,
+  length: u32,
+  offset: u32,
+): void {
+  const state = stateOf(inverter);
+  enterDocument(state, lengths, doc);
+  const position = positionAfter(state.valueStart, offset);
+  if (position != state.runPosition) startRun(inverter, doc, position);
+  // Synonyms share a position, and do not make the field longer.
+  if (<i32>position != state.lastPosition) lengthen(lengths, 1);
+  state.lastPosition = position;
+  state.runPosition = position + 1;
+  emit(inverter, text, length);
+}
+
+export function inverterEndValue(inverter: usize, lengths: Vector, doc: u32, positions: f64): void {
+  const state = stateOf(inverter);
+  enterDocument(state, lengths, doc);
+  state.valueStart = positionAfter(state.valueStart, <u64>positions);
+}
+
+function isLetter(byte: u32): bool {
+  return (byte | 32) - 97 < 26;
+}
+function isDigit(byte: u32): bool {
+  return byte - 48 < 10;
+}
+
+/** Lower-cases 16 bytes into `out`, and returns a bit for each that is a letter, a digit or `_`. */
+function classify(text: usize, out: usize): u32 {
+  const bytes = v128.load(text);
+  const caseBit = i8x16.splat(32);
+  const letters = i8x16.lt_u(i8x16.sub(v128.or(bytes, caseBit), i8x16.splat(97)), i8x16.splat(26));
+  const digits = i8x16.lt_u(i8x16.sub(bytes, i8x16.splat(48)), i8x16.splat(10));
+  v128.store(out, v128.or(bytes, v128.and(letters, caseBit)));
+  return i8x16.bitmask(v128.or(v128.or(letters, digits), i8x16.eq(bytes, i8x16.splat(95))));
+}
+
+/** UAX#29 keeps a word whole across `.` `'` `:` between letters, and across `.` `'` `,` `;` between digits. */
+function joins(at: usize): bool {
+  const mark = <u32>load<u8>(at);
+  if (mark == 32) return false;
+  const before = <u32>load<u8>(at - 1);
+  const after = <u32>load<u8>(at + 1);
+  const either = mark == 46 || mark == 39;
+  if (isLetter(before)) return (either || mark == 58) && isLetter(after);
+  return (either || mark == 44 || mark == 59) && isDigit(before) && isDigit(after);
+}
+
+const TOKEN = memory.data(MAX_TOKEN_LENGTH + 33, 16);
+
+/** The standard analyzer, for ASCII. */
+export function inverterAddText(inverter: usize, lengths: Vector, doc: u32, text: usize, bytes: u32, gap: f64): void {
+  const state = stateOf(inverter);
+  enterDocument(state, lengths, doc);
+  startRun(inverter, doc, state.valueStart);
+  let tokens: u32 = 0;
+  for (const end = text + bytes; text < end;) {
+    const word = classify(text, TOKEN);
+    if (!(word & 1)) {
+      text += ctz(word | 0x10000);
+      continue;
+    }
+    const limit = min<u32>(<u32>(end - text), MAX_TOKEN_LENGTH);
+    let length = ctz(~word);
+    for (let step = length; length < limit; length += step) {
+      if (step < 16) {
+        if (length + 1 == limit || !joins(text + length)) break;
+        length++;
+      }
+      step = ctz(~classify(text + length, TOKEN + length));
+    }
+    length = min(length, limit);
+    let underscores: u32 = 0;
+    while (underscores < length && load<u8>(text + underscores) == 95) underscores++;
+    if (underscores < length) {
+      emit(inverter, TOKEN, length);
+      tokens++;
+    }
+    // Too many underscores for one token: the word that they may lead up to starts somewhere among them.
+    text += underscores == MAX_TOKEN_LENGTH ? 1 : length;
+    // Many texts go on with one space, which then needs no round of its own.
+    text += <usize>(load<u8>(text) == 32);
+  }
+  lengthen(lengths, tokens);
+  state.runPosition = u32.MAX_VALUE;
+  state.valueStart = positionAfter(state.valueStart, <u64>gap + tokens);
+}
+
+/** Sorts entries of (key, text address, term id) by 7 bytes at a time; the key's last byte tells how many are left. */
+function sortFrom(terms: usize, entries: usize, count: u32, depth: u32): void {
+  const end = entries + (count << 4);
+  for (let entry = entries; entry < end; entry += 16) {
+    const left = load<u32>(terms + (load<u32>(entry, 12) << 4), 4) - depth;
+    store<u64>(entry, bswap<u64>(partialWord(load<u32>(entry, 8) + depth, min<u32>(left, 7))) | min<u32>(left, 8));
+  }
+  sortEntries16(entries, count);
+  for (let start = entries, next = start; start < end; start = next) {
+    while (next < end && load<u64>(next) == load<u64>(start)) next += 16;
+    if (next - start > 16) sortFrom(terms, start, (<u32>(next - start)) >> 4, depth + 7);
+  }
+}
+
+/** Numbers the terms, and writes for each, in order: length, occurrences, text address, term id. */
+export function inverterSortTerms(inverter: usize, sorted: usize): void {
+  const terms = termsOf(inverter).data;
+  const count = termsOf(inverter).length >> 4;
+  for (let id: u32 = 0; id < count; id++) {
+    v128.store(sorted + (id << 4), i32x4(0, 0, <i32>textOf(inverter).data + load<i32>(terms + (id << 4)), id));
+  }
+  sortFrom(terms, sorted, count, 0);
+  for (let ordinal: u32 = 0; ordinal < count; ordinal++) {
+    const term = terms + (load<u32>(sorted + (ordinal << 4), 12) << 4);
+    store<u64>(sorted + (ordinal << 4), load<u64>(term, 4));
+    store<u32>(term, ordinal, 12);
+  }
+}
+
+function runEnd(inverter: usize, run: usize): u32 {
+  const runs = runsOf(inverter);
+  return run + 12 < runs.data + runs.length ? load<u32>(run, 20) : logOf(inverter).length >> 2;
+}
+
+/** Writes every occurrence as (position, document), grouped by term in the order of `sorted`. `docMap` may be 0. */
+export function inverterInvert(inverter: usize, sorted: usize, docMap: usize, occurrences: usize): void {
+  const count = termsOf(inverter).length >> 4;
+  const cursors = allocate(count << 2);
+  for (let entry = sorted, end = sorted + (count << 4); entry < end; entry += 16) {
+    store<u32>(cursors + (load<u32>(entry, 12) << 2), <u32>occurrences);
+    occurrences += load<u32>(entry, 4) << 3;
+  }
+  const log = logOf(inverter).data;
+  for (let run = runsOf(inverter).data, end = run + runsOf(inverter).length; run < end; run += 12) {
+    const doc = docMap ? load<u32>(docMap + (load<u32>(run) << 2)) : load<u32>(run);
+    let position = load<u32>(run, 4);
+    for (let token = load<u32>(run, 8), last = runEnd(inverter, run); token < last; token++) {
+      const cursor = cursors + (load<u32>(log + (token << 2)) << 2);
+      const at = load<u32>(cursor);
+      store<u32>(cursor, at + 8);
+      store<u64>(at, ((<u64>doc) << 32) | min<u32>(position++, <u32>MAX_POSITION));
+    }
+  }
+  release(cursors);
+}
+
+/** A keyword field's values, as column entries of ordinals. */
+export function inverterOrdinals(inverter: usize, entries: Vector): void {
+  const terms = termsOf(inverter).data;
+  const log = logOf(inverter).data;
+  for (let run = runsOf(inverter).data, end = run + runsOf(inverter).length; run < end; run += 12) {
+    const id = load<u32>(log + (load<u32>(run, 8) << 2));
+    columnAppend(entries, load<u32>(run), <f64>load<i32>(terms + (id << 4), 12), 0);
+  }
+}

@@ -1,0 +1,208 @@
+// Encodes and decodes blocks of postings. `engine/segment/postings-writer.ts` describes the format.
+// An occurrence is 8 bytes: position, then document, so that occurrences sort as integers.
+import { Vector, readVarint, varintEnd, vectorAppend, vectorEndAt, vectorReserve, writeVarint } from "./bytes";
+import { bitsFor, pack, prefixSums, unpack } from "./packing";
+
+const BLOCK_DOCS: u32 = 128;
+const NO_MORE_DOCS = 0x7fffffff;
+const GAPS = memory.data(512, 16);
+const EXTRA_FREQUENCIES = memory.data(512, 16);
+
+/** One term's progress. Mirrored by `PostingsWriter`. */
+@unmanaged
+class Encoder {
+  docFrequency: u32;
+  bytes: u32;
+  lastDoc: i32;
+  /** A text field's length byte per document, or 0 for a keyword. */
+  norms: usize;
+  out: Vector;
+  /** Per block: last document, end, impacts. */
+  skips: Vector;
+}
+
+function writePositions(at: usize, occurrences: usize, end: usize, bits: i32): usize {
+  let pending: u64 = 0;
+  let pendingBits = 0;
+  for (; occurrences < end; occurrences += 8) {
+    pending |= (<u64>load<u32>(occurrences)) << pendingBits;
+    pendingBits += bits;
+    store<u64>(at, pending);
+    at += pendingBits >> 3;
+    pending >>= pendingBits & ~7;
+    pendingBits &= 7;
+  }
+  return at + <usize>(pendingBits > 0);
+}
+
+function writeShortBlock(at: usize, count: u32, isText: bool): usize {
+  for (let i: u32 = 0; i < count << 2; i += 4) {
+    const gap = <u64>load<u32>(GAPS + i);
+    const extra = load<u32>(EXTRA_FREQUENCIES + i);
+    at = writeVarint(at, isText ? (gap << 1) | (<u64>(extra > 0)) : gap);
+    if (isText && extra) at = writeVarint(at, extra);
+  }
+  return at;
+}
+
+function impactsOf(norms: usize, count: u32, doc: i32): u32 {
+  let once: u32 = 255,
+    twice: u32 = 255,
+    often: u32 = 255,
+    mostExtra: u32 = 0;
+  for (let i: u32 = 0; i < count << 2; i += 4) {
+    doc += load<i32>(GAPS + i) + 1;
+    const norm = <u32>load<u8>(norms + doc);
+    const extra = load<u32>(EXTRA_FREQUENCIES + i);
+    once = min(once, select<u32>(norm, 255, extra == 0));
+    twice = min(twice, select<u32>(norm, 255, extra == 1));
+    often = min(often, select<u32>(norm, 255, extra > 1));
+    mostExtra = max(mostExtra, extra);
+  }
+  return once | (twice << 8) | (often << 16) | (min<u32>(mostExtra + 1, 255) << 24);
+}
+
+/** Encodes whole blocks, and if `last` the rest too. Returns the address of the first occurrence that is left. */
+export function postingsEncode(encoder: Encoder, occurrences: usize, end: usize, last: bool): usize {
+  const isText = encoder.norms != 0;
+  while (occurrences < end) {
+    let next = occurrences,
+      doc = encoder.lastDoc;
+    let count: u32 = 0,
+      anyGap: u32 = 0,
+      anyExtra: u32 = 0,
+      anyPosition: u32 = 0;
+    for (; count < BLOCK_DOCS && next < end; count++) {
+      const first = next;
+      const gap = load<i32>(next, 4) - doc - 1;
+      doc += gap + 1;
+      do {
+        anyPosition |= load<u32>(next);
+        next += 8;
+      } while (next < end && load<i32>(next, 4) == doc);
+      const extra = ((<u32>(next - first)) >> 3) - 1;
+      store<u32>(GAPS + (count << 2), gap);
+      store<u32>(EXTRA_FREQUENCIES + (count << 2), extra);
+      anyGap |= gap;
+      anyExtra |= extra;
+    }
+    if (count < BLOCK_DOCS && !last) break;
+
+    const start = vectorReserve(encoder.out, 16 + count * 10 + (isText ? (<u32>(next - occurrences)) >> 1 : 0));
+    let at = start;
+    if (isText) store<u8>(at++, bitsFor(anyPosition));
+    if (count < BLOCK_DOCS) {
+      at = writeShortBlock(at, count, isText);
+    } else {
+      store<u8>(at++, bitsFor(anyGap));
+      if (isText) store<u8>(at++, bitsFor(anyExtra));
+      at = pack(GAPS, BLOCK_DOCS, bitsFor(anyGap), at);
+      if (isText) at = pack(EXTRA_FREQUENCIES, BLOCK_DOCS, bitsFor(anyExtra), at);
+    }
+    if (isText) at = writePositions(at, occurrences, next, bitsFor(anyPosition));
+    vectorEndAt(encoder.out, at);
+    encoder.bytes += <u32>(at - start);
+
+    if (count == BLOCK_DOCS || encoder.docFrequency) {
+      const skip = vectorAppend(encoder.skips, 12);
+      store<i32>(skip, doc);
+      store<u32>(skip, encoder.bytes, 4);
+      store<u32>(skip, isText ? impactsOf(encoder.norms, count, encoder.lastDoc) : 0, 8);
+    }
+    encoder.docFrequency += count;
+    encoder.lastDoc = doc;
+    occurrences = next;
+  }
+  return occurrences;
+}
+
+/** Writes the skip table of a term that has several blocks. A keyword's only document is kept in the dictionary. */
+export function postingsFinish(encoder: Encoder): void {
+  const skips = encoder.skips;
+  if (encoder.docFrequency > BLOCK_DOCS) {
+    for (let part: u32 = 0, parts: u32 = encoder.norms ? 12 : 8; part < parts; part += 4) {
+      for (let skip = skips.data, end = skip + skips.length; skip < end; skip += 12) {
+        store<u32>(vectorAppend(encoder.out, 4), load<u32>(skip + part));
+        encoder.bytes += 4;
+      }
+    }
+  } else if (encoder.docFrequency == 1 && !encoder.norms) {
+    encoder.out.length -= encoder.bytes;
+    encoder.bytes = 0;
+  }
+  skips.length = 0;
+}
+
+/**
+ * Decodes a block's documents; a short block of text also gives its frequencies. Returns the offset in the block at
+ * which its positions start, times 32, plus their width in bits.
+ */
+export function postingsDecode(block: usize, count: u32, isText: bool, doc: i32, docs: usize, frequencies: usize): u32 {
+  let at = block + <usize>isText;
+  if (count == BLOCK_DOCS) {
+    const gapBits = <i32>load<u8>(at++);
+    const frequencyBits = isText ? <i32>load<u8>(at++) : 0;
+    unpack(at, BLOCK_DOCS, gapBits, 1, docs);
+    prefixSums(docs, BLOCK_DOCS, doc, docs);
+    at += (gapBits + frequencyBits) << 4;
+  } else {
+    for (let i: u32 = 0; i < count << 2; i += 4) {
+      let gap = readVarint(at);
+      if (isText) {
+        store<u32>(frequencies + i, gap & 1 ? <u32>readVarint(varintEnd) + 1 : 1);
+        gap >>= 1;
+      }
+      at = varintEnd;
+      store<i32>(docs + i, (doc += <i32>gap + 1));
+    }
+  }
+  postingsTerminate(docs, count);
+  return ((<u32>(at - block)) << 5) | (isText ? <u32>load<u8>(block) : 0);
+}
+
+export function postingsTerminate(docs: usize, count: u32): void {
+  for (let i: u32 = 0; i < 64; i += 16) v128.store(docs + (count << 2) + i, i32x4.splat(NO_MORE_DOCS));
+}
+
+/** For a full block of text. */
+export function postingsDecodeFrequencies(block: usize, frequencies: usize): void {
+  unpack(block + 3 + ((<u32>load<u8>(block, 1)) << 4), BLOCK_DOCS, load<u8>(block, 2), 1, frequencies);
+}
+
+function readBits(packed: usize, bit: u32, bits: u32): u32 {
+  return (<u32>(load<u64>(packed + (bit >> 3)) >> (bit & 7))) & ((1 << bits) - 1);
+}
+
+export function postingsDecodePositions(packed: usize, bit: u32, bits: u32, count: u32, out: usize): void {
+  for (const end = out + (count << 2); out < end; out += 4, bit += bits) store<u32>(out, readBits(packed, bit, bits));
+}
+
+export function postingsSetBits(docs: usize, count: u32, bitset: usize): void {
+  for (const end = docs + (count << 2); docs < end; docs += 4) {
+    const doc = load<u32>(docs);
+    store<u8>(bitset + (doc >> 3), (<u32>load<u8>(bitset + (doc >> 3))) | (1 << (doc & 7)));
+  }
+}
+
+/** Appends a decoded block's occurrences under their new document numbers, leaving out those that map to -1. */
+export function postingsRemap(
+  out: Vector,
+  docs: usize,
+  frequencies: usize,
+  count: u32,
+  positions: usize,
+  bits: u32,
+  docMap: usize,
+): void {
+  for (let i: u32 = 0, bit: u32 = 0; i < count << 2; i += 4) {
+    const doc = load<i32>(docMap + (load<u32>(docs + i) << 2));
+    const frequency = load<u32>(frequencies + i);
+    if (doc < 0) {
+      bit += frequency * bits;
+      continue;
+    }
+    for (let at = vectorAppend(out, frequency << 3), end = at + (frequency << 3); at < end; at += 8, bit += bits) {
+      store<u64>(at, ((<u64>doc) << 32) | readBits(positions, bit, bits));
+    }
+  }
+}

@@ -1,0 +1,35 @@
+import { Allocator } from "../../../node/kernels/allocator.js";
+import { allocatedBytes, currentScope, scratch, withScratch } from "../../../node/kernels/heap.js";
+import { Random } from "../../support/random.js";
+
+test("allocations never overlap, and freed neighbours join again", () => {
+  const r = new Random(1);
+  const allocator = new Allocator(16, 1_000_016);
+  const live = [];
+  for (let step = 0; step < 3000; step++) {
+    if (live.length > 0 && r.chance(0.48)) {
+      allocator.release(live.splice(r.int(0, live.length - 1), 1)[0].start);
+      continue;
+    }
+    const size = r.int(0, 2000);
+    const start = allocator.allocate(size);
+    expect(live.filter((other) => start < other.end && other.start < start + size + 16)).toEqual([]);
+    live.push({ start, end: start + size + 16 });
+  }
+  for (const { start } of live) allocator.release(start);
+  expect(allocator.allocate(999_984)).toBe(16);
+  expect(() => allocator.allocate(1)).toThrow(expect.objectContaining({ status: 429 }));
+});
+
+test("scratch memory comes back after a throw, and an outer scope's outlives an inner one", () => {
+  const before = allocatedBytes();
+  const job = () => {
+    const outer = currentScope();
+    const [lasting, brief] = withScratch(() => [outer.take(64), scratch(64)]);
+    expect([scratch(64), lasting === brief]).toEqual([brief, false]);
+    scratch(5_000_000);
+    throw new Error("stop");
+  };
+  expect(() => withScratch(job)).toThrow("stop");
+  expect(allocatedBytes()).toBe(before);
+});

@@ -24,7 +24,7 @@ export function clearWindow(bitset: usize): void {
 }
 
 export function clearWindowFrom(bitset: usize, offset: i32): void {
-  let kept: u64 = ((<u64>1) << (<u64>(offset & 63))) - 1;
+  let kept: u64 = (u64(1) << u64(offset & 63)) - 1;
   for (let i = <usize>((offset >> 6) << 3); i < WINDOW_BYTES; i += 8) {
     store<u64>(bitset + i, load<u64>(bitset + i) & kept);
     kept = 0;
@@ -87,7 +87,7 @@ export function windowOffsets(bitset: usize, offsets: usize): i32 {
 export function nextSetBit(bitset: usize, from: i32, end: i32): i32 {
   if (from >= end) return end;
   let base = from & ~63;
-  let bits = load<u64>(bitset + <usize>(base >> 3)) & (u64.MAX_VALUE << (<u64>(from & 63)));
+  let bits = load<u64>(bitset + <usize>(base >> 3)) & (u64.MAX_VALUE << u64(from & 63));
   while (!bits) {
     base += 64;
     if (base >= end) return end;
@@ -99,7 +99,7 @@ export function nextSetBit(bitset: usize, from: i32, end: i32): i32 {
 export function previousSetBit(bitset: usize, from: i32): i32 {
   if (from < 0) return -1;
   let base = from & ~63;
-  let bits = load<u64>(bitset + <usize>(base >> 3)) & (u64.MAX_VALUE >> (<u64>(63 - (from & 63))));
+  let bits = load<u64>(bitset + <usize>(base >> 3)) & (u64.MAX_VALUE >> u64(63 - (from & 63)));
   while (!bits) {
     base -= 64;
     if (base < 0) return -1;

@@ -4,7 +4,7 @@ import { addScores, keepSums, roundSums } from "../../../kernels/scoring.js";
 import { allOf } from "../matchers/boolean-matchers.js";
 import { cheapestFirst, Effort, type Matcher } from "../matchers/matcher.js";
 import type { Workspace } from "../workspace.js";
-import { beforeRounding, boundClauses, ConstantScorer, sumOfCeilings, type Scorer } from "./scorer.js";
+import { beforeRounding, ClauseBounds, ConstantScorer, sumOfCeilings, type Scorer } from "./scorer.js";
 
 /** The sum of `required`, and of `optional` where it matches, for the documents that also pass `filters`. */
 export function sumOfAll(required: readonly Scorer[], filters: readonly Matcher[], optional?: Scorer): Scorer {
@@ -22,7 +22,7 @@ class ConjunctionScorer implements Scorer {
   readonly #requiredCount: number;
   readonly #before: readonly Matcher[];
   readonly #after: readonly Matcher[];
-  readonly #bounds: number[] = [];
+  readonly #bounds: ClauseBounds;
 
   constructor(
     readonly matcher: Matcher,
@@ -36,7 +36,8 @@ class ConjunctionScorer implements Scorer {
     );
     this.#clauses = optional ? [...ordered, optional] : ordered;
     this.#requiredCount = ordered.length;
-    this.ceiling = Math.fround(sumOfCeilings(this.#clauses));
+    this.ceiling = sumOfCeilings(this.#clauses);
+    this.#bounds = new ClauseBounds(this.#clauses);
     // A bitset narrows the lead's work for next to nothing.
     const bitsets = ordered
       .slice(1)
@@ -47,31 +48,30 @@ class ConjunctionScorer implements Scorer {
   }
 
   maxScore(window: number): number {
-    return Math.fround(boundClauses(this.#clauses, window, this.#bounds));
+    return this.#bounds.enter(window);
   }
 
   score(window: number, mask: Address, scores: Address, floor: number, work: Workspace): number {
-    const bound = boundClauses(this.#clauses, window, this.#bounds);
-    if (Math.fround(bound) < floor) return 0;
+    if (this.#bounds.enter(window) < floor) return 0;
     for (const filter of this.#before) if (filter.match(window, mask, work) === 0) return 0;
     let count =
       this.#clauses.length === 1
         ? this.#clauses[0].score(window, mask, scores, floor, work)
-        : this.#sum(window, mask, scores, beforeRounding(floor), bound, work);
+        : this.#sum(window, mask, scores, beforeRounding(floor), work);
     for (const filter of this.#after) if (count > 0) count = filter.match(window, mask, work);
     return count;
   }
 
-  #sum(window: number, mask: Address, scores: Address, needed: number, remaining: number, work: Workspace): number {
+  #sum(window: number, mask: Address, scores: Address, needed: number, work: Workspace): number {
     const { bits, seen, sums, inner } = work;
     let best = 0;
     clearWindow(seen);
     for (let i = 0; i < this.#clauses.length; i++) {
       const required = i < this.#requiredCount;
-      const bound = this.#bounds[i];
+      const bound = this.#bounds.own[i];
       if (bound < 0 && required) return 0;
       if (bound < 0) continue;
-      remaining -= bound;
+      const remaining = this.#bounds.rest[i];
       if (!required) copyWindow(bits, mask);
       const matched = required ? mask : bits;
       const count = this.#clauses[i].score(window, matched, scores, needed - remaining - best, inner);

@@ -4,7 +4,7 @@ import { addScores, blendScores, raiseScores } from "../../../kernels/scoring.js
 import { someOf } from "../matchers/boolean-matchers.js";
 import type { Matcher } from "../matchers/matcher.js";
 import type { Workspace } from "../workspace.js";
-import { beforeRounding, boundClauses, type Scorer } from "./scorer.js";
+import { beforeRounding, ClauseBounds, type Scorer } from "./scorer.js";
 
 /** The best clause's score, plus `tieBreaker` times the others'. An absent clause matches nothing. */
 export function bestOf(clauses: readonly (Scorer | undefined)[], tieBreaker: number): Scorer | undefined {
@@ -16,35 +16,33 @@ export function bestOf(clauses: readonly (Scorer | undefined)[], tieBreaker: num
 /** Clauses run rarest first, so that the commonest one knows nearly all of its documents to stand on it alone. */
 class DisMaxScorer implements Scorer {
   readonly ceiling: number;
-  readonly #bounds: number[];
+  readonly #bounds: ClauseBounds;
 
   constructor(
     readonly matcher: Matcher,
     private readonly clauses: readonly Scorer[],
     private readonly tieBreaker: number,
   ) {
-    this.#bounds = clauses.map((clause) => clause.ceiling);
+    this.#bounds = new ClauseBounds(clauses);
     this.ceiling = Math.fround(this.#blendBounds(0));
   }
 
   maxScore(window: number): number {
-    boundClauses(this.clauses, window, this.#bounds);
+    this.#bounds.enter(window);
     return Math.fround(this.#blendBounds(0));
   }
 
   score(window: number, mask: Address, scores: Address, floor: number, work: Workspace): number {
     const { clauses, tieBreaker } = this;
-    let remaining = boundClauses(clauses, window, this.#bounds);
-    if (Math.fround(this.#blendBounds(0)) < floor) return 0;
+    if (this.maxScore(window) < floor) return 0;
     const needed = beforeRounding(floor);
     const { bits, seen } = work;
     let anySeen = false;
     clearWindow(seen);
     for (let i = 0; i < clauses.length; i++) {
-      if (this.#bounds[i] < 0) continue;
-      remaining -= this.#bounds[i];
+      if (this.#bounds.own[i] < 0) continue;
       // What a document that no earlier clause matched needs here: as its best clause, or to help a later one.
-      const asBest = needed - tieBreaker * remaining;
+      const asBest = needed - tieBreaker * this.#bounds.rest[i];
       const asHelper = tieBreaker === 0 ? Infinity : (needed - this.#blendBounds(i + 1)) / tieBreaker;
       const clauseFloor = Math.min(asBest, asHelper);
       copyWindow(bits, mask);
@@ -72,9 +70,9 @@ class DisMaxScorer implements Scorer {
   #blendBounds(from: number): number {
     let best = 0;
     let sum = 0;
-    for (let i = from; i < this.#bounds.length; i++) {
-      best = Math.max(best, this.#bounds[i]);
-      sum += Math.max(0, this.#bounds[i]);
+    for (let i = from; i < this.clauses.length; i++) {
+      best = Math.max(best, this.#bounds.own[i]);
+      sum += Math.max(0, this.#bounds.own[i]);
     }
     return best + (sum - best) * this.tieBreaker;
   }

@@ -4,7 +4,7 @@ import { addScores, keepSums, roundSums } from "../../../kernels/scoring.js";
 import { someOf } from "../matchers/boolean-matchers.js";
 import type { Matcher } from "../matchers/matcher.js";
 import type { Workspace } from "../workspace.js";
-import { beforeRounding, boundClauses, sumOfCeilings, type Scorer } from "./scorer.js";
+import { beforeRounding, ClauseBounds, sumOfCeilings, type Scorer } from "./scorer.js";
 
 /** The sum of the clauses that match, where at least `least` do. An absent clause matches nothing. */
 export function sumOfSome(clauses: readonly (Scorer | undefined)[], least: number): Scorer | undefined {
@@ -24,25 +24,25 @@ export function sumOfSome(clauses: readonly (Scorer | undefined)[], least: numbe
  */
 class DisjunctionScorer implements Scorer {
   readonly ceiling: number;
-  readonly #bounds: number[] = [];
+  readonly #bounds: ClauseBounds;
 
   constructor(
     readonly matcher: Matcher,
     private readonly clauses: readonly Scorer[],
     private readonly least: number,
   ) {
-    this.ceiling = Math.fround(sumOfCeilings(clauses));
+    this.ceiling = sumOfCeilings(clauses);
+    this.#bounds = new ClauseBounds(clauses);
   }
 
   maxScore(window: number): number {
-    return Math.fround(boundClauses(this.clauses, window, this.#bounds));
+    return this.#bounds.enter(window);
   }
 
   score(window: number, mask: Address, scores: Address, floor: number, work: Workspace): number {
     const { clauses } = this;
     const bounds = this.#bounds;
-    let remaining = boundClauses(clauses, window, bounds);
-    if (Math.fround(remaining) < floor) return 0;
+    if (bounds.enter(window) < floor) return 0;
     if (this.least > 1 && this.matcher.match(window, mask, work) === 0) return 0;
 
     const { bits, seen, sums, inner } = work;
@@ -51,8 +51,8 @@ class DisjunctionScorer implements Scorer {
     let admitsNew = true;
     clearWindow(seen);
     for (let i = 0; i < clauses.length; i++) {
-      if (bounds[i] < 0) continue;
-      remaining -= bounds[i];
+      if (bounds.own[i] < 0) continue;
+      const remaining = bounds.rest[i];
       copyWindow(bits, admitsNew ? mask : seen);
       if (clauses[i].score(window, bits, scores, needed - remaining - best, inner) > 0) {
         best = Math.max(best, addScores(bits, scores, seen, sums));

@@ -48,17 +48,31 @@ export class ConstantScorer implements Scorer {
   }
 }
 
-/** Writes each clause's bound in a window into `bounds`, or -1 if it has no match there, and returns their sum. */
-export function boundClauses(clauses: readonly Scorer[], window: number, bounds: number[]): number {
-  let sum = 0;
-  for (let i = 0; i < clauses.length; i++) {
-    const clause = clauses[i];
-    if (clause.matcher.nextWindow(window) === window) sum += bounds[i] = clause.maxScore(window);
-    else bounds[i] = -1;
+/** What each of some clauses can add to a score in one window. */
+export class ClauseBounds {
+  /** By clause: its highest score, or -1 if it has no match. */
+  readonly own: number[];
+  /** By clause: the sum of the highest scores of those after it. */
+  readonly rest: number[];
+
+  constructor(private readonly clauses: readonly Scorer[]) {
+    this.own = clauses.map((clause) => clause.ceiling);
+    this.rest = this.own.slice();
   }
-  return sum;
+
+  /** Moves to a window, and returns the highest sum there. */
+  enter(window: number): number {
+    const { clauses, own, rest } = this;
+    let sum = 0;
+    for (let i = clauses.length - 1; i >= 0; i--) {
+      rest[i] = sum;
+      if (clauses[i].matcher.nextWindow(window) === window) sum += own[i] = clauses[i].maxScore(window);
+      else own[i] = -1;
+    }
+    return Math.fround(sum);
+  }
 }
 
 export function sumOfCeilings(clauses: readonly Scorer[]): number {
-  return clauses.reduce((sum, clause) => sum + clause.ceiling, 0);
+  return Math.fround(clauses.reduce((sum, clause) => sum + clause.ceiling, 0));
 }

@@ -14,8 +14,9 @@ export class Deletes {
 
   constructor(private readonly segment: Segment) {}
 
-  has(doc: number): boolean {
-    return hasBit(this.#bits, doc);
+  /** For a look, not to keep: it may still change. */
+  get bits(): Uint8Array | undefined {
+    return this.#bits;
   }
 
   /** Deletes a live root and its nested documents. */

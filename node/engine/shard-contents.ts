@@ -1,6 +1,7 @@
 import type { Disk } from "../base/disk.js";
 import { KIB } from "../base/units.js";
 import type { ParsedDocument } from "../mapping/parsed-document.js";
+import { findInSegment } from "./find-document.js";
 import { IdTable } from "./id-table.js";
 import type { DeleteOperation, IndexOperation } from "./operation.js";
 import type { OwnedSegment, SegmentStore } from "./segment-store.js";
@@ -27,6 +28,8 @@ export interface LiveDocument {
   /** Nothing for a document in the buffer. */
   readonly owner: OwnedSegment | undefined;
   readonly doc: number;
+  /** For a document in a segment, where finding it means reading it. */
+  readonly stored: StoredDocument | undefined;
   /** Its row in the version map, if it is in the buffer. */
   readonly row: number;
 }
@@ -63,11 +66,19 @@ export class ShardContents {
     const doc = rows[row + DOC] | 0;
     if (doc < 0) return undefined;
     const version = rows[row + VERSION];
-    return { version, seqNo: rows[row + SEQ_NO], primaryTerm: rows[row + PRIMARY_TERM], owner: undefined, doc, row };
+    return {
+      version,
+      seqNo: rows[row + SEQ_NO],
+      primaryTerm: rows[row + PRIMARY_TERM],
+      owner: undefined,
+      doc,
+      stored: undefined,
+      row,
+    };
   }
 
-  read({ owner, doc }: LiveDocument): StoredDocument {
-    return (owner?.segment ?? this.#buffer!).document(doc);
+  read({ stored, doc }: LiveDocument): StoredDocument {
+    return stored ?? this.#buffer!.document(doc);
   }
 
   index(operation: IndexOperation, parsed: ParsedDocument, replaced: LiveDocument | undefined): void {
@@ -109,12 +120,18 @@ export class ShardContents {
     const segments = this.store.segments;
     for (let i = segments.length - 1; i >= 0; i--) {
       const owner = segments[i];
-      const docs = owner.segment.findId(id);
-      for (let j = docs.length - 1; j >= 0; j--) {
-        if (owner.deletes.has(docs[j])) continue;
-        const { version, seqNo, primaryTerm } = owner.segment.document(docs[j]);
-        return { version, seqNo, primaryTerm, owner, doc: docs[j], row: -1 };
-      }
+      const found = findInSegment(owner.segment, owner.deletes.bits, id);
+      if (!found) continue;
+      const { doc, stored } = found;
+      return {
+        version: stored.version,
+        seqNo: stored.seqNo,
+        primaryTerm: stored.primaryTerm,
+        owner,
+        doc,
+        stored,
+        row: -1,
+      };
     }
     return undefined;
   }

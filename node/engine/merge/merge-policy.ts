@@ -92,8 +92,9 @@ function tierMerges(sizes: readonly number[], stretch: Run, limits: MergeLimits)
   const merges: Run[] = [];
   for (let start = stretch.start; start < stretch.end;) {
     const largest = sizes.slice(start, stretch.end).reduce((most, size) => Math.max(most, size), FLOOR_BYTES);
-    const width = Math.min(limits.segmentsPerTier, largest < SMALL_BYTES ? SMALL_SEGMENTS_PER_TIER : MAX_SOURCES);
-    const least = largest / width ** TIER_SPAN;
+    const isSmall = largest < SMALL_BYTES;
+    const width = Math.min(limits.segmentsPerTier, isSmall ? SMALL_SEGMENTS_PER_TIER : MAX_SOURCES);
+    const least = Math.max(largest / width ** TIER_SPAN, isSmall ? 0 : SMALL_BYTES);
     let end = stretch.end;
     while (Math.max(sizes[end - 1], FLOOR_BYTES) < least) end--;
     while (start < end) {

@@ -62,7 +62,13 @@ export function resolveIndices(
     else ways.aliases.push(alias);
     reached.set(index, ways);
   };
-  for (const [name, named] of resolveNames(state, expressions, options)) {
+  // "Everything" is every index in its own right: a visible alias does not draw a hidden index into it.
+  const everything = !expressions?.length || (expressions.length === 1 && ["*", "_all"].includes(expressions[0]));
+  for (const [name, named] of resolveNames(
+    state,
+    expressions,
+    everything ? { ...options, forbidAliases: true } : options,
+  )) {
     const index = state.indices.get(name);
     if (index) reach(index, named);
     else for (const member of aliasLookup(state).get(name) ?? []) reach(member.index, named, name);

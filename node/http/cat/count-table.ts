@@ -12,6 +12,8 @@ export const countTable: CatTable<{ now: number; count: number | undefined }> = 
       source: { api: "count", body: "", overrides: undefined },
       indices: params.list("index"),
       indicesOptions: indicesOptions(params, now),
+      routing: undefined,
+      preference: undefined,
     });
     return [{ now, count: summary.total }];
   },

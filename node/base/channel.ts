@@ -3,8 +3,8 @@ import { TrawlError, type ErrorData } from "./errors.js";
 
 /** One end of a message pipe: a `Worker`, its `parentPort`, or a test's stand-in. */
 export interface Port {
-  postMessage(message: unknown, transfer: readonly ArrayBuffer[]): void;
-  on(event: "message", listener: (message: never) => void): unknown;
+  postMessage(message: unknown, transfer?: readonly ArrayBuffer[]): void;
+  on(event: "message", listener: (message: unknown) => void): unknown;
 }
 
 /** A handler adds to `transfer` the buffers of its response that should move rather than be copied. */
@@ -36,7 +36,7 @@ export class Channel {
   #closedBy: TrawlError | undefined;
 
   constructor(private readonly port: Port) {
-    port.on("message", (message: Message) => this.#receive(message));
+    port.on("message", (message) => this.#receive(message as Message));
   }
 
   /** How many calls await their response. */
@@ -73,7 +73,7 @@ export class Channel {
     this.#waiting.clear();
   }
 
-  #send(message: Message, transfer: readonly ArrayBuffer[] = []): void {
+  #send(message: Message, transfer?: readonly ArrayBuffer[]): void {
     this.port.postMessage(message, transfer);
   }
 

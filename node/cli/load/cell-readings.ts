@@ -86,6 +86,10 @@ export const READINGS: readonly Reading[] = [
   dates(`${MONTH_NAME} ${DAY},? ${YEAR}`),
 ];
 
+export function isTyped(cell: string): boolean {
+  return READINGS.some((reading) => reading.read(cell) !== undefined);
+}
+
 const NO_VALUE = new Set(["-", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"]);
 
 /** What people and programs write for a missing number or date. In a column of text these are text. */

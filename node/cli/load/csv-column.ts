@@ -1,9 +1,12 @@
-import { meansNoValue, READINGS, type Reading } from "./cell-readings.js";
+import { isTyped, meansNoValue, READINGS, type Reading } from "./cell-readings.js";
 
 interface Example {
   readonly line: number;
   readonly cell: string;
 }
+
+// A column that is known to be text is looked at only this far.
+const SAMPLED_VALUES = 1000;
 
 /** Learns from every cell of a column how to read it, so that one value never decides and all are read alike. */
 export class CsvColumn {
@@ -11,20 +14,35 @@ export class CsvColumn {
   readings: readonly Reading[];
   /** The first cell on which those readings disagree. */
   dispute: Example | undefined;
-  /** The cell that left the column as text, though the cells before it all had a type. */
-  spoiler: (Example & { readonly kind: Reading["kind"] }) | undefined;
-  #hasValues = false;
+  #values = 0;
+  #typedValues = 0;
+  #firstText: Example | undefined;
+  #lastTried: Example | undefined;
   readonly #withFractions = new Set<Reading>();
 
   constructor(
     readonly name: string,
-    asText: boolean,
+    private readonly asText: boolean,
   ) {
     this.readings = asText ? [] : READINGS;
   }
 
   observe(cell: string, line: number): void {
-    if (this.readings.length === 0 || cell === "" || meansNoValue(cell)) return;
+    if (this.asText || cell === "" || meansNoValue(cell)) return;
+    if (this.readings.length > 0) this.#narrow(cell, line);
+    else if (this.#values >= SAMPLED_VALUES) return;
+    this.#values++;
+    if (this.readings.length > 0 || isTyped(cell)) this.#typedValues++;
+    else this.#firstText ??= { line, cell };
+  }
+
+  /** The cell that keeps the column text though most of its cells have a type, such as a unit or a remark. */
+  get spoiler(): Example | undefined {
+    if (this.readings.length > 0 || this.#typedValues <= this.#values / 2) return undefined;
+    return this.#firstText ?? this.#lastTried;
+  }
+
+  #narrow(cell: string, line: number): void {
     const values = new Set<string>();
     const fitting = this.readings.filter((reading) => {
       const value = reading.read(cell);
@@ -34,9 +52,8 @@ export class CsvColumn {
       return true;
     });
     if (values.size > 1) this.dispute ??= { line, cell };
-    if (fitting.length === 0 && this.#hasValues) this.spoiler = { line, cell, kind: this.readings[0].kind };
     this.readings = fitting;
-    this.#hasValues = true;
+    this.#lastTried = { line, cell };
   }
 
   /** The option that this column's cells prove right, such as `--decimal comma`. */
@@ -46,7 +63,7 @@ export class CsvColumn {
 
   /** Settles on one reading, preferring the earliest of `options`. Returns false if the column stays ambiguous. */
   settle(options: readonly string[]): boolean {
-    if (!this.#hasValues) this.readings = [];
+    if (this.#values === 0) this.readings = [];
     if (this.readings.length < 2) return true;
     const preferred = options.flatMap((option) => this.readings.filter((reading) => reading.option === option));
     if (this.dispute && preferred.length === 0) return false;

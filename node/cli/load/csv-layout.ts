@@ -1,5 +1,5 @@
 /** Finds a CSV file's delimiter and header from its start. Where the file leaves them open, it asks and does not guess. */
-import { READINGS } from "./cell-readings.js";
+import { isTyped } from "./cell-readings.js";
 import { sampleRecords, type CsvRecord } from "./csv-records.js";
 import type { TextFile } from "./text-file.js";
 
@@ -28,10 +28,6 @@ function tabulate(head: string, delimiter: string): Table {
   return { delimiter, records, width, agreeing };
 }
 
-function looksLikeData(cell: string): boolean {
-  return READINGS.some((reading) => reading.read(cell) !== undefined);
-}
-
 /** The first record that fills most of the columns in use. A title fills few, even when it is padded with delimiters. */
 function findHeader({ records, width }: Table): CsvRecord | undefined {
   const used = new Set<number>();
@@ -43,7 +39,7 @@ function chooseTable(file: TextFile, head: string): Table {
   const tables = DELIMITERS.map((delimiter) => tabulate(head, delimiter));
   // A delimiter that splits only data, such as a decimal comma, leaves no row that could be a header.
   const candidates = tables.filter((table) => table.agreeing > 0);
-  const headed = candidates.filter((table) => findHeader(table)?.cells.some(looksLikeData) === false);
+  const headed = candidates.filter((table) => findHeader(table)?.cells.some(isTyped) === false);
   const [best, rival] = (headed.length > 0 ? headed : candidates).sort(
     (a, b) => b.agreeing - a.agreeing || b.width - a.width,
   );
@@ -57,7 +53,7 @@ function chooseTable(file: TextFile, head: string): Table {
 }
 
 function checkFoundHeader(file: TextFile, header: CsvRecord, { width }: Table): void {
-  const value = header.cells.find(looksLikeData);
+  const value = header.cells.find(isTyped);
   const fix = "add a line of column names, or name the line that has them with --header-line";
   if (value !== undefined)
     throw file.error(`expected column names, but [${value}] looks like data: ${fix}`, header.line);

@@ -103,7 +103,7 @@ export async function csvRows(
   for (const { name, spoiler } of columns) {
     if (spoiler)
       note(
-        `${file.path}:${spoiler.line}: column [${name}] is loaded as text, since [${spoiler.cell}] is no ${spoiler.kind} like those above`,
+        `${file.path}:${spoiler.line}: column [${name}] is loaded as text, since [${spoiler.cell}] is unlike its other values`,
       );
   }
   return rows(file, layout, columns);

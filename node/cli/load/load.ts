@@ -90,12 +90,15 @@ export async function load(paths: readonly string[], options: LoadOptions): Prom
   let doneBytes = 0;
   try {
     for (const { file, rows } of sources) {
+      let isEmpty = true;
       for await (const row of rows) {
+        isEmpty = false;
         loader.add(`${file.path}:${row.line}`, row);
         if (!loader.isFull) continue;
         await loader.startSending();
         progress.update(Math.min(1, (doneBytes + file.position) / totalBytes), loader.loaded);
       }
+      if (isEmpty) progress.say(`${file.path}: has no rows`);
       doneBytes += file.size;
     }
   } finally {

@@ -5,13 +5,14 @@ import { TextFile } from "../../../../node/cli/load/text-file.js";
 import { scratchDirectory } from "../../../support/start-node.js";
 
 const directory = scratchDirectory();
+const notes: string[] = [];
 
 /** Each document's JSON, or `LINE: problem`. */
 async function read(contents: string | Buffer, options: Parameters<typeof fileRows>[1] = {}): Promise<string[]> {
   const path = join(directory, "rows.txt");
   writeFileSync(path, contents);
   const rows = [];
-  for await (const row of await fileRows(new TextFile(path), options, () => undefined)) {
+  for await (const row of await fileRows(new TextFile(path), options, (note) => notes.push(note))) {
     rows.push("json" in row ? row.json : `${row.line}: ${row.problem}`);
   }
   return rows;
@@ -47,6 +48,11 @@ describe("CSV", () => {
       '{"zip":"10115","n":9007199254740993,"ok":true,"code":"NA"}',
       '{"zip":"01067","ok":false,"code":"DE"}',
     ]);
+  });
+
+  test("a stray word keeps its column text, and is pointed out", async () => {
+    expect(await read("fish,weight\n,kg\ncod,1\nling,2\n")).toContain('{"fish":"cod","weight":"1"}');
+    expect(notes.at(-1)).toMatch(/:2: column \[weight\] is loaded as text, since \[kg\]/);
   });
 
   test("a row of the wrong width is rejected by the line on which it starts", async () => {

@@ -2,9 +2,13 @@ import { constants, getPriority, setPriority } from "node:os";
 import { parentPort } from "node:worker_threads";
 import { Channel } from "../base/channel.js";
 import { localDisk } from "../base/local-disk.js";
+import { MIB } from "../base/units.js";
+import { pageCache } from "../engine/segment/page-cache.js";
 import { serveMerges } from "../shards/serve-merges.js";
 
 // Merges yield to searches and writes. Only on Linux does a priority belong to the thread and not the process.
 if (process.platform === "linux") setPriority(Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
 
+// A merge streams its sources, and rereads little.
+pageCache.resize(2 * MIB);
 serveMerges(new Channel(parentPort!), localDisk);

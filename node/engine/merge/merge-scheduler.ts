@@ -38,6 +38,8 @@ interface ForcedMerge {
   readonly options: ForceMergeOptions;
   /** Later segments are not its concern, so it ends even if writes do not. */
   readonly lastRank: number;
+  /** The paths of its own results. Nor are deletes that arrive in those its concern. */
+  readonly made: Set<string>;
   resolve(): void;
   reject(error: TrawlError): void;
 }
@@ -98,7 +100,8 @@ export class MergeScheduler {
 
   force(options: ForceMergeOptions): Promise<void> {
     return new Promise((resolve, reject) => {
-      this.#forced.push({ options, lastRank: this.store.segments.at(-1)?.rank ?? -1, resolve, reject });
+      const lastRank = this.store.segments.at(-1)?.rank ?? -1;
+      this.#forced.push({ options, lastRank, made: new Set(), resolve, reject });
     });
   }
 
@@ -111,31 +114,33 @@ export class MergeScheduler {
   }
 
   #candidates(reservedRank = -1): MergeCandidate[] {
-    return this.store.segments.map((owned) => candidate(owned, owned.merging || owned.rank <= reservedRank));
+    return this.store.segments.map((owned) => candidate(owned, owned.rank <= reservedRank));
   }
 
   #isQuick({ start, end }: Run): boolean {
     const sources = this.store.segments.slice(start, end);
-    return sources.reduce((sum, owned) => sum + liveBytes(candidate(owned, false)), 0) <= QUICK_MERGE_BYTES;
+    return sources.reduce((sum, owned) => sum + liveBytes(candidate(owned)), 0) <= QUICK_MERGE_BYTES;
   }
 
   #advanceForced(): void {
     for (let forced; (forced = this.#forced.at(0)); this.#forced.shift()) {
-      const { options, lastRank } = forced;
-      const count = this.store.segments.findLastIndex(({ rank }) => rank <= lastRank) + 1;
-      const segments = this.#candidates().slice(0, count);
+      const { options, lastRank, made } = forced;
+      const segments = this.store.segments
+        .filter(({ rank }) => rank <= lastRank)
+        .map((owned) => ({ ...candidate(owned), ...(made.has(owned.segment.path) && { deletedDocs: 0 }) }));
       if (segments.some(({ merging }) => merging)) return;
       const limits = this.owner.settings().merge;
       let run;
       if (options.onlyExpungeDeletes) run = expungeMerge(segments, limits.expungeAllowed);
       else if (options.maxSegments !== undefined) run = forcedMerge(segments, Math.max(1, options.maxSegments));
       else run = tidyMerge(segments, limits);
-      if (run) return this.#start(run, true);
+      if (run) return this.#start(run, forced);
       forced.resolve();
     }
   }
 
-  #start(run: Run, isForced = false): void {
+  #start(run: Run, forced?: ForcedMerge): void {
+    const isForced = forced !== undefined;
     const sources = this.store.segments.slice(run.start, run.end);
     const job: MergeJob = {
       path: this.store.newPath(),
@@ -145,6 +150,7 @@ export class MergeScheduler {
       isQuick: this.#isQuick(run),
       abort: new Int32Array(new SharedArrayBuffer(4)),
     };
+    forced?.made.add(job.path);
     const docs = sources.reduce((sum, { segment }) => sum + segment.docCount, 0);
     const bytes = sources.reduce((sum, { segment }) => sum + segment.sizeBytes, 0);
     const startedAt = this.clock.elapsed();
@@ -191,6 +197,9 @@ export class MergeScheduler {
   }
 }
 
-function candidate({ segment, deletes }: OwnedSegment, merging: boolean): MergeCandidate {
-  return { sizeBytes: segment.sizeBytes, docCount: segment.docCount, deletedDocs: deletes.docCount, merging };
+function candidate(
+  { segment: { sizeBytes, docCount }, deletes, merging }: OwnedSegment,
+  isReserved = false,
+): MergeCandidate {
+  return { sizeBytes, docCount, deletedDocs: deletes.docCount, merging: merging || isReserved };
 }

@@ -1,5 +1,6 @@
 import { ShardWorkload } from "../../support/shard-workload.js";
 import type { Fault } from "../../support/simulated-disk.js";
+import { request, SimulatedShard } from "../../support/simulated-shard.js";
 
 const STEPS = 30;
 const SEEDS = Array.from({ length: Number(process.env.TRAWL_TEST_SEEDS ?? 3) }, (_, i) => i + 1);
@@ -64,4 +65,19 @@ describe.each(SEEDS)("nothing acknowledged is lost, and nothing doubled (seed %i
       expect(nth).toBeGreaterThan(8);
     },
   );
+});
+
+test("a commit whose rename was never synced survives a crash, then a power cut during the clean-up", async () => {
+  for (let seed = 0; seed < 20; seed++) {
+    const shard = new SimulatedShard({ seed }).open();
+    await shard.write([request("index", "a", {})]);
+    let isRenamed = false;
+    shard.disk.fault = (operation) => (isRenamed ? "crash" : void (isRenamed = operation === "rename"));
+    expect(() => shard.writer.flush()).toThrow("EIO");
+    await shard.crash("process");
+    shard.disk.fault = (operation) => (operation === "create" ? "crash" : undefined);
+    expect(() => shard.open()).toThrow("EIO");
+    await shard.crash("power");
+    expect(shard.open().get("a")?.version).toBe(1);
+  }
 });

@@ -66,6 +66,16 @@ test("only_expunge_deletes rewrites only segments with deletes", async () => {
   expect(shard.snapshot.segments).toMatchObject([{ path: untouched }, { deletedRoots: 0 }]);
 });
 
+test("a forced merge ends though writes and deletes go on", async () => {
+  const shard = new SimulatedShard().open();
+  shard.mergeMillis = () => 1000;
+  await addSegments(shard, "a", "b");
+  const forced = shard.writer.forceMerge({ maxSegments: 1 });
+  await shard.write([request("delete", "a"), request("index", "c", {})], "true");
+  await shard.clock.until(forced);
+  expect([shard.writer.stats().merges.total, visibleIds(shard)]).toEqual([1, ["a'bb'", "c"]]);
+});
+
 test("writes wait while merges are far behind", async () => {
   const shard = new SimulatedShard().open();
   shard.mergeMillis = () => 10_000;

@@ -13,7 +13,7 @@ export const keyword: FieldKind = {
     eager_global_ordinals: updatable(flag(false)),
     null_value: word(),
     ignore_above: IGNORE_ABOVE,
-    index_options: choice("docs", "freqs"),
+    index_options: onlyDefault(choice("docs", "freqs")),
     norms: onlyDefault(flag(false)),
     similarity: SIMILARITY,
     normalizer: word(),

@@ -14,10 +14,8 @@ const KINDS = ["add", "remove", "remove_index"] as const;
 
 /** Whether a list of alias names, wildcards and `-exclusions` selects `alias`. */
 export function selectsAlias(expressions: readonly string[], alias: string): boolean {
-  const firstExclusion = exclusionsFrom(expressions);
   return expressions.reduce((selected, expression, i) => {
-    if (i >= firstExclusion && expression.startsWith("-"))
-      return selected && !matchesWildcard(expression.slice(1), alias);
+    if (isExclusion(expressions, i)) return selected && !matchesWildcard(expression.slice(1), alias);
     return selected || expression === "_all" || matchesWildcard(expression, alias);
   }, expressions.length === 0);
 }
@@ -27,9 +25,8 @@ function isWildcard(expression: string): boolean {
 }
 
 /** A leading `-` excludes only from the first wildcard on. */
-function exclusionsFrom(expressions: readonly string[]): number {
-  const position = expressions.findIndex(isWildcard);
-  return position < 0 ? Infinity : position;
+function isExclusion(expressions: readonly string[], position: number): boolean {
+  return expressions[position].startsWith("-") && expressions.slice(0, position + 1).some(isWildcard);
 }
 
 function get({ params }: RestRequest, node: NodeServices): RestResponse {
@@ -42,9 +39,8 @@ function get({ params }: RestRequest, node: NodeServices): RestResponse {
       ? [[index.name, { aliases: renderAliases(aliases) }] as const]
       : [];
   });
-  const missing = expressions.filter(
-    (name) => !isWildcard(name) && !found.has(name) && selectsAlias(expressions, name),
-  );
+  const required = expressions.filter((name, i) => !isWildcard(name) && !isExclusion(expressions, i));
+  const missing = required.filter((name) => !found.has(name) && selectsAlias(expressions, name));
   if (missing.length === 0) return { json: Object.fromEntries(indices) };
   const error = `alias${missing.length > 1 ? "es" : ""} [${missing.sort().join(",")}] missing`;
   return { status: 404, json: { error, status: 404, ...Object.fromEntries(indices) } };

@@ -1,4 +1,4 @@
-import { illegalArgument, indexNotFound } from "../../base/errors.js";
+import { illegalArgument, indexNotFound, validationError } from "../../base/errors.js";
 import { JsonFields } from "../../base/json-fields.js";
 import type { JsonObject } from "../../base/json.js";
 import { allShardsActive, parseActiveShards } from "../../cluster/active-shards.js";
@@ -44,7 +44,8 @@ function shardWaiter(params: Parameters, node: NodeServices): (names: readonly s
 /** For requests that destroy or disable: unless configured otherwise, they must spell out their indices. */
 function namedIndices(params: Parameters, node: NodeServices, defaults: IndicesDefaults): IndexMetadata[] {
   const expressions = params.list("index") ?? [];
-  const sweeping = expressions.length === 0 || expressions.some((name) => name === "_all" || name.includes("*"));
+  if (expressions.length === 0) throw validationError("index / indices is missing");
+  const sweeping = expressions.some((name) => name === "_all" || name.includes("*"));
   if (sweeping && clusterSetting(node.cluster.state, node.settings, "action.destructive_requires_name") === "true") {
     throw illegalArgument("Wildcard expressions or all indices are not allowed");
   }

@@ -36,7 +36,7 @@ export async function openPointInTime(
   keepAliveMillis: number,
 ): Promise<{ id: string; shards: JsonObject }> {
   const hold = { id: randomUUID(), kind: "point_in_time", keepAliveMillis } as const;
-  const group = new ShardGroup(node, selectTargets(node, request), hold, request);
+  const group = new ShardGroup(node, await selectTargets(node, request), hold, request);
   try {
     await group.ask(
       holdShard,

@@ -31,7 +31,7 @@ export async function search(node: NodeServices, request: Search): Promise<Searc
     source.body.length <= MAX_INLINE_BODY
       ? outlineSearch(source)
       : await node.workers.run((worker) => worker.call(outlineTask, source));
-  const group = pointInTime ? pointInTimeGroup(node, request, pointInTime) : currentGroup(node, request);
+  const group = pointInTime ? pointInTimeGroup(node, request, pointInTime) : await currentGroup(node, request);
   const boosts = indexBoosts.length > 0 ? resolveBoosts(node, request, indexBoosts) : undefined;
   const maxBuckets = Number(clusterSetting(node.cluster.state, node.settings, "search.max_buckets"));
   let outcome: SearchOutcome;
@@ -59,8 +59,8 @@ export async function search(node: NodeServices, request: Search): Promise<Searc
   return outcome;
 }
 
-function currentGroup(node: NodeServices, request: Search): ShardGroup {
-  const targets = selectTargets(node, request);
+async function currentGroup(node: NodeServices, request: Search): Promise<ShardGroup> {
+  const targets = await selectTargets(node, request);
   const keepAliveMillis = request.scrollMillis;
   let hold: SnapshotRequest["hold"];
   if (keepAliveMillis !== undefined) hold = { id: randomUUID(), kind: "scroll", keepAliveMillis };

@@ -1,6 +1,7 @@
 import type { Action } from "../../base/action.js";
 import { TrawlError } from "../../base/errors.js";
 import { checkBlocks } from "../../cluster/blocks.js";
+import type { ClusterState } from "../../cluster/cluster-state.js";
 import { resolveIndices, type IndicesOptions } from "../../cluster/index-resolver.js";
 import { searchShards } from "../../cluster/routing.js";
 import { releaseHolds, type SnapshotRequest } from "../../shards/search/search-actions.js";
@@ -37,7 +38,22 @@ export interface GroupOptions {
 
 const DEFAULT_CONCURRENCY = 5;
 
-export function selectTargets(node: NodeServices, selection: ShardSelection): Target[] {
+// Right after a restart, a short wait is better than an answer that lacks some shards.
+const STARTING_SHARD_MILLIS = 10_000;
+
+export async function selectTargets(node: NodeServices, selection: ShardSelection): Promise<Target[]> {
+  const targets = currentTargets(node, selection);
+  const starting = targets.filter((target) => target.nodeIds.length === 0 && isStarting(node.cluster.state, target));
+  if (starting.length === 0) return targets;
+  await node.cluster.waitFor((state) => !starting.some((target) => isStarting(state, target)), STARTING_SHARD_MILLIS);
+  return currentTargets(node, selection);
+}
+
+function isStarting(state: ClusterState, { open, shard }: Target): boolean {
+  return state.routing.get(open!.shardId.indexUuid)?.[shard][0].state === "initializing";
+}
+
+function currentTargets(node: NodeServices, selection: ShardSelection): Target[] {
   const { state } = node.cluster;
   const { routing, preference } = selection;
   const indices = resolveIndices(state, selection.indices, selection.indicesOptions);

@@ -26,7 +26,7 @@ export async function validateQuery(node: NodeServices, request: Validation): Pr
     return { valid: false, error: explain ? describe(error) : undefined };
   }
 
-  const targets = selectTargets(node, request).filter(
+  const targets = (await selectTargets(node, request)).filter(
     ({ indexName }, i, all) => allShards || all[i - 1]?.indexName !== indexName,
   );
   const group = new ShardGroup(node, targets, undefined, {});

@@ -1,5 +1,5 @@
 /** What the URL, or a header line of `_msearch`, says about a search. */
-import { illegalArgument, validationError } from "../../base/errors.js";
+import { illegalArgument } from "../../base/errors.js";
 import type { Json, JsonObject } from "../../base/json.js";
 import type { Search } from "../../coordinator/search/search.js";
 import type { ShardSelection } from "../../coordinator/search/shard-group.js";
@@ -77,17 +77,6 @@ export function positiveParameter(params: Parameters, name: string): number | un
   return value;
 }
 
-export function scrollKeepAlive(params: Parameters): number | undefined {
-  const millis = params.duration("scroll");
-  if (params.boolean("request_cache") && millis !== undefined) {
-    throw validationError(
-      "[request_cache] cannot be used in a scroll context",
-      ...(params.integer("size") === 0 ? ["[size] cannot be [0] in a scroll context"] : []),
-    );
-  }
-  return millis;
-}
-
 /** The parameters that stand for parts of the body, in the body's terms; nothing if there are none. */
 export function bodyOverrides(params: Parameters): JsonObject | undefined {
   let overrides: Record<string, Json> | undefined;
@@ -97,6 +86,7 @@ export function bodyOverrides(params: Parameters): JsonObject | undefined {
   for (const [name, form] of BODY_PARAMS) set(name, params[form](name));
   const trackTotalHits = params.string("track_total_hits");
   set("track_total_hits", trackTotalHits === "" || trackTotalHits);
+  set("request_cache", params.boolean("request_cache") || undefined);
   set("query", queryString(params));
   set("sort", params.list("sort")?.map(sortKey));
   const source = sourceParameters(params);

@@ -12,7 +12,6 @@ import {
   INERT_PARAMS,
   OVERRIDE_PARAMS,
   QUERY_STRING_PARAMS,
-  scrollKeepAlive,
   SELECTION_PARAMS,
   shardSelection,
 } from "./search-parameters.js";
@@ -28,7 +27,7 @@ export const searchRoutes: Route[] = [
     params: [...SELECTION_PARAMS, ...EXECUTION_PARAMS, ...OVERRIDE_PARAMS, ...INERT_PARAMS, "scroll"],
     async handle(request, node) {
       const { params, signal } = request;
-      const scrollMillis = scrollKeepAlive(params);
+      const scrollMillis = params.duration("scroll");
       const outcome = await search(node, {
         source: searchSource(request, scrollMillis === undefined ? "search" : "scroll"),
         scrollMillis,

@@ -34,7 +34,7 @@ export interface SearchRequest extends SearchQueries {
 const MATCH_ALL: Query = { kind: "match_all" };
 const DEFAULT_SIZE = 10;
 const DEFAULT_TRACK_TOTAL_HITS = 10_000;
-const URL_ONLY_KEYS = ["typed_keys", "rest_total_hits_as_int"];
+const URL_ONLY_KEYS = ["typed_keys", "rest_total_hits_as_int", "request_cache"];
 
 export function parseSearchRequest(source: SearchSource): SearchRequest {
   const fields = new JsonFields(joinParts(source), source.api === "count" ? "count" : "search");
@@ -69,8 +69,10 @@ export function parseSearchRequest(source: SearchSource): SearchRequest {
   fields.strings("stats");
   if (fields.boolean("profile")) throw illegalArgument("[profile] is not supported");
   refuseUnlessEmpty(fields, "runtime_mappings");
+  const cached = fields.boolean("request_cache") ?? false;
   fields.finish();
-  checkPaging(request);
+  if (scrolling) checkScroll(request, cached);
+  checkSearchAfter(request);
   return request;
 }
 
@@ -131,11 +133,17 @@ function parseTrackTotalHits(fields: JsonFields, scrolling: boolean, asInteger: 
   return limit === -1 ? undefined : limit;
 }
 
-function checkPaging({ scrolling, from, size, sort, searchAfter }: SearchRequest): void {
-  if (scrolling && from > 0) throw validationError("using [from] is not allowed in a scroll context");
-  if (scrolling && size === 0) throw validationError("[size] cannot be [0] in a scroll context");
+function checkScroll({ from, size, searchAfter }: SearchRequest, cached: boolean): void {
+  const problems: string[] = [];
+  if (from > 0) problems.push("using [from] is not allowed in a scroll context");
+  if (size === 0) problems.push("[size] cannot be [0] in a scroll context");
+  if (searchAfter) problems.push("[search_after] cannot be used in a scroll context");
+  if (cached) problems.push("[request_cache] cannot be used in a scroll context");
+  if (problems.length > 0) throw validationError(...problems);
+}
+
+function checkSearchAfter({ from, sort, searchAfter }: SearchRequest): void {
   if (!searchAfter) return;
-  if (scrolling) throw validationError("[search_after] cannot be used in a scroll context");
   if (from > 0) throw validationError("[from] parameter must be set to 0 when [search_after] is used");
   if (sort.length === 0) throw illegalArgument("Sort must contain at least one field.");
   if (searchAfter.length !== sort.length) {

@@ -12,7 +12,7 @@ export interface SearchSource {
   /** Which API it came through, which decides what its body may hold. */
   readonly api: "search" | "scroll" | "count";
   readonly body: string;
-  /** What the URL says, under the body's keys and `typed_keys` and `rest_total_hits_as_int`. It wins over the body. */
+  /** What the URL says, under the body's keys and a few of its own. It wins over the body. */
   readonly overrides: JsonObject | undefined;
   /** In place of the body's queries, if those look values up in other documents. */
   readonly resolved?: SearchQueries;

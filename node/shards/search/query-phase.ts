@@ -72,6 +72,7 @@ function findMatches(work: ShardWork, onlyShard: boolean): ShardResult {
     postFilter: request.postFilter && planQuery(request.postFilter, context),
     collector: aggregator,
   });
+  const bestScoreFirst = sort.at(0)?.field === "_score" && sort[0].descending && !searchAfter;
   const partials = aggregator?.partials();
   return {
     hits: shifts
@@ -80,7 +81,7 @@ function findMatches(work: ShardWork, onlyShard: boolean): ShardResult {
     positions: found.hits.map(() => position),
     total: found.total,
     totalIsLowerBound: found.totalIsLowerBound,
-    maxScore: found.maxScore,
+    maxScore: Number.isNaN(found.maxScore) && bestScoreFirst ? (found.hits.at(0)?.score ?? NaN) : found.maxScore,
     timedOut: found.timedOut || aggregator?.timedOut === true,
     terminatedEarly: found.terminatedEarly,
     partials,

@@ -16,15 +16,15 @@ export interface ShardTask {
   readonly readerId: number;
   readonly search: ShardSearch;
   readonly position: number;
-  readonly aliasFilter: JsonObject | undefined;
+  readonly aliasFilter?: JsonObject;
   /** When the search began, by `clock.elapsed`. */
   readonly startedAt: number;
   /** The task's place among the cancellation flags. */
   readonly flag: number;
   /** Set on a scroll's later pages. */
-  readonly cursor: ScrollCursor | undefined;
+  readonly cursor?: ScrollCursor;
   /** For the fetch phase. */
-  readonly hits: Sealed | undefined;
+  readonly hits?: Sealed;
 }
 
 /** `last` is the last hit fetched, if the search is a scroll. */

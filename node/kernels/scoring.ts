@@ -28,6 +28,14 @@ interface ScoringKernels {
   ) => number;
   /** The highest score that the impacts of `count` blocks allow. */
   readonly boundBlocks: (impacts: Address, count: number, inverseNorms: Address, weight: number) => number;
+  /** Turns frequencies into BM25 scores where they lie. `norms` starts at the window's first document. */
+  readonly scoreFrequencies: (
+    mask: Address,
+    scores: Address,
+    norms: Address,
+    inverseNorms: Address,
+    weight: number,
+  ) => void;
 
   readonly fillScores: (mask: Address, scores: Address, score: number) => void;
   /** Adds scores to sums, which start at 0 for documents not yet seen. Marks them seen, and returns their best sum. */
@@ -78,6 +86,7 @@ export const {
   selectPostings,
   scorePostings,
   boundBlocks,
+  scoreFrequencies,
   fillScores,
   addScores,
   raiseScores,

@@ -1,10 +1,24 @@
 // Loops of matching, scoring and ranking over one window. `kernels/scoring.ts` says what each one does.
+export * from "./phrases";
 
 const WINDOW_DOCS = 4096;
 const NO_LENGTH: u32 = 255;
 
 function hasBit(bitset: usize, offset: u32): u32 {
   return ((<u32>load<u8>(bitset + (offset >> 3))) >> (offset & 7)) & 1;
+}
+
+/** A bit for each 64 documents of a window that are not all clear. Sparse windows then cost few mispredictions. */
+function occupiedWords(bitset: usize): u64 {
+  const zeros = i64x2.splat(0);
+  let empty: u64 = 0;
+  for (let i: usize = 0; i < 512; i += 64) {
+    const at = bitset + i;
+    const low = i16x8.narrow_i32x4_s(i64x2.eq(v128.load(at), zeros), i64x2.eq(v128.load(at, 16), zeros));
+    const high = i16x8.narrow_i32x4_s(i64x2.eq(v128.load(at, 32), zeros), i64x2.eq(v128.load(at, 48), zeros));
+    empty |= u64(i16x8.bitmask(i8x16.narrow_i16x8_s(low, high))) << u64(i >> 3);
+  }
+  return ~empty;
 }
 
 /** The index of the first of some ascending documents that is at least `target`. */
@@ -88,6 +102,17 @@ export function boundBlocks(impacts: usize, count: i32, inverseNorms: usize, wei
   return bound;
 }
 
+export function scoreFrequencies(mask: usize, scores: usize, norms: usize, inverseNorms: usize, weight: f32): void {
+  for (let words = occupiedWords(mask); words; words &= words - 1) {
+    const base = (<i32>ctz(words)) << 6;
+    for (let bits = load<u64>(mask + (base >> 3)); bits; bits &= bits - 1) {
+      const offset = base + <i32>ctz(bits);
+      const at = scores + (offset << 2);
+      store<f32>(at, inline.always(bm25(weight, load<f32>(at), inverseNorms, load<u8>(norms + offset))));
+    }
+  }
+}
+
 export function fillScores(mask: usize, scores: usize, score: f32): void {
   const four = f32x4.splat(score);
   for (let base = 0; base < WINDOW_DOCS; base += 16) {
@@ -98,9 +123,9 @@ export function fillScores(mask: usize, scores: usize, score: f32): void {
 
 export function addScores(bitset: usize, scores: usize, seen: usize, sums: usize): f64 {
   let best: f64 = 0;
-  for (let base = 0; base < WINDOW_DOCS; base += 64) {
+  for (let words = occupiedWords(bitset); words; words &= words - 1) {
+    const base = (<i32>ctz(words)) << 6;
     let bits = load<u64>(bitset + (base >> 3));
-    if (!bits) continue;
     const known = load<u64>(seen + (base >> 3));
     store<u64>(seen + (base >> 3), known | bits);
     for (; bits; bits &= bits - 1) {
@@ -117,7 +142,8 @@ export function addScores(bitset: usize, scores: usize, seen: usize, sums: usize
 }
 
 export function raiseScores(bitset: usize, scores: usize, seen: usize, maxes: usize): void {
-  for (let base = 0; base < WINDOW_DOCS; base += 64) {
+  for (let words = occupiedWords(bitset); words; words &= words - 1) {
+    const base = (<i32>ctz(words)) << 6;
     const known = load<u64>(seen + (base >> 3));
     for (let bits = load<u64>(bitset + (base >> 3)); bits; bits &= bits - 1) {
       const bit = ctz(bits);
@@ -130,7 +156,8 @@ export function raiseScores(bitset: usize, scores: usize, seen: usize, maxes: us
 
 function keepAtLeast<T>(mask: usize, values: usize, least: f64): i32 {
   let kept = 0;
-  for (let base = 0; base < WINDOW_DOCS; base += 64) {
+  for (let words = occupiedWords(mask); words; words &= words - 1) {
+    const base = (<i32>ctz(words)) << 6;
     let left: u64 = 0;
     for (let bits = load<u64>(mask + (base >> 3)); bits; bits &= bits - 1) {
       const bit = ctz(bits);
@@ -152,7 +179,8 @@ export function keepScores(mask: usize, scores: usize, least: f64): i32 {
 
 export function roundSums(mask: usize, sums: usize, scores: usize): i32 {
   let count = 0;
-  for (let base = 0; base < WINDOW_DOCS; base += 64) {
+  for (let words = occupiedWords(mask); words; words &= words - 1) {
+    const base = (<i32>ctz(words)) << 6;
     for (let bits = load<u64>(mask + (base >> 3)); bits; bits &= bits - 1, count++) {
       const offset = base + <i32>ctz(bits);
       store<f32>(scores + (offset << 2), <f32>load<f64>(sums + (offset << 3)));
@@ -163,7 +191,8 @@ export function roundSums(mask: usize, sums: usize, scores: usize): i32 {
 
 export function blendScores(mask: usize, sums: usize, tieBreaker: f64, maxes: usize): i32 {
   let count = 0;
-  for (let base = 0; base < WINDOW_DOCS; base += 64) {
+  for (let words = occupiedWords(mask); words; words &= words - 1) {
+    const base = (<i32>ctz(words)) << 6;
     for (let bits = load<u64>(mask + (base >> 3)); bits; bits &= bits - 1, count++) {
       const offset = base + <i32>ctz(bits);
       const best = <f64>load<f32>(maxes + (offset << 2));
@@ -175,7 +204,8 @@ export function blendScores(mask: usize, sums: usize, tieBreaker: f64, maxes: us
 
 export function bestScore(mask: usize, scores: usize): f32 {
   let best: f32 = 0;
-  for (let base = 0; base < WINDOW_DOCS; base += 64) {
+  for (let words = occupiedWords(mask); words; words &= words - 1) {
+    const base = (<i32>ctz(words)) << 6;
     for (let bits = load<u64>(mask + (base >> 3)); bits; bits &= bits - 1) {
       const score = load<f32>(scores + ((base + <i32>ctz(bits)) << 2));
       if (score > best) best = score;
@@ -201,7 +231,8 @@ export function addToNumberSet(set: usize, bits: i32, value: f64): void {
 
 export function keepInNumberSet(mask: usize, starts: usize, values: usize, set: usize, bits: i32): i32 {
   let kept = 0;
-  for (let base = 0; base < WINDOW_DOCS; base += 64) {
+  for (let words = occupiedWords(mask); words; words &= words - 1) {
+    const base = (<i32>ctz(words)) << 6;
     let left: u64 = 0;
     for (let rest = load<u64>(mask + (base >> 3)); rest; rest &= rest - 1) {
       const offset = base + <i32>ctz(rest);
@@ -227,7 +258,8 @@ export function gatherScoreRanks(
   ranks: usize,
 ): i32 {
   let count = 0;
-  for (let base = 0; base < WINDOW_DOCS; base += 64) {
+  for (let words = occupiedWords(mask); words; words &= words - 1) {
+    const base = (<i32>ctz(words)) << 6;
     for (let bits = load<u64>(mask + (base >> 3)); bits; bits &= bits - 1) {
       const offset = base + <i32>ctz(bits);
       const rank = sign * <f64>load<f32>(scores + (offset << 2));
@@ -252,7 +284,8 @@ export function gatherValueRanks(
   ranks: usize,
 ): i32 {
   let count = 0;
-  for (let base = 0; base < WINDOW_DOCS; base += 64) {
+  for (let words = occupiedWords(mask); words; words &= words - 1) {
+    const base = (<i32>ctz(words)) << 6;
     for (let bits = load<u64>(mask + (base >> 3)); bits; bits &= bits - 1) {
       const offset = base + <i32>ctz(bits);
       let rank = missing;

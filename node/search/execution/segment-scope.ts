@@ -7,6 +7,7 @@ import type { ShardContext } from "../shard-context.js";
 export class SegmentScope {
   readonly segment: Segment;
   readonly #cursors = new Map<string, TermCursor | undefined>();
+  readonly #norms = new Map<string, Address>();
 
   constructor(
     readonly context: ShardContext,
@@ -20,6 +21,12 @@ export class SegmentScope {
     let cursor = this.#cursors.get(field);
     if (!cursor) this.#cursors.set(field, (cursor = this.segment.terms(field)?.cursor()));
     return cursor;
+  }
+
+  norms(field: string): Address {
+    let norms = this.#norms.get(field);
+    if (!norms) this.#norms.set(field, (norms = this.segment.norms(field)));
+    return norms;
   }
 
   findTerm(field: string, term: Uint8Array): TermEntry | undefined {

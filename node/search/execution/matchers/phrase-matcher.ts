@@ -1,18 +1,19 @@
-import { WINDOW_SHIFT, type TermEntry } from "../../../engine/segment/segment.js";
-import { windowOffsets } from "../../../kernels/bitsets.js";
-import { i32, u8, type Address } from "../../../kernels/heap.js";
+import type { TermEntry } from "../../../engine/segment/segment.js";
+import { clearWindow } from "../../../kernels/bitsets.js";
+import type { Address } from "../../../kernels/heap.js";
+import { intersectStarts, tallyStarts } from "../../../kernels/phrases.js";
 import type { PhrasePlan } from "../../plan.js";
 import type { SegmentScope } from "../segment-scope.js";
 import type { Workspace } from "../workspace.js";
 import { allOf, someOf } from "./boolean-matchers.js";
 import { Effort, Matcher } from "./matcher.js";
-import { exactFrequency, SloppyPhrase, type PhraseFrequency } from "./phrase-frequency.js";
 import { PhraseSlot } from "./phrase-slot.js";
+import { SloppyPhrase } from "./sloppy-phrase.js";
 import { TermMatcher } from "./term-matcher.js";
 
-/** Finds the documents that have a term of every slot, and reads positions only in those. */
+/** Finds the documents that have a term of every slot, its `candidates`, and reads positions only in those. */
 export class PhraseMatcher extends Matcher {
-  readonly frequency: PhraseFrequency;
+  readonly #sloppy: SloppyPhrase | undefined;
 
   constructor(
     /** Rarest first. */
@@ -21,8 +22,7 @@ export class PhraseMatcher extends Matcher {
     readonly candidates: Matcher,
   ) {
     super(candidates.cost, Effort.POSITIONS);
-    const inOrder = slots.toSorted((a, b) => a.offset - b.offset);
-    this.frequency = slop === 0 ? exactFrequency(slots) : new SloppyPhrase(inOrder, slop).frequency;
+    this.#sloppy = slop > 0 ? new SloppyPhrase(slots, slop) : undefined;
   }
 
   protected findWindow(from: number): number {
@@ -30,17 +30,24 @@ export class PhraseMatcher extends Matcher {
   }
 
   match(window: number, mask: Address, work: Workspace): number {
-    if (this.candidates.match(window, mask, work) === 0) return 0;
-    const start = window << WINDOW_SHIFT;
-    const first = work.offsets >> 2;
-    let count = windowOffsets(mask, work.offsets);
-    for (let i = first, end = first + count; i < end; i++) {
-      const offset = i32[i];
-      if (this.frequency(start + offset, true) > 0) continue;
-      u8[mask + (offset >> 3)] &= ~(1 << (offset & 7));
-      count--;
+    return this.candidates.match(window, mask, work) && this.verify(window, mask, work.offsets);
+  }
+
+  /** Narrows a mask of candidates to the matches, and writes how often each has the phrase, as an f32. */
+  verify(window: number, mask: Address, frequencies: Address): number {
+    if (this.#sloppy) return this.#sloppy.verify(window, mask, frequencies);
+    const { slots } = this;
+    const [lead] = slots;
+    lead.read(window, mask);
+    let docs = 0;
+    for (let i = 1, starts = lead.count; i < slots.length && starts > 0; i++) {
+      const slot = slots[i];
+      slot.read(window, mask);
+      starts = intersectStarts(lead.starts, starts, slot.starts, slot.count);
+      clearWindow(mask);
+      docs = tallyStarts(lead.starts, starts, mask, frequencies);
     }
-    return count;
+    return docs;
   }
 }
 

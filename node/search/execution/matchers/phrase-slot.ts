@@ -1,14 +1,18 @@
-import { i32 } from "../../../kernels/heap.js";
-import { findPosting } from "../../../kernels/scoring.js";
+import { WINDOW_SHIFT, type PostingsCursor } from "../../../engine/segment/segment.js";
+import { allocate, f64, i32, scratch, u8, type Address } from "../../../kernels/heap.js";
+import { addOccurrences, countOccurrences, listStarts } from "../../../kernels/phrases.js";
+import { selectPostings } from "../../../kernels/scoring.js";
 import type { TermMatcher } from "./term-matcher.js";
 
-/** One place of a phrase, and where its terms stand in the document at hand. */
+const SELECTED = allocate(128);
+const LEAST_CAPACITY = 256;
+
+/** One place of a phrase, and what its terms say about where the phrase starts. */
 export class PhraseSlot {
-  /** After `read`: ascending positions, from `positions[at]` up to `positions[end]`. Matching consumes them. */
-  positions: Int32Array = i32;
-  at = 0;
-  end = 0;
-  #copy = new Int32Array(16);
+  /** After `read`: `count` ascending starts, as `kernels/phrases.ts` describes them. */
+  starts: Address = 0;
+  count = 0;
+  #capacity = 0;
 
   constructor(
     /** Its position in the phrase. */
@@ -16,54 +20,54 @@ export class PhraseSlot {
     readonly terms: readonly TermMatcher[],
   ) {}
 
-  /** The positions are valid until any slot reads again, unless `keep` follows. `doc` has one of the terms. */
-  read(doc: number): void {
-    if (this.terms.length === 1) return this.#readTerm(this.terms[0], doc);
-    const merged = new Set<number>();
+  /** Reads the positions of the documents in `mask`. */
+  read(window: number, mask: Address): void {
+    this.count = 0;
+    this.#eachBlock(window, mask, (postings, selected) => {
+      const frequencies = postings.frequencies();
+      const out = this.#extend(countOccurrences(SELECTED, selected, frequencies));
+      for (let i = 0, at = out; i < selected; i++) {
+        const index = u8[SELECTED + i];
+        listStarts(SELECTED + i, 1, postings.docs, frequencies, postings.positions(index), this.offset, at);
+        at += 8 * i32[(frequencies >> 2) + index];
+      }
+    });
+    if (this.terms.length > 1) this.#sortDistinct();
+  }
+
+  /** Adds how often its terms occur to each document's f32 in `totals`. It reads no positions. */
+  addFrequencies(window: number, mask: Address, totals: Address): void {
+    this.#eachBlock(window, mask, (postings, selected) => {
+      addOccurrences(SELECTED, selected, postings.docs, postings.frequencies(), totals);
+    });
+  }
+
+  #eachBlock(window: number, mask: Address, visit: (postings: PostingsCursor, selected: number) => void): void {
+    const start = window << WINDOW_SHIFT;
     for (const term of this.terms) {
-      this.#readTerm(term, doc);
-      for (let i = this.at; i < this.end; i++) merged.add(i32[i]);
+      const { postings } = term;
+      for (let block = -1; (block = term.nextBlock(start, mask, block)) >= 0;) {
+        const selected = selectPostings(postings.docs, term.load(block), start, mask, SELECTED);
+        if (selected > 0) visit(postings, selected);
+      }
     }
-    this.positions = Int32Array.from(merged).sort();
-    this.at = 0;
-    this.end = merged.size;
   }
 
-  /** Moves the positions to a buffer of the slot's own. */
-  keep(): void {
-    const { positions, at, end } = this;
-    if (this.#copy.length < end - at) this.#copy = new Int32Array(2 * (end - at));
-    const copy = this.#copy;
-    for (let i = at; i < end; i++) copy[i - at] = positions[i];
-    this.positions = copy;
-    this.at = 0;
-    this.end = end - at;
-  }
-
-  /** How often its terms occur in `doc`. It reads no positions. */
-  frequency(doc: number): number {
-    let frequency = 0;
-    for (const term of this.terms) {
-      const index = indexOf(term, doc);
-      if (index >= 0) frequency += i32[(term.postings.frequencies() >> 2) + index];
+  /** Makes room for more starts, and returns where they go. */
+  #extend(more: number): Address {
+    const { starts, count } = this;
+    this.count += more;
+    if (this.count > this.#capacity) {
+      this.#capacity = Math.max(LEAST_CAPACITY, 2 * this.count);
+      this.starts = scratch(8 * this.#capacity);
+      if (count > 0) u8.copyWithin(this.starts, starts, starts + 8 * count);
     }
-    return frequency;
+    return this.starts + 8 * count;
   }
 
-  #readTerm(term: TermMatcher, doc: number): void {
-    const index = indexOf(term, doc);
-    const { postings } = term;
-    this.positions = i32;
-    this.at = index < 0 ? 0 : postings.positions(index) >> 2;
-    this.end = index < 0 ? 0 : this.at + i32[(postings.frequencies() >> 2) + index];
+  #sortDistinct(): void {
+    const starts = f64.subarray(this.starts >> 3, (this.starts >> 3) + this.count).sort();
+    this.count = 0;
+    for (const start of starts) if (this.count === 0 || start !== starts[this.count - 1]) starts[this.count++] = start;
   }
-}
-
-/** Loads the block that holds `doc`, and returns its index there, or -1. */
-function indexOf(term: TermMatcher, doc: number): number {
-  const { docs, blockCount } = term.postings;
-  const block = term.findBlock(doc);
-  if (block === blockCount) return -1;
-  const index = findPosting(docs, term.load(block), doc);
-  return i32[(docs >> 2) + index] === doc ? index : -1;
 }

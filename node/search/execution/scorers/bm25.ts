@@ -1,5 +1,5 @@
 import type { Settings } from "../../../base/settings.js";
-import { decodeLength, encodeLength } from "../../../engine/segment/length-norm.js";
+import { decodeLength } from "../../../engine/segment/length-norm.js";
 import { f32, scratch, type Address } from "../../../kernels/heap.js";
 
 const { fround } = Math;
@@ -37,8 +37,9 @@ export class Bm25 {
     return fround(fround(boost * fround(1 + this.#k1)) * fround(Math.max(0, idf)));
   }
 
-  score(weight: number, frequency: number, lengthByte: number = encodeLength(1)): number {
-    const saturation = fround(1 + fround(frequency * f32[(this.inverseNorms >> 2) + lengthByte]));
+  /** The score in a field that keeps neither frequencies nor lengths. */
+  plainScore(weight: number): number {
+    const saturation = fround(1 + f32[this.inverseNorms >> 2]);
     return fround(weight - fround(weight / saturation));
   }
 }

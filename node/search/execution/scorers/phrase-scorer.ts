@@ -1,7 +1,8 @@
-import { WINDOW_SHIFT, type Segment } from "../../../engine/segment/segment.js";
-import { windowOffsets } from "../../../kernels/bitsets.js";
-import { f32, i32, u8, type Address } from "../../../kernels/heap.js";
+import { WINDOW_SHIFT } from "../../../engine/segment/segment.js";
+import type { Address } from "../../../kernels/heap.js";
+import { fillScores, keepScores, scoreFrequencies } from "../../../kernels/scoring.js";
 import type { PhraseMatcher } from "../matchers/phrase-matcher.js";
+import type { SegmentScope } from "../segment-scope.js";
 import type { Workspace } from "../workspace.js";
 import type { Scorer } from "./scorer.js";
 import { TermScorer, type ScoredField } from "./term-scorer.js";
@@ -10,16 +11,15 @@ import { TermScorer, type ScoredField } from "./term-scorer.js";
 export class PhraseScorer implements Scorer {
   /** An exact phrase occurs no more often than any of its terms, so their scores at its weight bound its own. */
   readonly #limits: readonly TermScorer[];
-  #norms: Address = 0;
 
   constructor(
     readonly matcher: PhraseMatcher,
     readonly ceiling: number,
     private readonly field: ScoredField,
-    private readonly segment: Segment,
+    private readonly scope: SegmentScope,
   ) {
     const plain = matcher.slop === 0 ? matcher.slots.filter((slot) => slot.terms.length === 1) : [];
-    this.#limits = plain.map((slot) => new TermScorer(slot.terms[0], ceiling, field, segment));
+    this.#limits = plain.map((slot) => new TermScorer(slot.terms[0], ceiling, field, scope));
   }
 
   maxScore(window: number): number {
@@ -29,37 +29,27 @@ export class PhraseScorer implements Scorer {
   }
 
   score(window: number, mask: Address, scores: Address, floor: number, work: Workspace): number {
-    const { matcher, ceiling: weight } = this;
-    if (weight < floor || matcher.candidates.match(window, mask, work) === 0) return 0;
-    if (floor > 0) {
-      for (const limit of this.#limits) if (limit.score(window, mask, scores, floor, work) === 0) return 0;
-    }
-    const { bm25, name } = this.field;
-    const norms = (this.#norms ||= this.segment.norms(name));
-    const unbounded = floor > 0 && this.#limits.length === 0;
-    const start = window << WINDOW_SHIFT;
-    const first = work.offsets >> 2;
-    let count = windowOffsets(mask, work.offsets);
-    for (let i = first, end = first + count; i < end; i++) {
-      const offset = i32[i];
-      const doc = start + offset;
-      const length = u8[norms + doc];
-      const hopeless = unbounded && bm25.score(weight, this.#mostOccurrences(doc), length) < floor;
-      const frequency = hopeless ? 0 : matcher.frequency(doc, false);
-      if (frequency > 0) {
-        f32[(scores >> 2) + offset] = bm25.score(weight, frequency, length);
-      } else {
-        u8[mask + (offset >> 3)] &= ~(1 << (offset & 7));
-        count--;
-      }
-    }
+    const { matcher } = this;
+    if (this.ceiling < floor || matcher.candidates.match(window, mask, work) === 0) return 0;
+    if (floor > 0 && !this.#dropHopeless(window, mask, scores, floor, work)) return 0;
+    const count = matcher.verify(window, mask, scores);
+    if (count > 0) this.#scoreFrequencies(window, mask, scores);
     return count;
   }
 
-  /** Between two occurrences, some slot moves on to another position. */
-  #mostOccurrences(doc: number): number {
-    let most = 1;
-    for (const slot of this.matcher.slots) most += slot.frequency(doc) - 1;
-    return most;
+  /** Tells whether any document is left. */
+  #dropHopeless(window: number, mask: Address, scores: Address, floor: number, work: Workspace): boolean {
+    const { slots, slop } = this.matcher;
+    if (slop === 0) return this.#limits.every((limit) => limit.score(window, mask, scores, floor, work) > 0);
+    // Between two sloppy occurrences, some slot moves on to another of its positions.
+    fillScores(mask, scores, 1 - slots.length);
+    for (const slot of slots) slot.addFrequencies(window, mask, scores);
+    this.#scoreFrequencies(window, mask, scores);
+    return keepScores(mask, scores, floor) > 0;
+  }
+
+  #scoreFrequencies(window: number, mask: Address, scores: Address): void {
+    const { name, bm25 } = this.field;
+    scoreFrequencies(mask, scores, this.scope.norms(name) + (window << WINDOW_SHIFT), bm25.inverseNorms, this.ceiling);
   }
 }

@@ -1,8 +1,9 @@
-import { POSTINGS_BLOCK_DOCS, WINDOW_DOCS, WINDOW_SHIFT, type Segment } from "../../../engine/segment/segment.js";
+import { POSTINGS_BLOCK_DOCS, WINDOW_DOCS, WINDOW_SHIFT } from "../../../engine/segment/segment.js";
 import { clearWindow, copyWindow } from "../../../kernels/bitsets.js";
 import { allocate, i32, type Address } from "../../../kernels/heap.js";
 import { boundBlocks, scorePostings, selectPostings } from "../../../kernels/scoring.js";
 import type { TermMatcher } from "../matchers/term-matcher.js";
+import type { SegmentScope } from "../segment-scope.js";
 import type { Workspace } from "../workspace.js";
 import type { Bm25 } from "./bm25.js";
 import type { Scorer } from "./scorer.js";
@@ -27,7 +28,7 @@ export class TermScorer implements Scorer {
     readonly matcher: TermMatcher,
     readonly ceiling: number,
     private readonly field: ScoredField,
-    private readonly segment: Segment,
+    private readonly scope: SegmentScope,
   ) {}
 
   maxScore(window: number): number {
@@ -55,7 +56,7 @@ export class TermScorer implements Scorer {
       const found = selectPostings(docs, term.load(block), start, mask, selected);
       if (found === 0) continue;
       const frequencies = field.hasFrequencies ? postings.frequencies() : ONES;
-      const norms = (this.#norms ||= this.segment.norms(field.name));
+      const norms = (this.#norms ||= this.scope.norms(field.name));
       count += scorePostings(selected, found, docs, frequencies, norms, inverseNorms, weight, floor, bits, scores);
     }
     copyWindow(mask, bits);

@@ -43,7 +43,7 @@ export class FieldWeigher implements ScoredField {
     const { docFrequency, entries } = this.#find(plan.term);
     if (docFrequency === 0) return NO_MATCHES;
     const weight = this.bm25.weight(boost, [plan.docFrequency ?? docFrequency]);
-    const constant = this.hasFrequencies || this.#hasNorms ? undefined : this.bm25.score(weight, 1);
+    const constant = this.hasFrequencies || this.#hasNorms ? undefined : this.bm25.plainScore(weight);
     return {
       constant,
       scorer: (scope) => {
@@ -51,7 +51,7 @@ export class FieldWeigher implements ScoredField {
         if (!entry) return undefined;
         const matcher = new TermMatcher(scope, this.name, entry);
         if (constant !== undefined) return new ConstantScorer(matcher, constant);
-        return new TermScorer(matcher, weight, this, scope.segment);
+        return new TermScorer(matcher, weight, this, scope);
       },
     };
   }
@@ -64,7 +64,7 @@ export class FieldWeigher implements ScoredField {
     return {
       scorer: (scope) => {
         const matcher = phraseMatcher(scope, plan, (term) => found.get(term)!.entries[scope.index]);
-        return matcher && new PhraseScorer(matcher, weight, this, scope.segment);
+        return matcher && new PhraseScorer(matcher, weight, this, scope);
       },
     };
   }

@@ -1,0 +1,51 @@
+import type { Aggregation, AggregationType, BoundAggregation, Partial } from "./aggregation.js";
+import { composite } from "./buckets/composite.js";
+import { dateHistogram } from "./buckets/date-histogram.js";
+import { filter, filters } from "./buckets/filters.js";
+import { global } from "./buckets/global.js";
+import { histogram } from "./buckets/histogram.js";
+import { ipRange } from "./buckets/ip-range.js";
+import { missing } from "./buckets/missing.js";
+import { nested } from "./buckets/nested.js";
+import { dateRange, range } from "./buckets/range.js";
+import { terms } from "./buckets/terms.js";
+import { cardinality } from "./metrics/cardinality.js";
+import { extendedStats } from "./metrics/extended-stats.js";
+import { percentileRanks, percentiles } from "./metrics/percentiles.js";
+import { avg, max, min, stats, sum } from "./metrics/stats.js";
+import { topHits } from "./metrics/top-hits.js";
+import { valueCount } from "./metrics/value-count.js";
+
+export const AGGREGATION_TYPES: Readonly<Record<string, AggregationType<unknown, Partial>>> = {
+  avg,
+  cardinality,
+  composite,
+  date_histogram: dateHistogram,
+  date_range: dateRange,
+  extended_stats: extendedStats,
+  filter,
+  filters,
+  global,
+  histogram,
+  ip_range: ipRange,
+  max,
+  min,
+  missing,
+  nested,
+  percentile_ranks: percentileRanks,
+  percentiles,
+  range,
+  stats,
+  sum,
+  terms,
+  top_hits: topHits,
+  value_count: valueCount,
+};
+
+export function bindAggregations(aggregations: readonly Aggregation[]): BoundAggregation[] {
+  return aggregations.map((aggregation) => ({
+    ...aggregation,
+    type: AGGREGATION_TYPES[aggregation.typeName],
+    children: bindAggregations(aggregation.children),
+  }));
+}

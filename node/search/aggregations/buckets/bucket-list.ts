@@ -1,0 +1,80 @@
+import type { Json } from "../../../base/json.js";
+import type { BoundAggregation, Partial, Rendering } from "../aggregation.js";
+import { reduceParts, renderInto } from "../siblings.js";
+
+/** Buckets in a partial, as parallel arrays, which cross threads several times faster than an object for each. */
+export interface BucketList<Key> {
+  readonly keys: readonly Key[];
+  readonly counts: readonly number[];
+  /** By sub-aggregation, then by bucket. */
+  readonly children: readonly (readonly Partial[])[];
+}
+
+export type BucketJson = Record<string, Json | undefined>;
+
+/** Cuts one list, which holds the buckets of several parents in turn, into a list for each. */
+export function splitBuckets<Key>(all: BucketList<Key>, sizes: readonly number[]): BucketList<Key>[] {
+  if (sizes.length === 1) return [all];
+  let end = 0;
+  return sizes.map((size) => {
+    const start = end;
+    end += size;
+    return {
+      keys: all.keys.slice(start, end),
+      counts: all.counts.slice(start, end),
+      children: all.children.map((parts) => parts.slice(start, end)),
+    };
+  });
+}
+
+export function pickBuckets<Key>(list: BucketList<Key>, indexes: readonly number[]): BucketList<Key> {
+  return {
+    keys: indexes.map((i) => list.keys[i]),
+    counts: indexes.map((i) => list.counts[i]),
+    children: list.children.map((parts) => indexes.map((i) => parts[i])),
+  };
+}
+
+/**
+ * Joins the buckets with equal keys, in the order in which they first appear. `places` says where each bucket of each
+ * list went. Keys that a Map cannot compare need an `identity` that it can.
+ */
+export function mergeBuckets<Key>(
+  aggregation: BoundAggregation,
+  lists: readonly BucketList<Key>[],
+  identity: (key: Key) => unknown = (key) => key,
+): { buckets: BucketList<Key>; places: number[][] } {
+  const known = new Map<unknown, number>();
+  const keys: Key[] = [];
+  const counts: number[] = [];
+  const places = lists.map((list) =>
+    list.keys.map((key, i) => {
+      const id = identity(key);
+      let place = known.get(id);
+      if (place === undefined) {
+        known.set(id, (place = keys.push(key) - 1));
+        counts.push(0);
+      }
+      counts[place] += list.counts[i];
+      return place;
+    }),
+  );
+  const children = aggregation.children.map((child, c) => {
+    const groups = keys.map((): Partial[] => []);
+    lists.forEach((list, l) => list.children[c].forEach((part, i) => groups[places[l][i]].push(part)));
+    return groups.map((parts) => reduceParts(child, parts));
+  });
+  return { buckets: { keys, counts, children }, places };
+}
+
+/** Completes a bucket's JSON with its sub-aggregations. */
+export function withChildren(
+  bucket: BucketJson,
+  aggregation: BoundAggregation,
+  { children }: Pick<BucketList<unknown>, "children">,
+  index: number,
+  rendering: Rendering,
+): BucketJson {
+  for (let c = 0; c < children.length; c++) renderInto(bucket, aggregation.children[c], children[c][index], rendering);
+  return bucket;
+}

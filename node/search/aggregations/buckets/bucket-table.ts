@@ -1,0 +1,150 @@
+import { countBuckets, denseBuckets, listCounted, pairKeys } from "../../../kernels/aggregations.js";
+import { i32, type Address } from "../../../kernels/heap.js";
+import { inBuckets, inOneBucket, type Batch } from "../batch.js";
+import { BucketArray } from "../bucket-array.js";
+import type { ShardJob } from "../shard-job.js";
+import { WordNumbers } from "../values/word-numbers.js";
+
+// A dense table numbers every pair whether it occurs or not, and each number costs a count or the children's state.
+const MAX_DENSE_COUNTS = 2 ** 21;
+const MAX_DENSE_PARENTS = 2 ** 14;
+
+const NONE = new Int32Array(0);
+
+/** Numbers the buckets of one aggregation, each a pair of its parent's bucket and a key, and counts their documents. */
+export class BucketTable {
+  /** Buckets will be numbered below this, which may be Infinity. */
+  readonly bucketLimit: number;
+  /** Buckets are so far numbered below this. */
+  size = 0;
+  readonly #counts: BucketArray;
+  readonly #buckets: Address;
+  /** Nothing if the table is dense, so that a bucket is `parent * width + key`. */
+  readonly #pairs: WordNumbers | undefined;
+  readonly #width: number;
+  readonly #words: Address = 0;
+
+  /** `keyLimit` is Infinity for keys that are handed out from 0. */
+  constructor(
+    private readonly job: ShardJob,
+    parentLimit: number,
+    keyLimit: number,
+    hasChildren: boolean,
+  ) {
+    const keysAreBuckets = parentLimit === 1 && keyLimit === Infinity;
+    this.bucketLimit = keyLimit === 0 || parentLimit === 0 ? 0 : parentLimit * keyLimit;
+    this.#width = keysAreBuckets ? 0 : keyLimit;
+    this.#counts = new BucketArray(job, 4);
+    this.#buckets = job.perEntry(4);
+    if (keysAreBuckets || this.bucketLimit <= (hasChildren ? MAX_DENSE_PARENTS : MAX_DENSE_COUNTS)) return;
+    this.#pairs = new WordNumbers(job);
+    this.#words = job.perEntry(8);
+  }
+
+  /** The entries in their buckets of this table, valid until the next call. If `keys` is 0, all have `key`. */
+  assign(entries: Batch, keys: Address, key: number): Batch {
+    const { docs, buckets: parents, bucket: parent } = entries;
+    if (parents === 0 && keys === 0) return inOneBucket(docs, this.bucketOf(parent, key));
+    let buckets = this.#buckets;
+    if (this.#pairs) {
+      pairKeys(parents, parent, keys, key, docs.count, this.#words);
+      this.#pairs.assign(this.#words, docs.count, buckets);
+      return inBuckets(docs, buckets, (this.size = this.#pairs.size));
+    }
+    const base = (parents === 0 ? parent * this.#width : 0) + (keys === 0 ? key : 0);
+    if (parents === 0 && base === 0) buckets = keys;
+    else denseBuckets(parents, this.#width, keys, base, docs.count, buckets);
+    this.size = Math.max(
+      this.size,
+      this.#width === 0 ? greatest(buckets, docs.count) + 1 : entries.limit * this.#width,
+    );
+    return inBuckets(docs, buckets, this.size);
+  }
+
+  /** Counts a batch that `assign` gave. */
+  add(batch: Batch): Batch {
+    if (batch.buckets === 0) this.addTo(batch.bucket, batch.docs.count);
+    else countBuckets(batch.buckets, batch.docs.count, this.#counts.reserve(batch.limit));
+    return batch;
+  }
+
+  addTo(bucket: number, count: number): void {
+    i32[(this.#counts.reserve(this.size) >> 2) + bucket] += count;
+  }
+
+  /** A pair's bucket, which is made if need be. */
+  bucketOf(parent: number, key: number): number {
+    if (!this.#pairs) {
+      this.size = Math.max(this.size, this.#width === 0 ? key + 1 : (parent + 1) * this.#width);
+      return parent * this.#width + key;
+    }
+    i32[this.#words >> 2] = key;
+    i32[(this.#words >> 2) + 1] = parent;
+    this.#pairs.assign(this.#words, 1, this.#buckets);
+    this.size = this.#pairs.size;
+    return i32[this.#buckets >> 2];
+  }
+
+  count(bucket: number): number {
+    return bucket < this.#counts.capacity ? i32[(this.#counts.address >> 2) + bucket] : 0;
+  }
+
+  key(bucket: number): number {
+    if (this.#pairs) return i32[this.#pairs.word(bucket) >> 2];
+    return this.#width === 0 ? bucket : bucket % this.#width;
+  }
+
+  parent(bucket: number): number {
+    if (this.#pairs) return i32[(this.#pairs.word(bucket) >> 2) + 1];
+    return this.#width === 0 ? 0 : Math.floor(bucket / this.#width);
+  }
+
+  /** Every bucket with documents. */
+  counted(): Int32Array {
+    return this.#counted(0, this.size);
+  }
+
+  /** For each of the parent's buckets, its buckets with documents. */
+  countedIn(parents: readonly number[]): Int32Array[] {
+    const width = this.#width;
+    if (this.#pairs) return this.#groupedBy(parents);
+    if (width === 0) return parents.map((parent) => (parent === 0 ? this.counted() : NONE));
+    return parents.map((parent) => (parent < 0 ? NONE : this.#counted(parent * width, (parent + 1) * width)));
+  }
+
+  clear(): void {
+    this.size = 0;
+    this.#pairs?.clear();
+    this.#counts.clear();
+  }
+
+  #counted(from: number, to: number): Int32Array {
+    const end = Math.min(to, this.size, this.#counts.capacity);
+    if (from >= end) return NONE;
+    const list = this.job.allocate(4 * (end - from + 1));
+    const buckets = i32.slice(list >> 2, (list >> 2) + listCounted(this.#counts.address, from, end, list));
+    this.job.release(list);
+    return buckets;
+  }
+
+  /** A counting sort of the buckets by their parent's place in `parents`. */
+  #groupedBy(parents: readonly number[]): Int32Array[] {
+    const places = new Int32Array(parents.reduce((most, parent) => Math.max(most, parent), 0) + 1);
+    parents.forEach((parent, i) => parent >= 0 && (places[parent] = i + 1));
+    const placeOf = (bucket: number): number => places[this.parent(bucket)] ?? 0;
+    const wanted = this.counted().filter((bucket) => placeOf(bucket) > 0);
+    const starts = new Int32Array(parents.length + 1);
+    for (const bucket of wanted) starts[placeOf(bucket)]++;
+    for (let i = 1; i < starts.length; i++) starts[i] += starts[i - 1];
+    const sorted = new Int32Array(wanted.length);
+    const groups = parents.map((_, i) => sorted.subarray(starts[i], starts[i + 1]));
+    for (const bucket of wanted) sorted[starts[placeOf(bucket) - 1]++] = bucket;
+    return groups;
+  }
+}
+
+function greatest(list: Address, count: number): number {
+  let most = 0;
+  for (let i = list >> 2, end = i + count; i < end; i++) if (i32[i] > most) most = i32[i];
+  return most;
+}

@@ -1,0 +1,69 @@
+import type { Json } from "../../../base/json.js";
+import type { AggregationType } from "../aggregation.js";
+import {
+  checkComparable,
+  commonFormat,
+  compareKeys,
+  holdsTerms,
+  keyJson,
+  numberPrinter,
+} from "../values/key-format.js";
+import type { BucketKey, KeyFormat } from "../values/key-format.js";
+import { mergeBuckets, pickBuckets, withChildren } from "./bucket-list.js";
+import { CompositeAggregator } from "./composite-aggregator.js";
+import { parseCompositeParams, type CompositeKey, type CompositeParams } from "./composite-params.js";
+import type { CompositePart, CompositeSource } from "./composite-params.js";
+
+export const composite: AggregationType<CompositeParams, CompositePart> = {
+  buckets: "many",
+  parse: parseCompositeParams,
+  aggregator: (aggregation, job, parent) => new CompositeAggregator(aggregation, job, parent),
+
+  reduce(aggregation, parts) {
+    const { sources, size } = aggregation.params;
+    const formats = sources.map((_, i) => {
+      const candidates = parts.map((part) => ({ format: part.formats[i] }));
+      const mapped = candidates.map(({ format }) => format).filter(({ unmapped }) => !unmapped);
+      checkComparable(aggregation.name, mapped);
+      return commonFormat(candidates);
+    });
+    const identity = (key: CompositeKey): string => JSON.stringify(key.map((value) => value === null || String(value)));
+    const lists = parts.map((part) => part.buckets);
+    const { buckets } = mergeBuckets(aggregation, lists, identity);
+    const order = buckets.keys.map((_, i) => i).sort((a, b) => compare(sources, buckets.keys[a], buckets.keys[b]));
+    return { formats, buckets: pickBuckets(buckets, order.slice(0, size)) };
+  },
+
+  render(aggregation, { formats, buckets }, rendering) {
+    const { sources } = aggregation.params;
+    rendering.buckets.add(buckets.keys.length);
+    const writers = formats.map(keyWriter);
+    const keys = buckets.keys.map((key) =>
+      Object.fromEntries(key.map((value, i) => [sources[i].name, value === null ? null : writers[i](value)])),
+    );
+    return {
+      ...(keys.length > 0 && { after_key: keys.at(-1) }),
+      buckets: keys.map((key, i) =>
+        withChildren({ key, doc_count: buckets.counts[i] }, aggregation, buckets, i, rendering),
+      ),
+    };
+  },
+};
+
+function compare(sources: readonly CompositeSource[], a: CompositeKey, b: CompositeKey): number {
+  for (const [i, { descending, missingBucket }] of sources.entries()) {
+    const [x, y] = [a[i], b[i]];
+    if (x === y) continue;
+    if (x === null || y === null) return (x === null) === (missingBucket === "first") ? -1 : 1;
+    const order = descending ? compareKeys(y, x) : compareKeys(x, y);
+    if (order !== 0) return order;
+  }
+  return 0;
+}
+
+/** Writes a key in the form that `after` reads. */
+function keyWriter(format: KeyFormat): (key: BucketKey) => Json {
+  if (format.family === "boolean") return (key) => key !== 0;
+  const print = format.pattern === undefined || holdsTerms(format) ? undefined : numberPrinter(format);
+  return (key) => (print && typeof key !== "string" ? print(key) : keyJson(format, key));
+}

@@ -1,0 +1,105 @@
+/** Aggregations whose buckets are known beforehand. A bucket's key is its place in the request. */
+import type { JsonObject } from "../../../base/json.js";
+import { countBuckets, denseBuckets } from "../../../kernels/aggregations.js";
+import { i32, type Address } from "../../../kernels/heap.js";
+import { NO_BUCKET, type Aggregator, type BoundAggregation, type Parent, type Rendering } from "../aggregation.js";
+import { inBuckets, inOneBucket, type Batch } from "../batch.js";
+import { BucketArray } from "../bucket-array.js";
+import type { ShardJob } from "../shard-job.js";
+import { Siblings } from "../siblings.js";
+import { mergeBuckets, splitBuckets, withChildren, type BucketList } from "./bucket-list.js";
+
+export interface FixedPart {
+  readonly buckets: BucketList<number>;
+}
+
+/** Bucket `i` of the parent's bucket `p` is numbered `p * width + i`. */
+export abstract class FixedBuckets implements Aggregator<FixedPart> {
+  readonly inner: Aggregator["inner"];
+  protected readonly children: Siblings;
+  readonly #counts: BucketArray;
+  #buckets: Address = 0;
+
+  /** The children's documents are at `nestedPath`. */
+  constructor(
+    private readonly aggregation: BoundAggregation,
+    protected readonly job: ShardJob,
+    { bucketLimit, nestedPath }: Parent,
+    private readonly width: number,
+  ) {
+    this.children = new Siblings(aggregation.children, job, { bucketLimit: bucketLimit * width, nestedPath });
+    this.#counts = new BucketArray(job, 4);
+    this.inner = { children: this.children.aggregators, count: (bucket) => i32[this.#counts.at(bucket) >> 2] };
+  }
+
+  abstract open(segment: number): boolean;
+  abstract collect(batch: Batch): void;
+
+  close(): void {
+    this.children.close();
+  }
+
+  partials(parents: readonly number[]): FixedPart[] {
+    const { width } = this;
+    if (this.aggregation.type.buckets === "many") this.job.buckets.add(parents.length * width);
+    const places = Array.from({ length: width }, (_, i) => i);
+    const buckets = parents.flatMap((parent) =>
+      places.map((i) => (parent === NO_BUCKET ? parent : parent * width + i)),
+    );
+    const all = {
+      keys: buckets.map((_, i) => i % width),
+      counts: buckets.map((bucket) => i32[this.#counts.at(bucket) >> 2]),
+      children: this.children.partials(buckets),
+    };
+    return splitBuckets(
+      all,
+      parents.map(() => width),
+    ).map((list) => ({ buckets: list }));
+  }
+
+  /** Puts entries, which are numbered by the parent's buckets, in the bucket at `place`. */
+  protected add(entries: Batch, place: number): void {
+    const { docs } = entries;
+    const counts = this.#counts.reserve(entries.limit * this.width);
+    if (entries.buckets === 0) {
+      const bucket = entries.bucket * this.width + place;
+      i32[(counts >> 2) + bucket] += docs.count;
+      return this.children.collect(inOneBucket(docs, bucket));
+    }
+    this.#buckets ||= this.job.perEntry(4);
+    denseBuckets(entries.buckets, this.width, 0, place, docs.count, this.#buckets);
+    countBuckets(this.#buckets, docs.count, counts);
+    this.children.collect(inBuckets(docs, this.#buckets, entries.limit * this.width));
+  }
+}
+
+export function reduceFixed(aggregation: BoundAggregation, parts: readonly FixedPart[]): FixedPart {
+  const lists = parts.map(({ buckets }) => buckets);
+  return { buckets: mergeBuckets(aggregation, lists).buckets };
+}
+
+export function renderSingle(aggregation: BoundAggregation, { buckets }: FixedPart, rendering: Rendering): JsonObject {
+  return withChildren({ doc_count: buckets.counts[0] }, aggregation, buckets, 0, rendering);
+}
+
+/** A bucket as the response shows it, apart from its documents. */
+export interface Label {
+  readonly place: number;
+  readonly key: string | undefined;
+  readonly details?: JsonObject;
+}
+
+export function renderLabelled(
+  aggregation: BoundAggregation,
+  { buckets }: FixedPart,
+  labels: readonly Label[],
+  keyed: boolean,
+  rendering: Rendering,
+): JsonObject {
+  rendering.buckets.add(labels.length);
+  const rendered = labels.map(({ place, key, details }) => {
+    const bucket = { ...(!keyed && key !== undefined && { key }), ...details, doc_count: buckets.counts[place] };
+    return withChildren(bucket, aggregation, buckets, place, rendering);
+  });
+  return { buckets: keyed ? Object.fromEntries(labels.map(({ key }, i) => [key!, rendered[i]])) : rendered };
+}

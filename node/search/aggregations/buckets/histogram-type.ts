@@ -1,0 +1,220 @@
+/** What `histogram` and `date_histogram` have in common, which is all but how they cut the line and read bounds. */
+import { illegalArgument } from "../../../base/errors.js";
+import { JsonFields } from "../../../base/json-fields.js";
+import type { JsonObject } from "../../../base/json.js";
+import type { Scalar } from "../../../mapping/field-type.js";
+import { NO_BUCKET, type AggregationType, type Aggregator, type BoundAggregation } from "../aggregation.js";
+import type { Parent, Partial, Rendering } from "../aggregation.js";
+import type { ShardJob } from "../shard-job.js";
+import { reduceParts, Siblings } from "../siblings.js";
+import { ColumnReader } from "../values/column-reader.js";
+import { parseFieldParams, parseScalar, resolveField, type FieldParams } from "../values/field-values.js";
+import { doubleText, numberPrinter, parseNumber, type KeyFormat } from "../values/key-format.js";
+import type { KeysConsumer } from "../values/key-source.js";
+import { roundedKeys } from "../values/number-keys.js";
+import type { Rounding } from "../values/rounding.js";
+import { mergeBuckets, splitBuckets, withChildren, type BucketJson, type BucketList } from "./bucket-list.js";
+import { bucketComparator, metricPaths, orderableList, parseOrder, type BucketOrder } from "./bucket-order.js";
+import { BucketTable } from "./bucket-table.js";
+
+interface Bounds<Bound> {
+  readonly min: Bound | undefined;
+  readonly max: Bound | undefined;
+}
+
+/** One way to cut the line. `Interval` is plain data. */
+export interface Scale<Interval> {
+  readonly accepted: "number" | "date";
+  parse(fields: JsonFields): Interval;
+  rounding(interval: Interval): Rounding;
+  /** The start of the bucket that an extended bound asks for. */
+  extendedTo(interval: Interval, bound: number): number;
+  /** Whether the bucket with this start lies within the hard bounds, whose open ends are infinite. */
+  within(interval: Interval, min: number, max: number): (start: number) => boolean;
+}
+
+interface HistogramParams<Interval> extends FieldParams {
+  readonly interval: Interval;
+  readonly minDocCount: number;
+  readonly extendedBounds: Bounds<Scalar>;
+  readonly hardBounds: Bounds<Scalar>;
+  readonly order: BucketOrder;
+  readonly keyed: boolean;
+}
+
+interface HistogramPart {
+  readonly format: KeyFormat;
+  readonly buckets: BucketList<number>;
+  /** The starts of the buckets that the extended bounds ask for. */
+  readonly extended: Bounds<number>;
+  /** Each sub-aggregation's result for no documents. */
+  readonly empty: readonly Partial[];
+}
+
+type Histogram<Interval> = BoundAggregation<HistogramParams<Interval>>;
+
+export function histogramType<Interval>(
+  scale: Scale<Interval>,
+): AggregationType<HistogramParams<Interval>, HistogramPart> {
+  return {
+    buckets: "many",
+
+    parse(fields, { name }) {
+      const minDocCount = fields.integer("min_doc_count") ?? 0;
+      if (minDocCount < 0) {
+        throw illegalArgument(
+          `[min_doc_count] must be greater than or equal to 0. Found [${minDocCount}] in [${name}]`,
+        );
+      }
+      return {
+        ...parseFieldParams(fields),
+        interval: scale.parse(fields),
+        minDocCount,
+        extendedBounds: parseBounds(fields, "extended_bounds"),
+        hardBounds: parseBounds(fields, "hard_bounds"),
+        order: parseOrder(fields, []),
+        keyed: fields.boolean("keyed") ?? false,
+      };
+    },
+
+    aggregator: (aggregation, job, parent) => histogramAggregator(scale, aggregation, job, parent),
+
+    reduce(aggregation, parts) {
+      const { format, extended } = parts.find((part) => !part.format.unmapped) ?? parts[0];
+      const lists = parts.map((part) => part.buckets);
+      const empty = aggregation.children.map((child, c) =>
+        reduceParts(
+          child,
+          parts.map((part) => part.empty[c]),
+        ),
+      );
+      return { format, extended, empty, buckets: mergeBuckets(aggregation, lists).buckets };
+    },
+
+    render: (aggregation, part, rendering) => render(scale, aggregation, part, rendering),
+  };
+}
+
+function parseBounds(fields: JsonFields, key: string): Bounds<Scalar> {
+  const bounds = new JsonFields(fields.any(key) ?? {}, key, fields.fail);
+  const parsed = { min: parseScalar(bounds, "min"), max: parseScalar(bounds, "max") };
+  bounds.finish();
+  return parsed;
+}
+
+function resolveBounds(name: string, { min, max }: Bounds<Scalar>, format: KeyFormat, now: number): Bounds<number> {
+  const [low, high] = [min, max].map((bound) =>
+    bound === undefined || typeof bound === "number" ? bound : Number(parseNumber(format, bound, now)),
+  );
+  if (low !== undefined && high !== undefined && low > high) {
+    throw illegalArgument(`[${name}.min][${low}] cannot be greater than [${name}.max][${high}]`);
+  }
+  return { min: low, max: high };
+}
+
+function histogramAggregator<Interval>(
+  scale: Scale<Interval>,
+  aggregation: Histogram<Interval>,
+  job: ShardJob,
+  parent: Parent,
+): Aggregator<HistogramPart> {
+  const { params, typeName } = aggregation;
+  metricPaths(aggregation, params.order);
+  const values = resolveField(job, params, typeName, scale.accepted);
+  const { format } = values;
+  const soft = resolveBounds("extended_bounds", params.extendedBounds, format, job.context.now);
+  const { min = -Infinity, max = Infinity } = resolveBounds("hard_bounds", params.hardBounds, format, job.context.now);
+  if ((soft.min ?? min) < min || (soft.max ?? max) > max) {
+    throw illegalArgument(`Extended bounds have to be inside hard bounds, hard bounds: [${min}--${max}]`);
+  }
+  const [first, last] = [soft.min, soft.max].map((bound) =>
+    bound === undefined ? undefined : scale.extendedTo(params.interval, bound),
+  );
+  const isWithin = scale.within(params.interval, min, max);
+
+  const source = roundedKeys(job, new ColumnReader(job, values), scale.rounding(params.interval));
+  const table = new BucketTable(job, parent.bucketLimit, source.size, aggregation.children.length > 0);
+  const children = new Siblings(aggregation.children, job, { ...parent, bucketLimit: table.bucketLimit });
+  const count: KeysConsumer = (entries, keys, key) => children.collect(table.add(table.assign(entries, keys, key)));
+  const startOf = (bucket: number): number => Number(source.rank(table.key(bucket)));
+  const least = job.onlyShard ? params.minDocCount : 0;
+
+  return {
+    open(segment) {
+      if (!source.open(segment)) return false;
+      children.open(segment);
+      return true;
+    },
+    collect: (batch) => source.read(batch, count),
+    close: () => children.close(),
+
+    partials(parents) {
+      const groups = table
+        .countedIn(parents)
+        .map((buckets) => buckets.filter((bucket) => table.count(bucket) >= least && isWithin(startOf(bucket))));
+      const sizes = groups.map(({ length }) => length);
+      job.buckets.add(sizes.reduce((sum, size) => sum + size, 0));
+      const all = groups.flatMap((buckets) => Array.from(buckets));
+      const parts = children.partials([...all, NO_BUCKET]);
+      const empty = parts.map((list) => list.pop()!);
+      const list = { keys: all.map(startOf), counts: all.map((bucket) => table.count(bucket)), children: parts };
+      return splitBuckets(list, sizes).map((buckets) => ({
+        format,
+        buckets,
+        extended: { min: first, max: last },
+        empty,
+      }));
+    },
+  };
+}
+
+function render<Interval>(
+  scale: Scale<Interval>,
+  aggregation: Histogram<Interval>,
+  part: HistogramPart,
+  rendering: Rendering,
+): JsonObject {
+  const { interval, minDocCount, order, keyed } = aggregation.params;
+  const list = minDocCount === 0 ? withGapsFilled(part, scale.rounding(interval), rendering) : part.buckets;
+  const { keys, counts } = list;
+  const shown = keys.map((_, i) => i).filter((i) => counts[i] >= minDocCount);
+  rendering.buckets.add(shown.length);
+  shown.sort(bucketComparator(aggregation, order, orderableList(list)));
+  const print = numberPrinter(part.format);
+  const buckets = shown.map((i) => {
+    const bucket: BucketJson = print
+      ? { key_as_string: print(keys[i]), key: keys[i], doc_count: counts[i] }
+      : { key: keys[i], doc_count: counts[i] };
+    return withChildren(bucket, aggregation, list, i, rendering);
+  });
+  if (!keyed) return { buckets };
+  const name = print ?? (scale.accepted === "date" ? String : doubleText);
+  return { buckets: Object.fromEntries(shown.map((index, i) => [name(keys[index]), buckets[i]])) };
+}
+
+/** Every bucket from the first to the last, ascending. */
+function withGapsFilled(
+  { buckets, extended, empty }: HistogramPart,
+  rounding: Rounding,
+  rendering: Rendering,
+): BucketList<number> {
+  const present = buckets.keys.map((_, i) => i).sort((a, b) => buckets.keys[a] - buckets.keys[b]);
+  const first = Math.min(extended.min ?? Infinity, buckets.keys[present[0]] ?? Infinity);
+  const last = Math.max(extended.max ?? -Infinity, buckets.keys[present.at(-1)!] ?? -Infinity);
+  if (first < last) rendering.buckets.expect(Math.floor((last - first) / rounding.interval));
+  const keys: number[] = [];
+  const sources: number[] = [];
+  let next = 0;
+  for (let key = first; key <= last;) {
+    keys.push(key);
+    sources.push(buckets.keys[present[next]] === key ? present[next++] : -1);
+    const following = rounding.next(key);
+    // Where doubles are further apart than the interval, there is nothing between two buckets.
+    key = Math.min(following > key ? following : Infinity, buckets.keys[present[next]] ?? Infinity);
+  }
+  return {
+    keys,
+    counts: sources.map((i) => (i < 0 ? 0 : buckets.counts[i])),
+    children: buckets.children.map((parts, c) => sources.map((i) => (i < 0 ? empty[c] : parts[i]))),
+  };
+}

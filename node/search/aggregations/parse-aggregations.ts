@@ -1,0 +1,61 @@
+import { illegalArgument, parsingError, TrawlError } from "../../base/errors.js";
+import { JsonFields } from "../../base/json-fields.js";
+import { own, type Json } from "../../base/json.js";
+import { AGGREGATION_TYPES } from "./aggregation-types.js";
+import type { Aggregation, Position } from "./aggregation.js";
+
+const MAX_DEPTH = 100;
+const COMMON_KEYS = ["aggs", "aggregations", "meta"];
+
+/** Reads the `aggs` of a request. */
+export function parseAggregations(json: Json): Aggregation[] {
+  return parseLevel(json, []);
+}
+
+/** Whether a shard on which the query cannot match must be searched all the same. */
+export function needsEveryShard(aggregations: readonly Aggregation[]): boolean {
+  return aggregations.some(
+    ({ typeName, params, children }) =>
+      AGGREGATION_TYPES[typeName].needsEveryShard?.(params) || needsEveryShard(children),
+  );
+}
+
+function parseLevel(json: Json, ancestors: readonly string[]): Aggregation[] {
+  if (ancestors.length >= MAX_DEPTH) throw illegalArgument(`aggregations are nested more than [${MAX_DEPTH}] deep`);
+  const definitions = Object.entries(new JsonFields(json, "aggs").source);
+  return definitions.map(([name, definition]) => parseOne(definition, { name, ancestors }));
+}
+
+function parseOne(json: Json | undefined, position: Position): Aggregation {
+  const { name, ancestors } = position;
+  if (!/^[^[\]>]+$/.test(name)) {
+    throw parsingError(
+      `Invalid aggregation name [${name}]. Aggregation names can contain any character except '[', ']', and '>'`,
+    );
+  }
+  const fields = new JsonFields(json, name);
+  const [typeName, second] = Object.keys(fields.source).filter((key) => !COMMON_KEYS.includes(key));
+  if (typeName === undefined) throw parsingError(`Missing definition for aggregation [${name}]`);
+  if (second !== undefined) {
+    throw parsingError(`Found two aggregation type definitions in [${name}]: [${typeName}] and [${second}]`);
+  }
+  const type = own(AGGREGATION_TYPES, typeName);
+  if (!type) throw parsingError(`Unknown aggregation type [${typeName}]`);
+
+  const body = new JsonFields(fields.any(typeName), typeName, contentError);
+  const params = type.parse(body, position);
+  body.finish();
+
+  const [short, long] = [fields.any("aggs"), fields.any("aggregations")];
+  if (short && long) throw parsingError(`Found two sub aggregation definitions under [${name}]`);
+  const children = parseLevel(short ?? long ?? {}, [...ancestors, typeName]);
+  if (type.buckets === "none" && children.length > 0) {
+    const reason = `Aggregator [${name}] of type [${typeName}] cannot accept sub-aggregations`;
+    throw new TrawlError(400, "aggregation_initialization_exception", reason);
+  }
+  return { name, typeName, meta: fields.object("meta"), params, children };
+}
+
+function contentError(reason: string): TrawlError {
+  return new TrawlError(400, "x_content_parse_exception", reason);
+}

@@ -1,0 +1,42 @@
+import type { JsonObject } from "../../base/json.js";
+import { bindAggregations } from "./aggregation-types.js";
+import type { Aggregation, Partial } from "./aggregation.js";
+import { MAX_BUCKETS, ResponseBuckets } from "./bucket-limit.js";
+import { reduceParts, renderInto } from "./siblings.js";
+
+export interface RenderOptions {
+  readonly typedKeys: boolean;
+  readonly totalAsInteger?: boolean;
+  readonly maxBuckets?: number;
+}
+
+/**
+ * Joins the partials of some shards, given in shard order. The result can be joined again, so shards may be reduced in
+ * batches. An empty list stands for no shard at all.
+ */
+export function reduceAggregations(
+  aggregations: readonly Aggregation[],
+  perShard: readonly (readonly Partial[])[],
+): Partial[] {
+  const answers = perShard.filter((partials) => partials.length > 0);
+  if (answers.length === 0) return [];
+  return bindAggregations(aggregations).map((aggregation, i) =>
+    reduceParts(
+      aggregation,
+      answers.map((partials) => partials[i]),
+    ),
+  );
+}
+
+/** The `aggregations` of the response. */
+export function renderAggregations(
+  aggregations: readonly Aggregation[],
+  partials: readonly Partial[],
+  { typedKeys, totalAsInteger = false, maxBuckets = MAX_BUCKETS }: RenderOptions,
+): JsonObject {
+  const bound = bindAggregations(aggregations);
+  const rendering = { typedKeys, totalAsInteger, buckets: new ResponseBuckets(maxBuckets) };
+  const result = {};
+  partials.forEach((part, i) => renderInto(result, bound[i], part, rendering));
+  return result;
+}

@@ -1,0 +1,39 @@
+import type { Collector, SegmentCollector } from "../collector.js";
+import type { ShardContext } from "../shard-context.js";
+import { bindAggregations } from "./aggregation-types.js";
+import type { Aggregation, Partial } from "./aggregation.js";
+import { inOneBucket } from "./batch.js";
+import { ShardJob, type FetchHits } from "./shard-job.js";
+import { needsScores, Siblings } from "./siblings.js";
+
+export interface ShardAggregations extends Collector {
+  /** One for each aggregation. Call it once, after the search and inside the same `withScratch`. */
+  partials(): Partial[];
+  /** Whether the deadline cut short the work of `partials`, which then returns what it has. */
+  readonly timedOut: boolean;
+}
+
+/** `onlyShard` says that no other shard is searched, so that this one's best buckets are the best of all. */
+export function aggregateShard(
+  context: ShardContext,
+  aggregations: readonly Aggregation[],
+  fetchHits: FetchHits,
+  { onlyShard = false } = {},
+): ShardAggregations {
+  const bound = bindAggregations(aggregations);
+  const job = new ShardJob(context, fetchHits, onlyShard);
+  const siblings = new Siblings(bound, job, { bucketLimit: 1, nestedPath: undefined });
+  const collector: SegmentCollector = {
+    wants: (window) => siblings.wants(window),
+    collect: (matches) => siblings.collect(inOneBucket(matches, 0)),
+    finish: () => siblings.close(),
+  };
+  return {
+    needsScores: needsScores(bound),
+    forSegment: (segment) => (siblings.open(segment) ? collector : undefined),
+    partials: () => siblings.partials([0]).map(([part]) => part),
+    get timedOut() {
+      return job.timedOut;
+    },
+  };
+}

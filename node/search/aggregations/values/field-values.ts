@@ -1,0 +1,108 @@
+import { illegalArgument } from "../../../base/errors.js";
+import type { JsonFields } from "../../../base/json-fields.js";
+import { own } from "../../../base/json.js";
+import { timeZone } from "../../../mapping/dates/time-zone.js";
+import type { FieldType, KeywordFieldType, NumberFieldType, Scalar } from "../../../mapping/field-type.js";
+import type { ShardJob } from "../shard-job.js";
+import { holdsTerms, numberPrinter, parseKey, type BucketKey, type Family, type KeyFormat } from "./key-format.js";
+
+/** The parameters that say which values an aggregation reads. */
+export interface FieldParams {
+  readonly field: string;
+  readonly missing: Scalar | undefined;
+  readonly format: string | undefined;
+  readonly timeZone: string | undefined;
+  /** The family to assume where the field is not mapped. */
+  readonly valueType: Family | undefined;
+}
+
+/** Those parameters resolved against one shard's mapping. */
+export interface FieldValues {
+  /** Nothing if the field is not mapped. */
+  readonly type: NumberFieldType | KeywordFieldType | undefined;
+  readonly format: KeyFormat;
+  /** The value of a document that has none. */
+  readonly missing: BucketKey | undefined;
+}
+
+/** What an aggregation can work with. A `number` may be a date or a boolean, and a `date` any number. */
+export type Accepted = "any" | "number" | "date" | "ip";
+
+const VALUE_TYPES: Readonly<Record<string, Family>> = {
+  string: "string",
+  long: "integer",
+  integer: "integer",
+  short: "integer",
+  byte: "integer",
+  unsigned_long: "integer",
+  double: "float",
+  float: "float",
+  number: "float",
+  numeric: "float",
+  date: "date",
+  boolean: "boolean",
+  ip: "ip",
+};
+const UNMAPPED_FAMILY = { any: "string", number: "float", date: "date", ip: "ip" } as const;
+
+export function parseScalar(fields: JsonFields, key: string): Scalar | undefined {
+  const value = fields.any(key);
+  if (typeof value === "object") throw fields.fail(`[${fields.owner}] field [${key}] must be a single value`);
+  return value;
+}
+
+export function parseFieldParams(fields: JsonFields): FieldParams {
+  if (fields.any("script") !== undefined) throw illegalArgument(`[script] is not supported in [${fields.owner}]`);
+  const field = fields.string("field");
+  if (field === undefined) throw illegalArgument("Required one of fields [field, script], but none were specified. ");
+  const zone = fields.string("time_zone");
+  if (zone !== undefined) timeZone(zone);
+  const valueType = fields.choice("value_type", Object.keys(VALUE_TYPES));
+  return {
+    field,
+    missing: parseScalar(fields, "missing"),
+    format: fields.string("format"),
+    timeZone: zone,
+    valueType: valueType === undefined ? undefined : own(VALUE_TYPES, valueType),
+  };
+}
+
+export function resolveField(job: ShardJob, params: FieldParams, typeName: string, accepted: Accepted): FieldValues {
+  const { reader, now } = job.context;
+  const type = readableType(reader.mapping.field(params.field), params.field);
+  // An index's name is a column in which every document is missing the same value.
+  const isIndexName = params.field === "_index";
+  const missing = isIndexName ? reader.indexName : params.missing;
+  const family = isIndexName ? "string" : (type?.family ?? params.valueType ?? UNMAPPED_FAMILY[accepted]);
+  const format: KeyFormat = {
+    family,
+    unmapped: type === undefined && missing === undefined,
+    pattern: params.format ?? (type?.storage === "number" ? type.datePattern : undefined),
+    timeZone: params.timeZone,
+  };
+  const field = `Field [${params.field}] of type [${type?.type ?? family}]`;
+  if (accepted === "ip" ? family !== "ip" : accepted !== "any" && holdsTerms(format)) {
+    throw illegalArgument(`${field} is not supported for aggregation [${typeName}]`);
+  }
+  if (type && params.format !== undefined && (holdsTerms(format) || family === "boolean")) {
+    throw illegalArgument(`${field} does not support custom formats`);
+  }
+  // A bad pattern is refused even if there turns out to be nothing to print.
+  if (type && params.format !== undefined) numberPrinter(format);
+  return { type, format, missing: missing === undefined ? undefined : parseKey(format, missing, now) };
+}
+
+function readableType(type: FieldType | undefined, name: string): FieldValues["type"] {
+  if (name === "_id") throw illegalArgument("Fielddata access on the _id field is disallowed");
+  if (name === "_index" || type === undefined) return undefined;
+  if (type.storage === "text") {
+    throw illegalArgument(
+      `Fielddata is disabled on [${name}]. Text fields are not optimised for operations that require per-document ` +
+        "field data like aggregations and sorting. Please use a keyword field instead.",
+    );
+  }
+  if (!type.aggregatable) {
+    throw illegalArgument(`Can't load fielddata on [${name}] because it has no doc values; set [doc_values] to true`);
+  }
+  return type;
+}

@@ -16,11 +16,13 @@ export interface Language {
 
 type Details = Partial<Pick<Language, "ranges" | "min" | "max">>;
 
-const WORK_PER_STATE = 200;
+// Whatever number of states a request allows, one pattern gets about a second and some tens of megabytes.
+const MAX_WORK = 1_000_000;
+const MAX_LANGUAGES = 100_000;
 const MAX_DEPTH = 1000;
 
-export function tooComplex(maxStates: number): TrawlError {
-  const reason = `Determinizing the pattern would require more than ${maxStates} states`;
+export function tooComplex(excess: string): TrawlError {
+  const reason = `Determinizing the pattern would require ${excess}`;
   return new TrawlError(400, "too_complex_to_determinize_exception", reason);
 }
 
@@ -36,14 +38,14 @@ export class Languages {
   readonly #emptyText: Language;
   readonly #anyText: Language;
 
-  constructor(private readonly maxStates: number) {
+  constructor() {
     this.nothing = this.#intern("union", [], false);
     this.#emptyText = this.#intern("sequence", [], true);
     this.#anyText = this.#repeat(this.of({ kind: "characters", ranges: [[0, MAX_CODE_POINT]] }), 0, Infinity);
   }
 
   of(expression: Expression, depth = 0): Language {
-    if (depth > MAX_DEPTH) throw tooComplex(this.maxStates);
+    if (depth > MAX_DEPTH) throw tooComplex("too deep a recursion");
     switch (expression.kind) {
       case "characters":
         if (expression.ranges.length === 0) return this.nothing;
@@ -73,7 +75,7 @@ export class Languages {
   }
 
   derive(language: Language, codePoint: number, depth = 0): Language {
-    if (depth > MAX_DEPTH) throw tooComplex(this.maxStates);
+    if (depth > MAX_DEPTH) throw tooComplex("too deep a recursion");
     const key = language.id * (MAX_CODE_POINT + 1) + codePoint;
     let derivative = this.#derivatives.get(key);
     if (!derivative) {
@@ -156,6 +158,6 @@ export class Languages {
 
   #charge(work: number): void {
     this.#work += work;
-    if (this.#work > this.maxStates * WORK_PER_STATE) throw tooComplex(this.maxStates);
+    if (this.#work > MAX_WORK || this.#known.size > MAX_LANGUAGES) throw tooComplex("too much work");
   }
 }

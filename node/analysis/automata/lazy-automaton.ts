@@ -3,8 +3,7 @@ import { MAX_CODE_POINT, type Expression } from "./expression.js";
 import { Languages, tooComplex, type Language } from "./languages.js";
 
 export const DEFAULT_MAX_STATES = 10_000;
-/** However many a request allows, since states live on the JS heap. */
-const MOST_STATES = 50_000;
+const MAX_TRANSITIONS = 2 ** 22;
 const UNKNOWN = -2;
 const ASCII = 128;
 
@@ -12,7 +11,7 @@ const ASCII = 128;
 export class LazyAutomaton implements Automaton {
   readonly start = 0;
   readonly #maxStates: number;
-  readonly #languages: Languages;
+  readonly #languages = new Languages();
   /** The first code point of each class: a run of code points that the expression cannot tell apart. */
   readonly #classStarts: readonly number[];
   readonly #asciiClasses = new Uint8Array(ASCII);
@@ -22,10 +21,9 @@ export class LazyAutomaton implements Automaton {
   #transitions = new Int32Array(0);
 
   constructor(expression: Expression, maxStates = DEFAULT_MAX_STATES) {
-    this.#maxStates = Math.min(maxStates, MOST_STATES);
-    this.#languages = new Languages(this.#maxStates);
     const language = this.#languages.of(expression);
     this.#classStarts = this.#languages.boundaries();
+    this.#maxStates = Math.min(maxStates, Math.floor(MAX_TRANSITIONS / this.#classStarts.length));
     this.#classStarts.forEach((first, index) => this.#asciiClasses.fill(index, first));
     this.#addState(language);
   }
@@ -65,7 +63,7 @@ export class LazyAutomaton implements Automaton {
 
   #addState(language: Language): number {
     const state = this.#states.length;
-    if (state >= this.#maxStates) throw tooComplex(this.#maxStates);
+    if (state >= this.#maxStates) throw tooComplex(`more than ${this.#maxStates} states`);
     this.#states.push(language);
     this.#stateOf.set(language, state);
     const slots = this.#states.length * this.#classStarts.length;

@@ -24,7 +24,7 @@ export class LevenshteinAutomaton implements Automaton {
   /** The first `prefixLength` letters must be exact. With `transpositions`, a swap of neighbours is one edit. */
   constructor(
     word: readonly number[],
-    private readonly maxEdits: number,
+    readonly maxEdits: number,
     prefixLength: number,
     transpositions: boolean,
   ) {

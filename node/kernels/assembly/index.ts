@@ -3,3 +3,4 @@ export * from "./bitsets";
 export * from "./scoring";
 export * from "./metrics";
 export * from "./segment";
+export * from "./spelling";

@@ -31,10 +31,10 @@ export function includesAllFields(fields: readonly WeightedField[]): boolean {
   return fields.some(({ pattern }) => pattern === "*");
 }
 
-/** The mapped fields that patterns name. The boosts of a field that is named twice multiply. */
+/** The mapped fields that patterns name. A field that different patterns name gets the product of their boosts. */
 export function resolveFields(planner: Planner, patterns: readonly WeightedField[], suffix = ""): BoostedField[] {
   const resolved = new Map<string, BoostedField>();
-  for (const { pattern, boost } of patterns) {
+  for (const [pattern, boost] of new Map(patterns.map(({ pattern, boost }) => [pattern, boost]))) {
     const fields = pattern.includes("*")
       ? fieldsMatching(planner.mapping, pattern).filter((field) => field.searchable)
       : [planner.field(pattern) ?? []].flat();

@@ -3,12 +3,18 @@ import { illegalArgument, parsingError } from "../../base/errors.js";
 import { JsonFields } from "../../base/json-fields.js";
 import { isArray, isObject, type Json } from "../../base/json.js";
 import type { Scalar } from "../../mapping/field-type.js";
+import { MAX_TERM_BYTES } from "../../mapping/parsed-document.js";
 import { parseMinimumShouldMatch } from "./minimum-should-match.js";
 import type { Fuzziness, FuzzyOptions, Labels, Query, Rewrite, TextOptions, WeightedField } from "./query.js";
 
 export const CONSTANT_SCORE: Rewrite = { method: "constant_score" };
 export const AUTO_FUZZINESS: Fuzziness = { low: 3, high: 6 };
 export const DEFAULT_MAX_EXPANSIONS = 50;
+
+/** No term is longer. */
+const LONGEST_PATTERN = MAX_TERM_BYTES;
+/** Its tokens are all in memory before they can be counted. */
+const LONGEST_TEXT = 1_000_000;
 
 /** Adds `boost` and `_name` to a query whose other options have been read, and refuses what is left. */
 export function finishQuery(fields: JsonFields, query: Query): Query {
@@ -133,4 +139,17 @@ export function patternOptions(
 ): { value: string; caseInsensitive: boolean; rewrite: Rewrite } {
   const rewrite = rewriteOption(fields, "rewrite") ?? CONSTANT_SCORE;
   return { value, caseInsensitive: fields.boolean("case_insensitive") ?? false, rewrite };
+}
+
+export function checkPattern(pattern: string): string {
+  return checkLength(pattern, LONGEST_PATTERN, "pattern");
+}
+
+export function checkText(text: string): string {
+  return checkLength(text, LONGEST_TEXT, "text");
+}
+
+function checkLength(text: string, most: number, what: string): string {
+  if (text.length <= most) return text;
+  throw illegalArgument(`the ${what} of a query has [${text.length}] characters, but may have at most [${most}]`);
 }

@@ -8,6 +8,7 @@ import type { QueryKind } from "../query-kind.js";
 import type { Fuzziness, FuzzyOptions, FuzzyQuery } from "../query.js";
 import { walkDictionary } from "../terms/dictionary-walk.js";
 import { rewritten } from "../terms/expansions.js";
+import { MOST_SIGNED_TERMS, scanSignatures } from "../terms/similar-terms.js";
 import { indexedText, stringField } from "../terms/string-field.js";
 import { acceptedTerms } from "../terms/term-sets.js";
 
@@ -36,15 +37,20 @@ export const fuzzyKind: QueryKind<FuzzyQuery> = {
 export function planFuzzy(planner: Planner, target: QueryField, text: string, options: FuzzyOptions): Plan {
   const { deadline } = planner.context;
   const field = stringField(target, "fuzzy");
-  const word = codePoints(indexedText(field, text));
+  const indexed = indexedText(field, text);
+  const word = codePoints(indexed);
   const maxEdits = allowedEdits(options.fuzziness, word.length);
   const automaton = new LevenshteinAutomaton(word, maxEdits, options.prefixLength, options.transpositions);
-  return rewritten(planner, acceptedTerms(field.path, automaton, deadline), options.rewrite, (cursor, offer) =>
-    walkDictionary(automaton, cursor, deadline, (state, length) => {
+  const startsAnywhere = maxEdits > 0 && options.prefixLength === 0;
+  return rewritten(planner, acceptedTerms(field.path, automaton, deadline), options.rewrite, (open, offer) => {
+    const visit = (state: number, length: number): void => {
       const edits = automaton.edits(state, length);
       offer(edits === 0 ? 1 : 1 - edits / Math.min(length, word.length));
-    }),
-  );
+    };
+    if (startsAnywhere && open.dictionary.termCount <= MOST_SIGNED_TERMS)
+      scanSignatures(indexed, automaton, open, deadline, visit);
+    else walkDictionary(automaton, open.cursor, deadline, visit);
+  });
 }
 
 function allowedEdits(fuzziness: Fuzziness, length: number): number {

@@ -5,6 +5,7 @@ import { timeZone } from "../../../mapping/dates/time-zone.js";
 import { NONE } from "../combine-plans.js";
 import { parseMinimumShouldMatch } from "../minimum-should-match.js";
 import {
+  checkText,
   CONSTANT_SCORE,
   countOption,
   DEFAULT_MAX_EXPANSIONS,
@@ -30,7 +31,7 @@ export const queryStringKind: QueryKind<QueryStringQuery> = {
   parsers: {
     query_string(body) {
       const fields = new JsonFields(body, "query_string");
-      const text = fields.string("query") ?? fields.missing("query");
+      const text = checkText(fields.string("query") ?? fields.missing("query"));
       const choice = parseFieldChoice(fields);
       const defaultField = fields.string("default_field");
       if (defaultField !== undefined && choice.fields.length > 0) {

@@ -3,7 +3,7 @@ import { wildcardExpression } from "../../../analysis/automata/expression.js";
 import { LazyAutomaton } from "../../../analysis/automata/lazy-automaton.js";
 import type { Plan } from "../../plan.js";
 import { ALL, NONE } from "../combine-plans.js";
-import { fieldOptions, finishQuery, patternOptions } from "../parse-options.js";
+import { checkPattern, fieldOptions, finishQuery, patternOptions } from "../parse-options.js";
 import type { Planner, QueryField } from "../planner.js";
 import type { QueryKind } from "../query-kind.js";
 import type { Rewrite, WildcardQuery } from "../query.js";
@@ -33,6 +33,7 @@ export function planWildcard(
   ignoreCase = false,
 ): Plan {
   const { reader, deadline } = planner.context;
+  checkPattern(pattern);
   if (target.storage === "index") {
     return acceptsText(new LazyAutomaton(wildcardExpression(pattern, ignoreCase)), reader.indexName) ? ALL : NONE;
   }

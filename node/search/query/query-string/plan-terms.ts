@@ -62,12 +62,11 @@ export class TermPlanner {
       }
       case "regexp": {
         checkRegexpLength(planner, term.text);
-        const options = { ...query, operators: REGEXP_OPERATORS, caseInsensitive: false };
-        return this.#eachField(name, (field) => {
-          // Lower-casing must not turn `\W` into `\w`.
-          const value = normalizeLiterals(term.text, (text) => this.#normalize(field, text));
-          return planRegexp(planner, field, { ...options, value });
-        });
+        // Unlike other patterns, it is normalized only by an analyzer that the query names.
+        const { analyzer } = this.#options;
+        const value = analyzer === undefined ? term.text : planner.analyzer(analyzer).normalize(term.text);
+        const regexp = { ...query, value, operators: REGEXP_OPERATORS, caseInsensitive: false };
+        return this.#eachField(name, (field) => planRegexp(planner, field, regexp));
       }
     }
   }

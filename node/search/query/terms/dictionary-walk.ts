@@ -2,6 +2,7 @@ import { DEAD, type Automaton } from "../../../analysis/automata/automaton.js";
 import type { TermCursor } from "../../../engine/segment/segment.js";
 import { u8 } from "../../../kernels/heap.js";
 import type { Deadline } from "../../deadline.js";
+import { letterAt, letterBytes } from "./term-bytes.js";
 
 const TERMS_PER_CHECK = 256;
 /** How far a seek's target follows the automaton's least path, which in a loop has no end. */
@@ -32,12 +33,8 @@ export function walkDictionary(
     let depth = 0;
     let state = automaton.start;
     for (let at = cursor.termAddress, end = at + cursor.termLength; at < end; depth++) {
-      let letter = u8[at++];
-      if (letter >= 0x80) {
-        const following = letter < 0xe0 ? 1 : letter < 0xf0 ? 2 : 3;
-        letter &= 0x3f >> following;
-        for (let i = 0; i < following; i++) letter = (letter << 6) | (u8[at++] & 0x3f);
-      }
+      const letter = letterAt(u8, at);
+      at += letterBytes(u8[at]);
       if (depth < known && letters[depth] === letter) {
         state = states[depth + 1];
         continue;

@@ -1,5 +1,5 @@
 /** Queries that are scored by the terms they stand for need those terms, from all of a shard's segments, in advance. */
-import type { TermCursor } from "../../../engine/segment/segment.js";
+import type { TermCursor, TermDictionary } from "../../../engine/segment/segment.js";
 import { bytes, withScratch } from "../../../kernels/heap.js";
 import type { Plan, TermSetPlan } from "../../plan.js";
 import { anyOf, boosted, constantScore } from "../combine-plans.js";
@@ -13,11 +13,19 @@ export interface Expansion {
   docFrequency: number;
 }
 
+/** One segment's terms of a field. */
+export interface OpenDictionary {
+  /** Tells it from all others, and holds its segment's path. */
+  readonly key: string;
+  readonly dictionary: TermDictionary;
+  readonly cursor: TermCursor;
+}
+
 /** Calls `offer` with a weight while the cursor stands on each candidate. A term weighs the same in every segment. */
-export type Candidates = (cursor: TermCursor, offer: (weight: number) => void) => void;
+export type Candidates = (open: OpenDictionary, offer: (weight: number) => void) => void;
 
 export function unweighted(set: TermSetPlan): Candidates {
-  return (cursor, offer) => set.forEachTerm(cursor, () => offer(1));
+  return ({ cursor }, offer) => set.forEachTerm(cursor, () => offer(1));
 }
 
 /** The `size` heaviest terms; among equals, the least. */
@@ -27,9 +35,10 @@ export function topTerms(planner: Planner, field: string, size: number, candidat
   const best = (): Expansion[] => [...kept.values()].sort(byMerit).slice(0, size);
   for (const { segment } of planner.context.reader.segments) {
     withScratch(() => {
-      const cursor = segment.terms(field)?.cursor();
-      if (!cursor) return;
-      candidates(cursor, (weight) => {
+      const dictionary = segment.terms(field);
+      if (!dictionary) return;
+      const cursor = dictionary.cursor();
+      candidates({ key: `${segment.path} ${field}`, dictionary, cursor }, (weight) => {
         if (worst && weight < worst.weight) return;
         const key = bytes.toString("latin1", cursor.termAddress, cursor.termAddress + cursor.termLength);
         if (worst && weight === worst.weight && key > worst.key) return;

@@ -1,5 +1,6 @@
 import { illegalArgument } from "../../../base/errors.js";
 import type { KeywordFieldType, TextFieldType } from "../../../mapping/field-type.js";
+import { checkPattern } from "../parse-options.js";
 import type { QueryField } from "../planner.js";
 import { termBytes, termText } from "./term-bytes.js";
 
@@ -22,6 +23,8 @@ export function indexedTerm(field: StringField, text: string): Uint8Array {
   return field.storage === "keyword" ? field.term(text) : termBytes(text);
 }
 
+/** The same as text, to make an automaton of. */
 export function indexedText(field: StringField, text: string): string {
+  checkPattern(text);
   return field.storage === "keyword" ? termText(field.term(text)) : text;
 }

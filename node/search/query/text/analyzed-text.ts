@@ -2,6 +2,7 @@ import type { Analyzer } from "../../../analysis/analyzer.js";
 import type { Plan } from "../../plan.js";
 import { bool, boosted } from "../combine-plans.js";
 import { requiredClauses } from "../minimum-should-match.js";
+import { checkText } from "../parse-options.js";
 import type { Planner, QueryField } from "../planner.js";
 import type { TextOptions } from "../query.js";
 
@@ -9,6 +10,8 @@ import type { TextOptions } from "../query.js";
 export interface Slot {
   readonly position: number;
   readonly terms: readonly string[];
+  /** Where its word ends in the text. */
+  readonly end: number;
 }
 
 /**
@@ -27,12 +30,12 @@ export function searchAnalyzer(planner: Planner, field: QueryField, options: Tex
 }
 
 export function analyzeSlots(analyzer: Analyzer | undefined, text: string): Slot[] {
-  if (!analyzer) return [{ position: 0, terms: [text] }];
-  const slots: { position: number; terms: string[] }[] = [];
-  for (const { term, position } of analyzer.analyze(text)) {
+  if (!analyzer) return [{ position: 0, terms: [text], end: text.length }];
+  const slots: { position: number; terms: string[]; end: number }[] = [];
+  for (const { term, position, end } of analyzer.analyze(checkText(text))) {
     const last = slots.at(-1);
     if (last?.position === position) last.terms.push(term);
-    else slots.push({ position, terms: [term] });
+    else slots.push({ position, terms: [term], end });
   }
   return slots;
 }

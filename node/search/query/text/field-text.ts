@@ -24,7 +24,9 @@ export function textClauses(planner: Planner, field: QueryField, text: Scalar, o
     if (slots.length === 0) return [];
     if (mode === "phrase_prefix") return [phrasePrefix(planner, field, slots, options)];
     if (mode === "phrase" && slots.length > 1) return [phrase(planner, field, slots.map(encodeSlot), options.slop)];
-    if (mode !== "bool_prefix") return wordClauses(planner, field, slots, options);
+    // A word that something follows, if only a space, is complete.
+    if (mode !== "bool_prefix" || slots.at(-1)!.end < String(text).length)
+      return wordClauses(planner, field, slots, options);
     const prefixes = slots.at(-1)!.terms.map((term) => planPrefix(planner, field, term, CONSTANT_SCORE));
     return [...wordClauses(planner, field, slots.slice(0, -1), options), anyOf(prefixes)];
   });
@@ -81,8 +83,8 @@ function phrasePrefix(planner: Planner, field: QueryField, slots: readonly Slot[
   }
   const last = encodeSlot(slots.at(-1)!);
   const sets = last.terms.map((prefix) => prefixedTerms(path, prefix, planner.context.deadline));
-  const terms = topTerms(planner, path, options.maxExpansions, (cursor, offer) => {
-    for (const set of sets) unweighted(set)(cursor, offer);
+  const terms = topTerms(planner, path, options.maxExpansions, (open, offer) => {
+    for (const set of sets) unweighted(set)(open, offer);
   }).map(expansionTerm);
   if (slots.length > 1)
     return phrase(planner, field, [...slots.slice(0, -1).map(encodeSlot), { ...last, terms }], options.slop);

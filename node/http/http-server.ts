@@ -10,7 +10,7 @@ import {
 import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
 import express from "express";
-import { TrawlError } from "../base/errors.js";
+import { illegalArgument, TrawlError } from "../base/errors.js";
 import { stringifyJson } from "../base/json.js";
 import { KIB } from "../base/units.js";
 
@@ -29,12 +29,21 @@ export interface HttpServer {
 const MAX_HEADER_BYTES = 256 * KIB;
 const IDLE_SWEEP_MILLIS = 20;
 
+function explain({ code, message }: NodeJS.ErrnoException): TrawlError {
+  if (code === "HPE_HEADER_OVERFLOW") {
+    return new TrawlError(
+      400,
+      "too_long_http_line_exception",
+      `the URL and headers exceed [${MAX_HEADER_BYTES}] bytes`,
+    );
+  }
+  const advice = code === "HPE_INVALID_URL" ? "; percent-encode characters that are not ASCII" : "";
+  return illegalArgument(`not a valid HTTP request: ${message}${advice}`);
+}
+
 function refuseMalformed(fault: NodeJS.ErrnoException, socket: Duplex): void {
   if (!socket.writable || fault.code === "ECONNRESET") return void socket.destroy();
-  const error =
-    fault.code === "HPE_HEADER_OVERFLOW"
-      ? new TrawlError(400, "too_long_http_line_exception", `the URL and headers exceed [${MAX_HEADER_BYTES}] bytes`)
-      : new TrawlError(400, "illegal_argument_exception", `not a valid HTTP request: ${fault.message}`);
+  const error = explain(fault);
   const body = stringifyJson(error.toResponse());
   const head = [
     `HTTP/1.1 ${error.status} ${STATUS_CODES[error.status]}`,

@@ -2,14 +2,12 @@ import { illegalArgument } from "../base/errors.js";
 import { parseDuration } from "../base/units.js";
 import type { Parameters } from "./route.js";
 
-const NEEDS_DECODING = /[%\x80-\xff]/;
 const INTEGER = /^[+-]?\d+$/;
 
-/** One part of a URL. Node hands over bytes that a client left unescaped as Latin-1. */
 export function decodePart(part: string): string {
-  if (!NEEDS_DECODING.test(part)) return part;
+  if (!part.includes("%")) return part;
   try {
-    return decodeURIComponent(Buffer.from(part, "latin1").toString());
+    return decodeURIComponent(part);
   } catch {
     throw illegalArgument(`invalid escape sequence in the URL: [${part}]`);
   }

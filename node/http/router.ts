@@ -30,9 +30,11 @@ function newBranch(): Branch {
   return { literals: new Map(), byMethod: new Map() };
 }
 
-/** The parts of a path, still encoded. A trailing or doubled slash adds none. */
+/** The parts of a path, still encoded. A trailing slash adds none. */
 export function splitPath(path: string): string[] {
-  return path.split("/").filter((part) => part !== "");
+  const parts = path.slice(1).split("/");
+  if (parts[parts.length - 1] === "") parts.pop();
+  return parts;
 }
 
 /** A typed path would fit any URL, and take `/logs/_unknown_api` for a document to index. */
@@ -65,6 +67,8 @@ export class Router {
       const endpoint = branch.byMethod.get(method);
       return endpoint && fits(endpoint, parts) ? endpoint : undefined;
     }
+    // An empty part is mostly a script's unset variable. Skipping it would turn `DELETE /logs//` into `DELETE /logs`.
+    if (parts[depth] === "") return undefined;
     const literal = branch.literals.get(parts[depth]);
     const found = literal && this.#search(literal, method, parts, depth + 1);
     return found ?? (branch.parameter && this.#search(branch.parameter, method, parts, depth + 1));

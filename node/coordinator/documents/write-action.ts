@@ -113,7 +113,7 @@ export function checkWrite(action: WriteAction, body: Uint8Array, now: number): 
   const ifSeqNo = update?.ifSeqNo ?? modifiers.ifSeqNo;
   const conditions = conditionsOf(action, ifSeqNo, update?.ifPrimaryTerm ?? modifiers.ifPrimaryTerm);
   if (conditions && update?.upsertAt !== undefined) {
-    throw validationError("upsert requests don't support `if_seq_no` and `if_primary_term`");
+    throw validationError("compare and write operations can not be used with upsert");
   }
   const source = update && (update.source ?? modifiers.source);
   const sourceFilter = source?.enabled ? source : undefined;

@@ -47,6 +47,13 @@ class Loader {
       const id = own(parseJson(row.json) as JsonObject, this.idField);
       if (id === undefined || typeof id === "object")
         return this.#reject(place, `no text or number in [${this.idField}] for --id`);
+      // As numbers, 1.1 and 1.10 would be one id, and one row would replace the other.
+      if (typeof id === "number" && !Number.isInteger(id)) {
+        return this.#reject(
+          place,
+          `[${this.idField}] has a fraction: for --id, quote it in JSON or pass --text for CSV`,
+        );
+      }
       action = JSON.stringify({ index: { _id: String(id) } });
     }
     this.#batch.push({ place, lines: `${action}\n${row.json}\n` });

@@ -12,6 +12,7 @@ import { absentResourceRoutes } from "./routes/absent-resources.js";
 import { aliasRoutes } from "./routes/aliases.js";
 import { catRoutes } from "./routes/cat.js";
 import { clusterSettingsRoutes } from "./routes/cluster-settings.js";
+import { clusterStateRoutes } from "./routes/cluster-state.js";
 import { healthRoutes } from "./routes/health.js";
 import { identityRoutes } from "./routes/identity.js";
 import { indexSettingsRoutes } from "./routes/index-settings.js";
@@ -40,6 +41,7 @@ export const routes: readonly Route[] = [
   ...aliasRoutes,
   ...catRoutes,
   ...clusterSettingsRoutes,
+  ...clusterStateRoutes,
   ...healthRoutes,
   ...identityRoutes,
   ...indexSettingsRoutes,

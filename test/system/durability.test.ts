@@ -16,8 +16,9 @@ async function directoryOf(node: TestNode, index: string): Promise<string> {
   return join(node.data, "indices", body[index].settings.index.uuid, "0");
 }
 
-async function eventually(condition: () => boolean | Promise<boolean>): Promise<void> {
-  while (!(await condition())) await sleep(20);
+async function eventually(condition: () => boolean): Promise<void> {
+  for (let tries = 0; tries < 3000 && !condition(); tries++) await sleep(20);
+  expect(condition()).toBe(true);
 }
 
 test("kill -9 during ingest loses nothing that was acknowledged, and doubles nothing", async () => {

@@ -3,7 +3,7 @@ import type { ClusterState, IndexMetadata } from "./cluster-state.js";
 
 export type BlockLevel = "read" | "write" | "metadata_read" | "metadata_write";
 
-interface Block {
+export interface Block {
   readonly setting: string;
   readonly id: number;
   readonly description: string;
@@ -23,7 +23,10 @@ export const INDEX_BLOCKS = [
   block("index.blocks.read_only_allow_delete", 12, "index has read-only-allow-delete block", ["write"], 429),
 ];
 
-const READ_ONLY_CLUSTER = block("cluster.blocks.read_only", 6, "cluster read-only (api)", ["write", "metadata_write"]);
+export const READ_ONLY_CLUSTER = block("cluster.blocks.read_only", 6, "cluster read-only (api)", [
+  "write",
+  "metadata_write",
+]);
 
 /** Throws if the cluster or the index refuses this kind of request. */
 export function checkBlocks(state: ClusterState, index: IndexMetadata, level: BlockLevel): void {
@@ -35,10 +38,13 @@ export function checkBlocks(state: ClusterState, index: IndexMetadata, level: Bl
   }
 }
 
+export function isReadOnly({ transientSettings, persistentSettings }: ClusterState): boolean {
+  const { setting } = READ_ONLY_CLUSTER;
+  return (transientSettings[setting] ?? persistentSettings[setting]) === "true";
+}
+
 export function checkClusterBlocks(state: ClusterState, level: BlockLevel): void {
-  const { setting, levels } = READ_ONLY_CLUSTER;
-  const value = state.transientSettings[setting] ?? state.persistentSettings[setting];
-  if (value === "true" && levels.includes(level)) throw blocked(READ_ONLY_CLUSTER, "");
+  if (isReadOnly(state) && READ_ONLY_CLUSTER.levels.includes(level)) throw blocked(READ_ONLY_CLUSTER, "");
 }
 
 function blocked({ id, description, status }: Block, subject: string): TrawlError {

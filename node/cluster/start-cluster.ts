@@ -1,5 +1,6 @@
 import { hostname } from "node:os";
 import type { Action } from "../base/action.js";
+import { illegalArgument } from "../base/errors.js";
 import type { Settings } from "../base/settings.js";
 import type { Transport } from "../transport/transport.js";
 import { failShard, startShard } from "./allocation.js";
@@ -36,6 +37,9 @@ export async function startCluster(options: ClusterOptions): Promise<RunningClus
   const view = new AppliedState(decodeState(await store.load()), clock, logger);
   const master = new Master(view.state, options, (state) => view.apply(state));
   const node = localNode(transport.localNodeId, settings);
+  if ("cluster.blocks.read_only" in settings) {
+    throw illegalArgument("setting [cluster.blocks.read_only] can be given only through [_cluster/settings]");
+  }
   await master.submit((state, { newId }) => ({
     ...state,
     clusterName: String(settings["cluster.name"] ?? "trawl"),

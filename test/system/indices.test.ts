@@ -74,6 +74,15 @@ test("health waits for an index to appear and turn green, or answers 408", async
   expect(await waiting).toMatchObject({ status: "green", timed_out: false });
 });
 
+test("the cluster state shows blocks, terms and copies", async () => {
+  await ok("PUT", "/a/_block/write");
+  expect((await node.request("PUT", "/a/_doc/1", {})).status).toBe(403);
+  const state = await ok("GET", "/_cluster/state/_all/a");
+  expect(Object.keys(state.blocks.indices.a)).toEqual(["8"]);
+  expect(state.metadata.indices.a.primary_terms).toEqual({ 0: 1 });
+  expect(state.routing_table.indices.a.shards[0]).toMatchObject([{ node: state.master_node }, { state: "UNASSIGNED" }]);
+});
+
 test("by default, deleting needs the index's own name", async () => {
   for (const path of ["/*", "/_all", "/logs-*", "/errors", "/,"]) {
     expect([path, (await node.request("DELETE", path)).status]).toEqual([path, 400]);

@@ -1,7 +1,7 @@
 import type { Action } from "../../base/action.js";
 import { TrawlError } from "../../base/errors.js";
 import type { JsonObject } from "../../base/json.js";
-import type { IndexMetadata, ShardCopy } from "../../cluster/cluster-state.js";
+import type { ClusterState, IndexMetadata, ShardCopy } from "../../cluster/cluster-state.js";
 import type { ShardRequest } from "../../shards/shard-actions.js";
 import type { NodeServices } from "../node-services.js";
 import { forEachLimited } from "../search/for-each-limited.js";
@@ -27,9 +27,9 @@ export interface Broadcast<Response> {
 
 const CONCURRENT_REQUESTS = 32;
 
-export function copiesOf({ cluster }: NodeServices, indices: readonly IndexMetadata[]): CopyAddress[] {
+export function copiesOf(state: ClusterState, indices: readonly IndexMetadata[]): CopyAddress[] {
   return indices.flatMap((index) => {
-    const shards = cluster.state.routing.get(index.uuid) ?? [];
+    const shards = state.routing.get(index.uuid) ?? [];
     return shards.flatMap((copies, shard) => copies.map((copy) => ({ index, shard, copy })));
   });
 }
@@ -41,7 +41,7 @@ export async function broadcast<Options extends object, Response>(
   action: Action<ShardRequest & Options, Response>,
   options: Options,
 ): Promise<Broadcast<Response>> {
-  const targets = copiesOf(node, indices);
+  const targets = copiesOf(node.cluster.state, indices);
   const answers = Array<CopyResponse<Response> | undefined>(targets.length);
   const failures: JsonObject[] = [];
   let status: number | undefined;

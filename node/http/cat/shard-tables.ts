@@ -35,7 +35,7 @@ function creationDate({ index }: IndexRow): number {
 
 export const indicesTable: CatTable<IndexRow> = {
   paths: ["/_cat/indices", "/_cat/indices/{index}"],
-  params: ["health", "expand_wildcards"],
+  params: ["health", "expand_wildcards", "pri"],
   columns: [
     column("health h", "current health status", (row) => row.health),
     column("status s", "open or close", (row) => row.index.state),
@@ -115,7 +115,7 @@ export const shardsTable: CatTable<ShardRow> = {
   ],
   async rows(params, node) {
     const indices = requestedIndices(params, node, { expand: EVERY_INDEX, forbidClosed: false });
-    const copies = copiesOf(node, indices);
+    const copies = copiesOf(node.cluster.state, indices);
     const { responses } = await broadcast(node, indices, shardStats, {});
     const stats = new Map(responses.map(({ copy, response }) => [copy, response]));
     const { nodes } = node.cluster.state;

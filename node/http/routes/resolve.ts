@@ -1,10 +1,10 @@
-import type { JsonObject } from "../../base/json.js";
 import { aliasLookup } from "../../cluster/alias-lookup.js";
 import { isHidden, resolveIndices, resolveNames } from "../../cluster/index-resolver.js";
-import { searchShards, type SearchShard } from "../../cluster/routing.js";
+import { searchShards } from "../../cluster/routing.js";
 import type { NodeServices } from "../../coordinator/node-services.js";
 import { INDICES_PARAMS, indicesOptions, MASTER_PARAMS } from "../indices-options.js";
 import type { RestRequest, RestResponse, Route } from "../route.js";
+import { describeCopy } from "./cluster-state.js";
 
 function resolveIndex({ params }: RestRequest, { cluster: { state }, clock }: NodeServices): RestResponse {
   const names = [...resolveNames(state, params.list("name"), indicesOptions(params, clock.now())).keys()].sort();
@@ -20,18 +20,6 @@ function resolveIndex({ params }: RestRequest, { cluster: { state }, clock }: No
     return members ? { name, indices: members.map(({ index }) => index.name).sort() } : [];
   });
   return { json: { indices, aliases, data_streams: [] } };
-}
-
-function describeCopies({ index, shard, copies }: SearchShard): JsonObject[] {
-  return copies.map(({ primary, nodeId, allocationId }) => ({
-    state: "STARTED",
-    primary,
-    node: nodeId,
-    relocating_node: null,
-    shard,
-    index: index.name,
-    allocation_id: { id: allocationId },
-  }));
 }
 
 function listSearchShards(
@@ -55,7 +43,7 @@ function listSearchShards(
           { aliases: aliases.length > 0 ? aliases.toSorted() : undefined, filter },
         ]),
       ),
-      shards: shards.map(describeCopies),
+      shards: shards.map(({ index, shard, copies }) => copies.map((copy) => describeCopy({ index, shard, copy }))),
     },
   };
 }

@@ -65,7 +65,7 @@ export class JavaPattern {
   }
 
   #namedGroup(name: string): number {
-    const groups = new Map(Object.entries(this.#compiled.namedGroups() as Record<string, number>));
+    const groups = new Map(Object.entries(this.#compiled.namedGroups()));
     return groups.get(name) ?? this.#fail(`the pattern has no group [${name}]`);
   }
 

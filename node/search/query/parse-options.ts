@@ -60,6 +60,20 @@ export function tieBreakerOption(fields: JsonFields, fallback: number): number {
   return tieBreaker;
 }
 
+/** Reads `flags`, such as `A|B`, `NONE` or `ALL`, which Java clients send as -1. */
+export function flagsOption<Flag extends string>(fields: JsonFields, known: readonly Flag[]): Flag[] {
+  return (fields.string("flags") || "ALL")
+    .toUpperCase()
+    .split("|")
+    .flatMap((name) => {
+      if (name === "ALL" || name === "-1") return known;
+      const flags = known.filter((flag) => flag === name);
+      if (flags.length === 0 && name !== "NONE" && name !== "")
+        throw illegalArgument(`Unknown ${fields.owner} flag [${name}]`);
+      return flags;
+    });
+}
+
 export function parseFuzziness(text: string): Fuzziness {
   const auto = /^auto(?::(\d+),(\d+))?$/i.exec(text);
   if (auto && auto[1] === undefined) return AUTO_FUZZINESS;

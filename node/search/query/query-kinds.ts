@@ -13,6 +13,7 @@ import { prefixKind } from "./kinds/prefix.js";
 import { queryStringKind } from "./kinds/query-string.js";
 import { rangeKind } from "./kinds/range.js";
 import { regexpKind } from "./kinds/regexp.js";
+import { simpleQueryStringKind } from "./kinds/simple-query-string.js";
 import { termKind } from "./kinds/term.js";
 import { termsKind } from "./kinds/terms.js";
 import { wildcardKind } from "./kinds/wildcard.js";
@@ -25,6 +26,7 @@ export const QUERY_KINDS: { readonly [Name in Query["kind"]]: QueryKind<Extract<
   match: matchKind,
   multi_match: multiMatchKind,
   query_string: queryStringKind,
+  simple_query_string: simpleQueryStringKind,
   term: termKind,
   terms: termsKind,
   ids: idsKind,

@@ -9,6 +9,7 @@ export type Query =
   | MatchQuery
   | MultiMatchQuery
   | QueryStringQuery
+  | SimpleQueryStringQuery
   | TermQuery
   | TermsQuery
   | IdsQuery
@@ -96,8 +97,8 @@ export interface MultiMatchQuery extends Labels {
   readonly zeroTerms: "none" | "all";
 }
 
-export interface QueryStringQuery extends Labels {
-  readonly kind: "query_string";
+/** How the terms of a query string are searched for, whichever syntax it has. */
+export interface QueryStringOptions extends Labels {
   readonly text: string;
   readonly defaultField?: string;
   readonly fields: readonly WeightedField[];
@@ -114,6 +115,19 @@ export interface QueryStringQuery extends Labels {
   readonly rewrite: Rewrite;
   readonly maxStates: number;
   readonly timeZone?: string;
+}
+
+export interface QueryStringQuery extends QueryStringOptions {
+  readonly kind: "query_string";
+}
+
+export type SimpleOperator =
+  "AND" | "OR" | "NOT" | "PHRASE" | "PRECEDENCE" | "ESCAPE" | "PREFIX" | "WHITESPACE" | "FUZZY" | "NEAR" | "SLOP";
+
+export interface SimpleQueryStringQuery extends QueryStringOptions {
+  readonly kind: "simple_query_string";
+  /** The signs that have their meaning. The others are text. */
+  readonly operators: readonly SimpleOperator[];
 }
 
 export interface TermQuery extends Labels {

@@ -1,9 +1,9 @@
 import { DEFAULT_MAX_STATES, LazyAutomaton } from "../../../analysis/automata/lazy-automaton.js";
-import { parseRegexp, REGEXP_OPERATORS, type RegexpOperator } from "../../../analysis/automata/parse-regexp.js";
+import { parseRegexp, REGEXP_OPERATORS } from "../../../analysis/automata/parse-regexp.js";
 import { illegalArgument } from "../../../base/errors.js";
 import type { Plan } from "../../plan.js";
 import { NONE } from "../combine-plans.js";
-import { countOption, fieldOptions, finishQuery, patternOptions } from "../parse-options.js";
+import { countOption, fieldOptions, finishQuery, flagsOption, patternOptions } from "../parse-options.js";
 import type { Planner, QueryField } from "../planner.js";
 import type { QueryKind } from "../query-kind.js";
 import type { RegexpQuery } from "../query.js";
@@ -17,7 +17,7 @@ export const regexpKind: QueryKind<RegexpQuery> = {
   parsers: {
     regexp(body) {
       const [field, options] = fieldOptions(body, "regexp", "value");
-      const operators = parseFlags(options.string("flags") || "ALL");
+      const operators = flagsOption(options, REGEXP_OPERATORS);
       const maxStates = countOption(options, "max_determinized_states", DEFAULT_MAX_STATES, 1);
       return finishQuery(options, { kind: "regexp", field, operators, maxStates, ...patternOptions(options) });
     },
@@ -29,19 +29,6 @@ export const regexpKind: QueryKind<RegexpQuery> = {
     return field ? planRegexp(planner, field, query) : NONE;
   },
 };
-
-function parseFlags(flags: string): RegexpOperator[] {
-  return flags
-    .toUpperCase()
-    .split("|")
-    .flatMap((flag) => {
-      if (flag === "ALL") return REGEXP_OPERATORS;
-      const operators = REGEXP_OPERATORS.filter((operator) => operator === flag);
-      if (operators.length === 0 && flag !== "NONE" && flag !== "")
-        throw illegalArgument(`Unknown regexp flag [${flag}]`);
-      return operators;
-    });
-}
 
 export function checkRegexpLength(planner: Planner, pattern: string): void {
   const most = planner.limit("index.max_regex_length", DEFAULT_MAX_LENGTH);

@@ -12,7 +12,7 @@ import { checkRegexpLength, planRegexp } from "../kinds/regexp.js";
 import { normalizeLiterals, planWildcard } from "../kinds/wildcard.js";
 import { parseFuzziness } from "../parse-options.js";
 import type { Planner, QueryField } from "../planner.js";
-import type { QueryStringQuery, TextOptions, WeightedField } from "../query.js";
+import type { QueryStringOptions, TextOptions, WeightedField } from "../query.js";
 import { analyzeSlots, joinClauses, searchAnalyzer, type Clauses } from "../text/analyzed-text.js";
 import { synonyms } from "../text/field-text.js";
 import { multiFieldClauses } from "../text/multi-field-text.js";
@@ -30,7 +30,7 @@ export class TermPlanner {
 
   constructor(
     private readonly planner: Planner,
-    private readonly query: QueryStringQuery,
+    private readonly query: QueryStringOptions,
   ) {
     const { defaultField, fields, options } = query;
     const named = defaultField === undefined ? fields : [{ pattern: defaultField, boost: 1 }];

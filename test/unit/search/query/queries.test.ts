@@ -162,6 +162,20 @@ describe("query_string", () => {
   );
 });
 
+test.each<[string, number[], object?]>([
+  ["fox | lazy + dog", [2]],
+  ["fox | (lazy + dog)", [0, 2]],
+  ["quick -fox", [1], { default_operator: "and" }],
+  ['"brown quick"~2 + fo*', [0]],
+  ["lasy~1", [2]],
+  ['+(fox "', [0]],
+  ["fox + dog", [0, 1, 2], { flags: "OR|WHITESPACE" }],
+  ["quick brown lazy", [0, 1], { minimum_should_match: 2 }],
+  ["*", [0, 1, 2, 3]],
+])("simple_query_string %s", (query, ids, options = {}) => {
+  expect(idsOf(shard, { simple_query_string: { query, fields: ["title"], ...options } })).toEqual(ids);
+});
+
 test.each<[Json, string]>([
   [{ mach: {} }, "unknown query [mach]"],
   [{}, "empty clause"],

@@ -24,7 +24,15 @@ interface SegmentKernels {
   postingsDecode(block: Address, count: number, isText: number, base: number, docs: Address, out: Address): number;
   postingsTerminate(docs: Address, count: number): void;
   postingsDecodeFrequencies(block: Address, frequencies: Address): void;
-  postingsDecodePositions(packed: Address, bit: number, bits: number, count: number, out: Address): void;
+  postingsDecodePositions(
+    packed: Address,
+    bits: number,
+    selected: Address,
+    count: number,
+    frequencies: Address,
+    ends: Address,
+    out: Address,
+  ): void;
   postingsSetBits(docs: Address, count: number, bitset: Address): void;
   postingsRemap(
     out: Address,

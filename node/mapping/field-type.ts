@@ -64,6 +64,8 @@ export interface NumberFieldType extends CommonFieldType {
 export interface KeywordFieldType extends CommonFieldType {
   readonly storage: "keyword";
   readonly family: "string" | "ip";
+  /** `use_similarity`: whether a term scores by BM25, rather than 1. */
+  readonly scoresTerms: boolean;
   /** The term that a query for `value` looks up, after the normalizer. */
   term(value: Scalar): Uint8Array;
   /** The first and last term of a value that stands for many, such as `10.0.0.0/8`. */

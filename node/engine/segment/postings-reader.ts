@@ -1,5 +1,5 @@
 import type { ByteVector } from "../../kernels/byte-vector.js";
-import { allocate, i32, u32, type Address, type Scope } from "../../kernels/heap.js";
+import { allocate, i32, u32, u8, type Address, type Scope } from "../../kernels/heap.js";
 import { segmentKernels } from "../../kernels/segment.js";
 import type { PagedFile } from "./paged-file.js";
 import { POSTINGS_BLOCK_DOCS, type PostingsCursor } from "./segment.js";
@@ -14,6 +14,7 @@ const MAX_HEAD_BYTES = 3 + 10 * POSTINGS_BLOCK_DOCS;
 const ONES = allocate(BLOCK_BYTES);
 i32.fill(1, ONES >> 2, (ONES + BLOCK_BYTES) >> 2);
 
+const ONE = allocate(1);
 export class PostingsReader implements PostingsCursor {
   docFrequency = 0;
   blockCount = 0;
@@ -127,20 +128,28 @@ export class PostingsReader implements PostingsCursor {
   }
 
   positions(index: number): Address {
+    u8[ONE] = index;
+    return this.selectedPositions(ONE, 1);
+  }
+
+  selectedPositions(selected: Address, count: number): Address {
+    const frequencies = this.frequencies();
     if (!this.#hasPositionEnds) {
       this.#positionEnds ||= this.scope.take(BLOCK_BYTES);
-      segmentKernels.packedPrefixSums(this.frequencies(), (this.#count + 3) & ~3, 0, this.#positionEnds);
+      segmentKernels.packedPrefixSums(frequencies, (this.#count + 3) & ~3, 0, this.#positionEnds);
       this.#hasPositionEnds = true;
     }
-    const count = i32[(this.#frequencies >> 2) + index];
-    if (count > this.#positionCapacity) {
-      this.#positionCapacity = Math.max(32, 2 * count);
+    const ends = this.#positionEnds;
+    const first = i32[(ends >> 2) + u8[selected]] - i32[(frequencies >> 2) + u8[selected]];
+    const end = i32[(ends >> 2) + u8[selected + count - 1]];
+    if (end - first > this.#positionCapacity) {
+      this.#positionCapacity = Math.max(POSTINGS_BLOCK_DOCS, 2 * (end - first));
       this.#positions = this.scope.take(4 * this.#positionCapacity);
     }
     const bits = this.#positionBits;
-    const firstBit = (i32[(this.#positionEnds >> 2) + index] - count) * bits;
-    const packed = this.#packedPositions(firstBit >>> 3, ((firstBit & 7) + count * bits + 7) >>> 3);
-    segmentKernels.postingsDecodePositions(packed, firstBit & 7, bits, count, this.#positions);
+    const firstByte = (first * bits) >>> 3;
+    const packed = this.#packedPositions(firstByte, ((end * bits + 7) >>> 3) - firstByte) - firstByte;
+    segmentKernels.postingsDecodePositions(packed, bits, selected, count, frequencies, ends, this.#positions);
     return this.#positions;
   }
 

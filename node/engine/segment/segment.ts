@@ -127,6 +127,11 @@ export interface PostingsCursor {
   frequencies(): Address;
   /** The ascending positions (i32s) of the loaded block's `index`th document. Valid until the next call. */
   positions(index: number): Address;
+  /**
+   * The ascending positions (i32s) of some of the loaded block's documents, one document after another. `selected`
+   * lists at least one of them by index, as ascending bytes. Valid until the next call.
+   */
+  selectedPositions(selected: Address, count: number): Address;
 }
 
 /** A column's headers, which answer for whole windows without reading them. Values past 2^53 are rounded here. */

@@ -54,7 +54,8 @@ export function keywordMapper(
     const term = convert(value);
     return typeof term === "string" ? Buffer.from(term) : term;
   });
-  const type: KeywordFieldType = { ...context.common, storage: "keyword", ...queries, fromSource };
+  const scoresTerms = context.definition.use_similarity === true;
+  const type: KeywordFieldType = { ...context.common, storage: "keyword", ...queries, scoresTerms, fromSource };
   return {
     type,
     ...shortcuts(type),

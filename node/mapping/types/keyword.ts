@@ -16,6 +16,7 @@ export const keyword: FieldKind = {
     index_options: onlyDefault(choice("docs", "freqs")),
     norms: onlyDefault(flag(false)),
     similarity: SIMILARITY,
+    use_similarity: updatable(flag(false)),
     normalizer: word(),
     split_queries_on_whitespace: onlyDefault(flag(false)),
   },

@@ -4,7 +4,6 @@ import { IdTable } from "./id-table.js";
 const VERSION = 0;
 const DELETED_AT = 1;
 const GENERATIONS = 4;
-const MAX_GENERATION_BYTES = 16 * MIB;
 
 interface Generation {
   readonly table: IdTable;
@@ -20,7 +19,10 @@ export class Tombstones {
   /** Newest first. */
   #generations: Generation[] = [];
 
-  constructor(public keepMillis: number) {}
+  constructor(
+    public keepMillis: number,
+    private readonly generationBytes = 16 * MIB,
+  ) {}
 
   get sizeBytes(): number {
     return this.#generations.reduce((sum, { table }) => sum + table.sizeBytes, 0);
@@ -28,7 +30,7 @@ export class Tombstones {
 
   add(id: string, version: number, now: number): void {
     let newest = this.#generations.at(0);
-    if (!newest || now - newest.startedAt > this.keepMillis || newest.table.sizeBytes > MAX_GENERATION_BYTES) {
+    if (!newest || now - newest.startedAt > this.keepMillis || newest.table.sizeBytes > this.generationBytes) {
       this.prune(now);
       newest = { table: new IdTable(2), startedAt: now, lastDeleteAt: now };
       this.#generations = [newest, ...this.#generations.slice(0, GENERATIONS - 1)];

@@ -62,6 +62,8 @@ test("a scroll keeps its files through a merge; a flush leaves only what is need
   const { _scroll_id: scroll_id } = (await node.request("POST", "/books/_search?scroll=1m", { size: 1 })).body;
   await node.request("PUT", "/books/_doc/2", { id: "2" });
   await node.request("POST", "/books/_forcemerge?max_num_segments=1");
+  // The scroll's two segments and the merged one stay. The one that only the merge needed goes just after the answer.
+  await eventually(() => segments().length === 3);
 
   const page = await node.request("POST", "/_search/scroll", { scroll_id, scroll: "1m" });
   expect([page.body.hits.hits[0]._source, segments().length]).toEqual([{ id: 2 }, 3]);

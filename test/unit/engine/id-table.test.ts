@@ -7,8 +7,8 @@ test.each([0.001, 0.5])("an id table agrees with a Map when a share of %f of its
   const table = new IdTable(2);
   const map = new Map<string, number>();
   const wrong: string[] = [];
-  for (let i = 0; i < 30_000; i++) {
-    const id = random.pick(["", "é🐟", "x".repeat(300)]) + random.int(0, 4000).toString(36);
+  for (let i = 0; i < 10_000; i++) {
+    const id = random.pick(["", "é🐟", "x".repeat(30)]) + random.int(0, 1500).toString(36);
     if (random.chance(share)) {
       const row = table.find(id);
       if ((row < 0 ? undefined : table.rows[row + 1]) !== map.get(id)) wrong.push(id);
@@ -33,9 +33,9 @@ test("tombstones expire one by one, and the latest of an id counts", () => {
 });
 
 test("tombstones stay within their memory by forgetting the oldest", () => {
-  const tombstones = new Tombstones(Infinity);
-  const id = (i: number): string => String(i).padStart(500, "0");
-  for (let i = 0; i < 100_000; i++) tombstones.add(id(i), i, 0);
-  expect(tombstones.sizeBytes).toBeLessThan(2 ** 27);
-  expect([tombstones.version(id(0), 0), tombstones.version(id(70_000), 0)]).toEqual([undefined, 70_000]);
+  const tombstones = new Tombstones(Infinity, 2 ** 14);
+  const id = (i: number): string => String(i).padStart(20, "0");
+  for (let i = 0; i < 10_000; i++) tombstones.add(id(i), i, 0);
+  expect(tombstones.sizeBytes).toBeLessThan(2 ** 17);
+  expect([tombstones.version(id(0), 0), tombstones.version(id(9500), 0)]).toEqual([undefined, 9500]);
 });

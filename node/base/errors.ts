@@ -1,4 +1,4 @@
-import type { JsonObject } from "./json.js";
+import type { JsonObject } from "./json-value.js";
 
 /** An error as plain data, to cross a thread or the network. */
 export interface ErrorData {

@@ -1,13 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { TrawlError } from "./errors.js";
+import type { Json, JsonObject } from "./json-value.js";
 
-/** Whole numbers past 2^53 are bigints, so that 64-bit values stay exact. */
-export type Json = null | boolean | number | bigint | string | readonly Json[] | JsonObject;
-
-/** Its keys may be anything a user chose, `__proto__` and `constructor` too: read those with `own`. */
-export interface JsonObject {
-  readonly [key: string]: Json | undefined;
-}
+export type { Json, JsonObject };
 
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);

@@ -1,4 +1,5 @@
 import type { Numeric, Scalar } from "../mapping/field-type.js";
+import type { Query } from "./query/query.js";
 import type { DocAddress } from "./shard-reader.js";
 
 /** One key of a request's `sort`. Plain data. */
@@ -13,6 +14,17 @@ export interface SortKey {
   /** What the values are cast to, so that indices which map the field differently sort together. */
   readonly numericType?: "long" | "double" | "date" | "date_nanos";
   readonly format?: string;
+  readonly nested?: NestedSort;
+}
+
+/** Which of a root's nested documents lend it their values. */
+export interface NestedSort {
+  readonly path: string;
+  readonly filter?: Query;
+  /** Only this many of them, the first that have a value. */
+  readonly maxChildren?: number;
+  /** The level further in, where the field is. */
+  readonly nested?: NestedSort;
 }
 
 /** As stored: a number, or a keyword's bytes. A missing keyword is null; a missing number is its type's extreme. */

@@ -14,7 +14,6 @@ const MAX_HEAD_BYTES = 3 + 10 * POSTINGS_BLOCK_DOCS;
 const ONES = allocate(BLOCK_BYTES);
 i32.fill(1, ONES >> 2, (ONES + BLOCK_BYTES) >> 2);
 
-const ONE = allocate(1);
 export class PostingsReader implements PostingsCursor {
   docFrequency = 0;
   blockCount = 0;
@@ -125,11 +124,6 @@ export class PostingsReader implements PostingsCursor {
     if (!this.#hasFrequencies) segmentKernels.postingsDecodeFrequencies(this.#head(), this.#frequencies);
     this.#hasFrequencies = true;
     return this.#frequencies;
-  }
-
-  positions(index: number): Address {
-    u8[ONE] = index;
-    return this.selectedPositions(ONE, 1);
   }
 
   selectedPositions(selected: Address, count: number): Address {

@@ -125,8 +125,6 @@ export interface PostingsCursor {
   readonly docs: Address;
   /** Decodes the loaded block's frequencies (i32s; all 1 for a keyword), once, and returns their fixed address. */
   frequencies(): Address;
-  /** The ascending positions (i32s) of the loaded block's `index`th document. Valid until the next call. */
-  positions(index: number): Address;
   /**
    * The ascending positions (i32s) of some of the loaded block's documents, one document after another. `selected`
    * lists at least one of them by index, as ascending bytes. Valid until the next call.

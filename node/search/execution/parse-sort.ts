@@ -1,9 +1,11 @@
 import { illegalArgument, parsingError } from "../../base/errors.js";
 import { JsonFields } from "../../base/json-fields.js";
 import { isArray, isObject, type Json } from "../../base/json.js";
-import type { SortKey } from "../sort.js";
+import { parseQuery } from "../query/parse-query.js";
+import type { NestedSort, SortKey } from "../sort.js";
 
 const UNSUPPORTED = ["_script", "_geo_distance"];
+const MAX_NESTED_DEPTH = 30;
 const BUILT_IN = ["_score", "_doc", "_shard_doc"];
 
 /** Reads a request's `sort`. The best score first, with no other key, is the default order and so gives no keys. */
@@ -30,7 +32,6 @@ function parseKey(field: string, json: Json | undefined): SortKey {
 }
 
 function fieldOptions(options: JsonFields): Omit<SortKey, "field" | "descending"> {
-  if (options.any("nested") !== undefined) throw illegalArgument("the [nested] option of a sort is not supported");
   const missing = options.any("missing");
   if (typeof missing === "object") throw parsingError("[field_sort] field [missing] must be a single value");
   return {
@@ -39,5 +40,24 @@ function fieldOptions(options: JsonFields): Omit<SortKey, "field" | "descending"
     unmappedType: options.string("unmapped_type"),
     numericType: options.choice("numeric_type", ["long", "double", "date", "date_nanos"]),
     format: options.string("format"),
+    nested: parseNested(options.object("nested"), 1),
   };
+}
+
+function parseNested(json: Json | undefined, depth: number): NestedSort | undefined {
+  if (json === undefined) return undefined;
+  if (depth > MAX_NESTED_DEPTH) throw illegalArgument(`a sort may have at most [${MAX_NESTED_DEPTH}] [nested] levels`);
+  const fields = new JsonFields(json, "nested");
+  const filter = fields.object("filter");
+  const nested = {
+    path: fields.string("path") ?? fields.missing("path"),
+    filter: filter && parseQuery(filter),
+    maxChildren: fields.integer("max_children"),
+    nested: parseNested(fields.object("nested"), depth + 1),
+  };
+  fields.finish();
+  if (nested.nested && nested.maxChildren !== undefined) {
+    throw illegalArgument("max_children is only supported on last level of nested sort");
+  }
+  return nested;
 }

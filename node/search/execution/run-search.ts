@@ -4,6 +4,7 @@ import { TimedOut } from "../deadline.js";
 import type { Plan } from "../plan.js";
 import type { ShardContext } from "../shard-context.js";
 import { HitOrder } from "./ranking/hit-order.js";
+import { shardRefusal } from "./ranking/sorted-field.js";
 import { constantWeight, weightFor } from "./scorers/weight-for.js";
 import type { SearchOptions, SearchResult } from "./search-options.js";
 import { SegmentSearch, type ShardSearch } from "./segment-search.js";
@@ -33,6 +34,13 @@ export function runSearch(context: ShardContext, plan: Plan, options: SearchOpti
 
 function prepare(context: ShardContext, plan: Plan, options: SearchOptions): ShardSearch {
   const { size, sort, trackScores, searchAfter, after } = options;
+  const stray = sort.find((key) => !key.nested && context.reader.mapping.field(key.field)?.nestedPath !== undefined);
+  if (stray) {
+    throw shardRefusal(
+      context,
+      `it is mandatory to set the [nested] option on the nested sort field: [${stray.field}].`,
+    );
+  }
   const showsScores = size > 0 && (sort.length === 0 || trackScores || sort.some((key) => key.field === "_score"));
   const needsScores = showsScores || options.minScore !== undefined || options.collector?.needsScores;
   const weight = needsScores ? weightFor(context, plan) : constantWeight(plan, 0);

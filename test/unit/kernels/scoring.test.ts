@@ -150,3 +150,13 @@ test("ranks are gathered within bounds, and the kth is found", () => {
     );
   });
 });
+
+test("frequencies become scores where they lie", () => {
+  forSeeds((random) => {
+    const [offsets, frequencies] = [randomOffsets(random), randomScores(random)];
+    const lengths = OFFSETS.map(() => random.int(0, 254));
+    const scores = store(f32, frequencies);
+    kernels.scoreFrequencies(toBitset(offsets), scores, store(u8, lengths), store(f32, INVERSE_NORMS), WEIGHT);
+    expect(read(f32, scores, offsets)).toEqual(offsets.map((offset) => bm25(frequencies[offset], lengths[offset])));
+  });
+});

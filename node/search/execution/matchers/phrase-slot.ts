@@ -1,10 +1,10 @@
-import { WINDOW_SHIFT, type PostingsCursor } from "../../../engine/segment/segment.js";
-import { allocate, f64, i32, scratch, u8, type Address } from "../../../kernels/heap.js";
+import { POSTINGS_BLOCK_DOCS, WINDOW_SHIFT, type PostingsCursor } from "../../../engine/segment/segment.js";
+import { allocate, f64, scratch, u8, type Address } from "../../../kernels/heap.js";
 import { addOccurrences, countOccurrences, listStarts } from "../../../kernels/phrases.js";
 import { selectPostings } from "../../../kernels/scoring.js";
 import type { TermMatcher } from "./term-matcher.js";
 
-const SELECTED = allocate(128);
+const SELECTED = allocate(POSTINGS_BLOCK_DOCS);
 const LEAST_CAPACITY = 256;
 
 /** One place of a phrase, and what its terms say about where the phrase starts. */
@@ -26,11 +26,8 @@ export class PhraseSlot {
     this.#eachBlock(window, mask, (postings, selected) => {
       const frequencies = postings.frequencies();
       const out = this.#extend(countOccurrences(SELECTED, selected, frequencies));
-      for (let i = 0, at = out; i < selected; i++) {
-        const index = u8[SELECTED + i];
-        listStarts(SELECTED + i, 1, postings.docs, frequencies, postings.positions(index), this.offset, at);
-        at += 8 * i32[(frequencies >> 2) + index];
-      }
+      const positions = postings.selectedPositions(SELECTED, selected);
+      listStarts(SELECTED, selected, postings.docs, frequencies, positions, this.offset, out);
     });
     if (this.terms.length > 1) this.#sortDistinct();
   }

@@ -1,16 +1,32 @@
-import { WINDOW_DOCS, WINDOW_SHIFT } from "../../../engine/segment/segment.js";
-import type { Column, ColumnCursor, Segment, TermCursor } from "../../../engine/segment/segment.js";
-import { f64, i32 } from "../../../kernels/heap.js";
+import type { Column, Segment, TermCursor } from "../../../engine/segment/segment.js";
 import { gatherValueRanks } from "../../../kernels/scoring.js";
 import type { Numeric } from "../../../mapping/field-type.js";
-import type { ShardReader } from "../../shard-reader.js";
+import type { ShardContext } from "../../shard-context.js";
 import type { SortKey, SortValue } from "../../sort.js";
 import { docsInWindow } from "../segment-scope.js";
+import { ColumnValues } from "./column-values.js";
+import { NestedChildren } from "./nested-children.js";
 import { signed, WHOLE_SEGMENT, type RankKey, type SegmentKey } from "./rank-key.js";
-import { narrow, type SortedField, type SortedNumbers, type SortedTerms } from "./sorted-field.js";
+import { narrow, sortedField, type SortedNumbers, type SortedTerms } from "./sorted-field.js";
 
-export function columnKey({ segments }: ShardReader, key: SortKey, field: SortedField): RankKey {
+/** Where a key's values are in one segment. */
+interface KeySource {
+  readonly segment: Segment;
+  readonly values: ColumnValues | undefined;
+  /** A document's values, ascending, if its sort value is not simply the least or greatest of its own. */
+  readonly listValues: ((doc: number) => Numeric[]) | undefined;
+}
+
+export function columnKey(context: ShardContext, key: SortKey): RankKey {
+  const { segments } = context.reader;
+  const field = sortedField(context, key);
+  const nested = field.type && key.nested && new NestedChildren(context, key.nested);
   const columnOf = (index: number): Column | undefined => field.type && segments[index].segment.column(field.type.path);
+  const listerOf = (index: number, values: ColumnValues): KeySource["listValues"] => {
+    if (nested) return childValues(values, nested.forSegment(index), nested.most);
+    const blends = key.mode !== undefined && key.mode !== "min" && key.mode !== "max";
+    return blends && values.column.valueCount > values.column.docCount ? (doc) => values.all(doc) : undefined;
+  };
   return {
     parse: (value) => field.parse(value),
     priority(index) {
@@ -18,48 +34,48 @@ export function columnKey({ segments }: ShardReader, key: SortKey, field: Sorted
       const column = columnOf(index);
       return !column ? Number.MAX_VALUE : key.descending ? -column.max : column.min;
     },
-    forSegment: (index) =>
-      field.storage === "keyword"
-        ? new OrdinalKey(segments[index].segment, columnOf(index), key, field)
-        : new NumberKey(segments[index].segment, columnOf(index), key, field),
+    forSegment(index) {
+      const column = columnOf(index);
+      const values = column && new ColumnValues(column);
+      const source = { segment: segments[index].segment, values, listValues: values && listerOf(index, values) };
+      return field.storage === "keyword" ? new OrdinalKey(source, key, field) : new NumberKey(source, key, field);
+    },
   };
 }
 
-/** Ranks documents by the least or greatest of their values in a column. */
+function childValues(
+  values: ColumnValues,
+  childrenOf: (root: number) => number[],
+  most: number,
+): (root: number) => Numeric[] {
+  return (root) => {
+    const lists = childrenOf(root).map((child) => values.all(child));
+    const used = lists.filter((list) => list.length > 0).slice(0, most);
+    return used.flat().sort((a, b) => (a < b ? -1 : Number(a > b)));
+  };
+}
+
+/** Ranks documents by their values in a column, and bounds windows by its headers. */
 abstract class ColumnKey implements SegmentKey {
   gather: SegmentKey["gather"];
   protected missingRank: Numeric = Infinity;
-  protected readonly cursor: ColumnCursor | undefined;
   readonly #greatest: boolean;
-  #window = -1;
-  /** As indexes into the heap's views. */
-  #starts = 0;
-  #values = 0;
 
+  /** `cast` keeps the order of values. */
   constructor(
-    private readonly segment: Segment,
-    protected readonly column: Column | undefined,
+    private readonly source: KeySource,
     protected readonly key: SortKey,
+    private readonly cast?: (value: Numeric) => Numeric,
   ) {
-    const cursor = (this.cursor = column?.cursor());
+    const { values, listValues } = source;
     const greatest = (this.#greatest = key.mode === undefined ? key.descending : key.mode === "max");
     const sign = key.descending ? -1 : 1;
-    if (!cursor) return;
+    if (!values || listValues || cast) return;
     this.gather = (window, mask, _, low, high, { offsets, sums }) => {
-      this.#load(window);
+      values.load(window);
+      const { starts, doubles } = values;
       const missing = Number(this.missingRank);
-      return gatherValueRanks(
-        mask,
-        this.#starts * 4,
-        this.#values * 8,
-        greatest,
-        sign,
-        missing,
-        low,
-        high,
-        offsets,
-        sums,
-      );
+      return gatherValueRanks(mask, starts, doubles, greatest, sign, missing, low, high, offsets, sums);
     };
   }
 
@@ -67,80 +83,56 @@ abstract class ColumnKey implements SegmentKey {
   abstract toRank(value: SortValue): Numeric;
 
   rank(doc: number): Numeric {
-    if (!this.cursor) return this.missingRank;
-    this.#load(doc >> WINDOW_SHIFT);
-    const offset = doc & (WINDOW_DOCS - 1);
-    const first = this.#starts ? i32[this.#starts + offset] : offset;
-    const end = this.#starts ? i32[this.#starts + offset + 1] : offset + 1;
-    return first === end ? this.missingRank : signed(this.choose(first, end), this.key.descending);
+    const { values, listValues } = this.source;
+    const value = listValues ? this.combine(listValues(doc)) : values?.extreme(doc, this.#greatest);
+    return value === undefined ? this.missingRank : this.#rankOf(value);
   }
 
   best(window: number): Numeric {
-    const present = this.#presentBound(window, this.key.descending);
-    if (present === undefined) return this.missingRank;
-    return this.missingRank < present && this.#hasGaps(window) ? this.missingRank : present;
+    if (this.source.listValues) return -Infinity;
+    const present = this.#headerRank(window, this.key.descending);
+    return present === undefined || (this.missingRank < present && this.#hasGaps(window)) ? this.missingRank : present;
   }
 
   worst(window: number): Numeric {
-    const present = this.#presentBound(window, !this.key.descending);
-    if (present === undefined) return this.missingRank;
-    return this.missingRank > present && this.#hasGaps(window) ? this.missingRank : present;
+    if (this.source.listValues) return Infinity;
+    const present = this.#headerRank(window, !this.key.descending);
+    return present === undefined || (this.missingRank > present && this.#hasGaps(window)) ? this.missingRank : present;
   }
 
-  /** The value that a document sorts by, given where its values are in the window. */
-  protected choose(first: number, end: number): Numeric {
-    return this.valueAt(this.#greatest ? end - 1 : first);
+  protected combine(ascending: readonly Numeric[]): Numeric | undefined {
+    return ascending.at(this.#greatest ? -1 : 0);
   }
 
-  protected valueAt(index: number): Numeric {
-    return this.column!.wide ? this.cursor!.exact(index) : f64[this.#values + index];
+  #rankOf(value: Numeric): Numeric {
+    return signed(this.cast ? this.cast(value) : value, this.key.descending);
   }
 
-  /** A bound of the values that documents sort by, given a header's bound of those they have. */
-  protected widen(header: number, upper: boolean): Numeric {
-    return this.column!.wide ? header + (upper ? 1 : -1) * Math.ceil(Math.abs(header) * Number.EPSILON) : header;
-  }
-
-  #presentBound(window: number, upper: boolean): Numeric | undefined {
-    const { column } = this;
-    if (!column) return undefined;
+  /** The rank of a bound on the window's values, unless it has none. */
+  #headerRank(window: number, upper: boolean): Numeric | undefined {
+    const column = this.source.values?.column;
     const whole = window === WHOLE_SEGMENT;
-    if ((whole ? column.docCount : column.docCounts[window]) === 0) return undefined;
+    if (!column || (whole ? column.docCount : column.docCounts[window]) === 0) return undefined;
     const header = whole ? (upper ? column.max : column.min) : (upper ? column.maxes : column.mins)[window];
-    return signed(this.widen(header, upper), this.key.descending);
+    const rounding = column.wide ? Math.ceil(Math.abs(header) * Number.EPSILON) : 0;
+    return this.#rankOf(upper ? header + rounding : header - rounding);
   }
 
   #hasGaps(window: number): boolean {
-    const { column, segment } = this;
-    if (window === WHOLE_SEGMENT) return column!.docCount < segment.docCount;
-    return column!.docCounts[window] < docsInWindow(segment, window);
-  }
-
-  #load(window: number): void {
-    if (window === this.#window) return;
-    const cursor = this.cursor!;
-    cursor.load(window);
-    this.#window = window;
-    this.#starts = cursor.starts() >> 2;
-    this.#values = cursor.doubles() >> 3;
+    const { segment, values } = this.source;
+    if (window === WHOLE_SEGMENT) return values!.column.docCount < segment.docCount;
+    return values!.column.docCounts[window] < docsInWindow(segment, window);
   }
 }
 
 class NumberKey extends ColumnKey {
-  /** A mode that makes a new value out of several. */
-  readonly #blend: "sum" | "avg" | "median" | undefined;
-
   constructor(
-    segment: Segment,
-    column: Column | undefined,
+    source: KeySource,
     key: SortKey,
     private readonly field: SortedNumbers,
   ) {
-    super(segment, column, key);
-    const several = column !== undefined && column.valueCount > column.docCount;
-    this.#blend = several && key.mode !== "min" && key.mode !== "max" ? key.mode : undefined;
+    super(source, key, field.cast);
     this.missingRank = this.toRank(field.missing);
-    if (this.#blend || field.cast) this.gather = undefined;
   }
 
   toValue(rank: Numeric): Numeric {
@@ -151,33 +143,20 @@ class NumberKey extends ColumnKey {
     return signed(value as Numeric, this.key.descending);
   }
 
-  protected override choose(first: number, end: number): Numeric {
-    const value = this.#blend ? this.#blended(first, end) : super.choose(first, end);
-    return this.field.cast ? this.field.cast(value) : value;
-  }
-
-  protected override widen(header: number, upper: boolean): Numeric {
-    if (this.#blend) return upper ? Infinity : -Infinity;
-    const bound = super.widen(header, upper);
-    return this.field.cast ? this.field.cast(bound) : bound;
-  }
-
-  #blended(first: number, end: number): Numeric {
-    if (this.#blend === "median") {
-      const skipped = (end - first - 1) >> 1;
-      first += skipped;
-      end -= skipped;
-    }
-    const values = Array.from({ length: end - first }, (_, i) => this.valueAt(first + i));
-    const divisor = this.#blend === "sum" ? 1 : values.length;
+  /** As in Elasticsearch, a mean of whole numbers is worked out in doubles and then rounded. */
+  protected override combine(ascending: readonly Numeric[]): Numeric | undefined {
+    const { mode } = this.key;
+    if (mode === undefined || mode === "min" || mode === "max") return super.combine(ascending);
+    const skipped = mode === "median" ? (ascending.length - 1) >> 1 : 0;
+    const values = ascending.slice(skipped, ascending.length - skipped);
+    if (values.length <= 1) return values[0];
     const { storedKind } = this.field;
     if (storedKind === "float" || storedKind === "double") {
-      const value = values.reduce<number>((sum, item) => sum + Number(item), 0) / divisor;
+      const value = values.reduce<number>((sum, item) => sum + Number(item), 0) / (mode === "sum" ? 1 : values.length);
       return storedKind === "float" ? Math.fround(value) : value;
     }
     const sum = values.reduce<bigint>((total, item) => total + BigInt(item), 0n);
-    const quotient = sum / BigInt(divisor);
-    return narrow(quotient + BigInt(Math.round(Number(sum % BigInt(divisor)) / divisor)));
+    return narrow(mode === "sum" ? sum : BigInt(Math.round(Number(sum) / values.length)));
   }
 }
 
@@ -186,13 +165,12 @@ class OrdinalKey extends ColumnKey {
   readonly #terms: TermCursor | undefined;
 
   constructor(
-    segment: Segment,
-    column: Column | undefined,
+    source: KeySource,
     key: SortKey,
     private readonly field: SortedTerms,
   ) {
-    super(segment, column, key);
-    this.#terms = field.type && segment.terms(field.type.path)?.cursor();
+    super(source, key);
+    this.#terms = field.type && source.segment.terms(field.type.path)?.cursor();
     this.missingRank = this.toRank(field.missing);
   }
 

@@ -7,7 +7,6 @@ import type { ShardHit, SortKey, SortValue } from "../../sort.js";
 import { compareSortValues, type SortValuesComparator } from "../compare-hits.js";
 import { columnKey } from "./column-keys.js";
 import { docKey, scoreKey, type RankKey, type SegmentKey } from "./rank-key.js";
-import { sortedField } from "./sorted-field.js";
 
 const BY_SCORE: SortKey = { field: "_score", descending: true };
 const BY_SEQ_NO: SortKey = { field: SEQ_NO_FIELD, descending: false };
@@ -44,7 +43,7 @@ export class HitOrder {
     this.#all = all;
     this.#keys = all.map((key) => {
       if (key.field === "_score") return scoreKey(key.descending);
-      return isDoc(key) ? docKey(reader, key.descending) : columnKey(reader, key, sortedField(context, key));
+      return isDoc(key) ? docKey(reader, key.descending) : columnKey(context, key);
     });
     const [first] = all;
     this.needsScores = all.some((key) => key.field === "_score");

@@ -28,10 +28,9 @@ const KINDS = new Map<string, NumberKind>([
 export type SortedField = SortedNumbers | SortedTerms;
 
 export function sortedField(context: ShardContext, key: SortKey): SortedField {
-  const { mapping, indexName, indexUuid } = context.reader;
+  const { mapping, indexName } = context.reader;
   const type = mapping.field(key.field);
-  const refuse = (reason: string): TrawlError =>
-    new TrawlError(400, "query_shard_exception", reason, { index_uuid: indexUuid, index: indexName });
+  const refuse = (reason: string): TrawlError => shardRefusal(context, reason);
   if (key.field === "_id") throw illegalArgument("Fielddata access on the _id field is disallowed");
   if (type?.storage === "text") {
     throw illegalArgument(
@@ -54,6 +53,13 @@ export function sortedField(context: ShardContext, key: SortKey): SortedField {
     throw refuse("we only support AVG, MEDIAN and SUM on number based fields");
   }
   return new SortedTerms(context, key, type);
+}
+
+export function shardRefusal({ reader }: ShardContext, reason: string): TrawlError {
+  return new TrawlError(400, "query_shard_exception", reason, {
+    index_uuid: reader.indexUuid,
+    index: reader.indexName,
+  });
 }
 
 function hasOwnMissing(key: SortKey): key is SortKey & { missing: Scalar } {

@@ -136,7 +136,7 @@ function readPostings(segment, { path, storage }) {
         for (let i = 0, count = postings.load(block); i < count; i++) {
           const doc = i32[(postings.docs >> 2) + i];
           const frequency = i32[(postings.frequencies() >> 2) + i];
-          const positions = storage === "text" ? postings.positions(i) >> 2 : 0;
+          const positions = storage === "text" ? positionsOf(postings, i) >> 2 : 0;
           list.push(positions ? [doc, ...i32.subarray(positions, positions + frequency)] : [doc]);
           const impacts = postings.impacts + 4 * block;
           const bounded =
@@ -249,4 +249,11 @@ export function expectSegmentToHold(r, segment, documents) {
   });
   expect(wrong).toEqual([]);
   expect(segment.findId("absent")).toEqual([]);
+}
+
+/** Where the positions of the loaded block's `index`th document are. */
+export function positionsOf(postings, index) {
+  const selected = scratch(1);
+  u8[selected] = index;
+  return postings.selectedPositions(selected, 1);
 }

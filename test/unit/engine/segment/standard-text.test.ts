@@ -2,6 +2,7 @@ import { buildAnalysis } from "../../../../node/analysis/index-analysis.js";
 import { i32, withScratch } from "../../../../node/kernels/heap.js";
 import { buildShard } from "../../../support/build-shard.js";
 import { Random } from "../../../support/random.js";
+import { positionsOf } from "./model.js";
 
 test("the kernel splits ASCII text as the standard analyzer does", () => {
   const r = new Random(1);
@@ -25,7 +26,7 @@ test("the kernel splits ASCII text as the standard analyzer does", () => {
       for (let block = 0; block < postings.blockCount; block++) {
         for (let i = 0, count = postings.load(block); i < count; i++) {
           for (let k = 0; k < i32[(postings.frequencies() >> 2) + i]; k++) {
-            found[i32[(postings.docs >> 2) + i]][i32[(postings.positions(i) >> 2) + k]] = Buffer.from(
+            found[i32[(postings.docs >> 2) + i]][i32[(positionsOf(postings, i) >> 2) + k]] = Buffer.from(
               terms.term(),
             ).toString();
           }

@@ -184,7 +184,7 @@ export function naiveSortValue({ fields }: Doc, { field, descending, mode, missi
   if (chosen === "min" || values.length === 1) return values[0];
   if (chosen === "max") return values.at(-1)!;
   const used = chosen === "median" ? [values[(values.length - 1) >> 1], values[values.length >> 1]] : values;
-  const base = typeof values[0] === "bigint" ? values[0] : 0n;
-  const total = sum(used.map((value) => Number(BigInt(value) - base)));
-  return chosen === "sum" ? base * BigInt(used.length) + BigInt(total) : base + BigInt(Math.round(total / used.length));
+  if (chosen === "median" && values.length % 2 === 1) return used[0];
+  const total = used.reduce<bigint>((sum, value) => sum + BigInt(value), 0n);
+  return chosen === "sum" ? total : BigInt(Math.round(Number(total) / used.length));
 }

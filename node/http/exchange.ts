@@ -6,14 +6,17 @@ import { filterPaths } from "./filter-path.js";
 import { UrlParameters } from "./parameters.js";
 import { prettyJson } from "./pretty-json.js";
 import { NO_BODY } from "./request-body.js";
-import type { Method, Parameters, RestRequest, RestResponse } from "./route.js";
+import type { Method, Parameters, Rendered, RestRequest, RestResponse } from "./route.js";
 
 const JSON_TYPE = "application/json";
 const TEXT_TYPE = "text/plain; charset=UTF-8";
+/** Smaller pieces, on average, cost less to copy into one than to write one by one. */
+const MIN_UNJOINED_PIECE_BYTES = 8192;
 const MAX_WARNINGS = 20;
 const MAX_WARNING_LENGTH = 500;
 
-function toBytes(json: string | Uint8Array): Uint8Array {
+function toBytes(json: Rendered): Uint8Array {
+  if (Array.isArray(json)) return Buffer.concat(json);
   return typeof json === "string" ? Buffer.from(json) : json;
 }
 
@@ -80,17 +83,22 @@ export class Exchange implements RestRequest {
     return value === "" || value === "true";
   }
 
-  #sendJson(status: number, json: string | Uint8Array, extra?: RestResponse["headers"]): void {
+  #sendJson(status: number, json: Rendered, extra?: RestResponse["headers"]): void {
     this.#send(status, JSON_TYPE, this.#asksFor("pretty") ? prettyJson(toBytes(json)) : json, extra);
   }
 
-  #send(status: number, type: string, body: string | Uint8Array, extra: RestResponse["headers"]): void {
-    const length = String(Buffer.byteLength(body));
-    const headers = ["X-Elastic-Product", "Elasticsearch", "content-type", type, "content-length", length];
+  #send(status: number, type: string, body: Rendered, extra: RestResponse["headers"]): void {
+    const length = Array.isArray(body) ? body.reduce((sum, piece) => sum + piece.length, 0) : Buffer.byteLength(body);
+    const headers = ["X-Elastic-Product", "Elasticsearch", "content-type", type, "content-length", String(length)];
     if (extra) for (const [name, value] of Object.entries(extra)) headers.push(name, headerSafe(value));
     for (const warning of this.#warnings ?? [])
       headers.push("Warning", `299 Trawl ${headerSafe(JSON.stringify(warning))}`);
     this.response.sendDate = false;
-    this.response.writeHead(status, headers).end(body);
+    const response = this.response.writeHead(status, headers);
+    if (!Array.isArray(body)) return void response.end(body);
+    if (length < body.length * MIN_UNJOINED_PIECE_BYTES) return void response.end(Buffer.concat(body, length));
+    response.cork();
+    for (const piece of body) response.write(piece);
+    response.end();
   }
 }

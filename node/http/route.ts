@@ -30,9 +30,12 @@ export interface RestRequest {
   warn(message: string): void;
 }
 
-/** `rendered` is JSON that is already text or bytes; `text` is sent as text/plain. The status defaults to 200. */
+/** JSON that is already text, bytes, or bytes in pieces. */
+export type Rendered = string | Uint8Array | Uint8Array[];
+
+/** `text` is sent as text/plain. The status defaults to 200. */
 export type RestResponse = { readonly status?: number; readonly headers?: Readonly<Record<string, string>> } & (
-  { readonly json: Json } | { readonly rendered: string | Uint8Array } | { readonly text: string }
+  { readonly json: Json } | { readonly rendered: Rendered } | { readonly text: string }
 );
 
 export interface Route {

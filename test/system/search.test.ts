@@ -190,6 +190,14 @@ test("top_hits shows nested documents with their place in the root", async () =>
   expect(hit._source).toEqual({ n: 9 });
 });
 
+test("a large reply arrives whole", async () => {
+  const source = { padding: "é".repeat(100_000) };
+  await node.request("PUT", "/large", { mappings: { dynamic: false } });
+  await node.request("PUT", "/large/_doc/1?refresh=true", source);
+  expect((await search("/large/_search")).hits.hits[0]._source).toEqual(source);
+  expect(await search("/large/_search?filter_path=hits.hits._id")).toEqual({ hits: { hits: [{ _id: "1" }] } });
+});
+
 test("a search of no index is empty, and still checked", async () => {
   expect(await search("/nothing-*/_search")).toMatchObject({ _shards: { total: 0 }, hits: { hits: [] } });
   expect((await node.request("POST", "/nothing-*/_search", { query: { nope: {} } })).status).toBe(400);

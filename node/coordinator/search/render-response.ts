@@ -6,6 +6,7 @@ import { shardsSection } from "./shard-failures.js";
 
 const AGGREGATIONS_KEY = Buffer.from(']},"aggregations":');
 const END_OF_HITS = Buffer.from("]}");
+const END_OF_RESPONSE = Buffer.from("}");
 
 /**
  * A search's response as pieces to join, without its closing brace, so that `_msearch` can add a status. The hits and
@@ -29,12 +30,10 @@ export function responsePieces(outcome: SearchOutcome, totalAsInteger: boolean):
   return pieces;
 }
 
-const END_OF_RESPONSE = Buffer.from("}");
-
-export function renderResponse(outcome: SearchOutcome, totalAsInteger: boolean): Buffer {
+export function renderResponse(outcome: SearchOutcome, totalAsInteger: boolean): Uint8Array[] {
   const pieces = responsePieces(outcome, totalAsInteger);
   pieces.push(END_OF_RESPONSE);
-  return Buffer.concat(pieces);
+  return pieces;
 }
 
 function totalMember({ total, totalIsLowerBound }: SearchSummary, asInteger: boolean): string {

@@ -5,6 +5,7 @@ import type { NodeServices } from "../../coordinator/node-services.js";
 import { forEachLimited } from "../../coordinator/search/for-each-limited.js";
 import { responsePieces } from "../../coordinator/search/render-response.js";
 import { search, type Search } from "../../coordinator/search/search.js";
+import { errorJson } from "../error-trace.js";
 import { UrlParameters } from "../parameters.js";
 import type { Parameters, RestRequest, Route } from "../route.js";
 import {
@@ -74,14 +75,19 @@ function parseSearches({ body, params, signal }: RestRequest, now: number): Sear
   });
 }
 
-async function answer(node: NodeServices, request: Search, totalAsInteger: boolean): Promise<Uint8Array[]> {
+async function answer(node: NodeServices, request: Search, url: Parameters): Promise<Uint8Array[]> {
+  const totalAsInteger = url.boolean("rest_total_hits_as_int") ?? false;
   try {
     return [...responsePieces(await search(node, request), totalAsInteger), SUCCESS];
   } catch (thrown) {
     if (request.signal?.aborted) throw thrown;
     const error = TrawlError.from(thrown);
     if (error.status === 500) node.logger.error({ err: error }, "search failed");
-    return [Buffer.from(stringifyJson(error.toResponse()))];
+    return [
+      Buffer.from(
+        stringifyJson({ error: errorJson(error, url.boolean("error_trace") ?? false), status: error.status }),
+      ),
+    ];
   }
 }
 
@@ -93,17 +99,16 @@ export const multiSearchRoutes: Route[] = [
     async handle(request, node) {
       const { params } = request;
       const startedAt = node.clock.elapsed();
-      const totalAsInteger = params.boolean("rest_total_hits_as_int") ?? false;
       // More would only lengthen the workers' queue, ahead of other clients' searches.
       const useful = SEARCHES_PER_WORKER * node.workers.workers.length * node.cluster.state.nodes.size;
       const limit = Math.min(useful, positiveParameter(params, "max_concurrent_searches") ?? useful);
       const responses: Uint8Array[][] = [];
       await forEachLimited(parseSearches(request, node.clock.now()), limit, async (each, i) => {
-        responses[i] = await answer(node, each, totalAsInteger);
+        responses[i] = await answer(node, each, params);
       });
       const head = Buffer.from(`{"took":${Math.floor(node.clock.elapsed() - startedAt)},"responses":[`);
       const pieces = responses.flatMap((response, i) => (i === 0 ? response : [COMMA, ...response]));
-      return { rendered: Buffer.concat([head, ...pieces, Buffer.from("]}")]) };
+      return { rendered: [head, ...pieces, Buffer.from("]}")] };
     },
   },
 ];

@@ -121,10 +121,11 @@ test("open scrolls are bounded, and every way of ending one makes room", async (
   expect(await openScroll(index)).toBeDefined();
 });
 
-test("a scroll expires", async () => {
-  const [index] = await filledIndex(1, 10);
+test("a scroll expires, but not between the phases of a page", async () => {
+  const [index] = await filledIndex(2, 10);
   const id = await openScroll(index, "1ms");
-  await sleep(50);
+  expect(id).toBeDefined();
+  await sleep(200);
   expect((await nextPage(id)).status).toBe(404);
 });
 

@@ -7,7 +7,7 @@ import { ColumnValues } from "./column-values.js";
 import type { FetchOptions, FieldRequest } from "./fetch-options.js";
 import type { FetchedDocument } from "./fetched-document.js";
 import { expandFields } from "./field-names.js";
-import { requestedFields, storedFields, type FieldsReader } from "./source-fields.js";
+import { metadataFields, requestedFields, storedFields, type FieldsReader } from "./source-fields.js";
 
 /** Gives a hit's `fields`, from `stored_fields`, `docvalue_fields` and `fields`; nothing if the request has none. */
 export function fieldsSection(
@@ -19,6 +19,7 @@ export function fieldsSection(
   if (options.docValueFields.length > 0) readers.push(docValueFields(context, options.docValueFields));
   if (options.fields.length > 0) readers.push(requestedFields(context, options.fields));
   if (readers.length === 0) return undefined;
+  readers.push(metadataFields(context, [...options.docValueFields, ...options.fields]));
   return (document) => {
     const found = readers.flatMap((read) => read(document)).filter(([, values]) => values.length > 0);
     return found.length > 0 ? Object.fromEntries(found) : undefined;

@@ -1,4 +1,6 @@
+import { illegalArgument } from "../../base/errors.js";
 import { stringifyJson, type Json } from "../../base/json.js";
+import { formatBytes, MIB } from "../../base/units.js";
 import { filterSource } from "../../mapping/source/source-filter.js";
 import type { SearchQueries } from "../request/search-source.js";
 import type { ShardContext } from "../shard-context.js";
@@ -23,6 +25,9 @@ export interface FetchedHit {
 /** An optional member of a hit, which is left out if it has no value. */
 type Section = readonly [key: string, value: (document: FetchedDocument) => Json | undefined];
 
+/** Below the longest string that V8 can make. */
+const MAX_FETCHED_BYTES = 500 * MIB;
+
 const decoder = new TextDecoder();
 
 /** Loads what a request wants to see of its hits on one shard. It lives inside one `withScratch`. */
@@ -32,6 +37,7 @@ export class HitFetcher {
   readonly #index: string;
   readonly #showsSource: boolean;
   readonly #sections: Section[] = [];
+  #fetchedBytes = 0;
 
   constructor(
     private readonly context: ShardContext,
@@ -58,7 +64,13 @@ export class HitFetcher {
     const hits = new Array<FetchedHit>(addresses.length);
     for (const rank of ranks) {
       this.context.deadline.check();
-      hits[rank] = this.#describe(this.#documents.read(addresses[rank]));
+      const hit = (hits[rank] = this.#describe(this.#documents.read(addresses[rank])));
+      this.#fetchedBytes += (hit.source?.length ?? 0) + hit.sections.length;
+      if (this.#fetchedBytes > MAX_FETCHED_BYTES) {
+        throw illegalArgument(
+          `The hits of one shard exceed [${formatBytes(MAX_FETCHED_BYTES)}]. Lower [size], or filter [_source].`,
+        );
+      }
     }
     return hits;
   }

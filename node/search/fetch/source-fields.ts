@@ -27,12 +27,18 @@ interface SourceField {
 /** The types whose values cannot be made again from what is indexed. */
 const SHOWN_AS_WRITTEN = /^(binary|geo_point|\w+_range)$/;
 
-const METADATA = new Map<string, (document: FetchedDocument, index: string) => Json | undefined>([
+const METADATA = new Map<string, (document: FetchedDocument, index: string) => Json>([
   ["_id", ({ stored }) => stored.id],
   ["_index", (_, index) => index],
   ["_version", ({ stored }) => stored.version],
   ["_seq_no", ({ stored }) => stored.seqNo],
 ]);
+
+/** What every document has outside its source. Only a full name asks for it. */
+export function metadataFields({ reader }: ShardContext, requests: readonly FieldRequest[]): FieldsReader {
+  const wanted = [...METADATA].filter(([name]) => requests.some(({ field }) => field === name));
+  return (document) => wanted.map(([name, read]) => [name, [read(document, reader.indexName)]]);
+}
 
 export function storedFields(
   { reader, now }: { readonly reader: Pick<ShardReader, "mapping">; readonly now: number },
@@ -63,12 +69,10 @@ export function requestedFields({ reader, now }: ShardContext, requests: readonl
       return { name, field, show: presenter(field, applies ? format : undefined, now) };
     }),
   );
-  const metadata = [...METADATA].filter(([name]) => requests.some(({ field }) => field === name));
   const unmapped = requests.filter((request) => request.includeUnmapped).map(({ field }) => field);
   return (document) => [
     ...readLevel(mapping, fields, document.parsed, document.nestedPath),
     ...(unmapped.length > 0 ? readUnmapped(mapping, unmapped, document) : []),
-    ...metadata.map(([name, read]): Entry => [name, [read(document, indexName) ?? null]]),
   ];
 }
 

@@ -58,9 +58,10 @@ export class Holds {
     hold.cancelExpiry?.();
   }
 
-  leave(hold: Hold): void {
+  /** `graceMillis` outlasts a shorter keep-alive, for a request that is to be followed by its next phase. */
+  leave(hold: Hold, graceMillis = 0): void {
     if (--hold.users > 0 || this.find(hold.kind, hold.id) !== hold) return;
-    hold.cancelExpiry = this.clock.after(hold.keepAliveMillis, () => this.#release(hold));
+    hold.cancelExpiry = this.clock.after(Math.max(hold.keepAliveMillis, graceMillis), () => this.#release(hold));
   }
 
   /** Releases some holds of a kind, or all of them, and returns how many snapshots they kept. */

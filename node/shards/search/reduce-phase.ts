@@ -40,9 +40,10 @@ function mergeHits(request: SearchRequest, results: readonly ShardResult[]): Pic
 
 /** What the response says about a fully reduced result. */
 export function summarize(request: SearchRequest, result: ShardResult, maxBuckets: number | undefined): SearchSummary {
-  const { trackTotalHits: limit, aggregations, typedKeys } = request;
+  const { trackTotalHits: limit, aggregations, typedKeys, totalAsInteger } = request;
   const stringify = result.holdsSources ? stringifyWithSources : stringifyJson;
-  const rendered = result.partials && renderAggregations(aggregations, result.partials, { typedKeys, maxBuckets });
+  const rendered =
+    result.partials && renderAggregations(aggregations, result.partials, { typedKeys, totalAsInteger, maxBuckets });
   return {
     total: limit === undefined ? undefined : Math.min(result.total, limit),
     totalIsLowerBound: result.totalIsLowerBound || result.total > (limit ?? 0),

@@ -27,6 +27,9 @@ export interface SearchServiceParts {
 /** How long a search's snapshots outlive a coordinator that has died between two phases. */
 const ORPHAN_MILLIS = 5 * 60_000;
 
+/** However short a keep-alive is, a snapshot waits this long for the next phase of the same search. */
+const BETWEEN_PHASES_MILLIS = 10_000;
+
 const LIMITS = {
   scroll: { setting: "search.max_open_scroll_context", name: "scroll" },
   point_in_time: { setting: "search.max_open_pit_context", name: "point in time" },
@@ -48,16 +51,24 @@ export class SearchService {
     transport.handle(actions.holdShard, (request) => this.#using(request, () => Promise.resolve()));
     transport.handle(actions.releaseHolds, ({ kind, ids }) => this.#holds.release(kind, ids));
     transport.handle(actions.collectShardStatistics, (request, signal) =>
-      this.#using(request, (snapshot) => this.#run(tasks.statisticsTask, request, snapshot, signal)),
+      this.#using(
+        request,
+        (snapshot) => this.#run(tasks.statisticsTask, request, snapshot, signal),
+        BETWEEN_PHASES_MILLIS,
+      ),
     );
     transport.handle(actions.explainOnShard, (request, signal) =>
       this.#using(request, (snapshot) => this.#run(tasks.explainTask, request, snapshot, signal)),
     );
     transport.handle(actions.queryShard, (request, signal) =>
-      this.#using(request, async (snapshot) => ({
-        result: await this.#run(tasks.queryTask, request, snapshot, signal),
-        source: request.search ? undefined : snapshot.search?.source,
-      })),
+      this.#using(
+        request,
+        async (snapshot) => ({
+          result: await this.#run(tasks.queryTask, request, snapshot, signal),
+          source: request.search ? undefined : snapshot.search?.source,
+        }),
+        BETWEEN_PHASES_MILLIS,
+      ),
     );
     transport.handle(actions.fetchShard, (request, signal) => this.#fetch(tasks.fetchTask, request, signal));
     transport.handle(actions.searchOnlyShard, (request, signal) => this.#fetch(tasks.wholeSearchTask, request, signal));
@@ -98,7 +109,11 @@ export class SearchService {
   }
 
   /** Keeps the request's snapshot alive while `job` runs, even if its hold is released meanwhile. */
-  async #using<Result>(request: SnapshotRequest, job: (snapshot: Snapshot) => Promise<Result>): Promise<Result> {
+  async #using<Result>(
+    request: SnapshotRequest,
+    job: (snapshot: Snapshot) => Promise<Result>,
+    graceMillis = 0,
+  ): Promise<Result> {
     const { open, position } = request;
     const lease = open && this.parts.shards.lease(open.shardId);
     let retained = lease;
@@ -116,7 +131,7 @@ export class SearchService {
       return await job(snapshot);
     } finally {
       retained?.release();
-      if (hold) this.#holds.leave(hold);
+      if (hold) this.#holds.leave(hold, graceMillis);
     }
   }
 

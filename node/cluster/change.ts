@@ -7,6 +7,13 @@ export interface ChangeContext {
   readonly newId: () => string;
   /** The master's own settings, which stand behind the cluster's. */
   readonly nodeSettings: Settings;
+  /** By node id, as each last reported it. */
+  readonly diskUsage: ReadonlyMap<string, DiskUsage>;
+}
+
+export interface DiskUsage {
+  readonly totalBytes: number;
+  readonly availableBytes: number;
 }
 
 /** A pure function. It throws to refuse, and returns the same state if there is nothing to do. */

@@ -26,7 +26,13 @@ export interface IndexMetadata {
   /** By shard. Each start of a primary raises its term. */
   readonly primaryTerms: readonly number[];
   /** By shard: the copies that hold every acknowledged write. Empty until the shard has first started. */
-  readonly inSyncAllocationIds: readonly (readonly string[])[];
+  readonly inSync: readonly (readonly InSyncCopy[])[];
+}
+
+/** It may be unassigned now: its node then still has the data, and can become the primary again. */
+export interface InSyncCopy {
+  readonly allocationId: string;
+  readonly nodeId: string;
 }
 
 /** What a template, or a request to create an index, gives the index. */
@@ -79,14 +85,28 @@ export interface ShardCopy {
   /** Failures since it last started, and the time before which it is not tried again. */
   readonly failedAttempts?: number;
   readonly retryAt?: number;
+  /** Where an unassigned copy was, and when it was lost. It waits a while for that node to return. */
+  readonly lastNodeId?: string;
+  readonly unassignedAt?: number;
+  /** A relocation's target: an extra replica, which takes the place of the copy with this allocation id. */
+  readonly replaces?: string;
+  /** Asks a primary to drain its writes, so that the replica with this allocation id can be promoted. */
+  readonly handOverTo?: string;
 }
 
 export interface NodeInfo {
   readonly id: string;
   readonly name: string;
   readonly host: string;
+  /** New each time the node's process starts. */
+  readonly incarnation: string;
+  /** `host:port`. A single node has none. */
+  readonly transportAddress: string | undefined;
   readonly httpAddress: string | undefined;
+  /** Elasticsearch's: `master`, `data`, `data_hot`, `data_warm`, `data_content`... A coordinator has none. */
   readonly roles: readonly string[];
+  /** It is about to stop: it gives up its primaries, and gets no new copies. */
+  readonly stopping?: boolean;
   readonly attributes: Readonly<Record<string, string>>;
 }
 
@@ -96,6 +116,7 @@ export interface ClusterState {
   readonly clusterUuid: string;
   readonly epoch: number;
   readonly version: number;
+  /** In a node's own view, also nothing while it does not hear from that master. */
   readonly masterNodeId: string | undefined;
   readonly nodes: ReadonlyMap<string, NodeInfo>;
   /** By name. */

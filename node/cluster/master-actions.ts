@@ -69,7 +69,7 @@ export interface ShardReport {
 }
 
 function masterAction<Request>(name: string): Action<Request, Committed> {
-  return defineAction(`master/${name}`);
+  return defineAction(`master/${name}`, "control");
 }
 
 export const createIndex = masterAction<CreateIndexRequest>("create-index");
@@ -84,6 +84,18 @@ export const updateClusterSettings =
   masterAction<Record<"persistent" | "transient", SettingsUpdate>>("update-cluster-settings");
 export const shardStarted = masterAction<ShardReport>("shard-started");
 export const shardFailed = masterAction<ShardReport & { readonly reason: string }>("shard-failed");
+
+/** What a primary asks for. It is refused with a `stale_primary_exception` unless the copy is the primary of this term. */
+export interface PrimaryRequest extends ShardReport {
+  readonly primaryTerm: number;
+}
+
+/** Starts a replica that has caught up, and which the primary already waits for. */
+export const markInSync = masterAction<PrimaryRequest & { readonly replica: string }>("mark-in-sync");
+/** Takes copies out of the in-sync set, and fails those that are assigned. */
+export const dropCopies = masterAction<PrimaryRequest & { readonly copies: readonly string[]; readonly reason: string }>("drop-copies");
+/** Answers `handOverTo`: no write is in flight, and the primary takes none until the state says otherwise. */
+export const primaryDrained = masterAction<PrimaryRequest & { readonly target: string }>("primary-drained");
 
 /** Changes nothing, but takes its turn behind the changes that are already waiting. */
 export const waitForTasks = masterAction<undefined>("wait-for-tasks");

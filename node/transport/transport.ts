@@ -1,14 +1,29 @@
 import type { Action } from "../base/action.js";
 
-/** `signal` aborts when the sender no longer wants the response. */
+/** `signal` aborts when the sender no longer wants the response, or its connection has closed. */
 export type TransportHandler<Request, Response> = (
   request: Request,
   signal?: AbortSignal,
 ) => Response | Promise<Response>;
 
-/** Typed requests between nodes. The receiver takes over any bytes in a request: the sender must not touch them again. */
+export interface Peer {
+  readonly transportAddress: string | undefined;
+  readonly incarnation: string;
+}
+
+/**
+ * Typed requests between nodes. Values are plain data: Map, Set, bigint, undefined and typed arrays too. A request to
+ * this node itself is a plain call, so neither side may change or transfer what the other might still use.
+ *
+ * Requests to one node on one lane reach its handlers in order, unless the connection breaks. Nothing times out by
+ * itself. A request fails with a 503 `node_not_connected_exception` if it was certainly not delivered, and with a 503
+ * `node_disconnected_exception` if it may have been. Aborting `signal` rejects at once, with a
+ * `task_cancelled_exception`, and aborts the handler's signal.
+ */
 export interface Transport {
   readonly localNodeId: string;
+  /** Where other nodes reach this one, as `host:port`. A single node has none. */
+  readonly address: string | undefined;
   handle<Request, Response>(action: Action<Request, Response>, handler: TransportHandler<Request, Response>): void;
   send<Request, Response>(
     nodeId: string,
@@ -16,4 +31,15 @@ export interface Transport {
     request: Request,
     signal?: AbortSignal,
   ): Promise<Response>;
+  /** For a node that is not known by its id yet, such as a seed. */
+  sendTo<Request, Response>(
+    address: string,
+    action: Action<Request, Response>,
+    request: Request,
+    signal?: AbortSignal,
+  ): Promise<Response>;
+  /** The nodes of the cluster, by id. Requests that wait for a node, or an incarnation, that is no longer here fail. */
+  setPeers(peers: ReadonlyMap<string, Peer>): void;
+  /** Hears when the control connection that this node opened to a peer has closed, or could not be opened. */
+  onDisconnect(listener: (nodeId: string) => void): void;
 }

@@ -45,7 +45,7 @@ const MAPPING = {
   properties: {
     body: text,
     title: text,
-    tag: keyword,
+    tag: { ...keyword, use_similarity: true },
     code: keyword,
     time: long,
     size: long,

@@ -67,8 +67,9 @@ interface AggregationKernels {
     count: number,
     out: Address,
   ) => number;
-  /** Adds one to the i32 of each listed bucket. */
-  readonly countBuckets: (buckets: Address, count: number, counts: Address) => void;
+  /** Adds one to the i32 of each listed bucket. All are below `limit`. */
+  readonly countBuckets: (buckets: Address, count: number, limit: number, counts: Address) => void;
+  readonly addToBuckets: (buckets: Address, amounts: Address, count: number, counts: Address) => void;
   /** Lists the buckets in `from..end` whose count is not 0, and returns how many there are. */
   readonly listCounted: (counts: Address, from: number, end: number, out: Address) => number;
 }
@@ -84,5 +85,6 @@ export const {
   pairKeys,
   numberWords,
   countBuckets,
+  addToBuckets,
   listCounted,
 } = kernelExports as AggregationKernels;

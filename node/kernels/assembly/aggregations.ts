@@ -142,25 +142,48 @@ function addCount(counts: usize, bucket: i32, amount: i32): void {
   store<i32>(address, load<i32>(address) + amount);
 }
 
-export function countBuckets(buckets: usize, count: i32, counts: usize): void {
+// Adding to one counter again and again waits for memory each time. So runs are added at once, and where there are
+// few buckets, neighbouring entries take turns among four counters each.
+const FEW_BUCKETS = 128;
+const TURNS = memory.data(16 * FEW_BUCKETS, 16);
+
+function isRun(buckets: usize): bool {
+  const first = v128.load32_splat(buckets);
+  const front = v128.or(v128.xor(first, v128.load(buckets)), v128.xor(first, v128.load(buckets, 16)));
+  const back = v128.or(v128.xor(first, v128.load(buckets, 32)), v128.xor(first, v128.load(buckets, 48)));
+  return !v128.any_true(v128.or(front, back));
+}
+
+export function countBuckets(buckets: usize, count: i32, limit: i32, counts: usize): void {
   const end = buckets + ((<usize>count) << 2);
+  const inTurns = limit <= FEW_BUCKETS && count >= 4 * limit;
+  const step: usize = inTurns ? 4 * FEW_BUCKETS : 0;
+  const first = inTurns ? TURNS : counts;
+  const second = first + step;
+  const third = second + step;
+  const fourth = third + step;
   for (; buckets + 64 <= end; buckets += 64) {
-    // Adding to one counter again and again waits for memory each time, and data in time order does little else.
-    const first = v128.load32_splat(buckets);
-    const front = v128.or(v128.xor(first, v128.load(buckets)), v128.xor(first, v128.load(buckets, 16)));
-    const back = v128.or(v128.xor(first, v128.load(buckets, 32)), v128.xor(first, v128.load(buckets, 48)));
-    if (!v128.any_true(v128.or(front, back))) {
+    if (isRun(buckets)) {
       addCount(counts, load<i32>(buckets), 16);
       continue;
     }
     for (let next = buckets; next < buckets + 64; next += 16) {
-      addCount(counts, load<i32>(next), 1);
-      addCount(counts, load<i32>(next, 4), 1);
-      addCount(counts, load<i32>(next, 8), 1);
-      addCount(counts, load<i32>(next, 12), 1);
+      addCount(first, load<i32>(next), 1);
+      addCount(second, load<i32>(next, 4), 1);
+      addCount(third, load<i32>(next, 8), 1);
+      addCount(fourth, load<i32>(next, 12), 1);
     }
   }
   for (; buckets < end; buckets += 4) addCount(counts, load<i32>(buckets), 1);
+  if (!inTurns) return;
+  for (let bucket = 0; bucket < limit; bucket++) {
+    addCount(counts, bucket, at(first, bucket) + at(second, bucket) + at(third, bucket) + at(fourth, bucket));
+  }
+  memory.fill(TURNS, 0, 16 * FEW_BUCKETS);
+}
+
+export function addToBuckets(buckets: usize, amounts: usize, count: i32, counts: usize): void {
+  for (let i = 0; i < count; i++) addCount(counts, at(buckets, i), at(amounts, i));
 }
 
 export function listCounted(counts: usize, from: i32, end: i32, out: usize): i32 {

@@ -6,7 +6,7 @@ import { global } from "./buckets/global.js";
 import { histogram } from "./buckets/histogram.js";
 import { ipRange } from "./buckets/ip-range.js";
 import { missing } from "./buckets/missing.js";
-import { nested } from "./buckets/nested.js";
+import { nested, reverseNested } from "./buckets/nested.js";
 import { dateRange, range } from "./buckets/range.js";
 import { terms } from "./buckets/terms.js";
 import { cardinality } from "./metrics/cardinality.js";
@@ -35,6 +35,7 @@ export const AGGREGATION_TYPES: Readonly<Record<string, AggregationType<unknown,
   percentile_ranks: percentileRanks,
   percentiles,
   range,
+  reverse_nested: reverseNested,
   stats,
   sum,
   terms,

@@ -74,15 +74,13 @@ export class ShardJob {
     );
   }
 
-  /** For work after the last match, when a timeout must leave what there is. Tells whether `work` ran to its end. */
-  whileTimeRemains(work: () => void): boolean {
+  /** For work outside the search itself, where nothing else would catch a timeout and keep what there is. */
+  whileTimeRemains(work: () => void): void {
     try {
       work();
-      return true;
     } catch (error) {
       if (!(error instanceof TimedOut)) throw error;
       this.timedOut = true;
-      return false;
     }
   }
 }

@@ -1,4 +1,4 @@
-import { countBuckets, denseBuckets, listCounted, pairKeys } from "../../../kernels/aggregations.js";
+import { addToBuckets, countBuckets, denseBuckets, listCounted, pairKeys } from "../../../kernels/aggregations.js";
 import { i32, type Address } from "../../../kernels/heap.js";
 import { inBuckets, inOneBucket, type Batch } from "../batch.js";
 import { BucketArray } from "../bucket-array.js";
@@ -9,6 +9,7 @@ import { WordNumbers } from "../values/word-numbers.js";
 const MAX_DENSE_COUNTS = 2 ** 21;
 const MAX_DENSE_PARENTS = 2 ** 14;
 
+const TALLIED_COUNTS = 4096;
 const NONE = new Int32Array(0);
 
 /** Numbers the buckets of one aggregation, each a pair of its parent's bucket and a key, and counts their documents. */
@@ -63,13 +64,18 @@ export class BucketTable {
 
   /** Counts a batch that `assign` gave. */
   add(batch: Batch): Batch {
-    if (batch.buckets === 0) this.addTo(batch.bucket, batch.docs.count);
-    else countBuckets(batch.buckets, batch.docs.count, this.#counts.reserve(batch.limit));
+    if (batch.buckets === 0) this.#addTo(batch.bucket, batch.docs.count);
+    else countBuckets(batch.buckets, batch.docs.count, batch.limit, this.#counts.reserve(batch.limit));
     return batch;
   }
 
-  addTo(bucket: number, count: number): void {
-    i32[(this.#counts.reserve(this.size) >> 2) + bucket] += count;
+  /** Adds an amount for each of some keys, all in the parent's bucket 0. Both lists are i32s. */
+  addAmounts(keys: Address, amounts: Address, count: number): void {
+    if (!this.#pairs && this.#width > 0) {
+      this.size = Math.max(this.size, this.#width);
+      return addToBuckets(keys, amounts, count, this.#counts.reserve(this.size));
+    }
+    for (let i = 0; i < count; i++) this.#addTo(this.bucketOf(0, i32[(keys >> 2) + i]), i32[(amounts >> 2) + i]);
   }
 
   /** A pair's bucket, which is made if need be. */
@@ -87,6 +93,27 @@ export class BucketTable {
 
   count(bucket: number): number {
     return bucket < this.#counts.capacity ? i32[(this.#counts.address >> 2) + bucket] : 0;
+  }
+
+  total(buckets: Int32Array): number {
+    const counts = this.#counts.reserve(this.size) >> 2;
+    let total = 0;
+    for (let i = 0; i < buckets.length; i++) total += i32[counts + buckets[i]];
+    return total;
+  }
+
+  /** Of many buckets, those that a tally of the counts cannot rule out from the `size` with the most documents. */
+  contenders(buckets: Int32Array, size: number): Int32Array {
+    if (buckets.length < TALLIED_COUNTS / 4 + 4 * size) return buckets;
+    const counts = this.#counts.reserve(this.size) >> 2;
+    const tally = new Int32Array(TALLIED_COUNTS);
+    for (let i = 0; i < buckets.length; i++) tally[Math.min(i32[counts + buckets[i]], TALLIED_COUNTS - 1)]++;
+    let least = TALLIED_COUNTS - 1;
+    let left = tally[least];
+    while (left < size) left += tally[--least];
+    const contenders = new Int32Array(left);
+    for (let i = 0, kept = 0; kept < left; i++) if (i32[counts + buckets[i]] >= least) contenders[kept++] = buckets[i];
+    return contenders;
   }
 
   key(bucket: number): number {
@@ -116,6 +143,10 @@ export class BucketTable {
     this.size = 0;
     this.#pairs?.clear();
     this.#counts.clear();
+  }
+
+  #addTo(bucket: number, count: number): void {
+    i32[(this.#counts.reserve(this.size) >> 2) + bucket] += count;
   }
 
   #counted(from: number, to: number): Int32Array {

@@ -40,7 +40,7 @@ export interface CompositePart {
   readonly buckets: BucketList<CompositeKey>;
 }
 
-const ALLOWED_PARENTS = ["filter", "nested"];
+const ALLOWED_PARENTS = ["filter", "nested", "reverse_nested"];
 const MAX_SOURCES = 100;
 
 export function parseCompositeParams(fields: JsonFields, { ancestors }: Position): CompositeParams {

@@ -26,6 +26,8 @@ const UNITS: Readonly<Record<string, CalendarUnit>> = {
   year: "year",
   "1y": "year",
 };
+/** Beyond this, arithmetic on milliseconds is not exact. */
+const MAX_CALENDAR_MILLIS = 2 ** 52;
 const MEAN_YEAR = 365.2425 * DAY;
 const MEAN_MILLIS = { ...UNIT_MILLIS, month: MEAN_YEAR / 12, quarter: MEAN_YEAR / 4, year: MEAN_YEAR };
 
@@ -34,9 +36,9 @@ export const dateScale: Scale<RoundingOptions> = {
   parse: (fields) => ({ ...parseInterval(fields), timeZone: fields.string("time_zone"), offset: parseOffset(fields) }),
   rounding,
   // As in Elasticsearch, bounds are rounded without the offset.
-  extendedTo: (options, bound) => dateRounding({ ...options, offset: 0 }).round(bound) + (options.offset ?? 0),
+  extendedTo: (options, bound) => rounding({ ...options, offset: 0 }).round(bound) + (options.offset ?? 0),
   within(options, min, max) {
-    const plain = dateRounding({ ...options, offset: 0 });
+    const plain = rounding({ ...options, offset: 0 });
     const [first, end] = [min, max].map((bound) => (Number.isFinite(bound) ? plain.round(bound) : bound));
     return (start) => start >= first && start < end;
   },
@@ -50,7 +52,11 @@ function rounding(options: RoundingOptions): Rounding {
   const isEven =
     (unit === undefined || unit in UNIT_MILLIS) && (zone === undefined || timeZone(zone).fixedOffset !== undefined);
   return {
-    round: (millis) => dates.round(Math.floor(millis)) + 0,
+    round(millis) {
+      if (!isEven && Math.abs(millis) > MAX_CALENDAR_MILLIS)
+        throw illegalArgument(`[${millis}] is too far from 1970 for a calendar`);
+      return dates.round(Math.floor(millis)) + 0;
+    },
     next: (start) => dates.next(start),
     interval: unit === undefined ? fixedMillis! : MEAN_MILLIS[unit],
     origin: isEven ? dates.round(0) : undefined,

@@ -1,6 +1,7 @@
 import { illegalArgument } from "../../../base/errors.js";
 import { isArray, isObject } from "../../../base/json.js";
 import { windowFilter } from "../../execution/window-filter.js";
+import type { Plan } from "../../plan.js";
 import { parseQuery } from "../../query/parse-query.js";
 import { planQuery } from "../../query/plan-query.js";
 import type { Query } from "../../query/query.js";
@@ -71,7 +72,8 @@ function queryBuckets(
   withRest: boolean,
 ): TestedBuckets {
   const { context } = job;
-  const plans = queries.map((query) => planQuery(query, context, parent.nestedPath));
+  let plans = queries.map((): Plan => ({ kind: "none" }));
+  job.whileTimeRemains(() => (plans = queries.map((query) => planQuery(query, context, parent.nestedPath))));
   return new TestedBuckets(
     aggregation,
     job,

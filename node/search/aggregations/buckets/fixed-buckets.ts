@@ -68,7 +68,7 @@ export abstract class FixedBuckets implements Aggregator<FixedPart> {
     }
     this.#buckets ||= this.job.perEntry(4);
     denseBuckets(entries.buckets, this.width, 0, place, docs.count, this.#buckets);
-    countBuckets(this.#buckets, docs.count, counts);
+    countBuckets(this.#buckets, docs.count, entries.limit * this.width, counts);
     this.children.collect(inBuckets(docs, this.#buckets, entries.limit * this.width));
   }
 }

@@ -18,7 +18,6 @@ import { WholeSegments } from "./whole-segments.js";
 
 /** With fewer terms, computing every term's sub-aggregations costs less than a second pass. */
 const MIN_TERMS_TO_DEFER = 1024;
-const COUNT_LEVELS = 4096;
 
 export class TermsAggregator implements Aggregator<TermsPart> {
   readonly #params: TermsParams;
@@ -77,7 +76,8 @@ export class TermsAggregator implements Aggregator<TermsPart> {
     const candidates = this.#candidates(parents);
     const compare = this.#comparator(candidates);
     const winners = candidates.map((buckets) => {
-      const best = firstBuckets(this.#contenders(buckets), this.#shardSize, compare);
+      const contenders = this.#byCountDescending() ? table.contenders(buckets, this.#shardSize) : buckets;
+      const best = firstBuckets(contenders, this.#shardSize, compare);
       this.job.buckets.add(best.length);
       return best;
     });
@@ -91,7 +91,7 @@ export class TermsAggregator implements Aggregator<TermsPart> {
     return splitBuckets(list, sizes).map((buckets, i) => ({
       format: source.reader.values.format,
       buckets,
-      otherCount: this.#total(candidates[i]) - this.#total(winners[i]),
+      otherCount: buckets.counts.reduce((rest, count) => rest - count, table.total(candidates[i])),
       error: this.#error(buckets.counts),
       excused: undefined,
     }));
@@ -173,19 +173,6 @@ export class TermsAggregator implements Aggregator<TermsPart> {
     });
   }
 
-  /** Of many buckets in the usual order, drops those that a tally of the counts shows to be out of the running. */
-  #contenders(buckets: Int32Array): ArrayLike<number> {
-    if (!this.#byCountDescending() || buckets.length < COUNT_LEVELS / 4 + 4 * this.#shardSize) return buckets;
-    const table = this.#table;
-    const tally = new Int32Array(COUNT_LEVELS);
-    for (let i = 0; i < buckets.length; i++) tally[Math.min(table.count(buckets[i]), COUNT_LEVELS - 1)]++;
-    let least = COUNT_LEVELS - 1;
-    for (let above = tally[least]; above < this.#shardSize;) above += tally[--least];
-    const contenders: number[] = [];
-    for (let i = 0; i < buckets.length; i++) if (table.count(buckets[i]) >= least) contenders.push(buckets[i]);
-    return contenders;
-  }
-
   #replay(recording: Recording, buckets: readonly number[]): Partial[][] {
     const { job } = this;
     const source = this.#source;
@@ -201,12 +188,6 @@ export class TermsAggregator implements Aggregator<TermsPart> {
       close: () => children.close(),
     });
     return children.partials(buckets.map((_, i) => i));
-  }
-
-  #total(buckets: ArrayLike<number>): number {
-    let total = 0;
-    for (let i = 0; i < buckets.length; i++) total += this.#table.count(buckets[i]);
-    return total;
   }
 
   #error(counts: readonly number[]): number {

@@ -53,8 +53,6 @@ export class WholeSegments {
       const cursor = dictionary.cursor();
       while (cursor.next()) i32[(address >> 2) + cursor.ordinal] = cursor.docFrequency;
     });
-    for (let ordinal = 0; ordinal < dictionary.termCount; ordinal++) {
-      table.addTo(table.bucketOf(0, source.rankOfValue(ordinal)), i32[(frequencies >> 2) + ordinal]);
-    }
+    table.addAmounts(source.segmentKeys, frequencies, dictionary.termCount);
   }
 }

@@ -102,7 +102,9 @@ function readableType(type: FieldType | undefined, name: string): FieldValues["t
     );
   }
   if (!type.aggregatable) {
-    throw illegalArgument(`Can't load fielddata on [${name}] because it has no doc values; set [doc_values] to true`);
+    throw illegalArgument(
+      `Can't load fielddata on [${name}] of type [${type.type}]: the field has no doc values to aggregate on`,
+    );
   }
   return type;
 }

@@ -6,7 +6,7 @@ import type { ShardJob } from "../shard-job.js";
 import type { ColumnReader } from "./column-reader.js";
 import type { BucketKey } from "./key-format.js";
 
-/** Is given one entry for each document, bucket and key. If `keys` is 0, all have `key` and `entries` is the batch read. */
+/** Is given one entry for each document, bucket and key. If `keys` is 0, all have `key`. */
 export type KeysConsumer = (entries: Batch, keys: Address, key: number) => void;
 
 /**

@@ -1,16 +1,21 @@
+import { WINDOW_BYTES } from "../../../engine/segment/segment.js";
 import { edgeKeys, gridKeys } from "../../../kernels/aggregations.js";
+import { andNotWindow, andWindow, copyWindow } from "../../../kernels/bitsets.js";
 import { bytes, f64, type Address } from "../../../kernels/heap.js";
 import type { Numeric } from "../../../mapping/field-type.js";
+import { WindowMatches } from "../../execution/window-filter.js";
+import { inOneBucket, type Batch } from "../batch.js";
 import type { ShardJob } from "../shard-job.js";
 import type { ColumnReader } from "./column-reader.js";
 import { canonicalInteger, type BucketKey } from "./key-format.js";
-import { KeySource } from "./key-source.js";
+import { KeySource, type KeysConsumer } from "./key-source.js";
 import { evenRounding, type Rounding } from "./rounding.js";
 import { WordNumbers } from "./word-numbers.js";
 
 const MAX_DENSE_INTEGERS = 2 ** 16;
 const MAX_GRID_KEYS = 2 ** 30;
 const MAX_EDGES = 2048;
+const MAX_CUTS = 3;
 /** Further from 0, neighbouring buckets' starts may be the same double. */
 const MAX_GRID_INDEX = 2 ** 46;
 
@@ -30,7 +35,7 @@ export function roundedKeys(job: ShardJob, reader: ColumnReader, rounding: Round
     return gridFor(job, reader, rounding, false) ?? new HashedKeys(job, reader, rounding);
   }
   const { min, max } = reader.shardRange();
-  const few = min <= max && (max - min) / rounding.interval < MAX_EDGES && Math.max(-min, max) < 2 ** 52;
+  const few = min <= max && (max - min) / rounding.interval < MAX_EDGES;
   return few ? new EdgeKeys(job, reader, rounding, min, max) : new HashedKeys(job, reader, rounding);
 }
 
@@ -45,6 +50,8 @@ function gridFor(job: ShardJob, reader: ColumnReader, rounding: Rounding, exact:
 /** A number's rank is the start of its bucket, or without a rounding the number itself. */
 abstract class NumberKeys extends KeySource {
   protected readonly joinsValues = true;
+  #part: WindowMatches | undefined;
+  #rest: Address = 0;
 
   constructor(
     job: ShardJob,
@@ -52,6 +59,12 @@ abstract class NumberKeys extends KeySource {
     protected readonly rounding: Rounding | undefined,
   ) {
     super(job, reader);
+  }
+
+  override read(batch: Batch, consume: KeysConsumer): void {
+    const starts = batch.buckets === 0 ? this.#fewBuckets(batch.docs.window) : undefined;
+    if (starts && starts.length > 1) this.#cut(batch, starts, consume);
+    else super.read(batch, consume);
   }
 
   rankOfValue(value: number): number {
@@ -75,6 +88,34 @@ abstract class NumberKeys extends KeySource {
     const widened = (edge: number, sign: number): number =>
       Number.isFinite(edge) ? edge + sign * (Math.abs(edge) + rounding.interval) * 1e-15 : edge;
     return [widened(Number(low), -1), widened(Math.max(end, Number(high) + rounding.interval), 1)];
+  }
+
+  /** The starts of a window's buckets, if they are few and each document has one whole number. */
+  #fewBuckets(window: number): number[] | undefined {
+    const { reader, rounding } = this;
+    const { headers } = reader;
+    if (!rounding || !headers || reader.values.format.family === "float") return undefined;
+    if (!Number.isInteger(rounding.interval) || !reader.isFull(window) || reader.hasSeveral(window)) return undefined;
+    const [min, max] = [headers.mins[window], headers.maxes[window]];
+    if (max - min > MAX_CUTS * rounding.interval || Math.max(-min, max) > MAX_GRID_INDEX) return undefined;
+    const starts: number[] = [];
+    for (let start = rounding.round(min); start <= max; start = rounding.next(start)) starts.push(start);
+    return starts.every(Number.isInteger) ? starts : undefined;
+  }
+
+  /** Compares the packed values with each edge, which is cheaper than decoding them. Times in order are mostly so. */
+  #cut({ docs, bucket }: Batch, starts: readonly number[], consume: KeysConsumer): void {
+    const { window, scores } = docs;
+    const part = (this.#part ??= new WindowMatches());
+    const rest = (this.#rest ||= this.job.take(WINDOW_BYTES));
+    copyWindow(rest, docs.bitset);
+    for (let i = 0, left = docs.count; left > 0; i++) {
+      if (i + 1 < starts.length) this.reader.matchRange(window, -Infinity, starts[i + 1] - 1, part.bitset);
+      else copyWindow(part.bitset, rest);
+      const count = andWindow(part.bitset, rest);
+      left = andNotWindow(rest, part.bitset);
+      if (count > 0) consume(inOneBucket(part.reset(window, count, false, scores), bucket), 0, this.keyOf(starts[i]));
+    }
   }
 }
 
@@ -114,13 +155,12 @@ class GridKeys extends NumberKeys {
 class EdgeKeys extends NumberKeys {
   readonly size: number;
   readonly #edges: Address;
-  readonly #keyByEdge = new Map<Numeric, number>();
+  readonly #one = this.job.take(16);
 
   constructor(job: ShardJob, reader: ColumnReader, rounding: Rounding, min: number, max: number) {
     super(job, reader, rounding);
     const edges = [rounding.round(min)];
     while (edges.at(-1)! <= max) edges.push(rounding.next(edges.at(-1)!));
-    edges.forEach((edge, key) => this.#keyByEdge.set(edge, key));
     this.size = edges.length - 1;
     this.#edges = job.take(8 * edges.length);
     f64.set(edges, this.#edges >> 3);
@@ -131,7 +171,9 @@ class EdgeKeys extends NumberKeys {
   }
 
   keyOf(rank: Numeric): number {
-    return this.#keyByEdge.get(rank)!;
+    f64[this.#one >> 3] = Number(rank);
+    edgeKeys(this.#one, 1, this.#edges, this.size + 1, this.#one + 8);
+    return bytes.readInt32LE(this.#one + 8);
   }
 
   protected encode(indexes: Address, count: number): void {

@@ -1,3 +1,5 @@
+import { illegalArgument } from "../../../base/errors.js";
+
 /** Cuts the number line into buckets. */
 export interface Rounding {
   /** The start of the bucket that holds `value`. */
@@ -12,6 +14,16 @@ export interface Rounding {
 
 export function evenRounding(interval: number, origin: number): Rounding {
   // Adding 0 turns -0 into 0.
-  const round = (value: number): number => Math.floor((value - origin) / interval) * interval + origin + 0;
-  return { interval, origin, round, next: (start) => round(start + 1.5 * interval) };
+  const startOf = (value: number): number => Math.floor((value - origin) / interval) * interval + origin + 0;
+  return {
+    interval,
+    origin,
+    round(value) {
+      const start = startOf(value);
+      if (!Number.isFinite(start))
+        throw illegalArgument(`[${value}] cannot be rounded to an interval of [${interval}]`);
+      return start;
+    },
+    next: (start) => startOf(start + 1.5 * interval),
+  };
 }

@@ -4,8 +4,6 @@ import type { SortKey, SortValue } from "../sort.js";
 import { sortedField } from "./ranking/sorted-field.js";
 import { shortestFloat } from "./shortest-float.js";
 
-export { shortestFloat };
-
 /** Turns the sort values of one shard's hits into the `sort` of a response, which `search_after` takes back. */
 export function formatSortValues(
   context: ShardContext,

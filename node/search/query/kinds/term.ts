@@ -52,7 +52,7 @@ export function termLeaf(planner: Planner, field: QueryField, value: Scalar): Pl
       const [from, to] = field.termRange(value) ?? [];
       if (from) return { kind: "term_range", field: field.path, from, to, includeFrom: true, includeTo: true };
       const term: Plan = { kind: "term", field: field.path, term: field.term(value) };
-      return field.family === "ip" ? constantScore(term) : term;
+      return field.scoresTerms ? term : constantScore(term);
     }
     case "number": {
       const range = field.range({ from: value, to: value, includeFrom: true, includeTo: true }, planner.context);
@@ -63,7 +63,7 @@ export function termLeaf(planner: Planner, field: QueryField, value: Scalar): Pl
   }
 }
 
-/** Elasticsearch scores a boolean as it does a keyword. The counts that BM25 needs are in the column's headers. */
+/** Elasticsearch scores a boolean by BM25. The counts that BM25 needs are in the column's headers. */
 function booleanScore(planner: Planner, field: NumberFieldType, value: number): number {
   let [docs, values, trues] = [0, 0, 0];
   for (const { segment } of planner.context.reader.segments) {

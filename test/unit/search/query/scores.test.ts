@@ -77,7 +77,7 @@ test("a word that stands twice scores twice", () => {
 describe("where every field has one word, a score is the word's rarity", () => {
   const rarity = (frequency: number, docs = 6) => Math.log(1 + (docs - frequency + 0.5) / (frequency + 0.5));
   const shard = buildShard({
-    mapping: { properties: { tag: { type: "keyword" } } },
+    mapping: { properties: { tag: { type: "keyword", use_similarity: true } } },
     segments: [
       [
         { w: "brown", other: "x", tag: "a", on: true },
@@ -92,7 +92,11 @@ describe("where every field has one word, a score is the word's rarity", () => {
     ],
   });
 
-  test("keywords and booleans", () => {
+  test("but a keyword scores 1 by default", () => {
+    expectScores(scoresOf(shard, { term: { "w.keyword": "brown" } }), { 0: 1, 3: 1 });
+  });
+
+  test("keywords with use_similarity, and booleans", () => {
     expectScores(scoresOf(shard, { term: { tag: "a" } }), { 0: rarity(1, 3) });
     expectScores(scoresOf(shard, { term: { on: false } }), { 1: rarity(2, 3), 3: rarity(2, 3) });
   });

@@ -6,6 +6,8 @@ type Listener = (state: ClusterState, previous: ClusterState) => void;
 
 /** The newest state that this node has been given, and those who wait for the next. */
 export class AppliedState implements ClusterView {
+  hasLeft = false;
+  readonly received = { fullStates: 0, compatibleDiffs: 0, incompatibleDiffs: 0 };
   readonly #clock: Clock;
   readonly #logger: Logger;
   readonly #listeners: Listener[] = [];
@@ -37,14 +39,21 @@ export class AppliedState implements ClusterView {
     this.#listeners.push(listener);
   }
 
-  async waitFor(condition: (state: ClusterState) => boolean, timeoutMillis: number): Promise<ClusterState | undefined> {
+  async waitFor(
+    condition: (state: ClusterState) => boolean,
+    timeoutMillis: number,
+    signal?: AbortSignal,
+  ): Promise<ClusterState | undefined> {
     if (condition(this.state)) return this.state;
+    if (signal?.aborted) return undefined;
     return new Promise((resolve, reject) => {
       const finish = (state?: ClusterState): void => {
         this.#waiters.delete(waiter);
         cancelTimer();
+        signal?.removeEventListener("abort", giveUp);
         resolve(state);
       };
+      const giveUp = (): void => finish();
       const waiter = (state: ClusterState): void => {
         try {
           if (condition(state)) finish(state);
@@ -53,7 +62,8 @@ export class AppliedState implements ClusterView {
           finish();
         }
       };
-      const cancelTimer = this.#clock.after(timeoutMillis < 0 ? Infinity : timeoutMillis, finish);
+      const cancelTimer = this.#clock.after(timeoutMillis < 0 ? Infinity : timeoutMillis, giveUp);
+      signal?.addEventListener("abort", giveUp);
       this.#waiters.add(waiter);
     });
   }

@@ -27,6 +27,8 @@ export interface IndexMetadata {
   readonly primaryTerms: readonly number[];
   /** By shard: the copies that hold every acknowledged write. Empty until the shard has first started. */
   readonly inSync: readonly (readonly InSyncCopy[])[];
+  /** A disk that holds one of its copies is nearly full, so it takes no writes. */
+  readonly flooded?: boolean;
 }
 
 /** It may be unassigned now: its node then still has the data, and can become the primary again. */
@@ -74,6 +76,16 @@ export interface ShardId {
   readonly shard: number;
 }
 
+/** Under Elasticsearch's names. */
+export type UnassignedReason =
+  | "INDEX_CREATED"
+  | "INDEX_REOPENED"
+  | "REPLICA_ADDED"
+  | "NODE_LEFT"
+  | "ALLOCATION_FAILED"
+  | "PRIMARY_FAILED"
+  | "REROUTE_CANCELLED";
+
 export interface ShardCopy {
   readonly primary: boolean;
   readonly state: "unassigned" | "initializing" | "started";
@@ -85,9 +97,16 @@ export interface ShardCopy {
   /** Failures since it last started, and the time before which it is not tried again. */
   readonly failedAttempts?: number;
   readonly retryAt?: number;
+  /** Where it failed, the latest last. On a started copy, these three are about attempts to move it. */
+  readonly failedNodes?: readonly string[];
   /** Where an unassigned copy was, and when it was lost. It waits a while for that node to return. */
   readonly lastNodeId?: string;
   readonly unassignedAt?: number;
+  readonly unassignedReason?: UnassignedReason;
+  /** It is still waiting for that node. */
+  readonly delayed?: boolean;
+  /** An initializing primary that a user has forced: it opens stale data, or discards what it finds and starts empty. */
+  readonly forced?: "stale" | "empty";
   /** A relocation's target: an extra replica, which takes the place of the copy with this allocation id. */
   readonly replaces?: string;
   /** Asks a primary to drain its writes, so that the replica with this allocation id can be promoted. */
@@ -130,6 +149,10 @@ export interface ClusterState {
   readonly indexTemplates: ReadonlyMap<string, IndexTemplate>;
   readonly persistentSettings: Settings;
   readonly transientSettings: Settings;
+  /** Names by id of the nodes that are to give up all their copies. An entry outlasts its node's restarts. */
+  readonly drainingNodes: ReadonlyMap<string, string>;
+  /** The ids of the latest once-only requests, oldest first, and when each was applied. */
+  readonly appliedRequests: ReadonlyMap<string, number>;
 }
 
 export const EMPTY_STATE: ClusterState = {
@@ -147,6 +170,8 @@ export const EMPTY_STATE: ClusterState = {
   indexTemplates: new Map(),
   persistentSettings: {},
   transientSettings: {},
+  drainingNodes: new Map(),
+  appliedRequests: new Map(),
 };
 
 /** The state with these indices added or replaced; the state itself if it holds them all already. */
@@ -160,8 +185,16 @@ export function withIndices(state: ClusterState, changed: readonly IndexMetadata
 /** This node's view of the cluster. */
 export interface ClusterView {
   readonly state: ClusterState;
+  /** The node has left the cluster in order to stop, so no master will be found again. */
+  readonly hasLeft?: boolean;
+  /** How many publications this node has been sent. An incompatible diff is one from a state that it did not have. */
+  readonly received?: Readonly<Record<"fullStates" | "compatibleDiffs" | "incompatibleDiffs", number>>;
   /** Listeners run in order, synchronously, after `state` has changed. */
   onChange(listener: (state: ClusterState, previous: ClusterState) => void): void;
-  /** The first state, the current one included, that satisfies `condition`; nothing if the time runs out first. */
-  waitFor(condition: (state: ClusterState) => boolean, timeoutMillis: number): Promise<ClusterState | undefined>;
+  /** The first state, the current one included, that satisfies `condition`; nothing after a timeout or an abort. */
+  waitFor(
+    condition: (state: ClusterState) => boolean,
+    timeoutMillis: number,
+    signal?: AbortSignal,
+  ): Promise<ClusterState | undefined>;
 }

@@ -1,9 +1,11 @@
 import { defineAction, type Action } from "../base/action.js";
+import type { Clock } from "../base/clock.js";
 import { TrawlError } from "../base/errors.js";
 import type { JsonObject } from "../base/json.js";
 import type { Transport } from "../transport/transport.js";
 import type {
   AliasMetadata,
+  ClusterState,
   ClusterView,
   ComponentTemplate,
   IndexDefinition,
@@ -68,20 +70,35 @@ export interface ShardReport {
   readonly allocationId: string;
 }
 
-function masterAction<Request>(name: string): Action<Request, Committed> {
+export interface MasterAction<Request> extends Action<Request, Committed> {
+  /**
+   * A user's change. Making it a second time would fail or undo a later one, so the master recognises a retry. It
+   * answers once the other nodes have the change too.
+   */
+  readonly once?: boolean;
+}
+
+/** A change that is harmless to repeat. */
+export function masterAction<Request>(name: string): MasterAction<Request> {
   return defineAction(`master/${name}`, "control");
 }
 
-export const createIndex = masterAction<CreateIndexRequest>("create-index");
-export const deleteIndices = masterAction<IndicesRequest>("delete-indices");
-export const setIndexState = masterAction<IndicesRequest & { readonly state: "open" | "close" }>("set-index-state");
+export function onceOnlyAction<Request>(name: string): MasterAction<Request> {
+  return { ...masterAction<Request>(name), once: true };
+}
+
+export const createIndex = onceOnlyAction<CreateIndexRequest>("create-index");
+export const deleteIndices = onceOnlyAction<IndicesRequest>("delete-indices");
+export const setIndexState = onceOnlyAction<IndicesRequest & { readonly state: "open" | "close" }>("set-index-state");
 export const putMapping = masterAction<PutMappingRequest>("put-mapping");
-export const updateSettings = masterAction<UpdateSettingsRequest>("update-settings");
-export const updateAliases = masterAction<readonly AliasChange[]>("update-aliases");
-export const putTemplate = masterAction<PutTemplate>("put-template");
-export const deleteTemplates = masterAction<DeleteTemplates>("delete-templates");
+/** The same change when a user asks for it, not a document. */
+export const updateMapping = onceOnlyAction<PutMappingRequest>("update-mapping");
+export const updateSettings = onceOnlyAction<UpdateSettingsRequest>("update-settings");
+export const updateAliases = onceOnlyAction<readonly AliasChange[]>("update-aliases");
+export const putTemplate = onceOnlyAction<PutTemplate>("put-template");
+export const deleteTemplates = onceOnlyAction<DeleteTemplates>("delete-templates");
 export const updateClusterSettings =
-  masterAction<Record<"persistent" | "transient", SettingsUpdate>>("update-cluster-settings");
+  onceOnlyAction<Record<"persistent" | "transient", SettingsUpdate>>("update-cluster-settings");
 export const shardStarted = masterAction<ShardReport>("shard-started");
 export const shardFailed = masterAction<ShardReport & { readonly reason: string }>("shard-failed");
 
@@ -93,32 +110,129 @@ export interface PrimaryRequest extends ShardReport {
 /** Starts a replica that has caught up, and which the primary already waits for. */
 export const markInSync = masterAction<PrimaryRequest & { readonly replica: string }>("mark-in-sync");
 /** Takes copies out of the in-sync set, and fails those that are assigned. */
-export const dropCopies = masterAction<PrimaryRequest & { readonly copies: readonly string[]; readonly reason: string }>("drop-copies");
+export const dropCopies = masterAction<
+  PrimaryRequest & { readonly copies: readonly string[]; readonly reason: string }
+>("drop-copies");
 /** Answers `handOverTo`: no write is in flight, and the primary takes none until the state says otherwise. */
 export const primaryDrained = masterAction<PrimaryRequest & { readonly target: string }>("primary-drained");
 
 /** Changes nothing, but takes its turn behind the changes that are already waiting. */
 export const waitForTasks = masterAction<undefined>("wait-for-tasks");
 
+/** Carries a once-only action, by name, under an id that stays the same when it is sent again. */
+export const changeOnce = masterAction<{ readonly id: string; readonly action: string; readonly request: unknown }>(
+  "change-once",
+);
+
+export interface PendingTask {
+  readonly insertOrder: number;
+  readonly source: string;
+  readonly waitMillis: number;
+  /** It is in the batch that is being committed. */
+  readonly executing: boolean;
+}
+
 export interface PendingTasks {
+  /** Both are of the tasks that are not executing yet. */
   readonly count: number;
   readonly longestWaitMillis: number;
+  readonly tasks: readonly PendingTask[];
 }
 
 export const pendingTasks = defineAction<undefined, PendingTasks>("master/pending-tasks");
 
-const STATE_TIMEOUT_MILLIS = 30_000;
+export function notMaster(): TrawlError {
+  return new TrawlError(503, "not_master_exception", "this node is not the elected master");
+}
 
-/** Sends a change to the master, and returns once this node's state holds it. */
+export interface MasterClient {
+  readonly cluster: ClusterView;
+  readonly transport: Transport;
+  readonly clock: Clock;
+}
+
+export const MASTER_TIMEOUT_MILLIS = 30_000;
+const RETRY_MILLIS = 100;
+const WORTH_RETRYING = new Set([
+  "not_master_exception",
+  "node_not_connected_exception",
+  "node_disconnected_exception",
+  "task_cancelled_exception",
+]);
+
+const requestCounts = new WeakMap<Transport, number>();
+
+/**
+ * Sends a change to the master, and returns once this node's state holds it. It waits for a master, and goes on to the
+ * next one, for `timeoutMillis` (negative: for ever). After a 503 the change may or may not have been made.
+ */
 export async function askMaster<Request>(
-  { cluster, transport }: { readonly cluster: ClusterView; readonly transport: Transport },
-  action: Action<Request, Committed>,
+  client: MasterClient,
+  action: MasterAction<Request>,
   request: Request,
+  timeoutMillis = MASTER_TIMEOUT_MILLIS,
 ): Promise<Committed> {
-  const master = cluster.state.masterNodeId;
-  if (master === undefined) throw new TrawlError(503, "master_not_discovered_exception", "no master is known");
-  const committed = await transport.send(master, action, request);
-  if (await cluster.waitFor((state) => state.version >= committed.version, STATE_TIMEOUT_MILLIS)) return committed;
+  const { cluster, transport } = client;
+  let id: string | undefined;
+  const committed = await withMaster(client, timeoutMillis, (master, signal) => {
+    // A single node never sends a request twice.
+    if (!action.once || transport.address === undefined) return transport.send(master, action, request, signal);
+    id ??= nextRequestId(client);
+    return transport.send(master, changeOnce, { id, action: action.name, request }, signal);
+  });
+  const isApplied = (state: ClusterState): boolean => state.version >= committed.version;
+  await cluster.waitFor((state) => isApplied(state) || cluster.hasLeft === true, MASTER_TIMEOUT_MILLIS);
+  if (isApplied(cluster.state)) return committed;
   const reason = `this node has not received version [${committed.version}] of the cluster state`;
   throw new TrawlError(503, "process_cluster_event_timeout_exception", reason);
+}
+
+/** Sends any request to the master, with the retries of `askMaster`. It must be harmless to repeat. */
+export function queryMaster<Request, Response>(
+  client: MasterClient,
+  action: Action<Request, Response>,
+  request: Request,
+  timeoutMillis = MASTER_TIMEOUT_MILLIS,
+): Promise<Response> {
+  return withMaster(client, timeoutMillis, (master, signal) => client.transport.send(master, action, request, signal));
+}
+
+function nextRequestId({ cluster, transport }: MasterClient): string {
+  const count = (requestCounts.get(transport) ?? 0) + 1;
+  requestCounts.set(transport, count);
+  return `${cluster.state.nodes.get(transport.localNodeId)?.incarnation}/${count}`;
+}
+
+async function withMaster<Response>(
+  { cluster, clock }: MasterClient,
+  timeoutMillis: number,
+  send: (master: string, signal: AbortSignal) => Promise<Response>,
+): Promise<Response> {
+  const deadline = timeoutMillis < 0 ? Infinity : clock.elapsed() + timeoutMillis;
+  const remaining = (): number => Math.max(0, deadline - clock.elapsed());
+  let failure: TrawlError | undefined;
+  do {
+    await cluster.waitFor((state) => state.masterNodeId !== undefined || cluster.hasLeft === true, remaining());
+    if (cluster.hasLeft) throw new TrawlError(503, "node_closed_exception", "the node is stopping");
+    const master = cluster.state.masterNodeId;
+    if (master === undefined) continue;
+    const isReplaced = (state: ClusterState): boolean => state.masterNodeId !== master;
+    const attempt = new AbortController();
+    const watch = new AbortController();
+    // The timeout is for finding a master. One that has the request gets time to commit it.
+    void cluster.waitFor(isReplaced, Math.max(remaining(), MASTER_TIMEOUT_MILLIS), watch.signal).then(() => {
+      if (!watch.signal.aborted) attempt.abort();
+    });
+    try {
+      return await send(master, attempt.signal);
+    } catch (error) {
+      if (!(error instanceof TrawlError && WORTH_RETRYING.has(error.type))) throw error;
+      failure = error;
+    } finally {
+      watch.abort();
+    }
+    await cluster.waitFor(isReplaced, Math.min(RETRY_MILLIS, remaining()));
+  } while (remaining() > 0);
+  const reason = `no master has answered within [${timeoutMillis}ms]`;
+  throw new TrawlError(503, "master_not_discovered_exception", reason, {}, failure);
 }

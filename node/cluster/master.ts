@@ -2,10 +2,10 @@ import type { Cancel, Clock } from "../base/clock.js";
 import { TrawlError } from "../base/errors.js";
 import type { Logger } from "../base/logger.js";
 import type { Settings } from "../base/settings.js";
-import { allocate, nextRetryAt } from "./allocation.js";
-import type { Change, ChangeContext } from "./change.js";
+import { allocate, nextRetryAt } from "./allocation/allocate.js";
+import type { Change, ChangeContext, DiskUsage } from "./change.js";
 import type { ClusterState } from "./cluster-state.js";
-import type { Committed, PendingTasks } from "./master-actions.js";
+import { notMaster, type Committed, type PendingTasks } from "./master-actions.js";
 import { forgetOldDeletions } from "./metadata/index-lifecycle.js";
 import { decodeState, encodeChanges } from "./store/state-codec.js";
 import type { StateStore } from "./store/state-store.js";
@@ -16,13 +16,17 @@ export interface MasterOptions {
   readonly logger: Logger;
   readonly newId: () => string;
   readonly settings: Settings;
+  readonly diskUsage: ReadonlyMap<string, DiskUsage>;
 }
 
 interface Task {
+  readonly source: string;
   readonly change: Change;
+  readonly insertOrder: number;
   readonly submittedAt: number;
   readonly resolve: (committed: Committed) => void;
   readonly reject: (error: unknown) => void;
+  refusal?: TrawlError;
 }
 
 const MAX_QUEUED_TASKS = 10_000;
@@ -30,11 +34,13 @@ const MAX_QUEUED_TASKS = 10_000;
 const BATCH_MILLIS = 20;
 const RETRY_MILLIS = 1000;
 
-/** Applies changes in batches. Nobody sees a state, or hears that a change succeeded, before the store holds it. */
+/** Applies changes in batches. Nobody sees a state, or hears how a change went, before the store holds it. */
 export class Master {
   readonly #options: MasterOptions;
   readonly #publish: (state: ClusterState) => void;
   readonly #queue: Task[] = [];
+  #batch: Task[] = [];
+  #submitted = 0;
   #state: ClusterState;
   #running: Promise<void> | undefined;
   #outcomeUnknown = false;
@@ -47,24 +53,45 @@ export class Master {
     this.#publish = publish;
   }
 
-  get pendingTasks(): PendingTasks {
-    const oldest = this.#queue.at(0);
-    const longestWaitMillis = oldest ? Math.round(this.#options.clock.elapsed() - oldest.submittedAt) : 0;
-    return { count: this.#queue.length, longestWaitMillis };
+  /** The last one that is known to be committed. */
+  get state(): ClusterState {
+    return this.#state;
   }
 
-  submit(change: Change): Promise<Committed> {
+  get pendingTasks(): PendingTasks {
+    const now = this.#options.clock.elapsed();
+    const tasks = [...this.#batch, ...this.#queue].map(({ insertOrder, source, submittedAt }, position) => ({
+      insertOrder,
+      source,
+      waitMillis: Math.round(now - submittedAt),
+      executing: position < this.#batch.length,
+    }));
+    return { count: this.#queue.length, longestWaitMillis: tasks.at(this.#batch.length)?.waitMillis ?? 0, tasks };
+  }
+
+  context(): ChangeContext {
+    const { clock, newId, settings, diskUsage } = this.#options;
+    return { now: clock.now(), newId, nodeSettings: settings, diskUsage };
+  }
+
+  submit(source: string, change: Change): Promise<Committed> {
     return new Promise((resolve, reject) => {
-      if (this.#stopped) throw new TrawlError(503, "node_closed_exception", "the node is stopping");
+      if (this.#stopped) throw notMaster();
       if (this.#queue.length >= MAX_QUEUED_TASKS) {
         throw new TrawlError(429, "es_rejected_execution_exception", "too many changes to the cluster state wait");
       }
-      this.#queue.push({ change, submittedAt: this.#options.clock.elapsed(), resolve, reject });
+      const submittedAt = this.#options.clock.elapsed();
+      this.#queue.push({ source, change, insertOrder: ++this.#submitted, submittedAt, resolve, reject });
       this.#running ??= this.#drain();
     });
   }
 
-  /** Finishes the changes already submitted. */
+  /** Every batch ends by allocating, so an empty change is enough. A failure is logged, and schedules the next try. */
+  reallocate(source: string): void {
+    this.submit(source, (state) => state).catch(() => undefined);
+  }
+
+  /** Finishes the changes already submitted, unless the store refuses them. */
   async stop(): Promise<void> {
     this.#stopped = true;
     await this.#running;
@@ -74,33 +101,43 @@ export class Master {
   async #drain(): Promise<void> {
     while (this.#queue.length > 0) {
       await new Promise<void>((resolve) => this.#options.clock.soon(resolve));
-      const accepted: Task[] = [];
       try {
         if (this.#outcomeUnknown) await this.#reread();
-        await this.#commit(this.#applyTasks(accepted));
-        for (const task of accepted) task.resolve({ version: this.#state.version });
+        await this.#commit(this.#applyTasks());
+        // A refusal waits too: it may rest on an earlier change of its batch, or on a deposed master's state.
+        for (const { refusal, resolve, reject } of this.#batch) {
+          if (refusal) reject(refusal);
+          else resolve({ version: this.#state.version });
+        }
       } catch (error) {
-        this.#options.logger.error({ err: error }, "failed to commit the cluster state");
-        const reason = `failed to commit the cluster state: ${TrawlError.from(error).message}`;
-        const failure = new TrawlError(503, "failed_to_commit_cluster_state_exception", reason);
-        for (const task of [...accepted, ...this.#queue.splice(0)]) task.reject(failure);
+        const failure = this.#failureOf(error);
+        for (const task of [...this.#batch, ...this.#queue.splice(0)]) task.reject(failure);
       }
+      this.#batch = [];
     }
     this.#running = undefined;
     this.#scheduleRetry();
   }
 
-  #applyTasks(accepted: Task[]): ClusterState {
-    const { clock, newId, settings } = this.#options;
-    const context: ChangeContext = { now: clock.now(), newId, nodeSettings: settings };
+  #failureOf(thrown: unknown): TrawlError {
+    const error = TrawlError.from(thrown);
+    if (error.type === "not_master_exception") return error;
+    this.#options.logger.error({ err: thrown }, "failed to commit the cluster state");
+    const reason = `failed to commit the cluster state: ${error.message}`;
+    return new TrawlError(503, "failed_to_commit_cluster_state_exception", reason);
+  }
+
+  #applyTasks(): ClusterState {
+    const { clock } = this.#options;
+    const context = this.context();
     const deadline = clock.elapsed() + BATCH_MILLIS;
     let state = forgetOldDeletions(this.#state);
     for (let task; (task = this.#queue.shift());) {
+      this.#batch.push(task);
       try {
         state = task.change(state, context);
-        accepted.push(task);
       } catch (error) {
-        task.reject(error);
+        task.refusal = TrawlError.from(error);
       }
       if (clock.elapsed() > deadline) break;
     }
@@ -108,11 +145,12 @@ export class Master {
   }
 
   async #commit(state: ClusterState): Promise<void> {
+    const { store } = this.#options;
     const previous = this.#state;
-    if (state === previous) return;
+    if (state === previous) return store.confirm?.();
     const changes = encodeChanges(previous, state);
     this.#outcomeUnknown = true;
-    await this.#options.store.commit(previous.version, changes);
+    await store.commit(previous.version, changes);
     this.#outcomeUnknown = false;
     this.#adopt({ ...state, version: previous.version + 1 });
   }
@@ -128,14 +166,13 @@ export class Master {
     this.#publish(state);
   }
 
-  /** Every batch ends by allocating, so an empty change is enough to try a failed shard again. */
   #scheduleRetry(): void {
     const { clock } = this.#options;
     this.#cancelRetry?.();
+    if (this.#stopped) return;
     const retryAt = nextRetryAt(this.#state);
-    if (retryAt === undefined || this.#stopped) return;
+    if (retryAt === undefined) return;
     const delay = Math.max(retryAt - clock.now(), this.#outcomeUnknown ? RETRY_MILLIS : 1);
-    // A failure is logged where it happens, and schedules the next try.
-    this.#cancelRetry = clock.after(delay, () => void this.submit((state) => state).catch(() => undefined));
+    this.#cancelRetry = clock.after(delay, () => this.reallocate("delayed-allocation"));
   }
 }

@@ -1,14 +1,18 @@
-import { hostname } from "node:os";
-import type { Action } from "../base/action.js";
+import type { Cancel } from "../base/clock.js";
 import { illegalArgument } from "../base/errors.js";
-import type { Settings } from "../base/settings.js";
-import type { Transport } from "../transport/transport.js";
-import { failShard, startShard } from "./allocation.js";
-import { AppliedState } from "./applied-state.js";
-import type { ChangeContext } from "./change.js";
-import type { ClusterState, ClusterView, NodeInfo } from "./cluster-state.js";
+import { serveAllocation } from "./allocation/serve-allocation.js";
+import type { ClusterOptions } from "./cluster-options.js";
+import type { ClusterView } from "./cluster-state.js";
+import { serveMemberAdmin } from "./etcd/member-admin.js";
 import * as actions from "./master-actions.js";
-import { Master, type MasterOptions } from "./master.js";
+import type { MasterService } from "./master-service.js";
+import { Candidate } from "./membership/candidate.js";
+import { askToLeave, handOver } from "./membership/departure.js";
+import { Discovery } from "./membership/discovery.js";
+import { Follower } from "./membership/follower.js";
+import { Leadership } from "./membership/leadership.js";
+import { findMaster } from "./membership/membership-actions.js";
+import { Office } from "./membership/office.js";
 import { changeAliases } from "./metadata/aliases.js";
 import { addIndex } from "./metadata/create-index.js";
 import { changeIndexState, removeIndices } from "./metadata/index-lifecycle.js";
@@ -16,89 +20,121 @@ import { addTemplate, removeTemplates } from "./metadata/templates.js";
 import { changeMapping, changeSettings } from "./metadata/update-index.js";
 import { changeClusterSettings } from "./settings/cluster-settings.js";
 import { decodeState } from "./store/state-codec.js";
+import type { StateStore } from "./store/state-store.js";
+import { every } from "./waiting.js";
 
-export interface ClusterOptions extends MasterOptions {
-  readonly transport: Transport;
-}
-
+/** To stop gracefully: `handOver`, stop taking requests, `leave`, close the shards, `stop`. */
 export interface RunningCluster {
-  /** Its first state already assigns this node its shards. */
+  /** A single node's first state already assigns it its shards. Any other node starts without a master. */
   readonly view: ClusterView;
-  /** Tells the cluster where clients reach this node, as `host:port`, once that is known. */
-  publishHttpAddress(address: string): Promise<void>;
+  /** Waits, for a bounded time, until other nodes have taken over this one's primaries. */
+  handOver(): Promise<void>;
+  /** Resigns as the master, and has this node removed. */
+  leave(): Promise<void>;
   stop(): Promise<void>;
 }
 
-const ATTRIBUTE_PREFIX = "node.attr.";
+const DISK_SAMPLE_MILLIS = 5000;
 
-/** Starts a cluster of one: this node is its master and holds every primary. */
+/** Starts this node's part in the cluster. With a `store` it is a cluster of one. */
 export async function startCluster(options: ClusterOptions): Promise<RunningCluster> {
-  const { store, transport, clock, logger, settings } = options;
-  const view = new AppliedState(decodeState(await store.load()), clock, logger);
-  const master = new Master(view.state, options, (state) => view.apply(state));
-  const node = localNode(transport.localNodeId, settings);
-  if ("cluster.blocks.read_only" in settings) {
+  if ("cluster.blocks.read_only" in options.settings) {
     throw illegalArgument("setting [cluster.blocks.read_only] can be given only through [_cluster/settings]");
   }
-  await master.submit((state, { newId }) => ({
-    ...state,
-    clusterName: String(settings["cluster.name"] ?? "trawl"),
-    clusterUuid: state.clusterUuid || newId(),
-    epoch: state.epoch || 1,
-    masterNodeId: node.id,
-    nodes: new Map([[node.id, node]]),
-    // The whole cluster has restarted, so no copy is running and what was transient is gone.
-    routing: new Map(),
-    transientSettings: {},
-  }));
-  serveChanges(transport, master);
+  const follower = new Follower(options);
+  const office = new Office(options.transport);
+  serveMetadata(office.service);
+  serveAllocation(office.service);
+  serveMemberAdmin(office.service, options.etcdMembers);
+  const stopSampling = await sampleDiskUsage(options, follower, office);
+  const cluster = options.store
+    ? await leadAlone(options, options.store, follower, office)
+    : takePart(options, follower, office);
   return {
-    view,
-    async publishHttpAddress(httpAddress) {
-      await master.submit((state) => ({
-        ...state,
-        nodes: new Map(state.nodes).set(node.id, { ...node, httpAddress }),
-      }));
+    ...cluster,
+    stop() {
+      stopSampling();
+      return cluster.stop();
     },
+  };
+}
+
+async function leadAlone(
+  options: ClusterOptions,
+  store: StateStore,
+  follower: Follower,
+  office: Office,
+): Promise<RunningCluster> {
+  const stored = decodeState(await store.load());
+  follower.identity.checkUuid(stored.clusterUuid);
+  // The whole cluster has restarted, so no copy is running. The first commit routes every open index anew.
+  await office.enter(new Leadership(options, store, { ...stored, nodes: new Map(), routing: new Map() }, follower));
+  return {
+    view: follower.view,
+    handOver: () => Promise.resolve(),
+    leave: () => Promise.resolve(),
     async stop() {
-      await master.stop();
+      follower.close();
+      await office.vacate();
       store.close();
     },
   };
 }
 
-function localNode(id: string, settings: Settings): NodeInfo {
-  const attributes = Object.entries(settings)
-    .filter(([name]) => name.startsWith(ATTRIBUTE_PREFIX))
-    .map(([name, value]) => [name.slice(ATTRIBUTE_PREFIX.length), String(value)] as const);
+function takePart(options: ClusterOptions, follower: Follower, office: Office): RunningCluster {
+  const { keyValueStore: etcd, transport, node } = options;
+  const discovery = new Discovery(options, follower);
+  const candidate = etcd && new Candidate(options, { etcd, follower, discovery, office });
+  transport.handle(findMaster, () => {
+    const { clusterName, clusterUuid, nodes, masterNodeId = "" } = follower.view.state;
+    if (office.established) return { leads: { clusterName, clusterUuid, nodeId: node.id } };
+    return { masterAddress: nodes.get(masterNodeId)?.transportAddress, unreachableLease: candidate?.unreachableLease };
+  });
+  const withdraw = async (): Promise<void> => {
+    discovery.stop();
+    await candidate?.stop();
+  };
   return {
-    id,
-    name: String(settings["node.name"] ?? "trawl-0"),
-    host: hostname(),
-    httpAddress: undefined,
-    roles: ["data", "master"],
-    attributes: Object.fromEntries(attributes),
+    view: follower.view,
+    handOver: () => handOver(options, follower),
+    async leave() {
+      await withdraw();
+      await askToLeave(options, follower);
+      follower.close();
+    },
+    async stop() {
+      await withdraw();
+      follower.close();
+      etcd?.close();
+    },
   };
 }
 
-function serveChanges(transport: Transport, master: Master): void {
-  function serve<Request>(
-    action: Action<Request, actions.Committed>,
-    change: (state: ClusterState, request: Request, context: ChangeContext) => ClusterState,
-  ): void {
-    transport.handle(action, (request) => master.submit((state, context) => change(state, request, context)));
-  }
-  serve(actions.createIndex, addIndex);
-  serve(actions.deleteIndices, removeIndices);
-  serve(actions.setIndexState, changeIndexState);
-  serve(actions.putMapping, changeMapping);
-  serve(actions.updateSettings, changeSettings);
-  serve(actions.updateAliases, changeAliases);
-  serve(actions.putTemplate, addTemplate);
-  serve(actions.deleteTemplates, removeTemplates);
-  serve(actions.updateClusterSettings, changeClusterSettings);
-  serve(actions.shardStarted, startShard);
-  serve(actions.shardFailed, (state, report, { now }) => failShard(state, report, now));
-  serve(actions.waitForTasks, (state) => state);
-  transport.handle(actions.pendingTasks, () => master.pendingTasks);
+async function sampleDiskUsage(options: ClusterOptions, follower: Follower, office: Office): Promise<Cancel> {
+  const { diskUsage, node, clock, logger } = options;
+  if (!diskUsage) return () => undefined;
+  const sample = async (): Promise<void> => {
+    try {
+      follower.diskUsage = await diskUsage();
+      office.established?.disks.record(node.id, follower.diskUsage);
+    } catch (error) {
+      logger.warn({ err: error }, "failed to measure the disk");
+    }
+  };
+  await sample();
+  return every(clock, DISK_SAMPLE_MILLIS, () => void sample());
+}
+
+function serveMetadata(service: MasterService): void {
+  service.serve(actions.createIndex, addIndex);
+  service.serve(actions.deleteIndices, removeIndices);
+  service.serve(actions.setIndexState, changeIndexState);
+  service.serve(actions.putMapping, changeMapping);
+  service.serve(actions.updateMapping, changeMapping);
+  service.serve(actions.updateSettings, changeSettings);
+  service.serve(actions.updateAliases, changeAliases);
+  service.serve(actions.putTemplate, addTemplate);
+  service.serve(actions.deleteTemplates, removeTemplates);
+  service.serve(actions.updateClusterSettings, changeClusterSettings);
+  service.serve(actions.waitForTasks, (state) => state);
 }

@@ -1,6 +1,6 @@
 /**
- * The cluster state as keys of JSON text: `cluster`, `nodes`, `settings`, `deleted-indices`, `index/NAME` (metadata and
- * routing) and one for each template. The property names are part of the stored format.
+ * The cluster state as keys of JSON text: `cluster`, `nodes`, `settings`, `deleted-indices`, `draining-nodes`, `requests`,
+ * `index/NAME` (metadata and routing) and one for each template. The property names are part of the stored format.
  */
 import { TrawlError } from "../../base/errors.js";
 import { parseJson, stringifyJson, type Json } from "../../base/json.js";
@@ -14,11 +14,12 @@ import {
 } from "../cluster-state.js";
 import type { StateChanges, StoredState } from "./state-store.js";
 
-const SCHEMA_VERSION = 1;
+const SCHEMA_VERSION = 2;
 
 type StoredCluster = Pick<ClusterState, "clusterName" | "clusterUuid" | "epoch" | "masterNodeId"> & { schema: number };
 type StoredSettings = Pick<ClusterState, "persistentSettings" | "transientSettings">;
 type StoredIndex = Omit<IndexMetadata, "aliases"> & { aliases: [string, AliasMetadata][]; routing?: ShardCopy[][] };
+type IndexOfSchema1 = Omit<StoredIndex, "inSync"> & { inSyncAllocationIds: string[][] };
 
 const TEMPLATE_PREFIXES = [
   ["legacyTemplates", "legacy-template/"],
@@ -37,9 +38,14 @@ function encodeCluster({ clusterName, clusterUuid, epoch, masterNodeId }: Cluste
 /** The keys that differ. Only what has lost its identity is encoded. */
 export function encodeChanges(previous: ClusterState, next: ClusterState): StateChanges {
   const changes = new Map<string, string | null>();
-  if (encodeCluster(previous) !== encodeCluster(next)) changes.set("cluster", encodeCluster(next));
+  // A master's first commit changes the nodes, and so also records the schema that it writes.
+  if (previous.nodes !== next.nodes || encodeCluster(previous) !== encodeCluster(next)) {
+    changes.set("cluster", encodeCluster(next));
+  }
   if (previous.nodes !== next.nodes) changes.set("nodes", encode([...next.nodes.values()]));
   if (previous.deletedIndices !== next.deletedIndices) changes.set("deleted-indices", encode(next.deletedIndices));
+  if (previous.drainingNodes !== next.drainingNodes) changes.set("draining-nodes", encode([...next.drainingNodes]));
+  if (previous.appliedRequests !== next.appliedRequests) changes.set("requests", encode([...next.appliedRequests]));
   const { persistentSettings, transientSettings } = next;
   if (previous.persistentSettings !== persistentSettings || previous.transientSettings !== transientSettings) {
     changes.set("settings", encode({ persistentSettings, transientSettings } satisfies StoredSettings));
@@ -68,13 +74,14 @@ export function decodeState({ version, entries }: StoredState): ClusterState {
     return new Map(keys.map((key) => [key.slice(prefix.length), read<T>(key, "{}")]));
   };
   const { schema, ...cluster } = read<StoredCluster>("cluster", "{}");
-  if (schema !== SCHEMA_VERSION) {
+  if (schema !== SCHEMA_VERSION && schema !== 1) {
     const reason = `the cluster state has schema [${schema}], but this version of Trawl reads [${SCHEMA_VERSION}]`;
     throw new TrawlError(500, "illegal_state_exception", reason);
   }
   const indices = new Map<string, IndexMetadata>();
   const routing = new Map<string, ShardCopy[][]>();
-  for (const { aliases, routing: shards, ...index } of table<StoredIndex>("index/").values()) {
+  for (const stored of table<StoredIndex | IndexOfSchema1>("index/").values()) {
+    const { aliases, routing: shards, ...index } = "inSync" in stored ? stored : upgrade(stored, entries);
     indices.set(index.name, { ...index, aliases: new Map(aliases) });
     if (shards) routing.set(index.uuid, shards);
   }
@@ -86,7 +93,15 @@ export function decodeState({ version, entries }: StoredState): ClusterState {
     version,
     nodes: new Map(read<NodeInfo[]>("nodes", "[]").map((node) => [node.id, node])),
     deletedIndices: read<string[]>("deleted-indices", "[]"),
+    drainingNodes: new Map(read<[string, string][]>("draining-nodes", "[]")),
+    appliedRequests: new Map(read<[string, number][]>("requests", "[]")),
     indices,
     routing,
   };
+}
+
+/** Schema 1 knew a single node, which held every copy. Such an index is stored anew when it next changes. */
+function upgrade({ inSyncAllocationIds, ...index }: IndexOfSchema1, entries: StoredState["entries"]): StoredIndex {
+  const [{ id: nodeId }] = parseJson(entries.get("nodes") ?? "[]") as { id: string }[];
+  return { ...index, inSync: inSyncAllocationIds.map((ids) => ids.map((allocationId) => ({ allocationId, nodeId }))) };
 }

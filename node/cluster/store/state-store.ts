@@ -15,5 +15,7 @@ export interface StateStore {
    * version. After any rejection the outcome is unknown until `load` has answered.
    */
   commit(previousVersion: number, changes: StateChanges): Promise<void>;
+  /** For a store that masters share: rejects if this one has been deposed, so that it answers nothing from a stale state. */
+  confirm?(): Promise<void>;
   close(): void;
 }

@@ -4,7 +4,7 @@ import * as actions from "../../../node/cluster/master-actions.js";
 import { FileStateStore } from "../../../node/cluster/store/file-state-store.js";
 import { decodeState, encodeChanges } from "../../../node/cluster/store/state-codec.js";
 import type { StateStore } from "../../../node/cluster/store/state-store.js";
-import { simulateCluster, uuids, type SimulatedCluster } from "../../support/cluster.js";
+import { NODE_ID, simulateCluster, uuids, type SimulatedCluster } from "../../support/cluster.js";
 import { Random } from "../../support/random.js";
 import { SimulatedClock } from "../../support/simulated-clock.js";
 import { SimulatedDisk } from "../../support/simulated-disk.js";
@@ -90,7 +90,7 @@ test("a failed shard is tried again, ever later, and reports about earlier start
   expect(waits).toEqual([1, 2, 4]);
   expect(cluster.view.state.indices.get("a")).toMatchObject({
     primaryTerms: [4],
-    inSyncAllocationIds: [[first.allocationId]],
+    inSync: [[{ nodeId: NODE_ID }]],
   });
   await ask(actions.shardStarted, report());
   await ask(actions.shardFailed, { ...first, reason: "late" });

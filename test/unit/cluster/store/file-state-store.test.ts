@@ -132,7 +132,7 @@ test("the sample of format version 1 can still be read", async () => {
     settings: { "index.refresh_interval": "5s" },
     mapping: { properties: { isbn: { type: "long" } } },
     primaryTerms: [1, 1],
-    inSyncAllocationIds: state.routing.get(books.uuid)!.map(([primary]) => [primary.allocationId]),
+    inSync: state.routing.get(books.uuid)!.map(([{ allocationId, nodeId }]) => [{ allocationId, nodeId }]),
   });
   expect(books.aliases.get("one")).toEqual({
     filter: { term: { isbn: 9007199254740993n } },

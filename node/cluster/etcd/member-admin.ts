@@ -1,0 +1,41 @@
+/** Changes to etcd's members, made by the elected master. Each is harmless to repeat, and answers with the members. */
+import { defineAction } from "../../base/action.js";
+import { illegalArgument, TrawlError } from "../../base/errors.js";
+import type { MasterService } from "../master-service.js";
+import type { EtcdMember, EtcdMembers } from "./etcd-members.js";
+
+/** `member` is an id or a name. */
+export type MemberRequest =
+  | { readonly kind: "list" }
+  | { readonly kind: "add"; readonly peerUrl: string }
+  | { readonly kind: "promote" | "remove"; readonly member: string };
+
+export const manageMembers = defineAction<MemberRequest, readonly EtcdMember[]>("master/etcd-members", "control");
+
+export function serveMemberAdmin(service: MasterService, etcd: EtcdMembers | undefined): void {
+  service.answer(manageMembers, (_, request) => {
+    if (!etcd) throw illegalArgument("a single node is its own master, and has no etcd");
+    return changeMembers(etcd, request);
+  });
+}
+
+/** etcd 3.4 lists members from one member's memory, which can lag. So the answer is the list with the change made. */
+export async function changeMembers(etcd: EtcdMembers, request: MemberRequest): Promise<readonly EtcdMember[]> {
+  const members = await etcd.listMembers();
+  if (request.kind === "list") return members;
+  if (request.kind === "add") {
+    if (members.some(({ peerUrls }) => peerUrls.includes(request.peerUrl))) return members;
+    return [...members, await etcd.addLearner(request.peerUrl)];
+  }
+  const member = members.find(({ id, name }) => id === request.member || name === request.member);
+  if (!member) throw new TrawlError(404, "resource_not_found_exception", `etcd has no member [${request.member}]`);
+  if (request.kind === "promote") {
+    if (member.isLearner) await etcd.promoteMember(member.id);
+    return members.map((other) => (other === member ? { ...member, isLearner: false } : other));
+  }
+  const others = members.filter((other) => other !== member);
+  if (others.every(({ isLearner }) => isLearner))
+    throw illegalArgument(`[${request.member}] is the last voting member`);
+  await etcd.removeMember(member.id);
+  return others;
+}

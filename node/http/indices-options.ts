@@ -12,6 +12,11 @@ export const INDICES_PARAMS = ["ignore_unavailable", "allow_no_indices", "expand
 /** For a route's `params`, if it asks the master for a change. */
 export const MASTER_PARAMS = ["timeout", "master_timeout", "cluster_manager_timeout"];
 
+/** How long to wait for a master, if the request says. */
+export function masterTimeout(params: Parameters): number | undefined {
+  return params.duration("master_timeout") ?? params.duration("cluster_manager_timeout");
+}
+
 export const OPEN = { open: true, closed: false, hidden: false };
 export const OPEN_AND_CLOSED = { open: true, closed: true, hidden: false };
 export const EVERY_INDEX = { open: true, closed: true, hidden: true };

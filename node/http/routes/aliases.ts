@@ -7,8 +7,15 @@ import { resolveIndices } from "../../cluster/index-resolver.js";
 import { askMaster, updateAliases, type AliasChange } from "../../cluster/master-actions.js";
 import { readAlias, renderAliases } from "../../cluster/metadata/alias-json.js";
 import type { NodeServices } from "../../coordinator/node-services.js";
-import { EVERY_INDEX, INDICES_PARAMS, MASTER_PARAMS, OPEN_AND_CLOSED, requestedIndices } from "../indices-options.js";
-import type { RestRequest, RestResponse, Route } from "../route.js";
+import {
+  EVERY_INDEX,
+  INDICES_PARAMS,
+  MASTER_PARAMS,
+  masterTimeout,
+  OPEN_AND_CLOSED,
+  requestedIndices,
+} from "../indices-options.js";
+import type { Parameters, RestRequest, RestResponse, Route } from "../route.js";
 
 const KINDS = ["add", "remove", "remove_index"] as const;
 
@@ -96,8 +103,8 @@ function readChange(kind: AliasChange["kind"], fields: JsonFields, node: NodeSer
   return { kind, ...target, patterns: names, mustExist: fields.boolean("must_exist") };
 }
 
-async function submit(node: NodeServices, changes: readonly AliasChange[]): Promise<RestResponse> {
-  await askMaster(node, updateAliases, changes);
+async function submit(params: Parameters, node: NodeServices, changes: readonly AliasChange[]): Promise<RestResponse> {
+  await askMaster(node, updateAliases, changes, masterTimeout(params));
   return { json: { acknowledged: true, errors: false } };
 }
 
@@ -107,6 +114,7 @@ function update(request: RestRequest, node: NodeServices): Promise<RestResponse>
   fields.finish();
   if (!actions?.length) throw validationError("Must specify at least one alias action");
   return submit(
+    request.params,
     node,
     actions.map((action) => parseAction(action, node)),
   );
@@ -121,12 +129,12 @@ function put(request: RestRequest, node: NodeServices): Promise<RestResponse> {
   const indices = fields.string("index")?.split(",") ?? params.list("index");
   const alias = readAlias(fields, names[0]);
   fields.finish();
-  return submit(node, [{ kind: "add", indexUuids: indexUuids(indices, node), names, alias }]);
+  return submit(request.params, node, [{ kind: "add", indexUuids: indexUuids(indices, node), names, alias }]);
 }
 
 function remove({ params }: RestRequest, node: NodeServices): Promise<RestResponse> {
   const patterns = aliasNames(params.list("name"), node);
-  return submit(node, [{ kind: "remove", indexUuids: indexUuids(params.list("index"), node), patterns }]);
+  return submit(params, node, [{ kind: "remove", indexUuids: indexUuids(params.list("index"), node), patterns }]);
 }
 
 const READ_PARAMS = [...INDICES_PARAMS, ...MASTER_PARAMS, "local"];

@@ -3,13 +3,20 @@ import { JsonFields } from "../../base/json-fields.js";
 import { isObject, type JsonObject } from "../../base/json.js";
 import type { Settings } from "../../base/settings.js";
 import { matchesWildcard } from "../../base/wildcard.js";
+import { steersAllocation, unmatchedFilters } from "../../cluster/allocation/unmatched-filters.js";
 import { checkBlocks } from "../../cluster/blocks.js";
 import type { IndexMetadata } from "../../cluster/cluster-state.js";
 import { defaultIndexSettings } from "../../cluster/index-settings.js";
 import { askMaster, updateSettings } from "../../cluster/master-actions.js";
 import { flattenSettings, renderSettings } from "../../cluster/settings/flat-settings.js";
 import type { NodeServices } from "../../coordinator/node-services.js";
-import { INDICES_PARAMS, MASTER_PARAMS, METADATA_DEFAULTS, requestedIndices } from "../indices-options.js";
+import {
+  INDICES_PARAMS,
+  MASTER_PARAMS,
+  masterTimeout,
+  METADATA_DEFAULTS,
+  requestedIndices,
+} from "../indices-options.js";
 import type { Parameters, RestRequest, RestResponse, Route } from "../route.js";
 import { ELASTICSEARCH_VERSION } from "./identity.js";
 
@@ -53,12 +60,22 @@ async function put(request: RestRequest, node: NodeServices): Promise<RestRespon
   const wrapped = Object.keys(body).length === 1 && isObject(body.settings) ? body.settings : undefined;
   const settings = flattenSettings(wrapped ?? body, "index.");
   if (Object.keys(settings).length === 0) throw validationError("no settings to update");
-  await askMaster(node, updateSettings, {
-    indexUuids: requestedIndices(params, node, METADATA_DEFAULTS).map((index) => index.uuid),
-    settings,
-    preserveExisting: params.boolean("preserve_existing"),
-    reopen: params.boolean("reopen"),
-  });
+  const indices = requestedIndices(params, node, METADATA_DEFAULTS);
+  await askMaster(
+    node,
+    updateSettings,
+    {
+      indexUuids: indices.map((index) => index.uuid),
+      settings,
+      preserveExisting: params.boolean("preserve_existing"),
+      reopen: params.boolean("reopen"),
+    },
+    masterTimeout(params),
+  );
+  if (steersAllocation(settings)) {
+    const names = indices.map(({ name }) => name);
+    for (const warning of unmatchedFilters(node.cluster.state, node.settings, names)) request.warn(warning);
+  }
   return { json: { acknowledged: true } };
 }
 

@@ -2,6 +2,7 @@ import { illegalArgument, indexNotFound, validationError } from "../../base/erro
 import { JsonFields } from "../../base/json-fields.js";
 import type { JsonObject } from "../../base/json.js";
 import { allShardsActive, parseActiveShards } from "../../cluster/active-shards.js";
+import { unmatchedFilters } from "../../cluster/allocation/unmatched-filters.js";
 import { checkBlocks } from "../../cluster/blocks.js";
 import type { ClusterState, IndexMetadata } from "../../cluster/cluster-state.js";
 import { resolveDateMathName } from "../../cluster/date-math-name.js";
@@ -13,6 +14,7 @@ import type { NodeServices } from "../../coordinator/node-services.js";
 import {
   INDICES_PARAMS,
   MASTER_PARAMS,
+  masterTimeout,
   METADATA_DEFAULTS,
   OPEN,
   requestedIndices,
@@ -63,7 +65,8 @@ async function create(request: RestRequest, node: NodeServices): Promise<RestRes
   const definition = readDefinition(fields);
   fields.finish();
   const waitForShards = shardWaiter(request.params, node);
-  await askMaster(node, createIndex, { name, providedName, ...definition });
+  await askMaster(node, createIndex, { name, providedName, ...definition }, masterTimeout(request.params));
+  for (const warning of unmatchedFilters(node.cluster.state, node.settings, [name])) request.warn(warning);
   return { json: { acknowledged: true, shards_acknowledged: await waitForShards([name]), index: name } };
 }
 
@@ -90,20 +93,20 @@ function exists({ params }: RestRequest, node: NodeServices): RestResponse {
 
 async function remove({ params }: RestRequest, node: NodeServices): Promise<RestResponse> {
   const indices = namedIndices(params, node, { ...METADATA_DEFAULTS, forbidAliases: true });
-  await askMaster(node, deleteIndices, { indexUuids: uuids(indices) });
+  await askMaster(node, deleteIndices, { indexUuids: uuids(indices) }, masterTimeout(params));
   return { json: { acknowledged: true } };
 }
 
 async function open({ params }: RestRequest, node: NodeServices): Promise<RestResponse> {
   const indices = namedIndices(params, node, { expand: CLOSED });
   const waitForShards = shardWaiter(params, node);
-  await askMaster(node, setIndexState, { indexUuids: uuids(indices), state: "open" });
+  await askMaster(node, setIndexState, { indexUuids: uuids(indices), state: "open" }, masterTimeout(params));
   return { json: { acknowledged: true, shards_acknowledged: await waitForShards(indices.map(({ name }) => name)) } };
 }
 
 async function close({ params }: RestRequest, node: NodeServices): Promise<RestResponse> {
   const indices = namedIndices(params, node, { expand: OPEN });
-  await askMaster(node, setIndexState, { indexUuids: uuids(indices), state: "close" });
+  await askMaster(node, setIndexState, { indexUuids: uuids(indices), state: "close" }, masterTimeout(params));
   const closed = Object.fromEntries(indices.map(({ name }) => [name, { closed: true }]));
   return { json: { acknowledged: true, shards_acknowledged: true, indices: closed } };
 }
@@ -112,10 +115,15 @@ async function addBlock({ params }: RestRequest, node: NodeServices): Promise<Re
   const block = params.string("block") ?? "";
   if (!BLOCKS.includes(block)) throw illegalArgument(`No block found with name [${block}]`);
   const indices = namedIndices(params, node, { expand: OPEN });
-  await askMaster(node, updateSettings, {
-    indexUuids: uuids(indices),
-    settings: { [`index.blocks.${block}`]: "true" },
-  });
+  await askMaster(
+    node,
+    updateSettings,
+    {
+      indexUuids: uuids(indices),
+      settings: { [`index.blocks.${block}`]: "true" },
+    },
+    masterTimeout(params),
+  );
   const blocked = indices.map(({ name }) => ({ name, blocked: true }));
   return { json: { acknowledged: true, shards_acknowledged: true, indices: blocked } };
 }

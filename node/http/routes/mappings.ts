@@ -5,11 +5,17 @@ import { matchesWildcard } from "../../base/wildcard.js";
 import { checkBlocks } from "../../cluster/blocks.js";
 import type { IndexMetadata } from "../../cluster/cluster-state.js";
 import { resolveWriteIndex } from "../../cluster/index-resolver.js";
-import { askMaster, putMapping } from "../../cluster/master-actions.js";
+import { askMaster, updateMapping } from "../../cluster/master-actions.js";
 import type { NodeServices } from "../../coordinator/node-services.js";
 import { isObjectType, typeOf, walkDefinitions } from "../../mapping/definition/definitions.js";
 import { parametersOf } from "../../mapping/definition/merge-field.js";
-import { INDICES_PARAMS, MASTER_PARAMS, METADATA_DEFAULTS, requestedIndices } from "../indices-options.js";
+import {
+  INDICES_PARAMS,
+  MASTER_PARAMS,
+  masterTimeout,
+  METADATA_DEFAULTS,
+  requestedIndices,
+} from "../indices-options.js";
 import type { Parameters, RestRequest, RestResponse, Route } from "../route.js";
 
 /** The type in a URL of the old form, under which such a request also nests its mapping. */
@@ -60,10 +66,15 @@ async function put(request: RestRequest, node: NodeServices): Promise<RestRespon
   const indices = params.boolean("write_index_only")
     ? writeIndex(params, node)
     : requestedIndices(params, node, { ...METADATA_DEFAULTS, allowNoIndices: false });
-  await askMaster(node, putMapping, {
-    indexUuids: indices.map((index) => index.uuid),
-    mapping: isObject(wrapped) ? wrapped : body,
-  });
+  await askMaster(
+    node,
+    updateMapping,
+    {
+      indexUuids: indices.map((index) => index.uuid),
+      mapping: isObject(wrapped) ? wrapped : body,
+    },
+    masterTimeout(params),
+  );
   return { json: { acknowledged: true } };
 }
 

@@ -22,7 +22,7 @@ import {
 import { addTemplate, overlapping } from "../../cluster/metadata/templates.js";
 import { renderSettings } from "../../cluster/settings/flat-settings.js";
 import type { NodeServices } from "../../coordinator/node-services.js";
-import { MASTER_PARAMS } from "../indices-options.js";
+import { MASTER_PARAMS, masterTimeout } from "../indices-options.js";
 import type { Parameters, RestRequest, RestResponse, Route } from "../route.js";
 
 /** Stands for a template that is being simulated without a name. */
@@ -95,7 +95,7 @@ function routesFor(kind: TemplateKind, base: string, get: Route["handle"], putPa
       paths,
       params: [...MASTER_PARAMS, "create", "cause", ...putParams],
       async handle(request, node) {
-        await askMaster(node, putTemplate, readPut(kind, request));
+        await askMaster(node, putTemplate, readPut(kind, request), masterTimeout(request.params));
         return acknowledged;
       },
     },
@@ -104,7 +104,7 @@ function routesFor(kind: TemplateKind, base: string, get: Route["handle"], putPa
       paths,
       params: MASTER_PARAMS,
       async handle({ params }, node) {
-        await askMaster(node, deleteTemplates, { kind, patterns: params.list("name") ?? [] });
+        await askMaster(node, deleteTemplates, { kind, patterns: params.list("name") ?? [] }, masterTimeout(params));
         return acknowledged;
       },
     },

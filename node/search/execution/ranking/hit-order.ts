@@ -7,6 +7,7 @@ import type { ShardHit, SortKey, SortValue } from "../../sort.js";
 import { compareSortValues, type SortValuesComparator } from "../compare-hits.js";
 import { columnKey } from "./column-keys.js";
 import { docKey, scoreKey, type RankKey, type SegmentKey } from "./rank-key.js";
+import { sequenceKey } from "./sequence-key.js";
 
 const BY_SCORE: SortKey = { field: "_score", descending: true };
 const BY_SEQ_NO: SortKey = { field: SEQ_NO_FIELD, descending: false };
@@ -43,6 +44,8 @@ export class HitOrder {
     this.#all = all;
     this.#keys = all.map((key) => {
       if (key.field === "_score") return scoreKey(key.descending);
+      const isShown = key.field === "_doc" && key !== BY_DOC;
+      if (isShown && reader.indexSort.length === 0) return sequenceKey(reader, key.descending);
       return isDoc(key) ? docKey(reader, key.descending) : columnKey(context, key);
     });
     const [first] = all;

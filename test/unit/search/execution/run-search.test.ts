@@ -86,7 +86,9 @@ describe.each(SHAPES)("random searches of %s", (_, shape) => {
       key.field === "_score"
         ? scores.get(id)!
         : key.field === "_doc"
-          ? numbers[id]
+          ? shape.sorted
+            ? numbers[id]
+            : id
           : naiveSortValue(corpus.roots[id], key);
     return [...scores.keys()]
       .map((id) => ({ id, values: keys.map((key) => valueOf(id, key)) }))

@@ -80,7 +80,7 @@ test.each<[Json, Json[]]>([
   ["ip", ["10.0.0.9", "10.0.0.10", null]],
   [{ name: { missing: "_first" } }, [null, "ｚ", "😀"]],
   [{ name: { order: "desc", missing: "😁" } }, ["😁", "😀", "ｚ"]],
-  [{ _doc: "desc" }, [9, 8, 4]],
+  [{ _doc: "desc" }, [2, 1, 0]],
   [{ "offers.cost": { nested: { path: "offers" } } }, [1, 4, LONG_MAX]],
   [{ "offers.cost": { mode: "sum", nested: { path: "offers" } } }, [4, 10, LONG_MAX]],
   [{ "offers.cost": { nested: { path: "offers", filter: shopA } } }, [4, 9, LONG_MAX]],

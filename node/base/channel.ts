@@ -33,6 +33,7 @@ export class Channel {
   readonly #handlers = new Map<string, ChannelHandler<never, unknown>>();
   readonly #waiting = new Map<number, Waiter>();
   #lastId = 0;
+  #answered = 0;
   #closedBy: TrawlError | undefined;
 
   constructor(private readonly port: Port) {
@@ -42,6 +43,11 @@ export class Channel {
   /** How many calls await their response. */
   get load(): number {
     return this.#waiting.size;
+  }
+
+  /** How many calls have had their response. */
+  get answered(): number {
+    return this.#answered;
   }
 
   handle<Request, Response>(action: Action<Request, Response>, handler: ChannelHandler<Request, Response>): void {
@@ -86,6 +92,7 @@ export class Channel {
     }
     const waiter = this.#waiting.get(id);
     this.#waiting.delete(id);
+    this.#answered++;
     if (message[0] === "response") waiter?.resolve(message[2]);
     else waiter?.reject(TrawlError.fromData(message[2]));
   }

@@ -14,9 +14,15 @@ export class WorkerPool {
     this.#running = workers.map(() => 0);
   }
 
+  /** How many jobs wait for a worker. */
+  get queued(): number {
+    return this.#queue.length;
+  }
+
   /** Calls `job` with the least busy worker. Among equals the first wins, because its caches are the warmest. */
   run<Result>(job: (worker: Channel) => Promise<Result>): Promise<Result> {
     return new Promise((resolve, reject) => {
+      if (this.workers.length === 0) throw new Error("this node has no workers");
       this.#queue.push((worker) => new Promise<Result>((started) => started(job(worker))).then(resolve, reject));
       this.#startNext();
     });

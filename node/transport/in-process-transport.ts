@@ -1,25 +1,40 @@
 import type { Action } from "../base/action.js";
-import { TrawlError } from "../base/errors.js";
+import { Handlers } from "./handlers.js";
+import { notConnected } from "./transport-errors.js";
 import type { Transport, TransportHandler } from "./transport.js";
 
 /** The transport of a cluster of one node. */
 export class InProcessTransport implements Transport {
-  readonly #handlers = new Map<string, TransportHandler<never, unknown>>();
+  readonly address = undefined;
+  readonly #handlers: Handlers;
 
-  constructor(readonly localNodeId: string) {}
+  constructor(readonly localNodeId: string) {
+    this.#handlers = new Handlers(localNodeId);
+  }
 
   handle<Request, Response>(action: Action<Request, Response>, handler: TransportHandler<Request, Response>): void {
     this.#handlers.set(action.name, handler);
   }
 
-  async send<Request, Response>(
+  send<Request, Response>(
     nodeId: string,
     action: Action<Request, Response>,
     request: Request,
     signal?: AbortSignal,
   ): Promise<Response> {
-    const handler = nodeId === this.localNodeId ? this.#handlers.get(action.name) : undefined;
-    if (!handler) throw new TrawlError(503, "node_not_connected_exception", `no [${action.name}] on node [${nodeId}]`);
-    return (await handler(request as never, signal)) as Response;
+    if (nodeId !== this.localNodeId) return Promise.reject(notConnected(`node [${nodeId}] is not in the cluster`));
+    return this.#handlers.call(action.name, request, signal) as Promise<Response>;
+  }
+
+  sendTo<Response>(address: string): Promise<Response> {
+    return Promise.reject(notConnected(`a single node does not connect to [${address}]`));
+  }
+
+  setPeers(): void {
+    // It has none.
+  }
+
+  onDisconnect(): void {
+    // It has no connection to lose.
   }
 }

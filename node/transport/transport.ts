@@ -11,6 +11,17 @@ export interface Peer {
   readonly incarnation: string;
 }
 
+export interface TransportStats {
+  /** Connections from other nodes that are open now. */
+  serverOpen: number;
+  /** Connections to other nodes that were ever opened. */
+  outboundConnections: number;
+  rxCount: number;
+  rxBytes: number;
+  txCount: number;
+  txBytes: number;
+}
+
 /**
  * Typed requests between nodes. Values are plain data: Map, Set, bigint, undefined and typed arrays too. A request to
  * this node itself is a plain call, so neither side may change or transfer what the other might still use.
@@ -18,7 +29,8 @@ export interface Peer {
  * Requests to one node on one lane reach its handlers in order, unless the connection breaks. Nothing times out by
  * itself. A request fails with a 503 `node_not_connected_exception` if it was certainly not delivered, and with a 503
  * `node_disconnected_exception` if it may have been. Aborting `signal` rejects at once, with a
- * `task_cancelled_exception`, and aborts the handler's signal.
+ * `task_cancelled_exception`, and aborts the handler's signal. A request that finds its connection's queue full, or is
+ * too large, is not delivered either, and fails with a 429 or a 413.
  */
 export interface Transport {
   readonly localNodeId: string;
@@ -42,4 +54,6 @@ export interface Transport {
   setPeers(peers: ReadonlyMap<string, Peer>): void;
   /** Hears when the control connection that this node opened to a peer has closed, or could not be opened. */
   onDisconnect(listener: (nodeId: string) => void): void;
+  /** A transport without connections has none. */
+  stats?(): Readonly<TransportStats>;
 }

@@ -1,0 +1,112 @@
+import type { Cancel } from "../base/clock.js";
+import { TrawlError } from "../base/errors.js";
+import { WIRE_VERSION } from "./codec.js";
+import type { Handlers } from "./handlers.js";
+import type { Link, LinkListener } from "./link.js";
+import { objection, type Hello, type Lane, type Message, type Wire } from "./protocol.js";
+
+interface Running {
+  readonly abort: AbortController;
+  readonly answered: Promise<void>;
+}
+
+/** Answers the requests of another node, on one lane. */
+export class InboundConnection implements LinkListener {
+  /** Known once the other node is welcome. */
+  lane: Lane | undefined;
+  readonly #running = new Map<number, Running>();
+  readonly #cancelTimeout: Cancel;
+  #isClosed = false;
+
+  constructor(
+    private readonly wire: Wire,
+    private readonly link: Link,
+    private readonly handlers: Handlers,
+    private readonly onClose: () => void,
+  ) {
+    this.#cancelTimeout = wire.clock.after(wire.limits.handshakeMillis, () => this.close());
+  }
+
+  received(frame: Uint8Array): void {
+    if (this.#isClosed) return;
+    if (this.lane === undefined && frame[0] !== WIRE_VERSION) {
+      return this.#refuse(`it speaks version [${WIRE_VERSION}] of the protocol, not [${frame[0]}]`);
+    }
+    if (this.wire.read(frame, (message) => this.#receive(message))) this.close();
+  }
+
+  closed(): void {
+    this.close();
+  }
+
+  /** Resolves once the handlers that are running now have ended. */
+  async finishRequests(): Promise<void> {
+    await Promise.all([...this.#running.values()].map(({ answered }) => answered));
+  }
+
+  close(): void {
+    if (this.#isClosed) return;
+    this.#isClosed = true;
+    this.#cancelTimeout();
+    this.link.close();
+    this.onClose();
+    for (const { abort } of this.#running.values()) abort.abort();
+  }
+
+  #receive(message: Message): void {
+    if (this.lane === undefined) {
+      if (message[0] === "hello") return this.#greet(message[1]);
+    } else if (message[0] === "request") {
+      const [, id, action, request] = message;
+      const abort = new AbortController();
+      this.#running.set(id, { abort, answered: this.#answer(id, action, request, abort.signal) });
+      return;
+    } else if (message[0] === "cancel") {
+      return this.#running.get(message[1])?.abort.abort();
+    }
+    throw new Error(`unexpected [${message[0]}]`);
+  }
+
+  /** The other node hangs up once it has read this, or else the handshake's timer does. */
+  #refuse(reason: string): void {
+    this.#write(this.wire.encode(["refusal", reason]));
+  }
+
+  #greet(hello: Hello): void {
+    const reason = objection(this.wire.identity, hello);
+    if (reason !== undefined) return this.#refuse(reason);
+    this.lane = hello.lane;
+    this.#cancelTimeout();
+    this.#write(this.wire.encode(["welcome"]));
+  }
+
+  async #answer(id: number, action: string, request: unknown, signal: AbortSignal): Promise<void> {
+    let frame: Uint8Array | undefined;
+    try {
+      const response = await this.handlers.run(action, request, signal);
+      if (!signal.aborted) frame = this.wire.encode(["response", id, response]);
+    } catch (error) {
+      if (!signal.aborted) frame = this.#encodeFailure(id, error);
+    }
+    this.#running.delete(id);
+    if (frame) this.#write(frame);
+  }
+
+  #encodeFailure(id: number, error: unknown): Uint8Array {
+    try {
+      return this.wire.encode(["failure", id, TrawlError.from(error).toData()]);
+    } catch (unsendable) {
+      return this.wire.encode(["failure", id, TrawlError.from(unsendable).toData()]);
+    }
+  }
+
+  /** A node that has stopped reading cannot be told anything, and the close tells it that outcomes are unknown. */
+  #write(frame: Uint8Array): void {
+    if (this.wire.hasRoom(this.link.queuedBytes, frame)) return this.wire.write(this.link, frame);
+    this.wire.logger.warn(
+      { queued_bytes: this.link.queuedBytes },
+      "closing a connection whose node reads no responses",
+    );
+    this.close();
+  }
+}

@@ -1,0 +1,115 @@
+/** Links over WebSockets: one binary message for each frame. */
+import { once } from "node:events";
+import { createServer as createHttpServer, type IncomingMessage, type Server } from "node:http";
+import { createServer as createHttpsServer } from "node:https";
+import type { AddressInfo, Socket } from "node:net";
+import type { ConnectionOptions } from "node:tls";
+import { WebSocket, WebSocketServer, type ClientOptions } from "ws";
+import type { Logger } from "../base/logger.js";
+import type { Accept, Dial, Link, LinkListener } from "./link.js";
+import { LIMITS } from "./protocol.js";
+
+/** As PEM. */
+export type TlsCredentials = Readonly<Record<"cert" | "key" | "ca", Buffer>>;
+
+export interface SocketOptions {
+  /** Asked for each connection. With it, both ends must show a certificate that the authority has signed. */
+  readonly tls?: () => TlsCredentials;
+  /** Whether a certificate may name another host than the one that was dialled. */
+  readonly skipsNameCheck?: boolean;
+  readonly logger: Logger;
+}
+
+export interface NodeServer {
+  /** The real one, if 0 was asked for. */
+  readonly port: number;
+  /** Until this is called, every connection is turned away. */
+  serve(accept: Accept): void;
+  close(): Promise<void>;
+}
+
+const FRAMING = { maxPayload: LIMITS.frameBytes, perMessageDeflate: false };
+/** Finds a connection whose other end has vanished while it was idle. */
+const KEEP_ALIVE_MILLIS = 15_000;
+
+function linkOf(socket: WebSocket): Link {
+  return {
+    get queuedBytes() {
+      return socket.bufferedAmount;
+    },
+    send: (frame) => socket.send(frame),
+    // The closing handshake would wait for a node that may be frozen.
+    close: () => socket.terminate(),
+  };
+}
+
+function forwardEvents(socket: WebSocket, listener: LinkListener): void {
+  socket.on("open", () => listener.opened?.());
+  socket.on("message", (frame: Buffer) => listener.received(frame));
+  socket.on("error", (error) => listener.closed(error.message));
+  socket.on("close", () => listener.closed("the other end hung up"));
+}
+
+export function dialer({ tls, skipsNameCheck }: SocketOptions): Dial {
+  const options: ClientOptions = {
+    ...FRAMING,
+    // Masks protect proxies from browsers. With one of zeros, ws skips a pass over every byte at both ends.
+    generateMask: (mask) => void mask.fill(0),
+    // Stated, so that no environment variable can turn the check off.
+    rejectUnauthorized: true,
+  };
+  if (skipsNameCheck) (options as ConnectionOptions).checkServerIdentity = () => undefined;
+  return (address, listener) => {
+    const socket = new WebSocket(`${tls ? "wss" : "ws"}://${address}`, { ...options, ...tls?.() });
+    socket.on("upgrade", (response) => response.socket.setKeepAlive(true, KEEP_ALIVE_MILLIS));
+    forwardEvents(socket, listener);
+    return linkOf(socket);
+  };
+}
+
+function createTlsServer(tls: () => TlsCredentials, logger: Logger): Server {
+  let current = tls();
+  const server = createHttpsServer({
+    ...current,
+    requestCert: true,
+    rejectUnauthorized: true,
+    handshakeTimeout: LIMITS.handshakeMillis,
+  });
+  server.prependListener("connection", () => {
+    const latest = tls();
+    if (latest !== current) server.setSecureContext((current = latest));
+  });
+  return server.on("tlsClientError", (error, socket) => {
+    logger.debug({ problem: socket.authorizationError ?? error.message }, "a TLS handshake failed");
+  });
+}
+
+export async function listenForNodes(host: string, port: number, { tls, logger }: SocketOptions): Promise<NodeServer> {
+  const server = tls ? createTlsServer(tls, logger) : createHttpServer();
+  const upgrader = new WebSocketServer({ ...FRAMING, noServer: true, clientTracking: false });
+  const sockets = new Set<Socket>();
+  let accept: Accept | undefined;
+  server.on("connection", (socket: Socket) => {
+    sockets.add(socket.setKeepAlive(true, KEEP_ALIVE_MILLIS).once("close", () => sockets.delete(socket)));
+  });
+  server.on("request", (_, response) => {
+    response.writeHead(426, { connection: "close" }).end("This port is for other nodes, not for HTTP clients.\n");
+  });
+  server.on("upgrade", (request: IncomingMessage, socket: Socket, head: Buffer) => {
+    // Only browsers send an origin, and they let any page open a WebSocket to loopback.
+    if (!accept || request.headers.origin !== undefined) return void socket.destroy();
+    upgrader.handleUpgrade(request, socket, head, (upgraded) => forwardEvents(upgraded, accept!(linkOf(upgraded))));
+  });
+  await once(server.listen(port, host), "listening");
+  return {
+    port: (server.address() as AddressInfo).port,
+    serve(given) {
+      accept = given;
+    },
+    async close() {
+      const closed = once(server.close(), "close");
+      for (const socket of sockets) socket.destroy();
+      await closed;
+    },
+  };
+}

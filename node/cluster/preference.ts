@@ -3,33 +3,34 @@ import type { ClusterState, ShardCopy } from "./cluster-state.js";
 import { selectNodes } from "./node-selector.js";
 import { routingHash } from "./routing-hash.js";
 
-type Chooser = (copies: readonly ShardCopy[]) => readonly ShardCopy[];
-
 export interface Preference {
   /** Set by `_shards:`. */
   readonly shards?: ReadonlySet<number>;
-  /** Filters and orders a shard's started copies, which come with the primary first. */
-  readonly choose: Chooser;
+  readonly allows: (copy: ShardCopy) => boolean;
+  /** Copies with a lower number are tried first. Among those with the same, the coordinator chooses. */
+  readonly order: (copy: ShardCopy, shard: number) => number;
 }
 
-const NO_PREFERENCE: Preference = { choose: (copies) => copies };
+const NO_PREFERENCE: Preference = { allows: () => true, order: () => 0 };
 const SHARDS = "_shards:";
 
 export function parsePreference(text: string | undefined, state: ClusterState, localNodeId: string): Preference {
-  if (!text) return NO_PREFERENCE;
-  if (!text.startsWith(SHARDS)) return { choose: parseChooser(text, state, localNodeId) };
+  if (!text?.startsWith(SHARDS)) return parseChoice(text, state, localNodeId);
   const [list, ...rest] = text.slice(SHARDS.length).split("|");
   const numbers = list.split(",").map((item) => {
     if (!/^\d+$/.test(item)) throw illegalArgument(`[${item}] in preference [${text}] is not a shard number`);
     return Number(item);
   });
-  return { shards: new Set(numbers), choose: parseChooser(rest.join("|"), state, localNodeId) };
+  return { ...parseChoice(rest.join("|"), state, localNodeId), shards: new Set(numbers) };
 }
 
-function parseChooser(text: string, state: ClusterState, localNodeId: string): Chooser {
-  if (!text.startsWith("_")) return rotated(routingHash(text) >>> 0);
+function parseChoice(text: string | undefined, state: ClusterState, localNodeId: string): Preference {
+  if (!text) return NO_PREFERENCE;
+  if (!text.startsWith("_")) return sticky(text);
   const colon = text.indexOf(":");
   const selectors = text.slice(colon + 1).split(",");
+  const selected = (): Set<string | undefined> =>
+    new Set(selectNodes(state, selectors, localNodeId).map((node) => node.id));
   switch (colon < 0 ? text : text.slice(0, colon + 1)) {
     case "_local":
       return first((copy) => copy.nodeId === localNodeId);
@@ -43,27 +44,33 @@ function parseChooser(text: string, state: ClusterState, localNodeId: string): C
       return only((copy) => !copy.primary);
     case "_replica_first":
       return first((copy) => !copy.primary);
-    case "_prefer_nodes:":
-      return first((copy) => selectors.some((id) => id === copy.nodeId));
+    case "_prefer_nodes:": {
+      const nodeIds = selected();
+      return first((copy) => nodeIds.has(copy.nodeId));
+    }
     case "_only_nodes:": {
-      const nodes = selectNodes(state, selectors, localNodeId);
-      if (nodes.length === 0) throw illegalArgument(`no data nodes with criteria [${selectors.join(",")}] found`);
-      return only((copy) => nodes.some((node) => node.id === copy.nodeId));
+      const nodeIds = selected();
+      if (nodeIds.size === 0) throw illegalArgument(`no data nodes with criteria [${selectors.join(",")}] found`);
+      return only((copy) => nodeIds.has(copy.nodeId));
     }
     default:
       throw illegalArgument(`no Preference for [${text}]`);
   }
 }
 
-function only(wanted: (copy: ShardCopy) => boolean): Chooser {
-  return (copies) => copies.filter(wanted);
+function only(allows: (copy: ShardCopy) => boolean): Preference {
+  return { ...NO_PREFERENCE, allows };
 }
 
-function first(wanted: (copy: ShardCopy) => boolean): Chooser {
-  return (copies) => copies.toSorted((a, b) => Number(wanted(b)) - Number(wanted(a)));
+function first(wanted: (copy: ShardCopy) => boolean): Preference {
+  return { ...NO_PREFERENCE, order: (copy) => Number(!wanted(copy)) };
 }
 
-/** One string always leads to the same copies, so that a user's pages agree with each other. */
-function rotated(seed: number): Chooser {
-  return (copies) => copies.map((_, i) => copies[(seed + i) % copies.length]);
+/**
+ * One string always leads to the same copies, so that a user's pages agree with each other. Each node is hashed by
+ * itself, so a promotion or the loss of another copy moves nobody.
+ */
+function sticky(text: string): Preference {
+  const seed = routingHash(text);
+  return { ...NO_PREFERENCE, order: ({ nodeId }, shard) => routingHash(`${seed}/${shard}/${nodeId}`) };
 }

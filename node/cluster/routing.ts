@@ -1,23 +1,15 @@
 import { TrawlError } from "../base/errors.js";
 import type { JsonObject } from "../base/json.js";
-import type { ClusterState, IndexMetadata, ShardCopy } from "./cluster-state.js";
+import type { ClusterState, IndexMetadata, ShardCopy, ShardId } from "./cluster-state.js";
 import type { ResolvedIndex } from "./index-resolver.js";
-import { parsePreference } from "./preference.js";
+import type { Preference } from "./preference.js";
 import { routingHash } from "./routing-hash.js";
 
 export interface SearchShard {
   readonly index: IndexMetadata;
   readonly shard: number;
-  /** The started copies that may serve, best first. None if the shard is unavailable. */
-  readonly copies: readonly ShardCopy[];
   /** The query of the aliases through which the index was named. */
   readonly filter: JsonObject | undefined;
-}
-
-export interface SearchRouting {
-  readonly routing?: readonly string[];
-  readonly preference?: string;
-  readonly localNodeId: string;
 }
 
 /** Elasticsearch's default: the most that doubling reaches within 1024, but at least one doubling. */
@@ -44,38 +36,38 @@ export function routingMissing(index: IndexMetadata, id: string): TrawlError {
   return new TrawlError(400, "routing_missing_exception", `routing is required for [${index.name}]/[${id}]`, details);
 }
 
-/** The started copies of one shard that `preference` allows, best first. */
+/** The started copies of one shard that `preference` allows. */
 export function readableCopies(
   state: ClusterState,
-  index: IndexMetadata,
-  shard: number,
-  { preference, localNodeId }: SearchRouting,
-): readonly ShardCopy[] {
-  return parsePreference(preference, state, localNodeId).choose(startedCopies(state, index, shard));
+  { indexUuid, shard }: ShardId,
+  preference: Preference,
+): ShardCopy[] {
+  const copies = state.routing.get(indexUuid)?.[shard] ?? [];
+  return copies.filter((copy) => copy.state === "started" && preference.allows(copy));
+}
+
+/** Whether a shard has nothing to read yet, but will have once its primary has opened. */
+export function isStarting(state: ClusterState, { indexUuid, shard }: ShardId): boolean {
+  return state.routing.get(indexUuid)?.[shard][0].state === "initializing";
 }
 
 /** The shards that a search visits, in the order of `indices` and then by number. */
 export function searchShards(
-  state: ClusterState,
   indices: readonly ResolvedIndex[],
-  request: SearchRouting,
+  routing: readonly string[] | undefined,
+  preference: Preference,
 ): SearchShard[] {
-  const preference = parsePreference(request.preference, state, request.localNodeId);
-  const requested = request.routing?.length ? request.routing : undefined;
+  const requested = routing?.length ? routing : undefined;
   const shards: SearchShard[] = [];
   for (const { index, filter, routing: allowed } of indices) {
     const values = requested && allowed ? requested.filter((value) => allowed.includes(value)) : (requested ?? allowed);
     const routed = values && routedShards(index, values);
     for (let shard = 0; shard < index.numberOfShards; shard++) {
       if (routed?.has(shard) === false || preference.shards?.has(shard) === false) continue;
-      shards.push({ index, shard, filter, copies: preference.choose(startedCopies(state, index, shard)) });
+      shards.push({ index, shard, filter });
     }
   }
   return shards;
-}
-
-function startedCopies(state: ClusterState, index: IndexMetadata, shard: number): readonly ShardCopy[] {
-  return state.routing.get(index.uuid)?.[shard].filter((copy) => copy.state === "started") ?? [];
 }
 
 function routedShards(index: IndexMetadata, values: readonly string[]): Set<number> {

@@ -1,17 +1,22 @@
 import type { Clock } from "../base/clock.js";
 import type { Logger } from "../base/logger.js";
 import type { Settings } from "../base/settings.js";
+import type { TaskRegistry } from "../base/task-registry.js";
 import type { WorkerPool } from "../base/worker-pool.js";
 import type { ClusterView } from "../cluster/cluster-state.js";
 import type { Transport } from "../transport/transport.js";
+import type { CopyReader } from "./copies/copy-reader.js";
 
 /** What routes and the coordinator work with. */
 export interface NodeServices {
   readonly settings: Settings;
   readonly clock: Clock;
   readonly logger: Logger;
+  readonly newId: () => string;
   readonly cluster: ClusterView;
   readonly transport: Transport;
   /** The search workers, which also take other work that is too heavy for the main thread. */
   readonly workers: WorkerPool;
+  readonly tasks: TaskRegistry;
+  readonly copies: CopyReader;
 }

@@ -48,6 +48,10 @@ export class Exchange implements RestRequest {
     return abort.signal;
   }
 
+  abort(): void {
+    (this.#abort ??= new AbortController()).abort();
+  }
+
   header(name: string): string | undefined {
     return this.request.headers[name]?.toString();
   }

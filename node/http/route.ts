@@ -24,6 +24,8 @@ export interface RestRequest {
   json(): Json | undefined;
   /** Aborts when the client hangs up. Made on first use. */
   readonly signal: AbortSignal;
+  /** Aborts `signal`. The client still gets a response. */
+  abort(): void;
   /** By its lower-case name. */
   header(name: string): string | undefined;
   /** Adds a `Warning` header. */

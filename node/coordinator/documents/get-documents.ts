@@ -1,11 +1,13 @@
 import { TrawlError } from "../../base/errors.js";
 import { checkBlocks } from "../../cluster/blocks.js";
-import type { ClusterState, IndexMetadata } from "../../cluster/cluster-state.js";
+import type { IndexMetadata } from "../../cluster/cluster-state.js";
 import { resolveDateMathName } from "../../cluster/date-math-name.js";
 import { resolveSingleIndex } from "../../cluster/index-resolver.js";
-import { readableCopies, shardFor } from "../../cluster/routing.js";
+import { parsePreference } from "../../cluster/preference.js";
+import { isStarting, shardFor } from "../../cluster/routing.js";
 import type { StoredDocument } from "../../engine/segment/segment.js";
 import { getDocuments } from "../../shards/shard-actions.js";
+import type { ShardRead } from "../copies/copy-reader.js";
 import type { NodeServices } from "../node-services.js";
 import { routingFor } from "./write-target.js";
 
@@ -42,31 +44,20 @@ function locate({ cluster: { state }, clock }: NodeServices, { index: name, id, 
   return { index: target.index, shard: shardFor(target.index, id, routingFor(target, id, routing)) };
 }
 
-function isStarting(state: ClusterState, { index, shard }: Location): boolean {
-  const copies = state.routing.get(index.uuid)?.[shard] ?? [];
-  return copies.some((copy) => copy.state === "initializing") && !copies.some((copy) => copy.state === "started");
-}
-
 async function readShard(
-  { cluster, transport }: NodeServices,
-  location: Location,
+  { cluster, transport, copies }: NodeServices,
+  { index, shard }: Location,
   ids: readonly string[],
-  { realtime, refresh, preference }: ReadOptions,
+  { realtime, refresh, preference: preferenceText }: ReadOptions,
 ): Promise<(StoredDocument | undefined)[]> {
-  const { index, shard } = location;
-  if (isStarting(cluster.state, location)) {
-    await cluster.waitFor((state) => !isStarting(state, location), STARTING_SHARD_MILLIS);
+  const shardId = { indexUuid: index.uuid, shard };
+  if (isStarting(cluster.state, shardId)) {
+    await cluster.waitFor((state) => !isStarting(state, shardId), STARTING_SHARD_MILLIS);
   }
-  const copies = readableCopies(cluster.state, index, shard, { preference, localNodeId: transport.localNodeId });
-  const nodeId = copies.at(0)?.nodeId;
-  if (nodeId === undefined) {
-    throw new TrawlError(
-      503,
-      "no_shard_available_action_exception",
-      `No shard available for [${index.name}][${shard}]`,
-    );
-  }
-  return transport.send(nodeId, getDocuments, { shardId: { indexUuid: index.uuid, shard }, ids, realtime, refresh });
+  const preference = parsePreference(preferenceText, cluster.state, transport.localNodeId);
+  const read: ShardRead = { shardId, indexName: index.name, preference };
+  const options = { canMove: () => copies.hasAlternative(read) };
+  return copies.read(read, (nodeId) => copies.send(nodeId, getDocuments, { shardId, ids, realtime, refresh }, options));
 }
 
 function checked({ id, version }: DocumentAddress, { index, shard }: Location, document?: StoredDocument): Lookup {

@@ -8,7 +8,7 @@
 import { illegalArgument } from "../../base/errors.js";
 import { isArray, parseJson, type Json } from "../../base/json.js";
 import type { HoldKind } from "../../shards/search/search-actions.js";
-import type { Target } from "./shard-group.js";
+import type { Target } from "./targets.js";
 
 const VERSION = 1;
 
@@ -21,7 +21,7 @@ export interface HeldContext {
 }
 
 export function encodeContextId(kind: HoldKind, { holdId, targets, total, maxScore }: HeldContext): string {
-  const shards = targets.map(({ position, indexName, shard, nodeIds }) => [position, indexName, shard, nodeIds[0]]);
+  const shards = targets.map(({ position, indexName, shard, holder }) => [position, indexName, shard, holder]);
   return Buffer.from(JSON.stringify([VERSION, kind, holdId, total, maxScore, ...shards])).toString("base64url");
 }
 
@@ -39,8 +39,7 @@ export function decodeContextId(kind: HoldKind, id: string): HeldContext {
     position: number(position),
     indexName: text(indexName),
     shard: number(shard),
-    nodeIds: [text(nodeId)],
-    open: undefined,
+    holder: text(nodeId),
   }));
   return { holdId: text(holdId), targets, total: number(total), maxScore: number(maxScore ?? NaN) };
 }

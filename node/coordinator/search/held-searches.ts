@@ -1,12 +1,13 @@
 /** Scrolls and points in time: searches whose snapshots outlive a request. */
-import { randomUUID } from "node:crypto";
 import type { JsonObject } from "../../base/json.js";
 import { holdShard, releaseHolds, type HoldKind } from "../../shards/search/search-actions.js";
+import { holdsData } from "../admin/node-address.js";
 import type { NodeServices } from "../node-services.js";
 import { decodeContextId, encodeContextId } from "./context-id.js";
 import { SearchPhases, type SearchOutcome } from "./search-phases.js";
 import { shardsSection } from "./shard-failures.js";
-import { selectTargets, ShardGroup, type GroupOptions, type ShardSelection } from "./shard-group.js";
+import { ShardGroup, type GroupOptions, type ParentTask } from "./shard-group.js";
+import { selectTargets, type ShardSelection } from "./targets.js";
 
 export interface Released {
   /** Whether every node concerned answered. */
@@ -19,11 +20,11 @@ export async function continueScroll(
   node: NodeServices,
   scrollId: string,
   keepAliveMillis: number | undefined,
-  signal: AbortSignal,
+  task: ParentTask,
 ): Promise<SearchOutcome> {
   const { holdId, targets, total, maxScore } = decodeContextId("scroll", scrollId);
-  const group = new ShardGroup(node, targets, { id: holdId, kind: "scroll", keepAliveMillis }, { signal });
-  const outcome = await new SearchPhases(node, group, {}).run();
+  const group = new ShardGroup(node, targets, { id: holdId, kind: "scroll", keepAliveMillis }, { task });
+  const outcome = await new SearchPhases(node, group, { startedAt: node.clock.elapsed(), now: node.clock.now() }).run();
   const summary = { ...outcome.summary, total, totalIsLowerBound: false, maxScore };
   if (keepAliveMillis !== undefined) return { ...outcome, summary, scrollId };
   group.release();
@@ -35,7 +36,7 @@ export async function openPointInTime(
   request: ShardSelection & GroupOptions,
   keepAliveMillis: number,
 ): Promise<{ id: string; shards: JsonObject }> {
-  const hold = { id: randomUUID(), kind: "point_in_time", keepAliveMillis } as const;
+  const hold = { id: node.newId(), kind: "point_in_time", keepAliveMillis } as const;
   const group = new ShardGroup(node, await selectTargets(node, request), hold, request);
   try {
     await group.ask(
@@ -57,13 +58,17 @@ export async function openPointInTime(
 /** Without ids, releases every context of the kind on every node. */
 export async function releaseContexts(node: NodeServices, kind: HoldKind, ids?: readonly string[]): Promise<Released> {
   const contexts = ids?.map((id) => decodeContextId(kind, id));
-  const nodeIds = contexts?.flatMap(({ targets }) => targets.flatMap((target) => target.nodeIds));
+  const nodeIds = contexts?.flatMap(({ targets }) => targets.map((target) => target.holder!));
   const request = { kind, ids: contexts?.map(({ holdId }) => holdId) };
   const answers = await Promise.allSettled(
-    Array.from(new Set(nodeIds ?? node.cluster.state.nodes.keys()), (nodeId) =>
-      node.transport.send(nodeId, releaseHolds, request),
+    Array.from(new Set(nodeIds ?? dataNodeIds(node)), (nodeId) =>
+      node.copies.watch.send(nodeId, releaseHolds, request),
     ),
   );
   const counts = answers.flatMap((answer) => (answer.status === "fulfilled" ? answer.value : []));
   return { succeeded: counts.length === answers.length, snapshots: counts.reduce((sum, count) => sum + count, 0) };
+}
+
+function dataNodeIds({ cluster }: NodeServices): string[] {
+  return [...cluster.state.nodes.values()].filter(holdsData).map(({ id }) => id);
 }

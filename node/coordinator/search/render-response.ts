@@ -20,7 +20,7 @@ export function responsePieces(outcome: SearchOutcome, totalAsInteger: boolean):
   head += `"took":${outcome.tookMillis},"timed_out":${summary.timedOut},`;
   if (summary.terminatedEarly !== undefined) head += `"terminated_early":${summary.terminatedEarly},`;
   if (reducePhases > 1) head += `"num_reduce_phases":${reducePhases},`;
-  head += `"_shards":${stringifyJson(shardsSection(outcome.shardCount, outcome.failures))},`;
+  head += `"_shards":${stringifyJson(shardsSection(outcome.shardCount, outcome.failures, outcome.skipped))},`;
   head += `"hits":{${totalMember(summary, totalAsInteger)}"max_score":${scoreJson(summary.maxScore)},"hits":[`;
 
   const pieces: Uint8Array[] = [Buffer.from(head)];

@@ -7,9 +7,15 @@ import { sumStatisticsTask, type FinalReduction } from "../../shards/search/sear
 import type { NodeServices } from "../node-services.js";
 import { ResultReducer } from "./result-reducer.js";
 import { SearchPhaseError, type ShardFailure } from "./shard-failures.js";
-import type { ShardGroup, Target } from "./shard-group.js";
+import type { ShardGroup } from "./shard-group.js";
+import type { Target } from "./targets.js";
 
 export interface PhaseOptions {
+  /** When the search began, by `clock.elapsed` and by `clock.now`. */
+  readonly startedAt: number;
+  readonly now: number;
+  /** How many shards were left out because they cannot match. */
+  readonly skipped?: number;
   /** Absent on a scroll's later pages. */
   readonly source?: SearchSource;
   /** By index name. */
@@ -22,7 +28,9 @@ export interface PhaseOptions {
 
 export interface SearchOutcome {
   readonly tookMillis: number;
+  /** With the skipped ones. */
   readonly shardCount: number;
+  readonly skipped: number;
   readonly failures: readonly ShardFailure[];
   readonly reducePhases: number;
   readonly summary: SearchSummary;
@@ -34,24 +42,24 @@ export interface SearchOutcome {
 
 /** Takes one search through its phases: statistics if asked for, query, reduce and fetch. */
 export class SearchPhases {
-  readonly #startedAt: number;
-  readonly #now: number;
   #statistics: ScoringStatistics | undefined;
+  #fullPages = false;
 
   constructor(
     private readonly node: NodeServices,
     private readonly group: ShardGroup,
     private readonly options: PhaseOptions,
-  ) {
-    this.#startedAt = node.clock.elapsed();
-    this.#now = node.clock.now();
-  }
+  ) {}
 
   async run(): Promise<SearchOutcome> {
     if (this.group.targets.length === 1) return this.#searchOnlyShard();
     if (this.options.globalStatistics) await this.#collectStatistics();
     const reducer = new ResultReducer(this.node.workers, this.options.reduceBatchSize);
     const reduction = await this.#query(reducer);
+    if (reduction.ranDry) {
+      this.#fullPages = true;
+      return this.run();
+    }
     this.#checkTime(reduction.summary);
     return this.#outcome(reduction.summary, await this.#fetch(reduction), reducer.phases);
   }
@@ -89,11 +97,9 @@ export class SearchPhases {
     const fetched = new Map<number, FetchedHits & { taken: number }>();
     await this.group.ask(
       fetchShard,
-      (snapshot, target) => {
-        const wanted = hits.get(target.position);
-        return wanted && { ...this.#request(snapshot, target), hits: wanted };
-      },
+      (snapshot, target) => ({ ...this.#request(snapshot, target), hits: hits.get(target.position)! }),
       (response, { position }) => void fetched.set(position, { ...response, taken: 0 }),
+      this.group.live.filter(({ position }) => hits.has(position)),
     );
     this.group.check("fetch");
     if (hits.size > 0 && fetched.size === 0)
@@ -106,27 +112,30 @@ export class SearchPhases {
     return pieces;
   }
 
-  readonly #request = ({ position, open, hold }: SnapshotRequest, { indexName }: Target): PhaseRequest => {
-    const { source, boosts, maxBuckets } = this.options;
+  readonly #request = (snapshot: SnapshotRequest, { indexName }: Target): PhaseRequest => {
+    const { source, now, boosts, maxBuckets, startedAt } = this.options;
     const search = source && {
       source,
-      now: this.#now,
+      now,
       boost: boosts?.get(indexName),
       statistics: this.#statistics,
       maxBuckets,
     };
-    return { position, open, hold, search, spentMillis: this.node.clock.elapsed() - this.#startedAt };
+    const { position, open, hold, parentId, opaqueId } = snapshot;
+    const spentMillis = this.node.clock.elapsed() - startedAt;
+    return { position, open, hold, parentId, opaqueId, search, spentMillis, fullPage: this.#fullPages };
   };
 
   #checkTime({ timedOut }: SearchSummary): void {
-    if (timedOut && this.group.options.allowPartial === false) {
+    if (timedOut && !this.group.allowsPartial) {
       throw new TrawlError(500, "query_phase_execution_exception", "Time exceeded");
     }
   }
 
   #outcome(summary: SearchSummary, hits: Uint8Array[], reducePhases: number): SearchOutcome {
     const { targets, failures } = this.group;
-    const tookMillis = Math.floor(this.node.clock.elapsed() - this.#startedAt);
-    return { tookMillis, shardCount: targets.length, failures, reducePhases, summary, hits };
+    const { startedAt, skipped = 0 } = this.options;
+    const tookMillis = Math.floor(this.node.clock.elapsed() - startedAt);
+    return { tookMillis, shardCount: targets.length + skipped, skipped, failures, reducePhases, summary, hits };
   }
 }

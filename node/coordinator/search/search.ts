@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { validationError } from "../../base/errors.js";
 import { KIB } from "../../base/units.js";
 import { resolveIndices } from "../../cluster/index-resolver.js";
@@ -8,10 +7,12 @@ import type { SnapshotRequest } from "../../shards/search/search-actions.js";
 import { checkRequestTask, outlineTask } from "../../shards/search/search-tasks.js";
 import type { NodeServices } from "../node-services.js";
 import { decodeContextId, encodeContextId } from "./context-id.js";
+import { isWorthFiltering, preFilter } from "./pre-filter.js";
 import { mayHaveLookups, resolveLookups } from "./resolve-lookups.js";
-import { SearchPhases, type SearchOutcome } from "./search-phases.js";
+import { SearchPhases, type PhaseOptions, type SearchOutcome } from "./search-phases.js";
 import { SearchPhaseError } from "./shard-failures.js";
-import { selectTargets, ShardGroup, type GroupOptions, type ShardSelection } from "./shard-group.js";
+import { ShardGroup, SnapshotLost, type GroupOptions } from "./shard-group.js";
+import { selectTargets, type ShardSelection, type Target } from "./targets.js";
 
 export interface Search extends ShardSelection, GroupOptions {
   readonly source: SearchSource;
@@ -19,53 +20,84 @@ export interface Search extends ShardSelection, GroupOptions {
   readonly scrollMillis?: number;
   readonly globalStatistics?: boolean;
   readonly reduceBatchSize?: number;
+  /** Above this many shards, those that cannot match are skipped. */
+  readonly preFilterThreshold?: number;
 }
 
 /** Up to this length, reading a body takes less time than asking a worker to. */
 const MAX_INLINE_BODY = 8 * KIB;
 
+/** How often a search runs, at most, when copies are lost between its phases. */
+const MAX_RUNS = 3;
+
 export async function search(node: NodeServices, request: Search): Promise<SearchOutcome> {
-  const { globalStatistics, reduceBatchSize } = request;
+  const { clock, cluster, settings, workers } = node;
+  const startedAt = clock.elapsed();
   const source = mayHaveLookups(request.source) ? await resolveLookups(node, request.source) : request.source;
-  const { pointInTime, indexBoosts } =
+  const outline =
     source.body.length <= MAX_INLINE_BODY
       ? outlineSearch(source)
-      : await node.workers.run((worker) => worker.call(outlineTask, source));
-  const group = pointInTime ? pointInTimeGroup(node, request, pointInTime) : await currentGroup(node, request);
-  const boosts = indexBoosts.length > 0 ? resolveBoosts(node, request, indexBoosts) : undefined;
-  const maxBuckets = Number(clusterSetting(node.cluster.state, node.settings, "search.max_buckets"));
-  let outcome: SearchOutcome;
+      : await workers.run((worker) => worker.call(outlineTask, source));
+  const { pointInTime, indexBoosts } = outline;
+  const options = {
+    source,
+    startedAt,
+    now: clock.now(),
+    boosts: indexBoosts.length > 0 ? resolveBoosts(node, request, indexBoosts) : undefined,
+    globalStatistics: request.globalStatistics,
+    reduceBatchSize: request.reduceBatchSize,
+    maxBuckets: Number(clusterSetting(cluster.state, settings, "search.max_buckets")),
+  };
   try {
-    outcome = await new SearchPhases(node, group, {
-      source,
-      boosts,
-      globalStatistics,
-      reduceBatchSize,
-      maxBuckets,
-    }).run();
+    if (pointInTime) {
+      const outcome = await new SearchPhases(node, pointInTimeGroup(node, request, pointInTime), options).run();
+      return { ...outcome, pointInTimeId: pointInTime.id };
+    }
+    const signal = request.task?.signal;
+    const all = await selectTargets(node, request, signal);
+    // A shard without a match still counts towards the statistics of all shards together.
+    if (request.globalStatistics || !isWorthFiltering(cluster.state, all, outline, request.preFilterThreshold)) {
+      return await searchAfresh(node, request, all, options);
+    }
+    const targets = await preFilter(node, all, { source, now: options.now }, signal);
+    return await searchAfresh(node, request, targets, { ...options, skipped: all.length - targets.length });
   } catch (error) {
-    if (!pointInTime) group.release();
     // A request that no shard could parse is reported as that, not as a failure of each shard.
-    if (error instanceof SearchPhaseError) await node.workers.run((worker) => worker.call(checkRequestTask, source));
+    if (error instanceof SearchPhaseError) await workers.run((worker) => worker.call(checkRequestTask, source));
     throw error;
   }
-  if (pointInTime) return { ...outcome, pointInTimeId: pointInTime.id };
-  if (group.hold?.kind === "scroll") {
-    const { total = 0, maxScore } = outcome.summary;
-    const scrollId = encodeContextId("scroll", { holdId: group.hold.id, targets: group.live, total, maxScore });
-    return { ...outcome, scrollId };
-  }
-  group.release();
-  return outcome;
 }
 
-async function currentGroup(node: NodeServices, request: Search): Promise<ShardGroup> {
-  const targets = await selectTargets(node, request);
-  const keepAliveMillis = request.scrollMillis;
-  let hold: SnapshotRequest["hold"];
-  if (keepAliveMillis !== undefined) hold = { id: randomUUID(), kind: "scroll", keepAliveMillis };
-  else if (targets.length > 1) hold = { id: randomUUID(), kind: "search", keepAliveMillis };
-  return new ShardGroup(node, targets, hold, request);
+/** Addresses mean nothing on another copy, and its hits may differ, so a lost snapshot starts the whole search again. */
+async function searchAfresh(
+  node: NodeServices,
+  request: Search,
+  targets: readonly Target[],
+  options: PhaseOptions,
+): Promise<SearchOutcome> {
+  for (let run = 1; ; run++) {
+    const hold = newHold(node, request, targets);
+    const group = new ShardGroup(node, targets, hold, request, run < MAX_RUNS);
+    try {
+      const outcome = await new SearchPhases(node, group, options).run();
+      if (hold?.kind === "scroll") {
+        const { total = 0, maxScore } = outcome.summary;
+        const scrollId = encodeContextId("scroll", { holdId: hold.id, targets: group.live, total, maxScore });
+        return { ...outcome, scrollId };
+      }
+      group.release();
+      return outcome;
+    } catch (error) {
+      group.release();
+      if (!(error instanceof SnapshotLost)) throw error;
+      for (const target of targets) target.holder = undefined;
+    }
+  }
+}
+
+function newHold(node: NodeServices, { scrollMillis }: Search, targets: readonly Target[]): SnapshotRequest["hold"] {
+  if (scrollMillis !== undefined) return { id: node.newId(), kind: "scroll", keepAliveMillis: scrollMillis };
+  return targets.length > 1 ? { id: node.newId(), kind: "search", keepAliveMillis: undefined } : undefined;
 }
 
 function pointInTimeGroup(

@@ -21,11 +21,11 @@ function describe({ shard, indexName, nodeId, error }: ShardFailure): JsonObject
   return { shard, index: indexName, node: nodeId ?? null, reason: error.toJson() };
 }
 
-/** The `_shards` of a response. */
-export function shardsSection(total: number, failures: readonly ShardFailure[]): JsonObject {
+/** The `_shards` of a response. Skipped shards are among the successful ones. */
+export function shardsSection(total: number, failures: readonly ShardFailure[], skipped = 0): JsonObject {
   const failed = failures.length;
   const listed = failed > 0 ? distinct(failures).map(describe) : undefined;
-  return { total, successful: total - failed, skipped: 0, failed, failures: listed };
+  return { total, successful: total - failed, skipped, failed, failures: listed };
 }
 
 /** Fails a whole search for its shards' failures. A server's fault outranks a client's in choosing the status. */

@@ -1,72 +1,35 @@
 import type { Action } from "../../base/action.js";
 import { TrawlError } from "../../base/errors.js";
-import { checkBlocks } from "../../cluster/blocks.js";
-import type { ClusterState } from "../../cluster/cluster-state.js";
-import { resolveIndices, type IndicesOptions } from "../../cluster/index-resolver.js";
-import { searchShards } from "../../cluster/routing.js";
-import { releaseHolds, type SnapshotRequest } from "../../shards/search/search-actions.js";
+import { clusterSetting } from "../../cluster/settings/cluster-settings.js";
+import { releaseHolds, type Served, type SnapshotRequest } from "../../shards/search/search-actions.js";
+import { isFinal, isPassing } from "../copies/copy-reader.js";
 import type { NodeServices } from "../node-services.js";
 import { forEachLimited } from "./for-each-limited.js";
 import { SearchPhaseError, type ShardFailure } from "./shard-failures.js";
+import type { Target } from "./targets.js";
 
-/** Which shards a request means. */
-export interface ShardSelection {
-  readonly indices: readonly string[] | undefined;
-  readonly indicesOptions: IndicesOptions;
-  readonly routing: readonly string[] | undefined;
-  readonly preference: string | undefined;
-}
-
-/** One shard of a search. */
-export interface Target {
-  readonly position: number;
-  readonly indexName: string;
-  readonly shard: number;
-  /** The nodes to try, best first. Once one has answered, that one alone. */
-  nodeIds: readonly string[];
-  /** Set until a node has taken the snapshot. */
-  open: SnapshotRequest["open"];
+/** The coordinator's task that a request runs as. */
+export interface ParentTask {
+  /** Aborts when the task is cancelled, or its client hangs up. */
+  readonly signal: AbortSignal;
+  readonly id: string;
+  readonly opaqueId: string | undefined;
 }
 
 export interface GroupOptions {
-  readonly signal?: AbortSignal;
+  readonly task?: ParentTask;
   /** Requests in flight per node. */
   readonly concurrency?: number;
-  /** Whether a search goes on when some of its shards have failed. The default is true. */
+  /** Whether a search goes on when some of its shards have failed. The default is the cluster's. */
   readonly allowPartial?: boolean;
 }
 
+/** A shard's snapshot is gone between two phases, but a search that starts again can take another. */
+export class SnapshotLost extends Error {}
+
 const DEFAULT_CONCURRENCY = 5;
 
-// Right after a restart, a short wait is better than an answer that lacks some shards.
-const STARTING_SHARD_MILLIS = 10_000;
-
-export async function selectTargets(node: NodeServices, selection: ShardSelection): Promise<Target[]> {
-  const targets = currentTargets(node, selection);
-  const starting = targets.filter((target) => target.nodeIds.length === 0 && isStarting(node.cluster.state, target));
-  if (starting.length === 0) return targets;
-  await node.cluster.waitFor((state) => !starting.some((target) => isStarting(state, target)), STARTING_SHARD_MILLIS);
-  return currentTargets(node, selection);
-}
-
-function isStarting(state: ClusterState, { open, shard }: Target): boolean {
-  return state.routing.get(open!.shardId.indexUuid)?.[shard][0].state === "initializing";
-}
-
-function currentTargets(node: NodeServices, selection: ShardSelection): Target[] {
-  const { state } = node.cluster;
-  const { routing, preference } = selection;
-  const indices = resolveIndices(state, selection.indices, selection.indicesOptions);
-  for (const { index } of indices) checkBlocks(state, index, "read");
-  const shards = searchShards(state, indices, { routing, preference, localNodeId: node.transport.localNodeId });
-  return shards.map(({ index, shard, copies, filter }, position) => ({
-    position,
-    indexName: index.name,
-    shard,
-    nodeIds: copies.map((copy) => copy.nodeId!),
-    open: { shardId: { indexUuid: index.uuid, shard }, aliasFilter: filter },
-  }));
-}
+const serviceMillisOf = ({ serviceMillis }: Served<unknown>): number => serviceMillis;
 
 /** The shards of one request, taken through its phases. A shard that fails one phase is left out of the next. */
 export class ShardGroup {
@@ -75,34 +38,47 @@ export class ShardGroup {
   live: readonly Target[];
   readonly #asked = new Set<string>();
 
+  /** With `mayRestart`, `ask` throws `SnapshotLost` where that can spare a shard's failure. */
   constructor(
     private readonly node: NodeServices,
     readonly targets: readonly Target[],
     readonly hold: SnapshotRequest["hold"],
-    readonly options: GroupOptions,
+    private readonly options: GroupOptions,
+    private readonly mayRestart = false,
   ) {
     this.live = targets;
   }
 
+  get allowsPartial(): boolean {
+    const { cluster, settings } = this.node;
+    const fallback = clusterSetting(cluster.state, settings, "search.default_allow_partial_results");
+    return this.options.allowPartial ?? fallback === "true";
+  }
+
   /**
-   * Sends each live shard the request that `build` makes, if it makes one, and passes the responses to `accept` as
-   * they come. No request is still in flight when this settles.
+   * Sends each of some live shards the request that `build` makes, and passes the responses to `accept` as they come.
+   * No request is still awaited when this settles.
    */
   async ask<Request, Response>(
-    action: Action<Request, Response>,
-    build: (snapshot: SnapshotRequest, target: Target) => Request | undefined,
+    action: Action<Request, Served<Response>>,
+    build: (snapshot: SnapshotRequest, target: Target) => Request,
     accept: (response: Response, target: Target) => void | Promise<void>,
+    targets = this.live,
   ): Promise<void> {
-    const { signal, concurrency = DEFAULT_CONCURRENCY } = this.options;
+    const { task, concurrency = DEFAULT_CONCURRENCY } = this.options;
     const failed = new Set<Target>();
-    await forEachLimited(this.live, concurrency * this.node.cluster.state.nodes.size, async (target) => {
-      const request = build({ position: target.position, open: target.open, hold: this.hold }, target);
-      if (request === undefined || signal?.aborted) return;
-      const answer = await this.#send(action, request, target);
-      if (answer) await accept(answer.response, target);
-      else failed.add(target);
+    await forEachLimited(targets, concurrency * this.node.cluster.state.nodes.size, async (target) => {
+      if (task?.signal.aborted) return;
+      let served: Served<Response>;
+      try {
+        served = await this.#send(action, build, target);
+      } catch (error) {
+        this.#fail(target, TrawlError.from(error));
+        return void failed.add(target);
+      }
+      await accept(served.response, target);
     });
-    if (signal?.aborted) throw new TrawlError(400, "task_cancelled_exception", "the search was cancelled");
+    if (task?.signal.aborted) throw new TrawlError(400, "task_cancelled_exception", "the search was cancelled");
     if (failed.size > 0) this.live = this.live.filter((target) => !failed.has(target));
   }
 
@@ -110,7 +86,7 @@ export class ShardGroup {
   check(phase: string): void {
     if (this.failures.length === 0) return;
     if (this.live.length === 0) throw new SearchPhaseError(phase, "all shards failed", this.failures);
-    if (this.options.allowPartial === false) throw new SearchPhaseError(phase, "Partial shards failure", this.failures);
+    if (!this.allowsPartial) throw new SearchPhaseError(phase, "Partial shards failure", this.failures);
   }
 
   /** Tells every node that may keep a snapshot to let it go. One that does not hear will let it expire. */
@@ -118,45 +94,42 @@ export class ShardGroup {
     if (!this.hold) return;
     const { kind, id } = this.hold;
     for (const nodeId of this.#asked) {
-      this.node.transport
+      this.node.copies.watch
         .send(nodeId, releaseHolds, { kind, ids: [id] })
         .catch((error: unknown) => this.node.logger.debug({ err: error, nodeId }, "could not release a search"));
     }
   }
 
-  /** Tries one copy after another, unless the request itself is at fault. Without an answer, a failure is recorded. */
+  /** To the node that has the shard's snapshot, or else to one copy after another until one has taken a snapshot. */
   async #send<Request, Response>(
-    action: Action<Request, Response>,
-    request: Request,
+    action: Action<Request, Served<Response>>,
+    build: (snapshot: SnapshotRequest, target: Target) => Request,
     target: Target,
-  ): Promise<{ response: Response } | undefined> {
-    const { indexName, shard } = target;
-    let failure: ShardFailure | undefined;
-    for (const nodeId of target.nodeIds) {
-      try {
-        this.#asked.add(nodeId);
-        const response = await this.node.transport.send(nodeId, action, request, this.options.signal);
-        target.nodeIds = [nodeId];
-        if (this.hold) target.open = undefined;
-        return { response };
-      } catch (thrown) {
-        const error = TrawlError.from(thrown);
-        if (error.status === 500) this.node.logger.warn({ err: error, index: indexName, shard }, "shard search failed");
-        failure = { indexName, shard, nodeId, error };
-        if (error.status === 400) break;
-      }
-    }
-    this.failures.push(failure ?? { indexName, shard, nodeId: undefined, error: unavailable(target) });
-    return undefined;
+  ): Promise<Served<Response>> {
+    const { copies } = this.node;
+    const { task } = this.options;
+    const { position, read, aliasFilter, holder } = target;
+    const open = holder === undefined ? { shardId: read!.shardId, aliasFilter } : undefined;
+    const snapshot = { position, open, hold: this.hold, parentId: task?.id, opaqueId: task?.opaqueId };
+    const canMove = read && (open || this.mayRestart) ? () => copies.hasAlternative(read) : undefined;
+    const sendTo = (nodeId: string): Promise<Served<Response>> => {
+      this.#asked.add(nodeId);
+      return copies.send(nodeId, action, build(snapshot, target), { signal: task?.signal, canMove, serviceMillisOf });
+    };
+    if (holder !== undefined) return sendTo(holder);
+    const served = await copies.read(read!, sendTo, task?.signal);
+    if (this.hold) target.holder = read!.copy!.nodeId;
+    return served;
   }
-}
 
-function unavailable({ indexName, shard }: Target): TrawlError {
-  const details = { index: indexName, shard: String(shard) };
-  return new TrawlError(
-    503,
-    "no_shard_available_action_exception",
-    `no copy of [${indexName}][${shard}] is started`,
-    details,
-  );
+  #fail({ indexName, shard, read, holder }: Target, error: TrawlError): void {
+    const { copies, logger } = this.node;
+    if (error.status === 500) logger.warn({ err: error, index: indexName, shard }, "shard search failed");
+    const hadSnapshot = read !== undefined && holder !== undefined;
+    if (this.mayRestart && hadSnapshot && !isFinal(error) && (isPassing(error) || copies.hasAlternative(read))) {
+      copies.reject(read, error);
+      throw new SnapshotLost();
+    }
+    this.failures.push({ indexName, shard, nodeId: holder ?? read?.copy?.nodeId, error });
+  }
 }

@@ -6,7 +6,8 @@ import { checkRequestTask } from "../../shards/search/search-tasks.js";
 import type { NodeServices } from "../node-services.js";
 import { mayHaveLookups, resolveLookups } from "./resolve-lookups.js";
 import { shardsSection } from "./shard-failures.js";
-import { selectTargets, ShardGroup, type ShardSelection } from "./shard-group.js";
+import { ShardGroup } from "./shard-group.js";
+import { selectTargets, type ShardSelection } from "./targets.js";
 
 export interface Validation extends ShardSelection {
   readonly source: SearchSource;

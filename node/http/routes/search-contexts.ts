@@ -7,6 +7,7 @@ import type { Released } from "../../coordinator/search/held-searches.js";
 import { renderResponse } from "../../coordinator/search/render-response.js";
 import type { RestRequest, RestResponse, Route } from "../route.js";
 import { positiveParameter, SELECTION_PARAMS, shardSelection } from "./search-parameters.js";
+import { asSearchTask } from "./search-task.js";
 
 const SCROLL_PATHS = ["/_search/scroll", "/_search/scroll/{scroll_id}"];
 
@@ -27,12 +28,14 @@ function releaseResponse({ succeeded, snapshots }: Released): RestResponse {
 }
 
 function open(request: RestRequest, node: NodeServices, allowPartial: boolean): ReturnType<typeof openPointInTime> {
-  const { params, signal } = request;
+  const { params } = request;
   new JsonFields(request.json() ?? {}, "open_point_in_time_request").finish();
   const keepAliveMillis = params.duration("keep_alive") ?? missing("[keep_alive]");
   const concurrency = positiveParameter(params, "max_concurrent_shard_requests");
   const selection = shardSelection(params, node.clock.now());
-  return openPointInTime(node, { ...selection, allowPartial, concurrency, signal }, keepAliveMillis);
+  return asSearchTask(request, node, "open_point_in_time", (task) =>
+    openPointInTime(node, { ...selection, allowPartial, concurrency, task }, keepAliveMillis),
+  );
 }
 
 /** Scrolls, and points in time in both Elasticsearch's and OpenSearch's spelling. */
@@ -42,14 +45,17 @@ export const searchContextRoutes: Route[] = [
     paths: SCROLL_PATHS,
     params: ["scroll", "scroll_id", "rest_total_hits_as_int"],
     async handle(request, node) {
-      const { params, signal } = request;
+      const { params } = request;
       const body = new JsonFields(request.json() ?? {}, "scroll");
       const id = body.string("scroll_id") ?? params.string("scroll_id") ?? missing("scrollId");
       const keepAlive = body.string("scroll") ?? params.string("scroll");
       body.finish();
       const totalAsInteger = params.boolean("rest_total_hits_as_int") ?? false;
       const keepAliveMillis = keepAlive === undefined ? undefined : parseDuration(keepAlive, "scroll");
-      return { rendered: renderResponse(await continueScroll(node, id, keepAliveMillis, signal), totalAsInteger) };
+      const outcome = await asSearchTask(request, node, "scroll", (task) =>
+        continueScroll(node, id, keepAliveMillis, task),
+      );
+      return { rendered: renderResponse(outcome, totalAsInteger) };
     },
   },
   {

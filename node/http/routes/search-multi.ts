@@ -17,6 +17,7 @@ import {
   SELECTION_PARAMS,
   shardSelection,
 } from "./search-parameters.js";
+import { asSearchTask } from "./search-task.js";
 
 const NEWLINE = 0x0a;
 const MAX_SEARCHES = 10_000;
@@ -66,12 +67,12 @@ function headerParameters(line: Buffer, url: Parameters): Parameters {
   return new UrlParameters(values);
 }
 
-function parseSearches({ body, params, signal }: RestRequest, now: number): Search[] {
+function parseSearches({ body, params }: RestRequest, now: number): Search[] {
   const overrides = bodyOverrides(params);
   return splitPairs(body).map(([header, text]) => {
     const options = headerParameters(header, params);
     const source = { api: "search", body: text.toString(), overrides } as const;
-    return { source, signal, ...shardSelection(options, now), ...executionOptions(options) };
+    return { source, ...shardSelection(options, now), ...executionOptions(options) };
   });
 }
 
@@ -80,7 +81,7 @@ async function answer(node: NodeServices, request: Search, url: Parameters): Pro
   try {
     return [...responsePieces(await search(node, request), totalAsInteger), SUCCESS];
   } catch (thrown) {
-    if (request.signal?.aborted) throw thrown;
+    if (request.task?.signal.aborted) throw thrown;
     const error = TrawlError.from(thrown);
     if (error.status === 500) node.logger.error({ err: error }, "search failed");
     return [
@@ -103,9 +104,11 @@ export const multiSearchRoutes: Route[] = [
       const useful = SEARCHES_PER_WORKER * node.workers.workers.length * node.cluster.state.nodes.size;
       const limit = Math.min(useful, positiveParameter(params, "max_concurrent_searches") ?? useful);
       const responses: Uint8Array[][] = [];
-      await forEachLimited(parseSearches(request, node.clock.now()), limit, async (each, i) => {
-        responses[i] = await answer(node, each, params);
-      });
+      await asSearchTask(request, node, "msearch", (task) =>
+        forEachLimited(parseSearches(request, node.clock.now()), limit, async (each, i) => {
+          responses[i] = await answer(node, { ...each, task }, params);
+        }),
+      );
       const head = Buffer.from(`{"took":${Math.floor(node.clock.elapsed() - startedAt)},"responses":[`);
       const pieces = responses.flatMap((response, i) => (i === 0 ? response : [COMMA, ...response]));
       return { rendered: [head, ...pieces, Buffer.from("]}")] };

@@ -2,7 +2,7 @@
 import { illegalArgument } from "../../base/errors.js";
 import type { Json, JsonObject } from "../../base/json.js";
 import type { Search } from "../../coordinator/search/search.js";
-import type { ShardSelection } from "../../coordinator/search/shard-group.js";
+import type { ShardSelection } from "../../coordinator/search/targets.js";
 import { INDICES_PARAMS, indicesOptions } from "../indices-options.js";
 import type { Parameters } from "../route.js";
 import { SOURCE_PARAMETERS, sourceParameters } from "../source-parameters.js";
@@ -10,14 +10,15 @@ import { SOURCE_PARAMETERS, sourceParameters } from "../source-parameters.js";
 export const SELECTION_PARAMS = [...INDICES_PARAMS, "routing", "preference"];
 export const QUERY_STRING_PARAMS = ["q", "df", "default_operator", "analyzer", "analyze_wildcard", "lenient"];
 
-/** There is no request cache, no remote cluster and no phase that skips shards, so these change nothing. */
-export const INERT_PARAMS = ["request_cache", "ccs_minimize_roundtrips", "pre_filter_shard_size", "stats"];
+/** There is no request cache, no remote cluster and no group of statistics, so these change nothing. */
+export const INERT_PARAMS = ["request_cache", "ccs_minimize_roundtrips", "stats"];
 
 export const EXECUTION_PARAMS = [
   "search_type",
   "allow_partial_search_results",
   "batched_reduce_size",
   "max_concurrent_shard_requests",
+  "pre_filter_shard_size",
 ];
 
 /** The parameters that stand for the body's key of the same name, and how each is read. */
@@ -56,14 +57,18 @@ export function shardSelection(params: Parameters, now: number): ShardSelection 
 
 export function executionOptions(
   params: Parameters,
-): Pick<Search, "globalStatistics" | "allowPartial" | "reduceBatchSize" | "concurrency"> {
+): Pick<Search, "globalStatistics" | "allowPartial" | "reduceBatchSize" | "concurrency" | "preFilterThreshold"> {
   const type = params.string("search_type") ?? "query_then_fetch";
   if (type !== "query_then_fetch" && type !== "dfs_query_then_fetch") {
     throw illegalArgument(`Unsupported search type [${type}]`);
   }
   const reduceBatchSize = params.integer("batched_reduce_size");
   if (reduceBatchSize !== undefined && reduceBatchSize < 2) throw illegalArgument("batchedReduceSize must be >= 2");
+  const preFilterThreshold = params.integer("pre_filter_shard_size");
+  if (preFilterThreshold !== undefined && preFilterThreshold < 1)
+    throw illegalArgument("preFilterShardSize must be >= 1");
   return {
+    preFilterThreshold,
     globalStatistics: type === "dfs_query_then_fetch",
     allowPartial: params.boolean("allow_partial_search_results"),
     reduceBatchSize,

@@ -15,6 +15,7 @@ import {
   SELECTION_PARAMS,
   shardSelection,
 } from "./search-parameters.js";
+import { asSearchTask } from "./search-task.js";
 
 function searchSource({ body, params }: RestRequest, api: SearchSource["api"]): SearchSource {
   return { api, body: body.toString(), overrides: bodyOverrides(params) };
@@ -26,15 +27,17 @@ export const searchRoutes: Route[] = [
     paths: ["/_search", "/{index}/_search", "/{index}/{type}/_search"],
     params: [...SELECTION_PARAMS, ...EXECUTION_PARAMS, ...OVERRIDE_PARAMS, ...INERT_PARAMS, "scroll"],
     async handle(request, node) {
-      const { params, signal } = request;
+      const { params } = request;
       const scrollMillis = params.duration("scroll");
-      const outcome = await search(node, {
-        source: searchSource(request, scrollMillis === undefined ? "search" : "scroll"),
-        scrollMillis,
-        signal,
-        ...shardSelection(params, node.clock.now()),
-        ...executionOptions(params),
-      });
+      const outcome = await asSearchTask(request, node, "search", (task) =>
+        search(node, {
+          source: searchSource(request, scrollMillis === undefined ? "search" : "scroll"),
+          scrollMillis,
+          task,
+          ...shardSelection(params, node.clock.now()),
+          ...executionOptions(params),
+        }),
+      );
       return { rendered: renderResponse(outcome, params.boolean("rest_total_hits_as_int") ?? false) };
     },
   },
@@ -43,12 +46,14 @@ export const searchRoutes: Route[] = [
     paths: ["/_count", "/{index}/_count", "/{index}/{type}/_count"],
     params: [...SELECTION_PARAMS, ...QUERY_STRING_PARAMS, "min_score", "terminate_after"],
     async handle(request, node) {
-      const { summary, shardCount, failures } = await search(node, {
-        source: searchSource(request, "count"),
-        signal: request.signal,
-        ...shardSelection(request.params, node.clock.now()),
-      });
-      const _shards = shardsSection(shardCount, failures);
+      const { summary, shardCount, failures, skipped } = await asSearchTask(request, node, "search", (task) =>
+        search(node, {
+          source: searchSource(request, "count"),
+          task,
+          ...shardSelection(request.params, node.clock.now()),
+        }),
+      );
+      const _shards = shardsSection(shardCount, failures, skipped);
       return { json: { terminated_early: summary.terminatedEarly, count: summary.total, _shards } };
     },
   },

@@ -1,6 +1,6 @@
 import { illegalArgument, parsingError } from "../../base/errors.js";
 import { JsonFields } from "../../base/json-fields.js";
-import { isObject, parseJson, type Json, type JsonObject } from "../../base/json.js";
+import { isArray, isObject, parseJson, type Json, type JsonObject } from "../../base/json.js";
 import { parseDuration } from "../../base/units.js";
 import type { Query } from "../query/query.js";
 
@@ -27,6 +27,9 @@ export interface SearchQueries {
 export interface SearchOutline {
   readonly pointInTime: { readonly id: string; readonly keepAliveMillis: number | undefined } | undefined;
   readonly indexBoosts: readonly (readonly [expression: string, boost: number])[];
+  readonly hasQuery: boolean;
+  /** Whether the first key of the sort is a field. */
+  readonly sortsByField: boolean;
 }
 
 export function parseBody({ body }: SearchSource): JsonObject {
@@ -40,7 +43,15 @@ export function outlineSearch(source: SearchSource): SearchOutline {
   return {
     pointInTime: body.pit === undefined || body.pit === null ? undefined : parsePointInTime(body.pit),
     indexBoosts: new JsonFields(body, "search").list("indices_boost")?.flatMap(parseBoosts) ?? [],
+    hasQuery: (source.overrides?.query ?? body.query) !== undefined,
+    sortsByField: startsWithField(body.sort ?? source.overrides?.sort),
   };
+}
+
+function startsWithField(sort: Json | undefined): boolean {
+  const first = isArray(sort) ? sort.at(0) : sort;
+  const name = isObject(first) ? Object.keys(first).at(0) : first;
+  return typeof name === "string" && !name.startsWith("_");
 }
 
 function parsePointInTime(json: Json): SearchOutline["pointInTime"] {

@@ -11,13 +11,17 @@ export class CancellationFlags {
   readonly table = new Int32Array(new SharedArrayBuffer(CAPACITY * Int32Array.BYTES_PER_ELEMENT));
   readonly #free = Array.from({ length: CAPACITY }, (_, flag) => flag);
 
+  raise(flag: number): void {
+    Atomics.store(this.table, flag, 1);
+  }
+
   /** Lends `task` a flag that is raised when `signal` aborts. */
   async lend<Result>(signal: AbortSignal | undefined, task: (flag: number) => Promise<Result>): Promise<Result> {
     const flag = this.#free.pop();
     if (flag === undefined) {
       throw new TrawlError(429, "es_rejected_execution_exception", `the search queue is full: ${CAPACITY} tasks`);
     }
-    const raise = (): void => void Atomics.store(this.table, flag, 1);
+    const raise = (): void => this.raise(flag);
     Atomics.store(this.table, flag, signal?.aborted ? 1 : 0);
     signal?.addEventListener("abort", raise);
     try {

@@ -11,6 +11,9 @@ export interface Snapshot {
   /** A scroll's search, and the last hit that it gave out. */
   search?: ShardSearch;
   after?: ShardHit;
+  /** How many hits the scroll's latest page took from this shard. */
+  taken?: number;
+  readonly onRelease?: () => void;
 }
 
 /** The snapshots that one search, scroll or point in time keeps on this node. */
@@ -78,18 +81,24 @@ export class Holds {
   releaseIndices(isGone: (indexUuid: string) => boolean): void {
     for (const hold of Object.values(this.#holds).flatMap((holds) => [...holds.values()])) {
       for (const [position, { lease }] of hold.snapshots) {
-        if (!isGone(lease.shardId.indexUuid)) continue;
-        lease.release();
-        hold.snapshots.delete(position);
+        if (isGone(lease.shardId.indexUuid)) this.drop(hold, position);
       }
       if (hold.snapshots.size === 0) this.#release(hold);
     }
   }
 
+  drop(hold: Hold, position: number): void {
+    const snapshot = hold.snapshots.get(position);
+    hold.snapshots.delete(position);
+    snapshot?.lease.release();
+    snapshot?.onRelease?.();
+  }
+
   #release(hold: Hold): number {
     hold.cancelExpiry?.();
     this.#holds[hold.kind].delete(hold.id);
-    for (const { lease } of hold.snapshots.values()) lease.release();
-    return hold.snapshots.size;
+    const { size } = hold.snapshots;
+    for (const position of hold.snapshots.keys()) this.drop(hold, position);
+    return size;
   }
 }

@@ -1,4 +1,5 @@
 import { illegalArgument } from "../../base/errors.js";
+import type { JsonObject } from "../../base/json.js";
 import { aggregateShard } from "../../search/aggregations/shard-aggregations.js";
 import { TimedOut } from "../../search/deadline.js";
 import { runSearch } from "../../search/execution/run-search.js";
@@ -6,6 +7,7 @@ import { topHitsFetcher } from "../../search/fetch/top-hits-fetcher.js";
 import type { Plan } from "../../search/plan.js";
 import { filtered, parseQuery } from "../../search/query/parse-query.js";
 import { planQuery } from "../../search/query/plan-query.js";
+import type { Query } from "../../search/query/query.js";
 import type { SearchRequest } from "../../search/request/search-request.js";
 import type { ShardContext } from "../../search/shard-context.js";
 import type { ShardTask } from "./search-tasks.js";
@@ -25,10 +27,14 @@ export interface ShardWork {
   readonly fetchContext: ShardContext;
 }
 
+export function planWithin(query: Query, aliasFilter: JsonObject | undefined, context: ShardContext): Plan {
+  return planQuery(aliasFilter ? filtered(query, parseQuery(aliasFilter)) : query, context);
+}
+
 /** The request's query, limited by the alias's filter and weighted by the index's boost. */
 export function planSearch({ task, request, context }: ShardWork): Plan {
   const { aliasFilter, search } = task;
-  const plan = planQuery(aliasFilter ? filtered(request.query, parseQuery(aliasFilter)) : request.query, context);
+  const plan = planWithin(request.query, aliasFilter, context);
   return search.boost === undefined ? plan : { kind: "boost", plan, boost: search.boost };
 }
 
@@ -60,8 +66,10 @@ function findMatches(work: ShardWork, onlyShard: boolean): ShardResult {
           { onlyShard },
         )
       : undefined;
+  const page = request.from + request.size;
+  const size = onlyShard ? page : Math.min(page, cursor?.share ?? page);
   const found = runSearch(context, plan, {
-    size: request.from + request.size,
+    size,
     sort,
     searchAfter: shifts && searchAfter ? shiftShardDoc(sort, searchAfter, -position) : searchAfter,
     after: cursor?.after,
@@ -79,6 +87,7 @@ function findMatches(work: ShardWork, onlyShard: boolean): ShardResult {
       ? found.hits.map((hit) => ({ ...hit, sortValues: shiftShardDoc(sort, hit.sortValues, position) }))
       : found.hits,
     positions: found.hits.map(() => position),
+    shares: size < page && found.hits.length === size ? [[position, size]] : [],
     total: found.total,
     totalIsLowerBound: found.totalIsLowerBound,
     maxScore: Number.isNaN(found.maxScore) && bestScoreFirst ? (found.hits.at(0)?.score ?? NaN) : found.maxScore,

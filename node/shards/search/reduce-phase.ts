@@ -14,6 +14,7 @@ export function reduceResults(request: SearchRequest, results: readonly ShardRes
   const partials = results.flatMap((result) => (result.partials ? [result.partials] : []));
   return {
     ...(results.length === 1 ? results[0] : mergeHits(request, results)),
+    shares: results.flatMap(({ shares }) => shares),
     total: results.reduce((sum, { total }) => sum + total, 0),
     totalIsLowerBound: results.some((result) => result.totalIsLowerBound),
     maxScore: results.reduce((max, { maxScore }) => (maxScore > max || Number.isNaN(max) ? maxScore : max), NaN),

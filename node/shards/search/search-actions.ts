@@ -19,6 +19,9 @@ export interface SnapshotRequest {
   readonly open?: { readonly shardId: ShardId; readonly aliasFilter: JsonObject | undefined };
   /** The coordinator chooses the id, so it can release what a request of unknown outcome may have kept. */
   readonly hold?: { readonly id: string; readonly kind: HoldKind; readonly keepAliveMillis: number | undefined };
+  /** The coordinator's task, and its client's `X-Opaque-Id`. */
+  readonly parentId?: string;
+  readonly opaqueId?: string;
 }
 
 export interface ShardSearch {
@@ -34,6 +37,8 @@ export interface PhaseRequest extends SnapshotRequest {
   readonly search: ShardSearch | undefined;
   /** How much of the `timeout` is gone. */
   readonly spentMillis: number;
+  /** On a scroll's later pages: asks for a whole page of hits, not just the shard's likely share of one. */
+  readonly fullPage?: boolean;
 }
 
 /** All of a response that depends on the matches, but for the hits. */
@@ -62,14 +67,30 @@ export interface WholeSearch extends SearchSummary {
   readonly hits: Uint8Array;
 }
 
-export const holdShard = defineAction<SnapshotRequest, void>("search/hold");
-export const collectShardStatistics = defineAction<PhaseRequest, ScoringStatistics>("search/statistics");
+export interface Served<Response> {
+  readonly response: Response;
+  /** How long a worker had the request. Time in the node's queue is not included. */
+  readonly serviceMillis: number;
+}
+
+/** Whether a shard can match. `out_of_range` follows from its documents, `never` from the query and its mapping. */
+export type Prospect = "possible" | "out_of_range" | "never" | "unknown";
+
+export interface ProspectsRequest {
+  readonly search: ShardSearch;
+  readonly shards: readonly NonNullable<SnapshotRequest["open"]>[];
+}
+
+/** For all of a search's shards on one node at once. */
+export const matchProspects = defineAction<ProspectsRequest, Prospect[]>("search/prospects");
+export const holdShard = defineAction<SnapshotRequest, Served<void>>("search/hold");
+export const collectShardStatistics = defineAction<PhaseRequest, Served<ScoringStatistics>>("search/statistics");
 /** `source` is the kept one, if the request had none. */
-export const queryShard = defineAction<PhaseRequest, { result: Sealed; source?: SearchSource }>("search/query");
-export const fetchShard = defineAction<PhaseRequest & { hits: Sealed }, FetchedHits>("search/fetch");
+export const queryShard = defineAction<PhaseRequest, Served<{ result: Sealed; source?: SearchSource }>>("search/query");
+export const fetchShard = defineAction<PhaseRequest & { hits: Sealed }, Served<FetchedHits>>("search/fetch");
 /** Query, reduce and fetch in one request, for a search that has no other shard. */
-export const searchOnlyShard = defineAction<PhaseRequest, WholeSearch>("search/whole");
+export const searchOnlyShard = defineAction<PhaseRequest, Served<WholeSearch>>("search/whole");
 /** Answers with the query as the shard would run it. */
-export const explainOnShard = defineAction<PhaseRequest, string>("search/explain");
+export const explainOnShard = defineAction<PhaseRequest, Served<string>>("search/explain");
 /** Without ids, releases every hold of the kind. Answers with the number of snapshots released. */
 export const releaseHolds = defineAction<{ kind: HoldKind; ids?: readonly string[] }, number>("search/release");

@@ -1,175 +1,184 @@
 import type { Action } from "../../base/action.js";
-import type { Clock } from "../../base/clock.js";
-import { illegalArgument, TrawlError } from "../../base/errors.js";
-import type { Settings } from "../../base/settings.js";
-import { parseDuration } from "../../base/units.js";
+import { TrawlError } from "../../base/errors.js";
+import type { TaskRegistry } from "../../base/task-registry.js";
 import type { WorkerPool } from "../../base/worker-pool.js";
-import type { ClusterView } from "../../cluster/cluster-state.js";
-import { clusterSetting, type ClusterSettingName } from "../../cluster/settings/cluster-settings.js";
+import type { ShardId } from "../../cluster/cluster-state.js";
 import type { Transport } from "../../transport/transport.js";
 import type { LocalShards } from "../local-shards.js";
+import type { ReaderLease } from "../reader-lease.js";
 import { CancellationFlags } from "./cancellation-flags.js";
-import { contextMissing, Holds, type Hold, type Snapshot } from "./holds.js";
+import { contextMissing, type Snapshot } from "./holds.js";
 import * as actions from "./search-actions.js";
-import type { HoldKind, PhaseRequest, Sealed, SnapshotRequest } from "./search-actions.js";
+import type { PhaseRequest, Prospect, ProspectsRequest, Sealed, Served } from "./search-actions.js";
+import { SearchCounters, shardSearchStats } from "./search-stats.js";
 import * as tasks from "./search-tasks.js";
-import type { Fetching, ShardTask } from "./search-tasks.js";
+import type { ShardTask } from "./search-tasks.js";
+import { Snapshots, type SnapshotsParts } from "./snapshots.js";
 
-export interface SearchServiceParts {
-  readonly settings: Settings;
-  readonly clock: Clock;
-  readonly cluster: ClusterView;
+export interface SearchServiceParts extends SnapshotsParts {
   readonly transport: Transport;
   readonly workers: WorkerPool;
-  readonly shards: Pick<LocalShards, "lease">;
+  readonly tasks: TaskRegistry;
+  readonly shards: Pick<LocalShards, "lease" | "reportDamage">;
 }
 
-/** How long a search's snapshots outlive a coordinator that has died between two phases. */
-const ORPHAN_MILLIS = 5 * 60_000;
+/** What a worker does for a request, and how that is listed and counted. */
+interface Phase<Response> {
+  readonly task: Action<ShardTask, Response>;
+  readonly name: string;
+  readonly gauge?: "query_current" | "fetch_current";
+}
+
+const STATISTICS = { task: tasks.statisticsTask, name: "indices:data/read/search[phase/dfs]" };
+const EXPLAIN = { task: tasks.explainTask, name: "indices:admin/validate/query[s]" };
+const QUERY = { task: tasks.queryTask, name: "indices:data/read/search[phase/query]", gauge: "query_current" } as const;
+const WHOLE = { ...QUERY, task: tasks.wholeSearchTask };
+const FETCH = {
+  task: tasks.fetchTask,
+  name: "indices:data/read/search[phase/fetch/id]",
+  gauge: "fetch_current",
+} as const;
 
 /** However short a keep-alive is, a snapshot waits this long for the next phase of the same search. */
 const BETWEEN_PHASES_MILLIS = 10_000;
 
-const LIMITS = {
-  scroll: { setting: "search.max_open_scroll_context", name: "scroll" },
-  point_in_time: { setting: "search.max_open_pit_context", name: "point in time" },
-} as const;
+/** A shard offers a scroll's page somewhat more than the page before took. If that is too little, it is asked again. */
+function likelyShare(taken: number): number {
+  return Math.ceil(taken + 4 * Math.sqrt(taken)) + 16;
+}
 
 /** Answers coordinators for this node's shards: finds each request's snapshot and hands the work to a search worker. */
 export class SearchService {
-  readonly #holds: Holds;
+  readonly #counters = new SearchCounters();
   readonly #flags = new CancellationFlags();
+  readonly #snapshots: Snapshots;
 
   constructor(private readonly parts: SearchServiceParts) {
-    const { clock, cluster, transport, workers } = parts;
-    this.#holds = new Holds(clock);
+    const { cluster, transport, workers } = parts;
+    const snapshots = (this.#snapshots = new Snapshots(parts, this.#counters));
     for (const worker of workers.workers) worker.notify(tasks.shareCancellationFlags, this.#flags.table);
-    cluster.onChange((state, previous) => {
-      if (state.routing !== previous.routing) this.#holds.releaseIndices((uuid) => !state.routing.has(uuid));
+    cluster.onChange(({ routing }, previous) => {
+      if (routing === previous.routing) return;
+      snapshots.holds.releaseIndices((uuid) => !routing.has(uuid));
+      this.#counters.forget(
+        ({ indexUuid, shard }) =>
+          !routing.get(indexUuid)?.[shard].some(({ nodeId }) => nodeId === transport.localNodeId),
+      );
     });
 
-    transport.handle(actions.holdShard, (request) => this.#using(request, () => Promise.resolve()));
-    transport.handle(actions.releaseHolds, ({ kind, ids }) => this.#holds.release(kind, ids));
+    transport.handle(shardSearchStats, ({ shardId }) => this.#counters.report(shardId));
+    transport.handle(actions.matchProspects, (request, signal) => this.#prospects(request, signal));
+    transport.handle(actions.holdShard, (request) =>
+      snapshots.using(request, () => Promise.resolve({ response: undefined, serviceMillis: 0 })),
+    );
+    transport.handle(actions.releaseHolds, ({ kind, ids }) => snapshots.holds.release(kind, ids));
     transport.handle(actions.collectShardStatistics, (request, signal) =>
-      this.#using(
-        request,
-        (snapshot) => this.#run(tasks.statisticsTask, request, snapshot, signal),
-        BETWEEN_PHASES_MILLIS,
-      ),
+      snapshots.using(request, (snapshot) => this.#run(STATISTICS, request, snapshot, signal), BETWEEN_PHASES_MILLIS),
     );
     transport.handle(actions.explainOnShard, (request, signal) =>
-      this.#using(request, (snapshot) => this.#run(tasks.explainTask, request, snapshot, signal)),
+      snapshots.using(request, (snapshot) => this.#run(EXPLAIN, request, snapshot, signal)),
     );
     transport.handle(actions.queryShard, (request, signal) =>
-      this.#using(
+      snapshots.using(
         request,
-        async (snapshot) => ({
-          result: await this.#run(tasks.queryTask, request, snapshot, signal),
-          source: request.search ? undefined : snapshot.search?.source,
-        }),
+        async (snapshot) => {
+          const { response: result, serviceMillis } = await this.#run(QUERY, request, snapshot, signal);
+          snapshot.taken = 0;
+          this.#count(snapshot, serviceMillis, undefined);
+          return { response: { result, source: request.search ? undefined : snapshot.search?.source }, serviceMillis };
+        },
         BETWEEN_PHASES_MILLIS,
       ),
     );
-    transport.handle(actions.fetchShard, (request, signal) => this.#fetch(tasks.fetchTask, request, signal));
-    transport.handle(actions.searchOnlyShard, (request, signal) => this.#fetch(tasks.wholeSearchTask, request, signal));
-  }
-
-  /** A scroll moves on only past what was fetched, which may be less than the shard offered. */
-  #fetch<Response>(
-    task: Action<ShardTask, Fetching<Response>>,
-    request: PhaseRequest,
-    signal: AbortSignal | undefined,
-  ): Promise<Response> {
-    return this.#using(request, async (snapshot) => {
-      const { response, last } = await this.#run(task, request, snapshot, signal);
-      if (last) snapshot.after = last;
-      return response;
-    });
-  }
-
-  #run<Response>(
-    task: Action<ShardTask, Response>,
-    request: PhaseRequest & { readonly hits?: Sealed },
-    snapshot: Snapshot,
-    signal: AbortSignal | undefined,
-  ): Promise<Response> {
-    const { position, hits, hold } = request;
-    const search = request.search ?? snapshot.search;
-    if (!search) throw contextMissing(hold?.id ?? "");
-    if (hold?.kind === "scroll") snapshot.search = search;
-    const { lease, aliasFilter, after } = snapshot;
-    const cursor = request.search ? undefined : { after };
-    const startedAt = this.parts.clock.elapsed() - request.spentMillis;
-    return this.#flags.lend(signal, (flag) =>
-      this.parts.workers.run((worker) => {
-        const readerId = lease.openOn(worker);
-        return worker.call(task, { readerId, search, position, aliasFilter, startedAt, flag, cursor, hits });
+    // A scroll moves on only past what was fetched, which may be less than the shard offered.
+    transport.handle(actions.fetchShard, (request, signal) =>
+      snapshots.using(request, async (snapshot) => {
+        const { response: fetched, serviceMillis } = await this.#run(FETCH, request, snapshot, signal);
+        snapshot.after = fetched.last ?? snapshot.after;
+        snapshot.taken = fetched.response.ends.length;
+        this.#count(snapshot, undefined, fetched.fetchMillis);
+        return { response: fetched.response, serviceMillis };
+      }),
+    );
+    transport.handle(actions.searchOnlyShard, (request, signal) =>
+      snapshots.using(request, async (snapshot) => {
+        const { response: fetched, serviceMillis } = await this.#run(WHOLE, request, snapshot, signal);
+        snapshot.after = fetched.last ?? snapshot.after;
+        this.#count(snapshot, serviceMillis - (fetched.fetchMillis ?? 0), fetched.fetchMillis);
+        return { response: fetched.response, serviceMillis };
       }),
     );
   }
 
-  /** Keeps the request's snapshot alive while `job` runs, even if its hold is released meanwhile. */
-  async #using<Result>(
-    request: SnapshotRequest,
-    job: (snapshot: Snapshot) => Promise<Result>,
-    graceMillis = 0,
-  ): Promise<Result> {
-    const { open, position } = request;
-    const lease = open && this.parts.shards.lease(open.shardId);
-    let retained = lease;
-    let hold: Hold | undefined;
+  async #run<Response>(
+    { task, name, gauge }: Phase<Response>,
+    request: PhaseRequest & { readonly hits?: Sealed },
+    snapshot: Snapshot,
+    signal: AbortSignal | undefined,
+  ): Promise<Served<Response>> {
+    const { clock, workers, shards } = this.parts;
+    const { position, hits, hold, parentId, opaqueId } = request;
+    const search = request.search ?? snapshot.search;
+    if (!search) throw contextMissing(hold?.id ?? "");
+    if (hold?.kind === "scroll") snapshot.search = search;
+    const { lease, aliasFilter, after, taken = 0 } = snapshot;
+    const cursor = request.search ? undefined : { after, share: request.fullPage ? undefined : likelyShare(taken) };
+    const startedAt = clock.elapsed() - request.spentMillis;
+    const describe = (): string => `shardId[[${lease.index.name}][${lease.shardId.shard}]]`;
+    const stats = this.#counters.of(lease.shardId);
+    if (gauge) stats[gauge]++;
     try {
-      hold = request.hold && this.#enter(request.hold, open !== undefined);
-      if (lease && !hold) return await job({ lease, aliasFilter: open.aliasFilter });
-      if (lease) {
-        hold?.snapshots.get(position)?.lease.release();
-        hold?.snapshots.set(position, { lease: lease.retain(), aliasFilter: open.aliasFilter });
-      }
-      const snapshot = hold?.snapshots.get(position);
-      if (!snapshot?.lease.isOpen) throw contextMissing(request.hold?.id ?? "");
-      retained ??= snapshot.lease.retain();
-      return await job(snapshot);
+      return await this.#flags.lend(signal, (flag) =>
+        this.parts.tasks.run(
+          { action: name, describe, parentId, opaqueId, cancel: () => this.#flags.raise(flag) },
+          () =>
+            workers.run(async (worker) => {
+              const readerId = lease.openOn(worker);
+              const sentAt = clock.elapsed();
+              const shardTask = { readerId, search, position, aliasFilter, startedAt, flag, cursor, hits };
+              return { response: await worker.call(task, shardTask), serviceMillis: clock.elapsed() - sentAt };
+            }),
+        ),
+      );
+    } catch (error) {
+      const isDamage = error instanceof TrawlError && error.type === "corrupt_index_exception";
+      if (isDamage && lease.isOpen) shards.reportDamage(lease.shardId, error);
+      throw error;
     } finally {
-      retained?.release();
-      if (hold) this.#holds.leave(hold, graceMillis);
+      if (gauge) stats[gauge]--;
     }
   }
 
-  #enter({ id, kind, keepAliveMillis }: NonNullable<SnapshotRequest["hold"]>, mayCreate: boolean): Hold {
-    if (keepAliveMillis !== undefined) this.#checkKeepAlive(keepAliveMillis);
-    let hold = this.#holds.find(kind, id);
-    if (!hold) {
-      if (!mayCreate) throw contextMissing(id);
-      this.#checkRoom(kind);
-      hold = this.#holds.create(kind, id, ORPHAN_MILLIS);
+  #count({ lease }: Snapshot, queryMillis: number | undefined, fetchMillis: number | undefined): void {
+    const stats = this.#counters.of(lease.shardId);
+    stats.query_total += Number(queryMillis !== undefined);
+    stats.query_time_in_millis += queryMillis ?? 0;
+    stats.fetch_total += Number(fetchMillis !== undefined);
+    stats.fetch_time_in_millis += fetchMillis ?? 0;
+  }
+
+  async #prospects({ search, shards }: ProspectsRequest, signal: AbortSignal | undefined): Promise<Prospect[]> {
+    const leases = shards.map(({ shardId }) => this.#leaseIfOpen(shardId));
+    try {
+      return await this.#flags.lend(signal, (flag) =>
+        this.parts.workers.run((worker) => {
+          const opened = shards.map(({ aliasFilter }, i) => ({
+            readerId: leases[i]?.isOpen ? leases[i].openOn(worker) : undefined,
+            aliasFilter,
+          }));
+          return worker.call(tasks.prospectsTask, { search, flag, shards: opened });
+        }),
+      );
+    } finally {
+      for (const lease of leases) lease?.release();
     }
-    hold.keepAliveMillis = keepAliveMillis ?? hold.keepAliveMillis;
-    this.#holds.enter(hold);
-    return hold;
   }
 
-  #checkKeepAlive(millis: number): void {
-    const setting = "search.max_keep_alive";
-    const limit = this.#setting(setting);
-    if (millis <= parseDuration(limit, setting)) return;
-    throw illegalArgument(
-      `Keep alive for request (${millis / 1000}s) is too large. It must be less than (${limit}). ` +
-        `This limit can be set by changing the [${setting}] cluster level setting.`,
-    );
-  }
-
-  #checkRoom(kind: HoldKind): void {
-    if (kind === "search") return;
-    const { setting, name } = LIMITS[kind];
-    const limit = Number(this.#setting(setting));
-    if (this.#holds.count(kind) < limit) return;
-    const reason =
-      `Trying to create too many ${name} contexts. Must be less than or equal to: [${limit}]. ` +
-      `This limit can be set by changing the [${setting}] setting.`;
-    throw new TrawlError(429, "es_rejected_execution_exception", reason);
-  }
-
-  #setting(name: ClusterSettingName): string {
-    return clusterSetting(this.parts.cluster.state, this.parts.settings, name);
+  #leaseIfOpen(shardId: ShardId): ReaderLease | undefined {
+    try {
+      return this.parts.shards.lease(shardId);
+    } catch {
+      return undefined;
+    }
   }
 }

@@ -5,11 +5,13 @@ import type { TermsLookup } from "../../search/query/query.js";
 import type { SearchOutline, SearchQueries, SearchSource } from "../../search/request/search-source.js";
 import type { ScoringStatistics } from "../../search/shard-context.js";
 import type { ShardHit } from "../../search/sort.js";
-import type { FetchedHits, Sealed, SearchSummary, ShardSearch, WholeSearch } from "./search-actions.js";
+import type { FetchedHits, Prospect, Sealed, SearchSummary, ShardSearch, WholeSearch } from "./search-actions.js";
 
 /** A scroll's place on one shard: the last hit it gave out, if it has given any. */
 export interface ScrollCursor {
   readonly after: ShardHit | undefined;
+  /** The most hits to offer, if a whole page is unlikely to be needed. */
+  readonly share: number | undefined;
 }
 
 export interface ShardTask {
@@ -31,6 +33,15 @@ export interface ShardTask {
 export interface Fetching<Response> {
   readonly response: Response;
   readonly last: ShardHit | undefined;
+  /** How long fetching took. Nothing if there was no hit to fetch. */
+  readonly fetchMillis: number | undefined;
+}
+
+export interface ProspectsTask {
+  readonly search: ShardSearch;
+  readonly flag: number;
+  /** A shard that is not open has no reader. */
+  readonly shards: readonly { readonly readerId: number | undefined; readonly aliasFilter: JsonObject | undefined }[];
 }
 
 export interface ReduceTask {
@@ -45,9 +56,12 @@ export interface FinalReduction {
   readonly order: Int32Array;
   /** What to fetch, by position. */
   readonly hits: ReadonlyMap<number, Sealed>;
+  /** Whether a scroll's page used up a shard's share, so that it may lack hits which the shard did not offer. */
+  readonly ranDry: boolean;
 }
 
 export const shareCancellationFlags = defineAction<Int32Array, void>("search/flags");
+export const prospectsTask = defineAction<ProspectsTask, Prospect[]>("search/prospects");
 export const statisticsTask = defineAction<ShardTask, ScoringStatistics>("search/statistics");
 export const queryTask = defineAction<ShardTask, Sealed>("search/query");
 export const fetchTask = defineAction<ShardTask, Fetching<FetchedHits>>("search/fetch");

@@ -11,9 +11,10 @@ import type { ShardHit } from "../../search/sort.js";
 import type { WorkerReaders } from "../worker-readers.js";
 import { describePlan } from "./describe-plan.js";
 import { fetchPhase } from "./fetch-phase.js";
+import { findProspects } from "./prospects.js";
 import { planSearch, queryPhase, type ShardWork } from "./query-phase.js";
 import { reduceResults, summarize } from "./reduce-phase.js";
-import type { WholeSearch } from "./search-actions.js";
+import type { FetchedHits, WholeSearch } from "./search-actions.js";
 import * as tasks from "./search-tasks.js";
 import type { Fetching, FinalReduction, ReduceTask, ShardTask } from "./search-tasks.js";
 import { seal, unsealHits, unsealResult } from "./shard-result.js";
@@ -22,9 +23,11 @@ import { seal, unsealHits, unsealResult } from "./shard-result.js";
 export function serveSearches(channel: Channel, readers: Pick<WorkerReaders, "get">, clock: Clock): void {
   let flags: Int32Array | undefined;
 
+  const flagOf = ({ flag }: { flag: number }): Int32Array | undefined => flags?.subarray(flag, flag + 1);
+
   function prepare(task: ShardTask): ShardWork {
     const { source, now, statistics } = task.search;
-    const cancelled = flags?.subarray(task.flag, task.flag + 1);
+    const cancelled = flagOf(task);
     const untimed = new Deadline(clock, Infinity, cancelled);
     untimed.check();
     const request = parseSearchRequest(source);
@@ -43,14 +46,12 @@ export function serveSearches(channel: Channel, readers: Pick<WorkerReaders, "ge
   }
 
   channel.handle(tasks.shareCancellationFlags, (table) => void (flags = table));
-  onShard(tasks.wholeSearchTask, searchWhole);
+  channel.handle(tasks.prospectsTask, (task) =>
+    findProspects(task, readers, new Deadline(clock, Infinity, flagOf(task))),
+  );
+  onShard(tasks.wholeSearchTask, (work, transfer) => searchWhole(work, clock, transfer));
   onShard(tasks.queryTask, (work) => seal(queryPhase(work, false)));
-  onShard(tasks.fetchTask, (work, transfer) => {
-    const hits = unsealHits(work.task.hits!);
-    const response = fetchPhase(work, hits);
-    move(response.json, transfer);
-    return { response, last: scrollPlace(work, hits) };
-  });
+  onShard(tasks.fetchTask, (work, transfer) => fetchHits(work, unsealHits(work.task.hits!), clock, transfer));
   // Statistics that stop short would skew every shard's scores, so the timeout does not apply to them.
   onShard(tasks.statisticsTask, (work) =>
     collectStatistics(work.fetchContext, planSearch({ ...work, context: work.fetchContext })),
@@ -68,15 +69,26 @@ export function serveSearches(channel: Channel, readers: Pick<WorkerReaders, "ge
   channel.handle(tasks.finalReduceTask, reduceFinally);
 }
 
-function searchWhole(work: ShardWork, transfer: ArrayBuffer[]): Fetching<WholeSearch> {
+function fetchHits(
+  work: ShardWork,
+  hits: readonly ShardHit[],
+  clock: Clock,
+  transfer: ArrayBuffer[],
+): Fetching<FetchedHits> {
+  const startedAt = clock.elapsed();
+  const response = fetchPhase(work, hits);
+  move(response.json, transfer);
+  const last = work.request.scrolling ? hits.at(-1) : undefined;
+  return { response, last, fetchMillis: hits.length > 0 ? clock.elapsed() - startedAt : undefined };
+}
+
+function searchWhole(work: ShardWork, clock: Clock, transfer: ArrayBuffer[]): Fetching<WholeSearch> {
   const { request, task } = work;
   const result = reduceResults(request, [queryPhase(work, true)]);
   const summary = summarize(request, result, task.search.maxBuckets);
-  const hits = result.hits.slice(request.from);
-  const { json } = fetchPhase(work, hits);
-  move(json, transfer);
+  const { response, last, fetchMillis } = fetchHits(work, result.hits.slice(request.from), clock, transfer);
   move(summary.aggregations, transfer);
-  return { response: { ...summary, hits: json }, last: scrollPlace(work, hits) };
+  return { response: { ...summary, hits: response.json }, last, fetchMillis };
 }
 
 function reduceFinally({ source, results, maxBuckets }: ReduceTask, transfer: ArrayBuffer[]): FinalReduction {
@@ -89,11 +101,9 @@ function reduceFinally({ source, results, maxBuckets }: ReduceTask, transfer: Ar
   result.hits.slice(request.from).forEach((hit, rank) => {
     if (!wanted.get(order[rank])?.push(hit)) wanted.set(order[rank], [hit]);
   });
-  return { summary, order, hits: new Map(Array.from(wanted, ([position, hits]) => [position, seal(hits)])) };
-}
-
-function scrollPlace({ request }: ShardWork, hits: readonly ShardHit[]): ShardHit | undefined {
-  return request.scrolling ? hits.at(-1) : undefined;
+  const hits = new Map(Array.from(wanted, ([position, own]) => [position, seal(own)]));
+  const ranDry = result.shares.some(([position, offered]) => wanted.get(position)?.length === offered);
+  return { summary, order, hits, ranDry };
 }
 
 /** `bytes` must have a buffer of their own. */

@@ -9,6 +9,8 @@ export interface ShardResult {
   readonly hits: readonly ShardHit[];
   /** The position of each hit's shard. */
   readonly positions: readonly number[];
+  /** The shards that offered only their share of a scroll's page, and may have more. */
+  readonly shares: readonly (readonly [position: number, hits: number])[];
   readonly total: number;
   readonly totalIsLowerBound: boolean;
   /** NaN if there is none. */
@@ -24,6 +26,7 @@ export interface ShardResult {
 export const EMPTY_RESULT: ShardResult = {
   hits: [],
   positions: [],
+  shares: [],
   total: 0,
   totalIsLowerBound: false,
   maxScore: NaN,

@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { resolveIndices } from "../../../node/cluster/index-resolver.js";
+import { parsePreference } from "../../../node/cluster/preference.js";
 import { routingHash } from "../../../node/cluster/routing-hash.js";
-import { defaultRoutingShards, searchShards, shardFor } from "../../../node/cluster/routing.js";
+import { defaultRoutingShards, readableCopies, searchShards, shardFor } from "../../../node/cluster/routing.js";
 import { indicesOptions } from "../../../node/http/indices-options.js";
 import { NODE_ID, stateWith } from "../../support/cluster.js";
 
@@ -20,12 +21,10 @@ const state = stateWith({
 const options = indicesOptions({ boolean: () => undefined, list: () => undefined }, 0);
 
 function visited(name: string, routing?: string[], preference?: string): number[] {
-  const shards = searchShards(state, resolveIndices(state, [name], options), {
-    routing,
-    preference,
-    localNodeId: NODE_ID,
-  });
-  return shards.filter(({ copies }) => copies.length > 0).map(({ shard }) => shard);
+  const parsed = parsePreference(preference, state, NODE_ID);
+  return searchShards(resolveIndices(state, [name], options), routing, parsed)
+    .filter(({ index, shard }) => readableCopies(state, { indexUuid: index.uuid, shard }, parsed).length > 0)
+    .map(({ shard }) => shard);
 }
 
 /** The textbook algorithm, over bytes and with unbounded integers. */

@@ -87,5 +87,11 @@ test("the outline has what decides the shards and their weights", () => {
       ["a", 2],
       ["b*", 0.5],
     ],
+    hasQuery: false,
+    sortsByField: false,
+  });
+  expect(outlineSearch({ api: "search", body: '{"query":{}}', overrides: { sort: [{ at: "desc" }] } })).toMatchObject({
+    hasQuery: true,
+    sortsByField: true,
   });
 });

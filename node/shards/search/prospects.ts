@@ -1,0 +1,34 @@
+import { withScratch } from "../../kernels/heap.js";
+import { needsEveryShard } from "../../search/aggregations/parse-aggregations.js";
+import type { Deadline } from "../../search/deadline.js";
+import { mayMatch } from "../../search/execution/may-match.js";
+import { parseSearchRequest } from "../../search/request/search-request.js";
+import type { WorkerReaders } from "../worker-readers.js";
+import { planWithin } from "./query-phase.js";
+import type { Prospect } from "./search-actions.js";
+import type { ProspectsTask } from "./search-tasks.js";
+
+/** Whether each shard can add anything to a search's answer. */
+export function findProspects(
+  { search: { source, now }, shards }: ProspectsTask,
+  readers: Pick<WorkerReaders, "get">,
+  deadline: Deadline,
+): Prospect[] {
+  const { query, aggregations } = parseSearchRequest(source);
+  if (needsEveryShard(aggregations)) return shards.map(() => "possible");
+  return shards.map(({ readerId, aliasFilter }) => {
+    deadline.check();
+    if (readerId === undefined) return "unknown";
+    try {
+      return withScratch(() => {
+        const reader = readers.get(readerId);
+        const plan = planWithin(query, aliasFilter, { reader, now, deadline });
+        if (plan.kind === "none") return "never";
+        return reader.segments.some(({ segment }) => mayMatch(plan, segment)) ? "possible" : "out_of_range";
+      });
+    } catch {
+      // The query phase will meet the same fault, and report it.
+      return "unknown";
+    }
+  });
+}

@@ -8,6 +8,7 @@ import { isStarting, shardFor } from "../../cluster/routing.js";
 import type { StoredDocument } from "../../engine/segment/segment.js";
 import { getDocuments } from "../../shards/shard-actions.js";
 import type { ShardRead } from "../copies/copy-reader.js";
+import { awaitFirstState } from "../copies/first-state.js";
 import type { NodeServices } from "../node-services.js";
 import { routingFor } from "./write-target.js";
 
@@ -68,6 +69,7 @@ function checked({ id, version }: DocumentAddress, { index, shard }: Location, d
 }
 
 export async function getDocument(node: NodeServices, address: DocumentAddress, options: ReadOptions): Promise<Lookup> {
+  if (node.cluster.state.version === 0) await awaitFirstState(node.cluster);
   const location = locate(node, address);
   const [document] = await readShard(node, location, [address.id], options);
   return checked(address, location, document);
@@ -79,6 +81,7 @@ export async function multiGet(
   addresses: readonly DocumentAddress[],
   options: ReadOptions,
 ): Promise<(Lookup | TrawlError)[]> {
+  if (node.cluster.state.version === 0) await awaitFirstState(node.cluster);
   const results = new Array<Lookup | TrawlError>(addresses.length);
   const attempt = (item: number, step: () => void): void => {
     try {

@@ -51,11 +51,10 @@ function likelyShare(taken: number): number {
 export class SearchService {
   readonly #counters = new SearchCounters();
   readonly #flags = new CancellationFlags();
-  readonly #snapshots: Snapshots;
 
   constructor(private readonly parts: SearchServiceParts) {
     const { cluster, transport, workers } = parts;
-    const snapshots = (this.#snapshots = new Snapshots(parts, this.#counters));
+    const snapshots = new Snapshots(parts, this.#counters);
     for (const worker of workers.workers) worker.notify(tasks.shareCancellationFlags, this.#flags.table);
     cluster.onChange(({ routing }, previous) => {
       if (routing === previous.routing) return;

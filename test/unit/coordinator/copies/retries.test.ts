@@ -105,6 +105,15 @@ test("an only copy that has moved is found where the next state puts it", async 
   expectComplete(await cluster.search(SORTED));
 });
 
+test("a coordinator that has not joined yet waits, and never says that there is nothing", async () => {
+  const cluster = clusterOf();
+  const joined = cluster.state;
+  cluster.change({ version: 0, indices: new Map() });
+  await expect(cluster.search(SORTED)).rejects.toMatchObject({ status: 503, type: "cluster_block_exception" });
+  cluster.clock.after(5000, () => cluster.change(joined));
+  expectComplete(await cluster.search(SORTED));
+});
+
 test("a damaged copy is reported, and another answers", async () => {
   const cluster = clusterOf();
   cluster.nodes.a.fault = corruption("0.seg", "a checksum failed");

@@ -11,6 +11,7 @@ import { EtcdGateway } from "../../node/cluster/etcd/etcd-gateway.js";
 import { planEtcdLaunch, type EtcdSituation } from "../../node/cluster/etcd/etcd-launch.js";
 import { EtcdStateStore } from "../../node/cluster/etcd/etcd-state-store.js";
 import { changeMembers } from "../../node/cluster/etcd/member-admin.js";
+import { createAuthority } from "../support/certificates.js";
 import { eventually } from "../support/eventually.js";
 import { keyValueContract } from "../support/key-value-contract.js";
 import { reservePorts } from "../support/port-range.js";
@@ -25,10 +26,17 @@ const peerUrl = (member: number): string => url(2 * member + 1);
 const NOBODY = url(99);
 const etcd = new EtcdGateway({ endpoints: [NOBODY, clientUrl(0)] });
 
-function launch(member: number, situation: Pick<EtcdSituation, "hasData" | "members" | "founding">): TetheredProcess {
+function launch(member: number, situation: Partial<EtcdSituation>): TetheredProcess {
   const name = `master-${member}`;
   const urls = { peerUrl: peerUrl(member), clientUrl: clientUrl(member) };
-  const plan = planEtcdLaunch({ name, dataDirectory: join(directory, name), ...urls, ...situation });
+  const plan = planEtcdLaunch({
+    name,
+    dataDirectory: join(directory, name),
+    ...urls,
+    hasData: false,
+    members: undefined,
+    ...situation,
+  });
   if (plan.kind === "wait") throw new Error(plan.reason);
   processes.push(startTethered(["etcd", ...plan.flags], join(directory, `${name}.log`)));
   return processes.at(-1)!;
@@ -41,7 +49,7 @@ function elect(nodeId: string): Promise<Term | undefined> {
 let founder: TetheredProcess;
 
 beforeAll(async () => {
-  founder = launch(0, { hasData: false, members: undefined, founding: { token: "test" } });
+  founder = launch(0, { founding: { token: "test" } });
   await eventually(() => etcd.get("ready"));
 });
 
@@ -106,7 +114,7 @@ test("a member is added as a learner, promoted and removed, and a restart keeps 
   const promote = { kind: "promote", member: learners[0].id } as const;
   await expect(changeMembers(etcd, promote)).rejects.toMatchObject({ status: 409 });
 
-  launch(1, { hasData: false, members });
+  launch(1, { members });
   await eventually(() => changeMembers(etcd, promote));
   const second = new EtcdGateway({ endpoints: [clientUrl(1)] });
   expect(await eventually(() => second.get("kept"))).toBeDefined();
@@ -117,8 +125,24 @@ test("a member is added as a learner, promoted and removed, and a restart keeps 
     type: "etcd_unavailable_exception",
   });
   second.close();
-  founder = launch(0, { hasData: true, members: undefined });
+  founder = launch(0, { hasData: true });
   await eventually(() => changeMembers(etcd, { kind: "remove", member: "master-1" }));
   expect(await eventually(() => etcd.get("kept"))).toBeDefined();
   expect(await etcd.listMembers()).toMatchObject([{ name: "master-0", isLearner: false }]);
+});
+
+test("with certificates, a member serves only clients that show one of its authority", async () => {
+  const authority = await createAuthority();
+  const [certificateFile, keyFile, authorityFile] = Object.values(
+    await authority.writeSettings(join(directory, "tls")),
+  );
+  const [client, peer] = [clientUrl(2), peerUrl(2)].map((plain) => plain.replace("http:", "https:"));
+  const tls = { certificateFile, keyFile, authorityFile };
+  launch(2, { clientUrl: client, peerUrl: peer, tls, founding: { token: "secure" } });
+  const credentials = await authority.issue();
+  const trusted = new EtcdGateway({ endpoints: [client], tls: () => credentials });
+  const anonymous = new EtcdGateway({ endpoints: [client], tls: () => ({ ca: credentials.ca }) });
+  expect(await trusted.renewLease(await eventually(() => trusted.grantLease(60)))).toBe(true);
+  await expect(anonymous.get("a")).rejects.toMatchObject({ type: "etcd_unavailable_exception" });
+  trusted.close();
 });

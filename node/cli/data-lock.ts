@@ -35,7 +35,7 @@ async function isAlive(directory: string, name: string): Promise<boolean> {
 }
 
 /** Call it before anything else in the process uses a relative path. Returns how to unlock. */
-export async function lockDataDirectory(dataPath: string): Promise<() => void> {
+export async function lockDataDirectory(dataPath: string, option = "--data"): Promise<() => void> {
   const directory = join(dataPath, "lock");
   mkdirSync(directory, { recursive: true });
   const ownName = `pid-${process.pid}-${randomBytes(6).toString("hex")}.sock`;
@@ -52,7 +52,7 @@ export async function lockDataDirectory(dataPath: string): Promise<() => void> {
     if (await isAlive(directory, name)) {
       unlock();
       throw new UsageError(
-        `the data directory [${dataPath}] is in use by process ${name.split("-")[1]}: stop it, or choose another with --data`,
+        `the data directory [${dataPath}] is in use by process ${name.split("-")[1]}: stop it, or choose another with ${option}`,
       );
     }
     rmSync(join(directory, name), { force: true });

@@ -1,9 +1,11 @@
 import { readFileSync } from "node:fs";
+import { hostname } from "node:os";
 import { resolve } from "node:path";
 import { TrawlError } from "../base/errors.js";
 import { isObject } from "../base/json.js";
 import type { Settings } from "../base/settings.js";
 import { flattenSettings, type SettingValue } from "../cluster/settings/flat-settings.js";
+import { checkCombination } from "./check-combination.js";
 import { checkNodeSetting, NODE_SETTINGS } from "./node-settings.js";
 import { UsageError } from "./usage-error.js";
 
@@ -30,7 +32,7 @@ async function readConfig(path: string): Promise<Entry[]> {
   }
 }
 
-function parseAssignment(text: string): Entry {
+export function parseAssignment(text: string): readonly [name: string, value: string] {
   const equals = text.indexOf("=");
   if (equals <= 0) throw new UsageError(`-E takes name=value, but got [${text}]`);
   return [text.slice(0, equals), text.slice(equals + 1)];
@@ -40,6 +42,7 @@ function parseAssignment(text: string): Entry {
 export async function loadSettings(options: ServeOptions): Promise<{ settings: Settings; warnings: string[] }> {
   const entries: Entry[] = [
     ...[...NODE_SETTINGS].map(([name, { fallback }]): Entry => [name, fallback]),
+    ["node.host", hostname()],
     ...(options.config === undefined ? [] : await readConfig(options.config)),
     ...(options.setting ?? []).map(parseAssignment),
     ["path.data", options.data],
@@ -58,5 +61,7 @@ export async function loadSettings(options: ServeOptions): Promise<{ settings: S
     if (ignored) warnings.push(`setting [${name}] has no effect: ${ignored}`);
   }
   settings.set("path.data", resolve(String(settings.get("path.data"))));
-  return { settings: Object.fromEntries(settings), warnings };
+  const merged = Object.fromEntries(settings);
+  checkCombination(merged);
+  return { settings: merged, warnings };
 }

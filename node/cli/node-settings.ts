@@ -1,10 +1,10 @@
-import { isIPv4 } from "node:net";
 import { didYouMean } from "../base/did-you-mean.js";
 import { illegalArgument } from "../base/errors.js";
 import { MIB, parseBytes } from "../base/units.js";
 import { CLUSTER_SETTINGS } from "../cluster/settings/cluster-settings.js";
 import type { SettingValue } from "../cluster/settings/flat-settings.js";
 import { boolean, integer, oneOf, scalar, type SettingType } from "../cluster/settings/setting-types.js";
+import { ATTRIBUTE_PREFIX, listOf, parseRoles } from "./node-roles.js";
 
 interface NodeSetting {
   readonly type: SettingType;
@@ -13,7 +13,6 @@ interface NodeSetting {
   readonly ignored?: string;
 }
 
-const ATTRIBUTE_PREFIX = "node.attr.";
 // A body is held whole, and its documents pass through strings and 32-bit offsets.
 const MAX_CONTENT_BYTES = 500 * MIB;
 
@@ -24,50 +23,65 @@ function text(accepts: (value: string) => boolean, requirement: string): Setting
 }
 
 const nonEmpty = text((value) => value.trim() !== "", "must not be empty");
-const loopback = text(
-  (host) => ["localhost", "_local_", "::1"].includes(host) || (isIPv4(host) && host.startsWith("127.")),
-  "must be a loopback address such as 127.0.0.1, because the node asks for no password",
-);
-const essentialRole = text((value) => value === "true", "must be true, because the only node holds every role");
+const port = (min: number): SettingType => integer(min, 65_535);
+const isUrl = (value: string): boolean => /^https?:\/\/[^/@=]+:\d+$/.test(value) && URL.canParse(value);
+const url = text(isUrl, "must be like http://127.0.0.1:2379");
+const hostAndPort = text((value) => isUrl(`http://${value}`), "must be like 127.0.0.1:9300");
+const namedUrl = text((value) => /^[\w.-]+=/.test(value) && isUrl(value.replace(/^[^=]+=/, "")), "must be NAME=URL");
+
+function list(item: SettingType): SettingType {
+  return (value, name) => listOf(value).forEach((each) => item(each, name));
+}
 
 const contentLength = scalar((value, name) => {
   const bytes = parseBytes(value, name);
   if (bytes < 1 || bytes > MAX_CONTENT_BYTES) throw illegalArgument(`setting [${name}] must be from 1b to 500mb`);
 });
 
-const roles: SettingType = (value, name) => {
-  const given = String(value)
-    .split(",")
-    .map((role) => role.trim());
-  const unknown = given.find((role) => !["master", "data", "ingest"].includes(role));
-  if (unknown !== undefined) throw illegalArgument(`unknown role [${unknown}] in setting [${name}]`);
-  if (!given.includes("master") || !given.includes("data")) {
-    throw illegalArgument(`setting [${name}] must have [master] and [data], because the only node holds every role`);
-  }
-};
-
 /** What a node can be given besides `node.attr.*` and the cluster settings. The names are Elasticsearch's. */
 export const NODE_SETTINGS: ReadonlyMap<string, NodeSetting> = new Map(
   Object.entries({
+    "cluster.found": { type: nonEmpty },
     "cluster.name": { type: nonEmpty, fallback: "trawl" },
     "compatibility.version": { type: text((value) => /^\d+\.\d+\.\d+$/.test(value), "must be like 8.19.0") },
-    "discovery.type": { type: oneOf("single-node") },
+    "discovery.seed_hosts": { type: list(hostAndPort) },
+    "discovery.type": { type: oneOf("single-node", "multi-node") },
     "discovery.zen.minimum_master_nodes": { type: integer(-1), ignored: "quorums are worked out automatically" },
+    "etcd.client_url": { type: url },
+    "etcd.data_dir": { type: nonEmpty },
+    "etcd.endpoints": { type: list(url) },
+    "etcd.founders": { type: list(namedUrl) },
+    "etcd.listen_host": { type: nonEmpty },
+    "etcd.peer_url": { type: url },
+    "etcd.pidfile": { type: nonEmpty },
     "http.enabled": { type: boolean, fallback: "true" },
+    "http.host": { type: nonEmpty },
     "http.max_content_length": { type: contentLength, fallback: "100mb" },
-    "http.port": { type: integer(0, 65_535), fallback: "9200" },
+    "http.port": { type: port(0), fallback: "9200" },
     "http.publish_host": { type: nonEmpty },
-    "http.publish_port": { type: integer(1, 65_535) },
+    "http.publish_port": { type: port(1) },
     "index.codec": { type: oneOf("default", "best_compression") },
     "logger.level": { type: oneOf("debug", "info", "warn", "error"), fallback: "info" },
-    "network.host": { type: loopback, fallback: "127.0.0.1" },
-    "node.data": { type: essentialRole },
+    "network.host": { type: nonEmpty, fallback: "127.0.0.1" },
+    "network.publish_host": { type: nonEmpty },
+    "node.data": { type: boolean },
+    "node.host": { type: nonEmpty },
     "node.ingest": { type: boolean, ignored: "there are no ingest pipelines" },
-    "node.master": { type: essentialRole },
+    "node.master": { type: boolean },
     "node.name": { type: nonEmpty, fallback: "trawl-0" },
+    "node.pidfile": { type: nonEmpty },
     "node.processors": { type: integer(1, 1024) },
-    "node.roles": { type: roles },
+    "node.roles": { type: parseRoles },
     "path.data": { type: nonEmpty, fallback: "data" },
+    "security.admin.password_file": { type: nonEmpty },
+    "transport.host": { type: nonEmpty },
+    "transport.port": { type: port(0), fallback: "9300" },
+    "transport.publish_host": { type: nonEmpty },
+    "transport.publish_port": { type: port(1) },
+    "transport.ssl.certificate": { type: nonEmpty },
+    "transport.ssl.certificate_authorities": { type: nonEmpty },
+    "transport.ssl.key": { type: nonEmpty },
+    "transport.ssl.verification_mode": { type: oneOf("full", "certificate") },
   }),
 );
 

@@ -1,6 +1,7 @@
 import { createLogger } from "./node-logger.js";
 import { loadSettings, type ServeOptions } from "./load-settings.js";
 import { startNode } from "./start-node.js";
+import { stopSignal } from "./stop-signal.js";
 
 /** Runs a node until a signal stops it. */
 export async function serve(options: ServeOptions): Promise<void> {
@@ -15,13 +16,13 @@ export async function serve(options: ServeOptions): Promise<void> {
   };
   process.on("uncaughtException", die);
 
-  const stopSignal = new Promise<NodeJS.Signals>((resolve) => {
-    // A second signal finds no listener, and ends the process at once.
-    for (const signal of ["SIGTERM", "SIGINT"] as const) process.once(signal, resolve);
-  });
+  const stopped = stopSignal();
   const node = await startNode(settings, logger, die);
-  logger.info({ url: node.url, data: settings["path.data"], pid: process.pid }, "started");
-  logger.info({ signal: await stopSignal }, "stopping");
+  logger.info(
+    { url: node.url, transport: node.transportAddress, data: settings["path.data"], pid: process.pid },
+    "started",
+  );
+  logger.info({ signal: await stopped }, "stopping");
   await node.stop().catch(die);
   logger.info({}, "stopped");
 }

@@ -1,92 +1,97 @@
-/** The one place where the parts of a node are wired together. */
+/** Gives a node the real world: disk, threads and sockets. */
+import { statfs } from "node:fs/promises";
+import type { RequestListener } from "node:http";
 import { availableParallelism } from "node:os";
 import { systemClock as clock } from "../base/clock.js";
 import { localDisk as disk } from "../base/local-disk.js";
 import type { Logger } from "../base/logger.js";
 import type { Settings } from "../base/settings.js";
 import { parseBytes } from "../base/units.js";
-import { WorkerPool } from "../base/worker-pool.js";
-import { startCluster } from "../cluster/start-cluster.js";
-import { FileStateStore } from "../cluster/store/file-state-store.js";
+import type { DiskUsage } from "../cluster/change.js";
 import { loadNodeId, randomId } from "../cluster/store/node-id.js";
 import type { NodeServices } from "../coordinator/node-services.js";
+import { requirePassword } from "../http/basic-auth.js";
 import { dispatcher } from "../http/dispatch.js";
-import { listen, type HttpServer } from "../http/http-server.js";
+import { listen } from "../http/http-server.js";
 import { routes } from "../http/routes.js";
-import { LocalShards } from "../shards/local-shards.js";
-import { SearchService } from "../shards/search/search-service.js";
-import { InProcessTransport } from "../transport/in-process-transport.js";
+import { bind, isClustered, publishAddress } from "./addresses.js";
+import { ADMIN_USER, readAdminPassword } from "./admin-password.js";
+import { assembleNode } from "./assemble-node.js";
 import { lockDataDirectory } from "./data-lock.js";
-import { UsageError } from "./usage-error.js";
+import { standAlone } from "./node-links.js";
+import { writePidFile } from "./pid-file.js";
+import { SystemProbe } from "./system-probe.js";
 import { WorkerThreads } from "./worker-threads.js";
 
 export interface RunningNode {
   /** Nothing if HTTP is turned off. */
   readonly url: string | undefined;
+  /** Nothing for a single node. */
+  readonly transportAddress: string | undefined;
   stop(): Promise<void>;
 }
 
-const MAX_WRITE_WORKERS = 4;
 // Each has a heap and a cache of its own, so a large machine must ask for more with `node.processors`.
 const MAX_DEFAULT_PROCESSORS = 16;
 const REQUEST_GRACE_MILLIS = 10_000;
 
-async function bindHttp(settings: Settings): Promise<HttpServer | undefined> {
-  if (settings["http.enabled"] === "false") return undefined;
-  const host = String(settings["network.host"]);
-  const port = Number(settings["http.port"]);
-  try {
-    return await listen(host === "_local_" || host === "localhost" ? "127.0.0.1" : host, port);
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== "EADDRINUSE") throw error;
-    throw new UsageError(`port ${port} is in use: stop what listens there, or choose another with --port`);
-  }
+async function measureDisk(path: string): Promise<DiskUsage> {
+  const { blocks, bavail, bsize } = await statfs(path);
+  return { totalBytes: blocks * bsize, availableBytes: bavail * bsize };
 }
 
-function publishAddress(settings: Settings, { host, port }: HttpServer): string {
-  return `${String(settings["http.publish_host"] ?? host)}:${String(settings["http.publish_port"] ?? port)}`;
+function restApi(node: NodeServices, password: string | undefined): RequestListener {
+  const maxBodyBytes = parseBytes(String(node.settings["http.max_content_length"]), "http.max_content_length");
+  const dispatch = dispatcher(routes, node, maxBodyBytes);
+  return password === undefined ? dispatch : requirePassword(ADMIN_USER, password, dispatch);
 }
 
-/** `onFatal` hears of a worker's death, after which the node must not go on. */
+/** `onFatal` hears of a worker's death. It must end the process, so that the node answers no more pings. */
 export async function startNode(
   settings: Settings,
   logger: Logger,
   onFatal: (error: Error) => void,
 ): Promise<RunningNode> {
+  const servesHttp = settings["http.enabled"] !== "false";
+  const password = servesHttp ? readAdminPassword(settings) : undefined;
   const dataPath = String(settings["path.data"]);
   disk.makeDirectory(dataPath);
   const unlock = await lockDataDirectory(dataPath);
-  const http = await bindHttp(settings);
+  if ("node.pidfile" in settings) writePidFile(String(settings["node.pidfile"]), process.pid);
 
+  const identity = { nodeId: loadNodeId(disk, dataPath), incarnation: randomId() };
+  const http = servesHttp ? await bind(settings, "http", listen) : undefined;
+  // A single node pays for no WebSocket, TLS or etcd code.
+  const links = isClustered(settings)
+    ? await (await import("./cluster-links.js")).linkToCluster(settings, identity, logger)
+    : standAlone(identity.nodeId, dataPath);
   const threads = new WorkerThreads(onFatal);
-  const processors = Number(settings["node.processors"] ?? Math.min(availableParallelism(), MAX_DEFAULT_PROCESSORS));
-  const workers = new WorkerPool(Array.from({ length: processors }, () => threads.start("search")));
-  const writeWorkers = Array.from({ length: Math.min(processors, MAX_WRITE_WORKERS) }, () => threads.start("write"));
-
-  const transport = new InProcessTransport(loadNodeId(disk, dataPath));
-  const store = new FileStateStore(disk, dataPath);
-  const master = await startCluster({ store, transport, clock, logger, settings, newId: randomId });
-  const node: NodeServices = { settings, clock, logger, cluster: master.view, transport, workers };
-  const shards = new LocalShards({
-    ...node,
-    dataPath,
-    searchWorkers: workers,
-    writeWorkers,
-    startMergeWorker: () => threads.start("merge"),
+  const node = await assembleNode({
+    ...links.parts,
+    settings,
+    clock,
+    disk,
+    logger,
+    newId: randomId,
+    incarnation: identity.incarnation,
+    httpAddress: http && publishAddress(settings, "http", http.port),
+    processors: Number(settings["node.processors"] ?? Math.min(availableParallelism(), MAX_DEFAULT_PROCESSORS)),
+    startWorker: (kind) => threads.start(kind),
+    diskUsage: () => measureDisk(dataPath),
+    probe: new SystemProbe(dataPath, threads.heaps, http),
   });
-  new SearchService({ ...node, shards });
+  links.serve();
+  http?.serve(restApi(node.services, password));
 
-  if (http) {
-    await master.publishHttpAddress(publishAddress(settings, http));
-    const maxBodyBytes = parseBytes(String(settings["http.max_content_length"]), "http.max_content_length");
-    http.serve(dispatcher(routes, node, maxBodyBytes));
-  }
   return {
     url: http && `http://${http.host}:${http.port}`,
+    transportAddress: links.parts.transport.address,
     async stop() {
-      await http?.close(REQUEST_GRACE_MILLIS);
-      await shards.close();
-      await master.stop();
+      await node.stop(async () => {
+        await http?.close(REQUEST_GRACE_MILLIS);
+        await links.finishRequests();
+      });
+      await links.close();
       await threads.stop();
       unlock();
     },

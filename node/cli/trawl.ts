@@ -3,6 +3,7 @@ import { createRequire } from "node:module";
 import { Command, InvalidArgumentError, Option } from "commander";
 import type { ServeOptions } from "./load-settings.js";
 import type { LoadOptions } from "./load/load.js";
+import type { LocalClusterOptions } from "./local-cluster/layout.js";
 import { UsageError } from "./usage-error.js";
 
 const { version, description } = createRequire(import.meta.url)("../../../package.json") as Record<string, string>;
@@ -20,7 +21,14 @@ function lineNumber(value: string): number {
   return Number(value);
 }
 
-// Each command imports its code when it runs, so that neither pays for the other's.
+function between(least: number, most: number): (value: string) => number {
+  return (value) => {
+    if (/^\d+$/.test(value) && Number(value) >= least && Number(value) <= most) return Number(value);
+    throw new InvalidArgumentError(`Give a number from ${least} to ${most}.`);
+  };
+}
+
+// Each command imports its code when it runs, so that none pays for another's.
 program
   .command("serve")
   .description("run a node on this machine")
@@ -33,7 +41,8 @@ program
     `
 Common settings (docs/commands.md has them all):
   cluster.name, node.name, node.attr.NAME, http.max_content_length, logger.level,
-  action.auto_create_index, action.destructive_requires_name, compatibility.version
+  action.auto_create_index, action.destructive_requires_name, compatibility.version,
+  node.roles, discovery.seed_hosts, transport.port, etcd.endpoints, network.host
 
 Examples:
   trawl serve
@@ -42,6 +51,41 @@ Examples:
   .action(async (options: ServeOptions) => {
     await (await import("./serve.js")).serve(options);
     process.exit();
+  });
+
+program
+  .command("cluster")
+  .description("run a cluster of several processes on this machine (needs etcd on PATH)")
+  .requiredOption("--dir <dir>", "where each node keeps its settings, log and data")
+  .requiredOption("--port <number>", "the first coordinator's HTTP port; the next 99 are used too", between(1, 65_436))
+  .option("--masters <count>", "masters, each with a member of etcd (default: 3)", between(1, 9))
+  .option("--hot <count>", "data nodes for new indices (default: 2)", between(1, 30))
+  .option("--warm <count>", "data nodes for older indices (default: 1)", between(0, 20))
+  .option("--coordinators <count>", "nodes that serve HTTP (default: 1)", between(1, 10))
+  .option("-E, --setting <name=value>", "a setting for every node; may be repeated", collect)
+  .addHelpText(
+    "after",
+    `
+On a directory that has been used before, the counts and settings default to those of the last run.
+A node that ends is not restarted. To restart one: trawl serve --config DIR/NAME/config.yml
+
+Examples:
+  trawl cluster --dir /var/tmp/demo --port 9200
+  trawl cluster --dir small --port 9400 --masters 1 --warm 0 -E logger.level=debug`,
+  )
+  .action(async (options: LocalClusterOptions) => {
+    await (await import("./local-cluster/run-cluster.js")).runCluster(options);
+    process.exit();
+  });
+
+program
+  .command("etcd")
+  .description("run a master's member of etcd, which founds, joins or waits (needs etcd on PATH)")
+  .option("--data <dir>", "the master's data directory (default: ./data)")
+  .option("--config <file>", "the master's YAML file of settings")
+  .option("-E, --setting <name=value>", "a setting, which wins over the file; may be repeated", collect)
+  .action(async (options: ServeOptions) => {
+    process.exit(await (await import("./run-etcd.js")).runEtcd(options));
   });
 
 program

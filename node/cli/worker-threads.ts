@@ -1,11 +1,13 @@
 import { Worker } from "node:worker_threads";
 import { Channel } from "../base/channel.js";
 import { TrawlError } from "../base/errors.js";
+import { WorkerHeap } from "./thread-heap.js";
 
 export type WorkerKind = "search" | "write" | "merge";
 
 /** The node's threads. None may end on its own: its shards or searches would hang without a word. */
 export class WorkerThreads {
+  readonly heaps: WorkerHeap[] = [];
   readonly #workers: Worker[] = [];
   #stopping = false;
 
@@ -21,6 +23,7 @@ export class WorkerThreads {
       if (!this.#stopping) this.onDeath(new Error(`a ${kind} worker died with exit code ${code}`, { cause }));
     });
     this.#workers.push(worker);
+    this.heaps.push(new WorkerHeap(channel));
     return channel;
   }
 

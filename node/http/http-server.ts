@@ -7,7 +7,7 @@ import {
   type RequestListener,
   type Server,
 } from "node:http";
-import type { AddressInfo } from "node:net";
+import { Server as TcpServer, type AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
 import express from "express";
 import { illegalArgument, TrawlError } from "../base/errors.js";
@@ -21,13 +21,14 @@ export interface HttpServer {
   readonly port: number;
   /** Starts answering. Requests that came earlier have waited. */
   serve(listener: RequestListener): void;
+  stats(): { readonly currentOpen: number; readonly totalOpened: number };
   /** Takes no more connections, lets running requests finish for a while, then hangs up on them. */
   close(graceMillis: number): Promise<void>;
 }
 
 // Some tools put the name of every index into the URL.
 const MAX_HEADER_BYTES = 256 * KIB;
-const IDLE_SWEEP_MILLIS = 20;
+const IDLE_SWEEP_MILLIS = 100;
 
 function explain({ code, message }: NodeJS.ErrnoException): TrawlError {
   if (code === "HPE_HEADER_OVERFLOW") {
@@ -81,6 +82,12 @@ export async function listen(host: string, port: number): Promise<HttpServer> {
   const early: [IncomingMessage, ServerResponse][] = [];
   let current: RequestListener = (request, response) => void early.push([request, response]);
   const server = expressServer((request, response) => current(request, response));
+  const connections = { currentOpen: 0, totalOpened: 0 };
+  server.on("connection", (socket) => {
+    connections.totalOpened++;
+    connections.currentOpen++;
+    socket.once("close", () => connections.currentOpen--);
+  });
   await once(server.listen(port, host), "listening");
   const bound = server.address() as AddressInfo;
   return {
@@ -90,10 +97,15 @@ export async function listen(host: string, port: number): Promise<HttpServer> {
       current = listener;
       for (const [request, response] of early.splice(0)) listener(request, response);
     },
+    stats: () => ({ ...connections }),
     async close(graceMillis) {
+      // Hanging up races with a busy client's next request. So that request is answered, with `Connection: close`.
+      const serving = current;
+      current = (request, response) => serving(request, Object.assign(response, { shouldKeepAlive: false }));
       const sweep = setInterval(() => server.closeIdleConnections(), IDLE_SWEEP_MILLIS);
       const deadline = setTimeout(() => server.closeAllConnections(), graceMillis);
-      await once(server.close(), "close");
+      // HTTP's own `close` would hang up on every idle connection at once.
+      await once(TcpServer.prototype.close.call(server), "close");
       clearInterval(sweep);
       clearTimeout(deadline);
     },

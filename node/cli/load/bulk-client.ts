@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { JsonObject } from "../../base/json.js";
+import { clientAuthorization, PASSWORD_VARIABLE } from "../admin-password.js";
 import { UsageError } from "../usage-error.js";
 
 export interface BulkEntry {
@@ -49,7 +50,9 @@ export class BulkClient {
     const parsed = URL.canParse(url) ? new URL(url) : undefined;
     if (!parsed?.protocol.startsWith("http"))
       throw new UsageError(`--url must be like http://127.0.0.1:9200, but was [${url}]`);
-    if (parsed.username || parsed.password) throw new UsageError("--url cannot hold a user name or password");
+    if (parsed.username || parsed.password) {
+      throw new UsageError(`--url cannot hold a user name or password: put the password in ${PASSWORD_VARIABLE}`);
+    }
     if (["", ".", ".."].includes(index)) throw new UsageError(`[${index}] cannot be the name of an index`);
     this.#indexUrl = `${parsed.origin}${parsed.pathname.replace(/\/$/, "")}/${encodeURIComponent(index)}`;
   }
@@ -94,7 +97,10 @@ export class BulkClient {
   /** A request that got no answer is not repeated: it may have been applied, and would then be applied twice. */
   async #post(path: string, body?: string): Promise<{ status: number; reply: BulkReply }> {
     try {
-      const headers = { "content-type": "application/x-ndjson" };
+      const headers = {
+        "content-type": "application/x-ndjson",
+        ...clientAuthorization(process.env[PASSWORD_VARIABLE]),
+      };
       const response = await fetch(`${this.#indexUrl}/${path}`, { method: "POST", headers, body });
       const text = await response.text();
       const isJson = response.headers.get("content-type")?.includes("json");

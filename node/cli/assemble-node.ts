@@ -1,0 +1,104 @@
+/** The one place where the parts of a node are wired together. All that reaches outside the process is passed in. */
+import { ByteMeter } from "../base/byte-meter.js";
+import type { Channel } from "../base/channel.js";
+import { TaskRegistry } from "../base/task-registry.js";
+import { WorkerPool } from "../base/worker-pool.js";
+import type { ClusterOptions } from "../cluster/cluster-options.js";
+import type { NodeInfo } from "../cluster/cluster-state.js";
+import { startCluster } from "../cluster/start-cluster.js";
+import type { ProcessProbe } from "../coordinator/admin/process-probe.js";
+import { serveMonitoring } from "../coordinator/admin/serve-monitoring.js";
+import { CopyReader } from "../coordinator/copies/copy-reader.js";
+import type { NodeServices } from "../coordinator/node-services.js";
+import { serveTasks } from "../coordinator/tasks/cluster-tasks.js";
+import { LocalShards } from "../shards/local-shards.js";
+import { SearchService } from "../shards/search/search-service.js";
+import { holdsData, nodeAttributes, nodeRoles } from "./node-roles.js";
+import type { WorkerKind } from "./worker-threads.js";
+
+export interface NodeWorld extends Omit<ClusterOptions, "node" | "dataPath"> {
+  /** New each time the process starts. */
+  readonly incarnation: string;
+  /** Where clients reach this node, as `host:port`, if they do. */
+  readonly httpAddress?: string;
+  /** How many threads search. */
+  readonly processors: number;
+  /** At its other end runs `serveSearchWorker`, `serveWriters` or `serveMerges`. */
+  readonly startWorker: (kind: WorkerKind) => Channel;
+  readonly probe?: ProcessProbe;
+}
+
+export interface AssembledNode {
+  readonly services: NodeServices;
+  /** Only a data node has them. */
+  readonly shards: LocalShards | undefined;
+  /** Hands over what others can take, calls `finishRequests` while the node is still a member, leaves and flushes. */
+  stop(finishRequests?: () => Promise<void>): Promise<void>;
+}
+
+const MAX_WRITE_WORKERS = 4;
+
+function describeNode({ settings, transport, incarnation, httpAddress }: NodeWorld): NodeInfo {
+  const name = String(settings["node.name"]);
+  return {
+    id: transport.localNodeId,
+    name,
+    host: String(settings["node.host"] ?? name),
+    incarnation,
+    transportAddress: transport.address,
+    httpAddress,
+    roles: nodeRoles(settings),
+    attributes: nodeAttributes(settings),
+  };
+}
+
+/** A single node is ready when this resolves. Any other goes on to join its cluster. */
+export async function assembleNode(world: NodeWorld): Promise<AssembledNode> {
+  const { settings, clock, logger, newId, transport, processors, startWorker, probe } = world;
+  const dataPath = String(settings["path.data"]);
+  const node = describeNode(world);
+  const isDataNode = holdsData(node.roles);
+  const start = (kind: WorkerKind, count: number): Channel[] => Array.from({ length: count }, () => startWorker(kind));
+  const workers = new WorkerPool(start("search", isDataNode || node.httpAddress !== undefined ? processors : 0));
+  const writeWorkers = start("write", isDataNode ? Math.min(processors, MAX_WRITE_WORKERS) : 0);
+  const mergeWorkers: Channel[] = [];
+  const startMergeWorker = (): Channel => {
+    const worker = startWorker("merge");
+    mergeWorkers.push(worker);
+    return worker;
+  };
+
+  // Nothing is awaited after this, so that every handler is in place before another node can call it.
+  const membership = await startCluster({ ...world, node, dataPath });
+  const cluster = membership.view;
+  const services: NodeServices = {
+    settings,
+    clock,
+    logger,
+    newId,
+    cluster,
+    transport,
+    workers,
+    tasks: new TaskRegistry(node.id, clock),
+    copies: new CopyReader({ settings, clock, cluster, transport }),
+    coordinatingWrites: new ByteMeter(),
+  };
+  const shards = isDataNode
+    ? new LocalShards({ ...services, dataPath, searchWorkers: workers, writeWorkers, startMergeWorker })
+    : undefined;
+  if (shards) new SearchService({ ...services, shards });
+  serveTasks(transport, services.tasks);
+  serveMonitoring({ node: services, shards, writeWorkers, mergeWorkers, probe });
+
+  return {
+    services,
+    shards,
+    async stop(finishRequests) {
+      await membership.handOver();
+      await finishRequests?.();
+      await membership.leave();
+      await shards?.close();
+      await membership.stop();
+    },
+  };
+}

@@ -1,0 +1,42 @@
+import { systemClock as clock } from "../base/clock.js";
+import type { Logger } from "../base/logger.js";
+import type { Settings } from "../base/settings.js";
+import { EtcdGateway } from "../cluster/etcd/etcd-gateway.js";
+import { NetworkTransport } from "../transport/network-transport.js";
+import { dialer, listenForNodes } from "../transport/web-sockets.js";
+import { bind, publishAddress } from "./addresses.js";
+import type { NodeLinks } from "./node-links.js";
+import { listOf } from "./node-roles.js";
+import { followTlsFiles, tlsFiles } from "./tls-files.js";
+
+const REQUEST_GRACE_MILLIS = 3000;
+
+/** Binds the transport's port. A master also gets its client for etcd, with the same certificate. */
+export async function linkToCluster(
+  settings: Settings,
+  identity: { readonly nodeId: string; readonly incarnation: string },
+  logger: Logger,
+): Promise<NodeLinks> {
+  const files = tlsFiles(settings);
+  const tls = files && followTlsFiles(files, logger);
+  const sockets = { tls, logger, skipsNameCheck: settings["transport.ssl.verification_mode"] === "certificate" };
+  const server = await bind(settings, "transport", (host, port) => listenForNodes(host, port, sockets));
+  const transport = new NetworkTransport({
+    identity: { ...identity, clusterName: String(settings["cluster.name"]) },
+    address: publishAddress(settings, "transport", server.port),
+    dial: dialer(sockets),
+    clock,
+    logger,
+  });
+  const endpoints = listOf(settings["etcd.endpoints"]);
+  const etcd = endpoints.length > 0 ? new EtcdGateway({ endpoints, tls }) : undefined;
+  return {
+    parts: { transport, keyValueStore: etcd, etcdMembers: etcd },
+    serve: () => server.serve((link) => transport.accept(link)),
+    finishRequests: () => transport.finishRequests(REQUEST_GRACE_MILLIS),
+    close() {
+      transport.close();
+      return server.close();
+    },
+  };
+}

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
-import { request as httpRequest, type IncomingHttpHeaders, type IncomingMessage } from "node:http";
+import { request as httpRequest, type IncomingHttpHeaders, type IncomingMessage, type RequestOptions } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -53,11 +53,18 @@ function encode(body: unknown): string | Uint8Array {
   return Array.isArray(body) ? body.map((line) => `${JSON.stringify(line)}\n`).join("") : JSON.stringify(body);
 }
 
-async function send(url: string, method: string, path: string, body: unknown, extra = {}): Promise<Reply> {
+export async function send(
+  url: string,
+  method: string,
+  path: string,
+  body: unknown,
+  extra = {},
+  options: RequestOptions = {},
+): Promise<Reply> {
   const payload = body === undefined ? undefined : encode(body);
   const length = "transfer-encoding" in extra ? {} : { "content-length": Buffer.byteLength(payload ?? "") };
   const headers = { ...(payload !== undefined && { "content-type": "application/json", ...length }), ...extra };
-  const request = httpRequest(url, { method, path, headers }).end(payload);
+  const request = httpRequest(url, { ...options, method, path, headers }).end(payload);
   const [response] = (await once(request, "response")) as [IncomingMessage];
   const answer = await text(response);
   const isJson = answer !== "" && response.headers["content-type"]?.includes("json");

@@ -1,0 +1,19 @@
+// Runs the tests that need etcd. Arguments go to jest:  npm run test:cluster -- failover
+import { join } from "node:path";
+import { putEtcdOnPath } from "../support/install-etcd.mjs";
+import { run } from "../support/serve.mjs";
+
+const project = join(import.meta.dirname, "..", "..");
+const jest = join(project, "node_modules", "jest", "bin", "jest.js");
+// One cluster at a time: each is a dozen processes.
+const options = ["--runInBand", "--roots=test/cluster"];
+
+if (process.platform !== "linux" || process.getuid() !== 0) {
+  console.log("NOT RUN: test/cluster/partition.test.ts makes network namespaces, which needs root on Linux.");
+  options.push("--testPathIgnorePatterns=partition.test.ts");
+}
+
+putEtcdOnPath();
+const node = ["--experimental-vm-modules", "--no-warnings=ExperimentalWarning"];
+const args = [...node, jest, ...process.argv.slice(2), ...options];
+process.exitCode = (await run(process.execPath, args, { cwd: project })) ?? 1;

@@ -21,7 +21,9 @@ export function requiredCopies(index: IndexMetadata, requested: string | undefin
 
 export function activeCopies(state: ClusterState, index: IndexMetadata, shard: number): number {
   let active = 0;
-  for (const copy of state.routing.get(index.uuid)?.[shard] ?? []) if (copy.state === "started") active++;
+  for (const copy of state.routing.get(index.uuid)?.[shard] ?? []) {
+    if (copy.state === "started" && copy.replaces === undefined) active++;
+  }
   return active;
 }
 

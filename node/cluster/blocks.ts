@@ -15,12 +15,20 @@ function block(setting: string, id: number, description: string, levels: BlockLe
   return { setting, id, description, levels, status };
 }
 
+const ALLOW_DELETE = block(
+  "index.blocks.read_only_allow_delete",
+  12,
+  "disk usage exceeded flood-stage watermark, index has read-only-allow-delete block",
+  ["write"],
+  429,
+);
+
 export const INDEX_BLOCKS = [
   block("index.blocks.read_only", 5, "index read-only (api)", ["write", "metadata_write"]),
   block("index.blocks.read", 7, "index read (api)", ["read"]),
   block("index.blocks.write", 8, "index write (api)", ["write"]),
   block("index.blocks.metadata", 9, "index metadata (api)", ["metadata_read", "metadata_write"]),
-  block("index.blocks.read_only_allow_delete", 12, "index has read-only-allow-delete block", ["write"], 429),
+  ALLOW_DELETE,
 ];
 
 export const READ_ONLY_CLUSTER = block("cluster.blocks.read_only", 6, "cluster read-only (api)", [
@@ -28,11 +36,15 @@ export const READ_ONLY_CLUSTER = block("cluster.blocks.read_only", 6, "cluster r
   "metadata_write",
 ]);
 
+export function hasBlock(index: IndexMetadata, block: Block): boolean {
+  return index.settings[block.setting] === "true" || (block === ALLOW_DELETE && index.flooded === true);
+}
+
 /** Throws if the cluster or the index refuses this kind of request. */
 export function checkBlocks(state: ClusterState, index: IndexMetadata, level: BlockLevel): void {
   checkClusterBlocks(state, level);
   for (const candidate of INDEX_BLOCKS) {
-    if (index.settings[candidate.setting] === "true" && candidate.levels.includes(level)) {
+    if (hasBlock(index, candidate) && candidate.levels.includes(level)) {
       throw blocked(candidate, `index [${index.name}] `);
     }
   }

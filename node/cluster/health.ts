@@ -1,3 +1,5 @@
+import { isMoveTarget } from "./allocation/shard-group.js";
+import { isDataNode } from "./allocation/tiers.js";
 import type { ClusterState, IndexMetadata, ShardCopy } from "./cluster-state.js";
 
 /** From best to worst. */
@@ -5,7 +7,7 @@ export const STATUSES = ["green", "yellow", "red"] as const;
 
 export type HealthStatus = (typeof STATUSES)[number];
 
-/** Under the names of `_cluster/health`. */
+/** Under the names of `_cluster/health`. A copy that is moving counts once, as active and as relocating. */
 export type Health = {
   status: HealthStatus;
   active_primary_shards: number;
@@ -14,42 +16,65 @@ export type Health = {
   initializing_shards: number;
   unassigned_shards: number;
   unassigned_primary_shards: number;
+  delayed_unassigned_shards: number;
 };
 
-export function shardHealth(index: IndexMetadata, shard: number, copies: readonly ShardCopy[]): Health {
-  const [primary] = copies;
-  const count = (state: ShardCopy["state"]): number => copies.filter((copy) => copy.state === state).length;
-  // A primary on its first start has lost nothing, so creating an index does not turn the cluster red.
-  const isNew = index.inSyncAllocationIds[shard].length === 0 && !primary.failedAttempts;
-  const degraded = primary.state === "started" || isNew ? "yellow" : "red";
+/** An index's routing. A closed index runs nothing, so its in-sync copies count as started while their nodes are present. */
+export function copiesByShard(state: ClusterState, index: IndexMetadata): readonly (readonly ShardCopy[])[] {
+  if (index.state === "open") return state.routing.get(index.uuid) ?? [];
+  return index.inSync.map((entries) => {
+    const present = entries.filter(({ nodeId }) => state.nodes.has(nodeId));
+    return Array.from({ length: index.numberOfReplicas + 1 }, (_, position) => ({
+      primary: position === 0,
+      state: position < present.length ? "started" : "unassigned",
+      ...present.at(position),
+    }));
+  });
+}
+
+function emptyHealth(): Health {
   return {
-    status: count("started") === copies.length ? "green" : degraded,
-    active_primary_shards: Number(primary.state === "started"),
-    active_shards: count("started"),
+    status: "green",
+    active_primary_shards: 0,
+    active_shards: 0,
     relocating_shards: 0,
-    initializing_shards: count("initializing"),
-    unassigned_shards: count("unassigned"),
-    unassigned_primary_shards: Number(primary.state === "unassigned"),
+    initializing_shards: 0,
+    unassigned_shards: 0,
+    unassigned_primary_shards: 0,
+    delayed_unassigned_shards: 0,
   };
 }
 
-/** One entry for each shard; none for a closed index. */
+function addShard(health: Health, index: IndexMetadata, shard: number, copies: readonly ShardCopy[]): Health {
+  for (const copy of copies) {
+    if (isMoveTarget(copy)) health.relocating_shards++;
+    else if (copy.state === "started") health.active_shards++;
+    else {
+      health[`${copy.state}_shards`]++;
+      if (copy.delayed) health.delayed_unassigned_shards++;
+      if (health.status === "green") health.status = "yellow";
+    }
+  }
+  const [primary] = copies;
+  if (primary.state === "unassigned") health.unassigned_primary_shards++;
+  // A primary on its first start has lost nothing, so creating an index does not turn the cluster red.
+  const isNew = primary.state === "initializing" && index.inSync[shard].length === 0 && !primary.failedAttempts;
+  if (primary.state === "started") health.active_primary_shards++;
+  else if (!isNew) health.status = "red";
+  return health;
+}
+
+/** One entry for each shard. */
 export function shardHealths(state: ClusterState, index: IndexMetadata): Health[] {
-  return state.routing.get(index.uuid)?.map((copies, shard) => shardHealth(index, shard, copies)) ?? [];
+  return copiesByShard(state, index).map((copies, shard) => addShard(emptyHealth(), index, shard, copies));
 }
 
 export function healthOf(state: ClusterState, indices: readonly IndexMetadata[]): Health {
-  const shards = indices.flatMap((index) => shardHealths(state, index));
-  const sum = (key: Exclude<keyof Health, "status">): number => shards.reduce((total, shard) => total + shard[key], 0);
-  return {
-    status: STATUSES.findLast((status) => shards.some((shard) => shard.status === status)) ?? "green",
-    active_primary_shards: sum("active_primary_shards"),
-    active_shards: sum("active_shards"),
-    relocating_shards: sum("relocating_shards"),
-    initializing_shards: sum("initializing_shards"),
-    unassigned_shards: sum("unassigned_shards"),
-    unassigned_primary_shards: sum("unassigned_primary_shards"),
-  };
+  const health = emptyHealth();
+  for (const index of indices) {
+    copiesByShard(state, index).forEach((copies, shard) => addShard(health, index, shard, copies));
+  }
+  return health;
 }
 
 export function activePercent({ active_shards, initializing_shards, unassigned_shards }: Health): number {
@@ -58,5 +83,5 @@ export function activePercent({ active_shards, initializing_shards, unassigned_s
 }
 
 export function dataNodeCount(state: ClusterState): number {
-  return [...state.nodes.values()].filter(({ roles }) => roles.some((role) => role.startsWith("data"))).length;
+  return [...state.nodes.values()].filter(isDataNode).length;
 }

@@ -3,7 +3,9 @@ import { illegalArgument } from "../base/errors.js";
 import type { Settings } from "../base/settings.js";
 import { matchesWildcard } from "../base/wildcard.js";
 import { parseActiveShards } from "./active-shards.js";
+import { TIER_PREFERENCE, TIERS } from "./allocation/tiers.js";
 import { INDEX_BLOCKS } from "./blocks.js";
+import { allocationSwitch, rebalanceSwitch } from "./settings/allocation-settings.js";
 import {
   anything,
   boolean,
@@ -11,6 +13,7 @@ import {
   decimal,
   duration,
   integer,
+  listOf,
   MAX_REPLICAS,
   oneOf,
   parseReplicaRange,
@@ -44,6 +47,16 @@ export const INDEX_SETTINGS: ReadonlyMap<string, IndexSetting> = new Map([
   ["index.hidden", dynamic(boolean, "false")],
   ...INDEX_BLOCKS.map(({ setting }) => [setting, dynamic(boolean, "false")] as const),
 
+  ["index.priority", dynamic(integer(0), "1")],
+  ["index.unassigned.node_left.delayed_timeout", dynamic(duration, "1m")],
+  ["index.routing.allocation.enable", dynamic(allocationSwitch)],
+  ["index.routing.allocation.require.*", dynamic(anything)],
+  ["index.routing.allocation.include.*", dynamic(anything)],
+  ["index.routing.allocation.exclude.*", dynamic(anything)],
+  [TIER_PREFERENCE, dynamic(listOf(...TIERS))],
+  ["index.routing.allocation.total_shards_per_node", dynamic(integer(-1), "-1")],
+  ["index.routing.rebalance.enable", dynamic(rebalanceSwitch)],
+
   ["index.refresh_interval", dynamic(duration, "1s")],
   ["index.max_refresh_listeners", dynamic(integer(0), "1000")],
   ["index.gc_deletes", dynamic(duration, "60s")],
@@ -55,6 +68,8 @@ export const INDEX_SETTINGS: ReadonlyMap<string, IndexSetting> = new Map([
   ["index.translog.durability", dynamic(oneOf("request", "async", "REQUEST", "ASYNC"), "request")],
   ["index.translog.sync_interval", dynamic(duration, "5s")],
   ["index.translog.flush_threshold_size", dynamic(byteSize, "512mb")],
+  ["index.translog.retention.size", dynamic(byteSize, "512mb")],
+  ["index.translog.retention.age", dynamic(duration, "12h")],
   ["index.merge.policy.segments_per_tier", dynamic(decimal(2), "10")],
   ["index.merge.policy.max_merged_segment", dynamic(byteSize, "1gb")],
   ["index.merge.policy.deletes_pct_allowed", dynamic(decimal(5, 50), "33")],
@@ -90,7 +105,6 @@ export const INDEX_SETTINGS: ReadonlyMap<string, IndexSetting> = new Map([
 
 /** Accepted, kept and shown, but unable to change a result. Shippers' templates and dumps of other clusters hold them. */
 export const INERT_INDEX_SETTINGS: ReadonlyMap<string, IndexSetting> = new Map([
-  ["index.priority", dynamic(integer(0))],
   ["index.requests.cache.enable", dynamic(boolean)],
   ["index.queries.cache.enabled", closed(boolean)],
   ["index.load_fixed_bitset_filters_eagerly", closed(boolean)],
@@ -100,13 +114,11 @@ export const INERT_INDEX_SETTINGS: ReadonlyMap<string, IndexSetting> = new Map([
   ["index.merge.scheduler.*", dynamic(anything)],
   ["index.merge.policy.floor_segment", dynamic(byteSize)],
   ["index.merge.policy.max_merge_at_once", dynamic(integer(2))],
-  ["index.translog.retention.*", dynamic(anything)],
   ["index.soft_deletes.enabled", final(oneOf("true"))],
   ["index.soft_deletes.retention_lease.period", dynamic(duration)],
   ["index.store.type", closed(anything)],
   ["index.store.preload", closed(anything)],
-  ["index.unassigned.node_left.delayed_timeout", dynamic(duration)],
-  ["index.routing.allocation.include._tier_preference", dynamic(anything)],
+  ["index.allocation.max_retries", dynamic(integer(0))],
   ["index.max_script_fields", dynamic(integer(0))],
   ["index.max_rescore_window", dynamic(integer(1))],
   ["index.default_pipeline", dynamic(oneOf("_none"))],

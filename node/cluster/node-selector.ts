@@ -1,8 +1,11 @@
+import { illegalArgument, TrawlError } from "../base/errors.js";
 import { own } from "../base/json.js";
 import { matchesWildcard } from "../base/wildcard.js";
+import { addressesOf } from "./allocation/node-filters.js";
+import { TIERS, tiersOf } from "./allocation/tiers.js";
 import type { ClusterState, NodeInfo } from "./cluster-state.js";
 
-const ROLE_SELECTORS = ["master", "data", "ingest", "coordinating_only"];
+const ROLE_SELECTORS = ["master", "cluster_manager", "data", "ingest", "coordinating_only", ...TIERS];
 
 /** The nodes named by selectors such as `_local`, an id, `hot-*`, `box_type:warm` or `master:false`, applied in order. */
 export function selectNodes(state: ClusterState, selectors: readonly string[], localNodeId: string): NodeInfo[] {
@@ -28,13 +31,30 @@ export function selectNodes(state: ClusterState, selectors: readonly string[], l
   return [...selected];
 }
 
-function hasRole({ roles }: NodeInfo, role: string): boolean {
+/** The one node with this id or name. */
+export function findNode({ nodes }: ClusterState, idOrName: string): NodeInfo | undefined {
+  const byId = nodes.get(idOrName);
+  const found = byId ? [byId] : [...nodes.values()].filter(({ name }) => name === idOrName);
+  if (found.length > 1) throw illegalArgument(`[${found.length}] nodes are named [${idOrName}]; give an id`);
+  return found.at(0);
+}
+
+export function requireNode(state: ClusterState, idOrName: string): NodeInfo {
+  const node = findNode(state, idOrName);
+  if (node) return node;
+  throw new TrawlError(404, "resource_not_found_exception", `no node [${idOrName}] is in the cluster`);
+}
+
+function hasRole(node: NodeInfo, role: string): boolean {
+  const { roles } = node;
+  if (role === "cluster_manager") return roles.includes("master");
+  if (TIERS.includes(role)) return tiersOf(node).includes(role);
   return role === "coordinating_only" ? roles.length === 0 : roles.some((held) => held.startsWith(role));
 }
 
 function isNamed(node: NodeInfo, selector: string, state: ClusterState, localNodeId: string): boolean {
   if (selector === "_all" || selector === node.id) return true;
   if (selector === "_local") return node.id === localNodeId;
-  if (selector === "_master") return node.id === state.masterNodeId;
-  return matchesWildcard(selector, node.name) || matchesWildcard(selector, node.host);
+  if (selector === "_master" || selector === "_cluster_manager") return node.id === state.masterNodeId;
+  return [node.name, ...addressesOf(node)].some((text) => matchesWildcard(selector, text));
 }

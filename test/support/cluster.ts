@@ -2,7 +2,8 @@ import type { Action } from "../../node/base/action.js";
 import type { JsonObject } from "../../node/base/json.js";
 import { JsonFields } from "../../node/base/json-fields.js";
 import type { Logger } from "../../node/base/logger.js";
-import { allocate, startShard } from "../../node/cluster/allocation.js";
+import { allocate } from "../../node/cluster/allocation/allocate.js";
+import { startPrimary } from "../../node/cluster/allocation/copy-changes.js";
 import type { ChangeContext } from "../../node/cluster/change.js";
 import { EMPTY_STATE, type ClusterState, type ClusterView } from "../../node/cluster/cluster-state.js";
 import { askMaster, type Committed } from "../../node/cluster/master-actions.js";
@@ -11,13 +12,20 @@ import { readDefinition } from "../../node/cluster/metadata/template-json.js";
 import { startCluster } from "../../node/cluster/start-cluster.js";
 import type { StateStore } from "../../node/cluster/store/state-store.js";
 import { InProcessTransport } from "../../node/transport/in-process-transport.js";
+import { Random } from "./random.js";
 import type { SimulatedClock } from "./simulated-clock.js";
+import { SimulatedDisk } from "./simulated-disk.js";
 
 export const NODE_ID = "node-1";
 
 let ids = 0;
 
-export const context: ChangeContext = { now: Date.UTC(2030, 0, 31, 23), newId: () => `id-${++ids}`, nodeSettings: {} };
+export const context: ChangeContext = {
+  now: Date.UTC(2030, 0, 31, 23),
+  newId: () => `id-${++ids}`,
+  nodeSettings: {},
+  diskUsage: new Map(),
+};
 
 export const ONE_NODE: ClusterState = {
   ...EMPTY_STATE,
@@ -29,6 +37,8 @@ export const ONE_NODE: ClusterState = {
         id: NODE_ID,
         name: "n1",
         host: "h",
+        incarnation: "first",
+        transportAddress: undefined,
         httpAddress: undefined,
         roles: ["data", "master"],
         attributes: { box_type: "warm" },
@@ -46,7 +56,7 @@ export function stateWith(bodies: Record<string, JsonObject>, from = ONE_NODE): 
   state = allocate(state, context);
   for (const [indexUuid, shards] of state.routing) {
     for (const [shard, [{ allocationId }]] of shards.entries()) {
-      state = startShard(state, { shardId: { indexUuid, shard }, allocationId: allocationId! });
+      state = startPrimary(state, { shardId: { indexUuid, shard }, allocationId: allocationId! });
     }
   }
   return state;
@@ -66,8 +76,20 @@ export async function simulateCluster(store: StateStore, clock: SimulatedClock):
   const ignore = (): void => undefined;
   const logger: Logger = { debug: ignore, info: ignore, warn: ignore, error: ignore };
   const transport = new InProcessTransport(NODE_ID);
+  const disk = new SimulatedDisk(clock, new Random(1));
+  const node = { ...ONE_NODE.nodes.get(NODE_ID)!, incarnation: context.newId() };
   const { view } = await clock.until(
-    startCluster({ store, transport, clock, logger, settings: {}, newId: context.newId }),
+    startCluster({
+      node,
+      store,
+      transport,
+      clock,
+      logger,
+      settings: {},
+      newId: context.newId,
+      disk,
+      dataPath: "/data",
+    }),
   );
-  return { view, ask: (action, request) => askMaster({ cluster: view, transport }, action, request) };
+  return { view, ask: (action, request) => askMaster({ cluster: view, transport, clock }, action, request) };
 }

@@ -67,7 +67,7 @@ function buildIndex(state: ClusterState, request: CreateIndexRequest, context: C
     mappingVersion: 1,
     aliases,
     primaryTerms: Array<number>(numberOfShards).fill(0),
-    inSyncAllocationIds: Array<string[]>(numberOfShards).fill([]),
+    inSync: Array.from({ length: numberOfShards }, () => []),
   };
 }
 

@@ -14,7 +14,9 @@ function openShards(state: ClusterState): number {
 
 /** Refuses a change that adds shard copies beyond `cluster.max_shards_per_node`. */
 export function checkShardLimit(before: ClusterState, after: ClusterState, { nodeSettings }: ChangeContext): void {
-  const limit = Number(clusterSetting(after, nodeSettings, "cluster.max_shards_per_node")) * dataNodeCount(after);
+  // An index may be created before the first data node has joined.
+  const nodes = Math.max(1, dataNodeCount(after));
+  const limit = Number(clusterSetting(after, nodeSettings, "cluster.max_shards_per_node")) * nodes;
   const wanted = openShards(after);
   if (wanted <= limit) return;
   const current = openShards(before);

@@ -1,16 +1,21 @@
 import { illegalArgument } from "../../base/errors.js";
 import type { Settings } from "../../base/settings.js";
+import { matchesWildcard } from "../../base/wildcard.js";
 import { checkClusterBlocks } from "../blocks.js";
 import type { ClusterState } from "../cluster-state.js";
+import { ALLOCATION_SETTINGS } from "./allocation-settings.js";
 import { applyUpdate, changedNames, type SettingsUpdate, type SettingValue } from "./flat-settings.js";
 import { anything, boolean, duration, integer, type SettingType } from "./setting-types.js";
 
-/** Each may be given to a node, and overridden through `_cluster/settings`. */
+/** Each may be given to a node, and overridden through `_cluster/settings`. A name with `*` stands for a group. */
 export const CLUSTER_SETTINGS = {
   "action.auto_create_index": { type: anything, fallback: "true" },
   "action.destructive_requires_name": { type: boolean, fallback: "true" },
   "cluster.blocks.read_only": { type: boolean, fallback: "false" },
   "cluster.max_shards_per_node": { type: integer(1), fallback: "1000" },
+  ...ALLOCATION_SETTINGS,
+  "cluster.routing.use_adaptive_replica_selection": { type: boolean, fallback: "true" },
+  "search.default_allow_partial_results": { type: boolean, fallback: "true" },
   "search.max_buckets": { type: integer(0), fallback: "65536" },
   "search.max_keep_alive": { type: duration, fallback: "24h" },
   "search.max_open_pit_context": { type: integer(0), fallback: "300" },
@@ -19,8 +24,9 @@ export const CLUSTER_SETTINGS = {
 
 export type ClusterSettingName = keyof typeof CLUSTER_SETTINGS;
 
-export function isClusterSetting(name: string): name is ClusterSettingName {
-  return Object.hasOwn(CLUSTER_SETTINGS, name);
+/** Nothing if there is no such setting. */
+export function clusterSettingType(name: string): SettingType | undefined {
+  return Object.entries(CLUSTER_SETTINGS).find(([pattern]) => matchesWildcard(pattern, name))?.[1].type;
 }
 
 export function clusterSetting(state: ClusterState, nodeSettings: Settings, name: ClusterSettingName): string {
@@ -31,8 +37,9 @@ export function clusterSetting(state: ClusterState, nodeSettings: Settings, name
 }
 
 export function checkClusterSetting(name: string, value: SettingValue, kind = "cluster"): void {
-  if (!isClusterSetting(name)) throw illegalArgument(`${kind} setting [${name}], not recognized`);
-  CLUSTER_SETTINGS[name].type(value, name);
+  const type = clusterSettingType(name);
+  if (!type) throw illegalArgument(`${kind} setting [${name}], not recognized`);
+  type(value, name);
 }
 
 export function changeClusterSettings(

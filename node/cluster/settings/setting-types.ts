@@ -47,6 +47,26 @@ export function oneOf(...choices: string[]): SettingType {
   });
 }
 
+/** A list, or one text with commas. */
+export function settingList(value: SettingValue): string[] {
+  return String(value)
+    .split(",")
+    .map((item) => item.trim())
+    .filter((item) => item !== "");
+}
+
+export function listOf(...choices: string[]): SettingType {
+  return (value, name) => settingList(value).forEach((item) => oneOf(...choices)(item, name));
+}
+
+/** `85%` or `0.85` of a disk in use, or `20gb` left free. */
+export function parseWatermark(text: string, name: string): { usedShare: number } | { freeBytes: number } {
+  const match = /^(\d+(?:\.\d+)?)(%?)$/.exec(text);
+  const mark = match ? { usedShare: Number(match[1]) / (match[2] ? 100 : 1) } : { freeBytes: parseBytes(text, name) };
+  if (mark.usedShare === undefined ? mark.freeBytes >= 0 : mark.usedShare <= 1) return mark;
+  throw illegalArgument(`setting [${name}] must be a percentage, a ratio or a size, but was [${text}]`);
+}
+
 /** `0-1` or `0-all`; nothing for `false`. */
 export function parseReplicaRange(text: string): { min: number; max: number } | undefined {
   if (text === "false") return undefined;

@@ -1,19 +1,27 @@
 import { validationError } from "../../base/errors.js";
 import { JsonFields } from "../../base/json-fields.js";
 import type { JsonObject } from "../../base/json.js";
+import { steersAllocation, unmatchedFilters } from "../../cluster/allocation/unmatched-filters.js";
 import { askMaster, updateClusterSettings } from "../../cluster/master-actions.js";
-import { CLUSTER_SETTINGS } from "../../cluster/settings/cluster-settings.js";
+import { CLUSTER_SETTINGS, clusterSettingType } from "../../cluster/settings/cluster-settings.js";
 import { applyUpdate, flattenSettings, renderSettings } from "../../cluster/settings/flat-settings.js";
 import type { NodeServices } from "../../coordinator/node-services.js";
-import { MASTER_PARAMS } from "../indices-options.js";
+import { MASTER_PARAMS, masterTimeout } from "../indices-options.js";
 import type { RestRequest, RestResponse, Route } from "../route.js";
+
+const SHOWN_NODE_SETTINGS = /^(cluster\.name|node\.(name|roles|attr\..+))$/;
 
 function get({ params }: RestRequest, { cluster, settings }: NodeServices): RestResponse {
   const flat = params.boolean("flat_settings");
   const { persistentSettings, transientSettings } = cluster.state;
-  const defaults = Object.entries(CLUSTER_SETTINGS)
-    .filter(([name]) => !(name in persistentSettings || name in transientSettings))
-    .map(([name, { fallback }]) => [name, settings[name] ?? fallback] as const);
+  const fallbacks = Object.entries(CLUSTER_SETTINGS).flatMap(([name, { fallback }]) =>
+    name.includes("*") ? [] : [[name, fallback] as const],
+  );
+  // Only what is known to be harmless: the node's own settings hold secrets too.
+  const given = Object.entries(settings).filter(([name]) => SHOWN_NODE_SETTINGS.test(name) || clusterSettingType(name));
+  const defaults = [...fallbacks, ...given].filter(
+    ([name]) => !(name in persistentSettings || name in transientSettings),
+  );
   return {
     json: {
       persistent: renderSettings(persistentSettings, flat),
@@ -30,7 +38,10 @@ async function put(request: RestRequest, node: NodeServices): Promise<RestRespon
   fields.finish();
   if (Object.keys({ ...persistent, ...transient }).length === 0) throw validationError("no settings to update");
   const flat = request.params.boolean("flat_settings");
-  await askMaster(node, updateClusterSettings, { persistent, transient });
+  await askMaster(node, updateClusterSettings, { persistent, transient }, masterTimeout(request.params));
+  if (steersAllocation({ ...persistent, ...transient })) {
+    for (const warning of unmatchedFilters(node.cluster.state, node.settings)) request.warn(warning);
+  }
   const render = (update: typeof persistent): JsonObject => renderSettings(applyUpdate({}, update), flat);
   return { json: { acknowledged: true, persistent: render(persistent), transient: render(transient) } };
 }

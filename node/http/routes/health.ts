@@ -4,10 +4,11 @@ import { parseActiveShards } from "../../cluster/active-shards.js";
 import type { ClusterState, IndexMetadata } from "../../cluster/cluster-state.js";
 import { activePercent, dataNodeCount, healthOf, shardHealths, STATUSES, type Health } from "../../cluster/health.js";
 import { resolveIndices } from "../../cluster/index-resolver.js";
-import { askMaster, pendingTasks, waitForTasks, type PendingTasks } from "../../cluster/master-actions.js";
+import { askMaster, waitForTasks } from "../../cluster/master-actions.js";
+import { masterQueue } from "../../coordinator/admin/master-queue.js";
 import type { NodeServices } from "../../coordinator/node-services.js";
 import { choiceParameter } from "../choice-parameter.js";
-import { EVERY_INDEX, indicesOptions, MASTER_PARAMS } from "../indices-options.js";
+import { EVERY_INDEX, indicesOptions, MASTER_PARAMS, masterTimeout } from "../indices-options.js";
 import type { Parameters, RestRequest, RestResponse, Route } from "../route.js";
 
 type Condition = (health: Health, state: ClusterState) => boolean;
@@ -49,11 +50,19 @@ function describeIndex(state: ClusterState, index: IndexMetadata, withShards: bo
   };
 }
 
-export function masterQueue({ cluster, transport }: NodeServices): Promise<PendingTasks> {
-  return transport.send(cluster.state.masterNodeId ?? transport.localNodeId, pendingTasks, undefined);
+/** Without a master this node's view may be stale, and a green that it reported could be false. */
+async function requireMaster({ cluster }: NodeServices, timeoutMillis: number): Promise<void> {
+  if (await cluster.waitFor((state) => state.masterNodeId !== undefined, timeoutMillis)) return;
+  throw new TrawlError(
+    503,
+    "master_not_discovered_exception",
+    "this node has no master; [local=true] shows its own view",
+  );
 }
 
-async function clusterHealth({ params }: RestRequest, node: NodeServices): Promise<RestResponse> {
+async function clusterHealth(request: RestRequest, node: NodeServices): Promise<RestResponse> {
+  const { params } = request;
+  const local = params.boolean("local") ?? false;
   const level = choiceParameter(params, "level", ["cluster", "indices", "shards"]) ?? "cluster";
   const conditions = readConditions(params);
   const timeout = params.duration("timeout") ?? DEFAULT_TIMEOUT_MILLIS;
@@ -67,14 +76,24 @@ async function clusterHealth({ params }: RestRequest, node: NodeServices): Promi
       throw error;
     }
   };
-  if (choiceParameter(params, "wait_for_events", PRIORITIES)) await askMaster(node, waitForTasks, undefined);
-  const reached = await node.cluster.waitFor((state) => {
-    const indices = indicesIn(state);
-    const health = indices && healthOf(state, indices);
-    return health !== undefined && conditions.every((condition) => condition(health, state));
-  }, timeout);
+  const waitsForEvents = choiceParameter(params, "wait_for_events", PRIORITIES) !== undefined;
+  const started = node.clock.elapsed();
+  if (!local) await requireMaster(node, masterTimeout(params) ?? timeout);
+  if (waitsForEvents) await askMaster(node, waitForTasks, undefined, masterTimeout(params) ?? timeout);
+  const remaining = timeout < 0 ? timeout : Math.max(0, started + timeout - node.clock.elapsed());
+  const reached = await node.cluster.waitFor(
+    (state) => {
+      if (!local && state.masterNodeId === undefined) return false;
+      const indices = indicesIn(state);
+      const health = indices && healthOf(state, indices);
+      return health !== undefined && conditions.every((condition) => condition(health, state));
+    },
+    remaining,
+    request.signal,
+  );
+  if (!local && !reached) await requireMaster(node, 0);
 
-  const queue = await masterQueue(node);
+  const queue = local ? undefined : await masterQueue(node);
   const state = reached ?? node.cluster.state;
   const indices = indicesIn(state);
   const health = healthOf(state, indices ?? []);
@@ -92,11 +111,10 @@ async function clusterHealth({ params }: RestRequest, node: NodeServices): Promi
       number_of_nodes: state.nodes.size,
       number_of_data_nodes: dataNodeCount(state),
       ...counts,
-      // No replica is ever assigned, so none is delayed, and the master has nothing to ask other nodes.
-      delayed_unassigned_shards: 0,
+      // The in-sync sets name their nodes, so the master never has to ask who holds what.
       number_of_in_flight_fetch: 0,
-      number_of_pending_tasks: queue.count,
-      task_max_waiting_in_queue_millis: queue.longestWaitMillis,
+      number_of_pending_tasks: queue?.count,
+      task_max_waiting_in_queue_millis: queue?.longestWaitMillis,
       active_shards_percent_as_number: activePercent(health),
       indices: level === "cluster" ? undefined : Object.fromEntries(indices?.map(details) ?? []),
     },

@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../../../node/base/json.js";
-import { allocate } from "../../../../node/cluster/allocation.js";
+import { allocate } from "../../../../node/cluster/allocation/allocate.js";
 import { checkBlocks } from "../../../../node/cluster/blocks.js";
 import type { ClusterState } from "../../../../node/cluster/cluster-state.js";
 import { healthOf } from "../../../../node/cluster/health.js";

@@ -35,7 +35,9 @@ test("what is rendered flattens back to the same settings", () => {
 });
 
 test("the manual names every setting", () => {
-  const manual = readFileSync(new URL("../../../../docs/indices.md", import.meta.url), "utf8");
+  const page = (name: string): string => readFileSync(new URL(`../../../../docs/${name}.md`, import.meta.url), "utf8");
+  const manual = page("indices") + page("allocation");
   const names = [...INDEX_SETTINGS.keys(), ...INERT_INDEX_SETTINGS.keys(), ...Object.keys(CLUSTER_SETTINGS)];
-  expect(names.filter((name) => !manual.includes(`\`${name.replace(/^index\./, "")}\``))).toEqual([]);
+  const short = (name: string): string => name.replace(/^(index|cluster\.routing\.allocation)\./, "");
+  expect(names.filter((name) => !manual.includes(`\`${short(name)}\``))).toEqual([]);
 });

@@ -9,6 +9,8 @@ import { join } from "node:path";
 import { crc32, deflateRawSync, inflateRawSync } from "node:zlib";
 import type { Disk } from "../base/disk.js";
 import { corruption } from "../base/errors.js";
+import type { SavedRequests } from "./request-table.js";
+import type { Terms } from "./terms.js";
 
 export const COMMIT_FILE = "commit";
 const PENDING_COMMIT_FILE = "commit.pending";
@@ -17,12 +19,32 @@ const DELETES_MAGIC = "TRDL";
 const FORMAT_VERSION = 1;
 const HEADER_BYTES = 12;
 
-/** A shard as of `maxSeqNo`. Every later operation is in the translog of the same generation. */
-export interface Commit {
+/** A shard as of `maxSeqNo`. The operations after it start the translog of the same generation. */
+export interface CommitPoint {
   readonly generation: number;
   readonly maxSeqNo: number;
+  readonly terms: Terms;
   /** Oldest first. */
   readonly segments: readonly CommittedSegment[];
+  readonly requests: SavedRequests;
+}
+
+export interface Commit extends CommitPoint {
+  readonly globalCheckpoint: number;
+  /** An earlier point, kept while this one holds operations that a new primary might lack. */
+  readonly safe?: CommitPoint;
+  /** Earlier generations of the translog: those since `safe`, and those that other copies may need. Oldest first. */
+  readonly logs: readonly ClosedLog[];
+}
+
+export interface ClosedLog {
+  readonly generation: number;
+  readonly firstSeqNo: number;
+  readonly lastSeqNo: number;
+  /** Whatever follows in the file was torn, or has been rolled back. */
+  readonly sizeBytes: number;
+  /** Milliseconds since 1970. */
+  readonly closedAt: number;
 }
 
 export interface CommittedSegment {
@@ -36,6 +58,16 @@ export interface CommittedDeletes {
   readonly sizeBytes: number;
   readonly docCount: number;
   readonly rootCount: number;
+}
+
+export function pointOf({ generation, maxSeqNo, terms, segments, requests }: CommitPoint): CommitPoint {
+  return { generation, maxSeqNo, terms, segments, requests };
+}
+
+/** The sizes of a point's segments and delete files, by name. */
+export function filesOf({ segments }: CommitPoint): Map<string, number> {
+  const files = segments.flatMap((segment) => (segment.deletes ? [segment, segment.deletes] : [segment]));
+  return new Map(files.map(({ file, sizeBytes }) => [file, sizeBytes]));
 }
 
 /** Replaces the directory's commit in one step. The files that it names must have been synced. */

@@ -41,6 +41,11 @@ export class IdTable {
     return entry < 0 ? -1 : entry * this.width;
   }
 
+  idOf(entry: number): string {
+    const [start, end] = this.#starts.subarray(entry, entry + 2);
+    return Buffer.from(this.#chars.buffer, 2 * start, 2 * (end - start)).toString("utf16le");
+  }
+
   /** Spells `id` as the entry after the last. */
   #stage(id: string): void {
     const start = this.#starts[this.size];

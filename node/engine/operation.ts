@@ -22,6 +22,28 @@ export interface WriteRequest {
   readonly returnSource: boolean;
 }
 
+/** Names a batch of writes across its retries, so that it is applied once. */
+export interface RequestId {
+  /** The process that sends it. */
+  readonly session: string;
+  /** Rises within a session, and is never below the sender's time in microseconds. */
+  readonly number: number;
+  /** The session will send no lower number to this shard again. */
+  readonly settledBelow: number;
+  /** An earlier attempt may have been applied. It is not logged. */
+  readonly isRetry?: boolean;
+}
+
+/** A batch on its way through the primary. */
+export interface RunningBatch {
+  readonly id: RequestId | undefined;
+  readonly requests: readonly WriteRequest[];
+  /** Of the requests so far. */
+  readonly results: WriteResult[];
+  /** How many of the results the log accounts for. */
+  loggedCount: number;
+}
+
 export interface WriteSuccess {
   readonly result: "created" | "updated" | "deleted" | "not_found" | "noop";
   readonly version: number;
@@ -46,13 +68,18 @@ export interface ForceMergeOptions {
 /** A write once the primary has numbered it. It is what the translog holds, and applying it cannot conflict. */
 export type Operation = IndexOperation | DeleteOperation;
 
-export interface IndexOperation extends StoredDocument {
-  readonly kind: "index";
+interface Logged {
   /** Whether a live document had this id. If not, whoever applies the operation again need not look for one. */
   readonly replaces: boolean;
+  /** As JSON, the results of the requests just before it in its batch that changed nothing. */
+  skipped?: string;
 }
 
-export interface DeleteOperation {
+export interface IndexOperation extends StoredDocument, Logged {
+  readonly kind: "index";
+}
+
+export interface DeleteOperation extends Logged {
   readonly kind: "delete";
   readonly id: string;
   readonly version: number;

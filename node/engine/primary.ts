@@ -3,12 +3,21 @@ import type { JsonObject } from "../base/json.js";
 import { ParsedDocument } from "../mapping/parsed-document.js";
 import { applyUpdate } from "../mapping/source/apply-update.js";
 import type { CompiledIndex } from "./compiled-index.js";
-import type { DeleteOperation, IndexOperation, Operation, WriteRequest, WriteResult } from "./operation.js";
+import type {
+  DeleteOperation,
+  IndexOperation,
+  Operation,
+  RunningBatch,
+  WriteRequest,
+  WriteResult,
+} from "./operation.js";
+import { encodeSkipped } from "./request-table.js";
 import type { LiveDocument, ShardContents } from "./shard-contents.js";
+import type { ShardStorage } from "./shard-storage.js";
 import { findConflict, nextVersion } from "./versioning.js";
 
 /** The request has fields that the mapping lacks, and has changed nothing. */
-export interface NeedsFields {
+interface NeedsFields {
   readonly result: "needs_fields";
   readonly addition: JsonObject;
 }
@@ -17,6 +26,7 @@ export function failedWrite(error: unknown): WriteResult {
   return { result: "failed", error: TrawlError.from(error).toData() };
 }
 
+const UNKNOWN_OUTCOME = "the write was sent again, and the shard can no longer tell whether it was applied before";
 const parsed = new ParsedDocument();
 
 /**
@@ -24,24 +34,63 @@ const parsed = new ParsedDocument();
  * it takes a sequence number. Whatever is thrown from here comes from storage, and must fail the shard.
  */
 export class Primary {
-  readonly counts = { index_total: 0, index_failed: 0, delete_total: 0, noop_update_total: 0 };
+  readonly counts = { index_failed: 0, noop_update_total: 0 };
+  /** Nothing while the copy is a replica. */
+  term: number | undefined;
+  private readonly contents: ShardContents;
 
   constructor(
-    private readonly contents: ShardContents,
+    private readonly storage: ShardStorage,
     private readonly shard: number,
-    private readonly primaryTerm: number,
-    private readonly log: (operation: Operation) => void,
-  ) {}
+  ) {
+    this.contents = storage.contents;
+  }
 
-  execute(request: WriteRequest, index: CompiledIndex, now: number): WriteResult | NeedsFields {
+  /** Gives a batch that was sent before the results of what was applied then, so that only its rest is executed. */
+  recall(batch: RunningBatch): void {
+    const { id, requests, results } = batch;
+    if (!id || results.length > 0) return;
+    const known = this.storage.requests.recall(id);
+    if (!known) {
+      const unknown = failedWrite(new TrawlError(503, "unavailable_shards_exception", UNKNOWN_OUTCOME));
+      while (results.length < requests.length) results.push(unknown);
+      return;
+    }
+    for (const result of known) results.push(this.#withSource(requests[results.length], result));
+    batch.loggedCount = results.length;
+  }
+
+  /** Executes the batch's first request that has no result, or returns the fields that it needs first. */
+  executeNext(batch: RunningBatch, now: number): JsonObject | undefined {
+    const result = this.#execute(batch, batch.requests[batch.results.length], this.storage.index, now);
+    if (result.result === "needs_fields") return result.addition;
+    batch.results.push(result);
+    return undefined;
+  }
+
+  /** The source that an update returns is not remembered, so it is shown only if nothing has replaced it. */
+  #withSource({ id, returnSource }: WriteRequest, result: WriteResult): WriteResult {
+    const live = returnSource ? this.contents.find(id) : undefined;
+    if (result.result === "failed" || live?.seqNo !== result.seqNo) return result;
+    return { ...result, source: new Uint8Array(this.contents.read(live).source) };
+  }
+
+  #log(batch: RunningBatch, operation: Operation): void {
+    const { id, results, loggedCount } = batch;
+    if (id && loggedCount < results.length) operation.skipped = encodeSkipped(results.slice(loggedCount));
+    batch.loggedCount = results.length + 1;
+    this.storage.log(operation, id);
+  }
+
+  #execute(batch: RunningBatch, request: WriteRequest, index: CompiledIndex, now: number): WriteResult | NeedsFields {
     const live = request.generatedId ? undefined : this.contents.find(request.id);
-    if (request.kind === "update") return this.#update(request, index, live, now);
+    if (request.kind === "update") return this.#update(batch, request, index, live, now);
     const lastVersion = this.#lastVersion(request, live, now);
     const conflict = findConflict(request, live, lastVersion);
     if (conflict !== undefined) return this.#conflict(request, index, conflict);
     const version = nextVersion(request, lastVersion);
-    if (request.kind === "delete") return this.#delete(request.id, version, live, now);
-    return this.#index(request, request.body, request.routing, version, index, live);
+    if (request.kind === "delete") return this.#delete(batch, request.id, version, live, now);
+    return this.#index(batch, request, request.body, request.routing, version, index, live);
   }
 
   #lastVersion(request: WriteRequest, live: LiveDocument | undefined, now: number): number | undefined {
@@ -49,6 +98,7 @@ export class Primary {
   }
 
   #update(
+    batch: RunningBatch,
     request: WriteRequest,
     index: CompiledIndex,
     live: LiveDocument | undefined,
@@ -78,10 +128,11 @@ export class Primary {
       return { result: "noop", version, seqNo, primaryTerm, source: shown };
     }
     const routing = request.routing ?? current?.routing;
-    return this.#index(request, update.source, routing, nextVersion(request, lastVersion), index, live);
+    return this.#index(batch, request, update.source, routing, nextVersion(request, lastVersion), index, live);
   }
 
   #index(
+    batch: RunningBatch,
     { id, returnSource }: WriteRequest,
     source: Uint8Array,
     routing: string | undefined,
@@ -89,7 +140,7 @@ export class Primary {
     index: CompiledIndex,
     live: LiveDocument | undefined,
   ): WriteResult | NeedsFields {
-    const { primaryTerm } = this;
+    const primaryTerm = this.term!;
     const seqNo = this.contents.maxSeqNo + 1;
     const replaces = live !== undefined;
     const operation: IndexOperation = { kind: "index", id, routing, version, seqNo, primaryTerm, source, replaces };
@@ -101,19 +152,24 @@ export class Primary {
       return failedWrite(error);
     }
     this.contents.index(operation, parsed, live);
-    this.log(operation);
-    this.counts.index_total++;
+    this.#log(batch, operation);
     const shown = returnSource ? new Uint8Array(source) : undefined;
     return { result: live ? "updated" : "created", version, seqNo, primaryTerm, source: shown };
   }
 
-  #delete(id: string, version: number, live: LiveDocument | undefined, now: number): WriteResult {
-    const { primaryTerm } = this;
+  #delete(batch: RunningBatch, id: string, version: number, live: LiveDocument | undefined, now: number): WriteResult {
+    const primaryTerm = this.term!;
     const seqNo = this.contents.maxSeqNo + 1;
-    const operation: DeleteOperation = { kind: "delete", id, version, seqNo, primaryTerm };
+    const operation: DeleteOperation = {
+      kind: "delete",
+      id,
+      version,
+      seqNo,
+      primaryTerm,
+      replaces: live !== undefined,
+    };
     this.contents.delete(operation, live, now);
-    this.log(operation);
-    this.counts.delete_total++;
+    this.#log(batch, operation);
     return { result: live ? "deleted" : "not_found", version, seqNo, primaryTerm, source: undefined };
   }
 

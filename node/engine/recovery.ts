@@ -1,13 +1,18 @@
 import { join } from "node:path";
 import type { Disk } from "../base/disk.js";
-import { corruption } from "../base/errors.js";
-import { ParsedDocument } from "../mapping/parsed-document.js";
-import { COMMIT_FILE, readCommit, type Commit } from "./commit.js";
-import { CompiledIndex } from "./compiled-index.js";
-import { filesOf } from "./segment-store.js";
-import type { ShardContents } from "./shard-contents.js";
+import { corruption, TrawlError } from "../base/errors.js";
+import { COMMIT_FILE, filesOf, readCommit, type ClosedLog, type Commit, type CommitPoint } from "./commit.js";
+import { agrees, termAt, type Terms } from "./terms.js";
 import { translogFile } from "./translog/translog-format.js";
-import { readTranslog } from "./translog/translog-reader.js";
+import { readTranslog, type LoggedBatch } from "./translog/translog-reader.js";
+
+/** An empty file. It says that a reader has met damage, which opening the shard may not notice. */
+export const DAMAGE_MARKER = "damaged";
+
+export function markDamaged(disk: Disk, directory: string): void {
+  disk.create(join(directory, DAMAGE_MARKER)).close();
+  disk.syncDirectory(directory);
+}
 
 /** The last commit, if the shard has ever had one, with every file that it does not need removed. */
 export function recoverCommit(disk: Disk, directory: string, mayCreate: boolean): Commit | undefined {
@@ -16,41 +21,59 @@ export function recoverCommit(disk: Disk, directory: string, mayCreate: boolean)
   if (!exists && !mayCreate) throw corruption(directory, "this shard has held data, but there is no commit");
   if (!exists) disk.makeDirectory(directory);
   const commit = exists ? readCommit(disk, directory) : undefined;
-  const needed = new Set(commit ? [COMMIT_FILE, translogFile(commit.generation), ...filesOf(commit)] : []);
-  const missing = [...needed].find((file) => !present.includes(file));
+  const needed = commit ? [COMMIT_FILE, translogFile(commit.generation), ...filesOf(commit).keys()] : [];
+  const missing = needed.find((file) => !present.includes(file));
   if (missing !== undefined) throw corruption(directory, `missing file [${missing}]`);
-  const orphans = present.filter((file) => !needed.has(file));
+  const kept = new Set([...needed, ...(commit ? [DAMAGE_MARKER, ...historyFiles(commit)] : [])]);
+  const orphans = present.filter((file) => !kept.has(file));
   // After a crash of the process alone, a power cut could still bring back the commit before, which needs them.
   if (orphans.length > 0) disk.syncDirectory(directory);
   for (const file of orphans) disk.remove(join(directory, file));
   return commit;
 }
 
+function historyFiles({ safe, logs }: Commit): string[] {
+  return [...(safe ? filesOf(safe).keys() : []), ...logs.map(({ generation }) => translogFile(generation))];
+}
+
+/** The latest point of a replica's commit that holds no operation which its primary lacks. */
+export function agreedPoint(disk: Disk, directory: string, commit: Commit, primary: Terms): CommitPoint {
+  if (disk.list(directory).includes(DAMAGE_MARKER)) throw corruption(directory, "damage was found earlier");
+  const point = [commit, commit.safe].find((candidate) => candidate && agrees(candidate, primary));
+  if (point) return point;
+  throw new TrawlError(500, "illegal_state_exception", "no commit of this copy agrees with its primary");
+}
+
 /**
- * Applies a log to the contents of its commit. Each batch is indexed with the mapping that first accepted it, which
- * today's might not.
+ * Applies the batches after `start`, up to the end of the log or to the first that `primary` does not have. Returns the
+ * files of the log, cut off there.
  */
-export function replayTranslog(
+export function replayLog(
   disk: Disk,
-  path: string,
-  contents: ShardContents,
+  directory: string,
+  commit: Commit,
+  start: CommitPoint,
+  primary: Terms | undefined,
   now: number,
-  bufferLimit: number,
-): void {
-  const parsed = new ParsedDocument();
-  let index: CompiledIndex | undefined;
-  for (const { schema, operations } of readTranslog(disk, path)) {
-    if (index?.schema !== schema) index = new CompiledIndex(schema);
-    for (const operation of operations) {
-      const expected = contents.maxSeqNo + 1;
-      if (operation.seqNo !== expected) throw corruption(path, `operation ${operation.seqNo} in place of ${expected}`);
-      if (operation.kind === "delete") {
-        contents.delete(operation, contents.find(operation.id), now);
-      } else {
-        if (index.mapping.parseDocument(operation, parsed)) throw corruption(path, "a document outside its mapping");
-        contents.index(operation, parsed, operation.replaces ? contents.find(operation.id) : undefined);
-      }
+  apply: (batch: LoggedBatch) => void,
+): ClosedLog[] {
+  const logs = commit.logs.filter(({ generation }) => generation < start.generation);
+  const growing = { generation: commit.generation, sizeBytes: undefined, closedAt: now };
+  let lastSeqNo = start.maxSeqNo;
+  let hasDiverged = false;
+  for (const { generation, sizeBytes, closedAt } of [...commit.logs.slice(logs.length), growing]) {
+    const firstSeqNo = lastSeqNo + 1;
+    let end = 0;
+    for (const batch of readTranslog(disk, join(directory, translogFile(generation)), sizeBytes)) {
+      const [{ seqNo, primaryTerm }] = batch.operations;
+      hasDiverged = primary !== undefined && termAt(primary, seqNo) !== primaryTerm;
+      if (hasDiverged) break;
+      apply(batch);
+      lastSeqNo += batch.operations.length;
+      end = batch.end;
     }
-    if (contents.bufferBytes > bufferLimit) contents.writeBuffer(index.settings.segment);
+    if (end > 0) logs.push({ generation, firstSeqNo, lastSeqNo, sizeBytes: end, closedAt });
+    if (hasDiverged) break;
   }
+  return logs;
 }

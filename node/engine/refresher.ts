@@ -28,6 +28,10 @@ export class Refresher {
     return this.#visibleSeqNo !== this.contents.maxSeqNo;
   }
 
+  shows(seqNo: number): boolean {
+    return (this.#visibleSeqNo ?? -1) >= seqNo;
+  }
+
   get stats(): WriterStats["refresh"] {
     return { total: this.#total, total_time_in_millis: Math.round(this.#millis), listeners: this.#listeners.length };
   }

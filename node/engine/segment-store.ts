@@ -2,10 +2,11 @@ import { join, parse } from "node:path";
 import type { Disk } from "../base/disk.js";
 import { corruption } from "../base/errors.js";
 import {
+  filesOf,
   readDeletes,
-  writeCommit,
   writeDeletes,
   type Commit,
+  type CommitPoint,
   type CommittedDeletes,
   type CommittedSegment,
 } from "./commit.js";
@@ -26,13 +27,9 @@ export interface OwnedSegment {
   savedDeletes: CommittedDeletes | undefined;
 }
 
-export function filesOf(commit: Commit): string[] {
-  return commit.segments.flatMap(({ file, deletes }) => (deletes ? [file, deletes.file] : [file]));
-}
-
 /**
  * A shard's list of segments and the lifetime of their files. A file goes as soon as neither the list, nor the last
- * commit, nor any reader needs it.
+ * commit, nor any reader, nor a copy to another node needs it.
  */
 export class SegmentStore {
   /** Oldest first. */
@@ -41,6 +38,9 @@ export class SegmentStore {
   readonly #fileSizes = new Map<string, number>();
   readonly #lent = new Set<string>();
   #committed = new Set<string>();
+  /** The files of the commit's safe point. */
+  #safe = new Set<string>();
+  readonly #held = new Set<ReadonlySet<string>>();
   #published: readonly { path: string; stats: Omit<SegmentStats, "committed"> }[] = [];
   #namesUsed = 0;
   #lastRank = 0;
@@ -63,8 +63,8 @@ export class SegmentStore {
     return obsolete.reduce((sum, path) => sum + this.#fileSizes.get(path)!, 0);
   }
 
-  load(commit: Commit): void {
-    for (const { file, sizeBytes, deletes } of commit.segments) {
+  load(point: CommitPoint): void {
+    for (const { file, sizeBytes, deletes } of point.segments) {
       const path = join(this.directory, file);
       const owned = this.append(path);
       owned.synced = true;
@@ -73,9 +73,7 @@ export class SegmentStore {
       const deletesPath = join(this.directory, deletes.file);
       owned.deletes.restore(readDeletes(this.disk, deletesPath), deletes.docCount, deletes.rootCount);
       owned.savedDeletes = deletes;
-      this.#fileSizes.set(deletesPath, deletes.sizeBytes);
     }
-    this.#keepFilesOf(commit);
   }
 
   newPath(): string {
@@ -139,11 +137,23 @@ export class SegmentStore {
     return this.#published.map(({ path, stats }) => ({ ...stats, committed: this.#committed.has(path) }));
   }
 
-  commit(generation: number, maxSeqNo: number): void {
-    const commit = { generation, maxSeqNo, segments: this.segments.map((owned) => this.#save(owned, generation)) };
-    writeCommit(this.disk, this.directory, commit);
-    this.#keepFilesOf(commit);
+  /** Syncs the segments and their deletes, for a commit to name. */
+  save(generation: number): CommittedSegment[] {
+    return this.segments.map((owned) => this.#save(owned, generation));
+  }
+
+  /** Takes note of the commit that is on disk. */
+  keep(commit: Commit): void {
+    this.#committed = this.#adopt(commit);
+    this.#safe = commit.safe ? this.#adopt(commit.safe) : new Set();
     this.#removeUnused();
+  }
+
+  /** Keeps a committed point's files until the returned function is called. They go with the next `release`. */
+  hold(point: CommitPoint): () => void {
+    const paths = this.#adopt(point);
+    this.#held.add(paths);
+    return () => void this.#held.delete(paths);
   }
 
   close(): void {
@@ -162,7 +172,7 @@ export class SegmentStore {
     if (!owned.synced) this.disk.syncFile(segment.path);
     owned.synced = true;
     if (deletes.docCount !== (owned.savedDeletes?.docCount ?? 0)) {
-      const file = `${name}.${generation}.del`;
+      const file = `${name}.${this.namePrefix}-${generation}.del`;
       const path = join(this.directory, file);
       const sizeBytes = writeDeletes(this.disk, path, deletes.share()!);
       this.#fileSizes.set(path, sizeBytes);
@@ -171,8 +181,10 @@ export class SegmentStore {
     return { file: base, sizeBytes: segment.sizeBytes, deletes: owned.savedDeletes };
   }
 
-  #keepFilesOf(commit: Commit): void {
-    this.#committed = new Set(filesOf(commit).map((file) => join(this.directory, file)));
+  #adopt(point: CommitPoint): Set<string> {
+    const files = [...filesOf(point)].map(([file, sizeBytes]) => [join(this.directory, file), sizeBytes] as const);
+    for (const [path, sizeBytes] of files) this.#fileSizes.set(path, sizeBytes);
+    return new Set(files.map(([path]) => path));
   }
 
   #currentPaths(): Set<string> {
@@ -180,9 +192,9 @@ export class SegmentStore {
   }
 
   #removeUnused(): void {
-    const current = this.#currentPaths();
+    const users = [this.#currentPaths(), this.#committed, this.#lent, this.#safe, ...this.#held];
     for (const path of this.#fileSizes.keys()) {
-      if (current.has(path) || this.#committed.has(path) || this.#lent.has(path)) continue;
+      if (users.some((paths) => paths.has(path))) continue;
       this.disk.remove(path);
       this.#fileSizes.delete(path);
     }

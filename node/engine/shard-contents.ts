@@ -40,6 +40,7 @@ export interface LiveDocument {
  * cover only the buffer.
  */
 export class ShardContents {
+  readonly counts = { index_total: 0, delete_total: 0 };
   #buffer: SegmentBuffer | undefined;
   #versions = new IdTable(COLUMNS);
   #deletedInBuffer: number[] = [];
@@ -90,12 +91,14 @@ export class ShardContents {
     rows[row + VERSION] = operation.version;
     rows[row + SEQ_NO] = this.maxSeqNo = operation.seqNo;
     rows[row + PRIMARY_TERM] = operation.primaryTerm;
+    this.counts.index_total++;
   }
 
   delete(operation: DeleteOperation, deleted: LiveDocument | undefined, now: number): void {
     if (deleted) this.#markDeleted(deleted);
     this.tombstones.add(operation.id, operation.version, now);
     this.maxSeqNo = operation.seqNo;
+    this.counts.delete_total++;
   }
 
   /** Turns the buffer into a segment. Searches see it only from the next refresh on. */

@@ -1,17 +1,25 @@
 import { TrawlError } from "../base/errors.js";
 import type { JsonObject } from "../base/json.js";
-import { MIB } from "../base/units.js";
+import { KIB, MIB } from "../base/units.js";
 import { Alarm } from "./alarm.js";
 import type { BufferHolder } from "./buffer-budget.js";
 import type { CompiledIndex } from "./compiled-index.js";
 import { detached } from "./find-document.js";
 import { MergeScheduler } from "./merge/merge-scheduler.js";
-import type { ForceMergeOptions, RefreshPolicy, WriteRequest, WriteResult } from "./operation.js";
+import type {
+  ForceMergeOptions,
+  RefreshPolicy,
+  RequestId,
+  RunningBatch,
+  WriteRequest,
+  WriteResult,
+} from "./operation.js";
 import { Primary } from "./primary.js";
 import { Refresher } from "./refresher.js";
 import type { StoredDocument } from "./segment/segment.js";
 import type { ShardContents } from "./shard-contents.js";
-import { ShardStorage, type StorageOptions } from "./shard-storage.js";
+import { ShardStorage, type PeerProgress, type StorageOptions } from "./shard-storage.js";
+import { withTerm } from "./terms.js";
 import { WriteQueue } from "./write-queue.js";
 import type { WriterHost } from "./writer-host.js";
 import type { WriterStats } from "./writer-stats.js";
@@ -22,10 +30,17 @@ export const IDLE_MILLIS = 5 * 60_000;
 const MAX_OBSOLETE_BYTES = 256 * MIB;
 const BUDGET_CHECK_BYTES = MIB;
 const MAX_REQUESTS_TO_SYNC_INLINE = 16;
+const MAX_BYTES_TO_SYNC_INLINE = 16 * KIB;
 
 export interface WriterOptions extends StorageOptions {
   readonly shard: number;
-  readonly primaryTerm: number;
+}
+
+/** What a write needs on a shard that can have other copies. */
+export interface Replication {
+  readonly id: RequestId | undefined;
+  /** Called once the batch is in the log, before it is synced. The write waits for what this returns. */
+  replicate(): Promise<void> | undefined;
 }
 
 export interface WriteOutcome {
@@ -33,10 +48,13 @@ export interface WriteOutcome {
   readonly forcedRefresh: boolean;
 }
 
-/** The only writer of one shard. Any error from storage stops it: what is in memory may then differ from the disk. */
+/**
+ * The only writer of one copy, which is a replica until it is told to lead. Any error from storage stops it: what is in
+ * memory may then differ from the disk.
+ */
 export class ShardWriter implements BufferHolder {
-  #index: CompiledIndex;
-  readonly #storage: ShardStorage;
+  /** For others to read only. */
+  readonly storage: ShardStorage;
   readonly #contents: ShardContents;
   readonly #primary: Primary;
   readonly #queue: WriteQueue;
@@ -55,16 +73,13 @@ export class ShardWriter implements BufferHolder {
     index: CompiledIndex,
   ) {
     const { disk, clock, budget } = host;
-    this.#index = index;
     this.#lastWriteAt = clock.elapsed();
-    this.#storage = new ShardStorage(disk, options, index.settings, this.#lastWriteAt, budget.limitBytes);
-    this.#contents = this.#storage.contents;
-    this.#primary = new Primary(this.#contents, options.shard, options.primaryTerm, (operation) =>
-      this.#storage.translog.add(operation, this.#index.schema),
-    );
+    this.storage = new ShardStorage(disk, clock, options, index, budget.limitBytes);
+    this.#contents = this.storage.contents;
+    this.#primary = new Primary(this.storage, options.shard);
     this.#queue = new WriteQueue(clock, {
       index: () => this.#index,
-      execute: (requests, results) => this.#guard(() => this.#execute(requests, results)),
+      execute: (batch) => this.#guard(() => this.#execute(batch)),
       addFields: (addition) => host.addFields(addition),
       isThrottled: () => this.#merges.isBehind,
     });
@@ -77,15 +92,28 @@ export class ShardWriter implements BufferHolder {
     });
     this.#alarms = {
       refresh: new Alarm(clock, () => this.#unattended(() => this.refresh())),
-      sync: new Alarm(clock, () => void this.#storage.translog.sync().catch((error: unknown) => this.#fail(error))),
+      sync: new Alarm(clock, () => void this.storage.translog.sync().catch((error: unknown) => this.#fail(error))),
       idle: new Alarm(clock, () => this.#unattended(() => this.#checkIdle())),
     };
     this.refresh();
-    if (this.#merges.needsTidying) this.#alarms.idle.set(IDLE_MILLIS);
+    if (this.#merges.needsTidying || this.storage.history.logs.length > 0) this.#alarms.idle.set(IDLE_MILLIS);
   }
 
   get maxSeqNo(): number {
     return this.#contents.maxSeqNo;
+  }
+
+  /** Nothing on a replica. */
+  get primaryTerm(): number | undefined {
+    return this.#primary.term;
+  }
+
+  get isStopped(): boolean {
+    return this.#stopped !== undefined;
+  }
+
+  get #index(): CompiledIndex {
+    return this.storage.index;
   }
 
   get bufferBytes(): number {
@@ -96,21 +124,65 @@ export class ShardWriter implements BufferHolder {
   define(index: CompiledIndex): void {
     this.#unattended(() => {
       if (index.settings.refreshMillis !== this.#index.settings.refreshMillis) this.#alarms.refresh.clear();
-      this.#index = index;
+      this.storage.index = index;
       this.#contents.tombstones.keepMillis = index.settings.tombstoneMillis;
       this.#scheduleRefresh();
     });
   }
 
-  /** Settles once the batch is durable. `isAlone` says that nothing else waits for this thread. */
-  async write(requests: readonly WriteRequest[], refresh: RefreshPolicy, isAlone = false): Promise<WriteOutcome> {
+  lead(term: number): void {
+    this.#primary.term = term;
+    this.storage.terms = withTerm(this.storage.terms, term, this.maxSeqNo + 1);
+  }
+
+  /** Becomes a replica. The batches that wait fail with `reason`. */
+  follow(reason: TrawlError): void {
+    this.#primary.term = undefined;
+    this.#queue.clear(reason);
+    this.setPeers({ checkpoint: -1, wantedFrom: this.storage.history.wantedFrom });
+  }
+
+  setPeers(peers: PeerProgress): void {
+    this.#unattended(() => this.storage.setPeers(peers));
+  }
+
+  /** On a primary. Settles once the batch is durable. `isAlone` says that nothing else waits for this thread. */
+  async write(
+    requests: readonly WriteRequest[],
+    refresh: RefreshPolicy,
+    isAlone = false,
+    replication?: Replication,
+  ): Promise<WriteOutcome> {
     if (this.#stopped) throw this.#stopped.reason;
-    const results = await this.#queue.add(requests, isAlone);
-    const [, forcedRefresh] = await Promise.all([
+    const results = await this.#queue.add(requests, replication?.id, isAlone);
+    const [, , forcedRefresh] = await Promise.all([
+      replication?.replicate(),
       this.#makeDurable(isAlone && requests.length <= MAX_REQUESTS_TO_SYNC_INLINE),
-      refresh !== "false" && this.#makeVisible(refresh),
+      refresh !== "false" && this.show(refresh, this.maxSeqNo),
     ]);
     return { results, forcedRefresh };
+  }
+
+  /** On a replica: takes the primary's next records, and settles once all that it holds is durable. */
+  async append(records: Uint8Array, isAlone = false): Promise<void> {
+    this.#guard(() => {
+      if (records.length === 0) return;
+      this.#lastWriteAt = this.host.clock.elapsed();
+      this.storage.append(records);
+      this.#chargeBuffer();
+      this.#written();
+    });
+    await this.#makeDurable(isAlone && records.length <= MAX_BYTES_TO_SYNC_INLINE);
+  }
+
+  /** Settles once searches see that operation, and tells whether it had to refresh. */
+  async show(policy: RefreshPolicy, seqNo: number): Promise<boolean> {
+    if (policy === "wait_for" && this.#refresher.shows(seqNo)) return false;
+    const mayWait = !this.#stopped && this.#refresher.stats.listeners < this.#index.settings.maxRefreshListeners;
+    const mustRefresh = policy === "true" || !mayWait;
+    if (mustRefresh) this.refresh();
+    else await this.#refresher.nextRefresh();
+    return mustRefresh;
   }
 
   /** The latest version of a document, refreshed or not. */
@@ -132,13 +204,19 @@ export class ShardWriter implements BufferHolder {
   /** Commits everything and starts an empty translog. It does not change what searches see. */
   flush(): void {
     this.#guard(() => {
-      if (!this.#storage.hasUncommittedChanges) return;
+      if (!this.storage.hasUncommittedChanges) return;
       const startedAt = this.host.clock.elapsed();
-      this.#storage.flush(this.#index.settings.segment);
+      this.storage.flush();
       this.#flushes.total++;
       this.#flushes.total_time_in_millis += Math.round(this.host.clock.elapsed() - startedAt);
       this.#segmentsWritten();
     });
+  }
+
+  /** For when a cursor could not read the log. Other copies are then sent files in its place. */
+  disownHistory(): void {
+    this.#unattended(() => this.flush());
+    this.storage.history.readableFrom = this.maxSeqNo + 1;
   }
 
   spill(): void {
@@ -164,8 +242,7 @@ export class ShardWriter implements BufferHolder {
 
   stats(): WriterStats {
     if (this.#stopped) throw this.#stopped.reason;
-    const { store, maxSeqNo, bufferBytes, versionMapBytes } = this.#contents;
-    const { operationCount: operations, sizeBytes } = this.#storage.translog;
+    const { store, counts, bufferBytes, versionMapBytes } = this.#contents;
     const segmentList = store.publishedStats();
     return {
       docs: {
@@ -174,6 +251,7 @@ export class ShardWriter implements BufferHolder {
       },
       store: { size_in_bytes: store.sizeBytes },
       indexing: {
+        ...counts,
         ...this.#primary.counts,
         ...this.#queue.throttleStats,
         index_time_in_millis: Math.round(this.#indexingMillis),
@@ -186,50 +264,52 @@ export class ShardWriter implements BufferHolder {
         index_writer_memory_in_bytes: bufferBytes,
         version_map_memory_in_bytes: versionMapBytes,
       },
-      translog: {
-        operations,
-        size_in_bytes: sizeBytes,
-        uncommitted_operations: operations,
-        uncommitted_size_in_bytes: sizeBytes,
-      },
-      seq_no: { max_seq_no: maxSeqNo, local_checkpoint: maxSeqNo },
-      commit: { generation: this.#storage.generation },
+      ...this.storage.stats,
       segmentList,
     };
   }
 
-  /** Nobody may be reading its snapshots. With `discard`, the shard is about to be deleted and is not flushed. */
+  /** Nobody may be reading its snapshots. With `discard` it is not flushed: it is about to be deleted or rolled back. */
   async close(discard = false): Promise<void> {
     if (!discard) {
       this.#unattended(() => {
         this.#contents.store.release();
-        if (this.#storage.hasUncommittedChanges) this.#storage.flush(this.#index.settings.segment);
+        if (this.storage.hasUncommittedChanges) this.storage.flush();
       });
     }
     this.#stop(new TrawlError(503, "already_closed_exception", "the shard is closed"), discard);
     await this.#stopped?.merges;
   }
 
-  #execute(requests: readonly WriteRequest[], results: WriteResult[]): JsonObject | undefined {
+  #execute(batch: RunningBatch): JsonObject | undefined {
+    const { requests, results } = batch;
     const now = (this.#lastWriteAt = this.host.clock.elapsed());
-    this.#merges.isTidying = false;
     let addition: JsonObject | undefined;
+    this.#primary.recall(batch);
     // The budget is checked between slices, so that one huge bulk cannot overrun it.
     while (!addition && results.length < requests.length) {
       for (let bytes = 0; bytes < BUDGET_CHECK_BYTES && !addition && results.length < requests.length;) {
-        const request = requests[results.length];
-        const result = this.#primary.execute(request, this.#index, now);
-        if (result.result === "needs_fields") addition = result.addition;
-        else results.push(result);
-        bytes += request.kind === "update" ? BUDGET_CHECK_BYTES / 256 : request.body.length;
+        const { kind, body } = requests[results.length];
+        addition = this.#primary.executeNext(batch, now);
+        bytes += kind === "update" ? BUDGET_CHECK_BYTES / 256 : body.length;
       }
-      this.#storage.translog.endBatch();
-      this.host.budget.update(this);
-      this.host.budget.enforce();
-      if (this.#stopped) throw this.#stopped.reason;
+      this.storage.translog.endBatch();
+      this.#chargeBuffer();
     }
-    this.#indexingMillis += this.host.clock.elapsed() - now;
-    if (this.#storage.translog.sizeBytes > this.#index.settings.flushThresholdBytes) {
+    this.#written();
+    return addition;
+  }
+
+  #chargeBuffer(): void {
+    this.#merges.isTidying = false;
+    this.host.budget.update(this);
+    this.host.budget.enforce();
+    if (this.#stopped) throw this.#stopped.reason;
+  }
+
+  #written(): void {
+    this.#indexingMillis += this.host.clock.elapsed() - this.#lastWriteAt;
+    if (this.storage.translog.sizeBytes > this.#index.settings.flushThresholdBytes) {
       this.#flushes.periodic++;
       this.flush();
     }
@@ -237,12 +317,11 @@ export class ShardWriter implements BufferHolder {
     if (asyncSyncMillis !== undefined) this.#alarms.sync.set(asyncSyncMillis);
     this.#alarms.idle.set(IDLE_MILLIS);
     this.#scheduleRefresh();
-    return addition;
   }
 
   /** A batch that wrote nothing waits too: its conflicts and no-ops vouch for the writes before it. */
   async #makeDurable(inline: boolean): Promise<void> {
-    const { translog } = this.#storage;
+    const { translog } = this.storage;
     try {
       if (this.#index.settings.asyncSyncMillis === undefined) {
         if (inline && !this.#stopped) translog.syncIfIdle();
@@ -253,16 +332,6 @@ export class ShardWriter implements BufferHolder {
       throw this.#stopped?.reason ?? error;
     }
     if (this.#stopped?.isFailure) throw this.#stopped.reason;
-  }
-
-  /** Tells whether it had to refresh. */
-  async #makeVisible(policy: RefreshPolicy): Promise<boolean> {
-    if (policy === "wait_for" && !this.#refresher.hasHiddenWrites) return false;
-    const mayWait = !this.#stopped && this.#refresher.stats.listeners < this.#index.settings.maxRefreshListeners;
-    const mustRefresh = policy === "true" || !mayWait;
-    if (mustRefresh) this.refresh();
-    else await this.#refresher.nextRefresh();
-    return mustRefresh;
   }
 
   #scheduleRefresh(): void {
@@ -280,7 +349,7 @@ export class ShardWriter implements BufferHolder {
     if (error) this.host.mergeFailed(error);
     else this.#refresher.segmentsChanged();
     const { obsoleteBytes } = this.#contents.store;
-    if (this.#storage.translog.operationCount === 0 || obsoleteBytes > MAX_OBSOLETE_BYTES) this.flush();
+    if (this.storage.translog.operationCount === 0 || obsoleteBytes > MAX_OBSOLETE_BYTES) this.flush();
     this.#segmentsWritten();
   }
 
@@ -292,6 +361,8 @@ export class ShardWriter implements BufferHolder {
     this.#merges.isTidying = true;
     this.flush();
     this.#merges.consider();
+    this.storage.trim();
+    if (this.storage.history.logs.length > 0) this.#alarms.idle.set(IDLE_MILLIS);
   }
 
   #guard<Result>(job: () => Result): Result {
@@ -325,9 +396,9 @@ export class ShardWriter implements BufferHolder {
     if (this.#stopped) return;
     this.#stopped = { reason, isFailure, merges: this.#merges.close(reason) };
     for (const alarm of Object.values(this.#alarms)) alarm.clear();
-    this.#queue.close(reason);
+    this.#queue.clear(reason);
     this.#refresher.close(reason);
-    this.#storage.close();
+    this.storage.close();
     this.host.budget.update(this);
   }
 }

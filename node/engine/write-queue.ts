@@ -3,25 +3,23 @@ import { TrawlError } from "../base/errors.js";
 import type { JsonObject } from "../base/json.js";
 import type { CompiledIndex } from "./compiled-index.js";
 import { collectNewFields } from "./new-fields.js";
-import type { WriteRequest, WriteResult } from "./operation.js";
+import type { RequestId, RunningBatch, WriteRequest, WriteResult } from "./operation.js";
 import { failedWrite } from "./primary.js";
 
 export interface WriteQueueOwner {
   index(): CompiledIndex;
   /**
    * Executes the requests that have no result yet, until they all have or one needs the mapping addition that is
-   * returned. If it throws, it has closed the queue.
+   * returned. If it throws, it has cleared the queue.
    */
-  execute(requests: readonly WriteRequest[], results: WriteResult[]): JsonObject | undefined;
+  execute(batch: RunningBatch): JsonObject | undefined;
   /** Settles once `index` reflects the master's answer. */
   addFields(addition: JsonObject): Promise<void>;
   /** Whether writes must wait for merges. The owner calls `wake` when that may have changed. */
   isThrottled(): boolean;
 }
 
-interface Batch {
-  readonly requests: readonly WriteRequest[];
-  readonly results: WriteResult[];
+interface Batch extends RunningBatch {
   /** Set once the master has refused the fields of several requests together, to find out whose they were. */
   asksSingly: boolean;
   resolve(results: WriteResult[]): void;
@@ -45,9 +43,9 @@ export class WriteQueue {
   }
 
   /** Settles once the batch is applied and written to the log, but not synced. */
-  add(requests: readonly WriteRequest[], atOnce: boolean): Promise<WriteResult[]> {
+  add(requests: readonly WriteRequest[], id: RequestId | undefined, atOnce: boolean): Promise<WriteResult[]> {
     return new Promise((resolve, reject) => {
-      this.#batches.push({ requests, results: [], asksSingly: false, resolve, reject });
+      this.#batches.push({ id, requests, results: [], loggedCount: 0, asksSingly: false, resolve, reject });
       if (this.#state !== "idle") return;
       if (atOnce) this.#runFirst();
       else this.#schedule();
@@ -60,7 +58,8 @@ export class WriteQueue {
     this.#schedule();
   }
 
-  close(reason: TrawlError): void {
+  /** Fails the batches that wait. Later ones are taken again. */
+  clear(reason: TrawlError): void {
     for (const batch of this.#batches.splice(0)) batch.reject(reason);
   }
 
@@ -72,7 +71,7 @@ export class WriteQueue {
 
   #runFirst(): void {
     const batch = this.#batches.at(0);
-    if (!batch) return;
+    if (!batch) return this.#schedule();
     if (this.owner.isThrottled()) {
       this.#state = "throttled";
       this.#throttledAt = this.clock.elapsed();
@@ -80,9 +79,9 @@ export class WriteQueue {
     }
     let addition;
     try {
-      addition = this.owner.execute(batch.requests, batch.results);
+      addition = this.owner.execute(batch);
     } catch (error) {
-      this.close(TrawlError.from(error));
+      this.clear(TrawlError.from(error));
       return;
     }
     if (addition) {

@@ -12,6 +12,8 @@ export interface WriterSettings {
   /** How long a write may stay unsynced, or nothing if each is synced before it is acknowledged. */
   readonly asyncSyncMillis: number | undefined;
   readonly flushThresholdBytes: number;
+  /** How much of the log is kept for a copy that is absent, and for how long. */
+  readonly history: { readonly bytes: number; readonly millis: number };
   readonly segment: SegmentOptions;
   readonly merge: MergeLimits;
 }
@@ -24,12 +26,14 @@ export function readWriterSettings(settings: Settings): WriterSettings {
     return size < 0 ? Infinity : size;
   };
   const isAsync = text("translog.durability", "request").toLowerCase() === "async";
+  const historyMillis = millis("translog.retention.age", "12h");
   return {
     refreshMillis: millis("refresh_interval", "1s"),
     maxRefreshListeners: Number(text("max_refresh_listeners", "1000")),
     tombstoneMillis: millis("gc_deletes", "60s"),
     asyncSyncMillis: isAsync ? millis("translog.sync_interval", "5s") : undefined,
     flushThresholdBytes: bytes("translog.flush_threshold_size", "512mb"),
+    history: { bytes: bytes("translog.retention.size", "512mb"), millis: historyMillis < 0 ? Infinity : historyMillis },
     segment: {
       codec: text("codec", "default") === "best_compression" ? "best_compression" : "default",
       sort: readIndexSort(settings),

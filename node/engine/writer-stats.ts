@@ -19,7 +19,11 @@ export interface WriterStats {
     readonly uncommitted_operations: number;
     readonly uncommitted_size_in_bytes: number;
   };
-  readonly seq_no: { readonly max_seq_no: number; readonly local_checkpoint: number };
+  readonly seq_no: {
+    readonly max_seq_no: number;
+    readonly local_checkpoint: number;
+    readonly global_checkpoint: number;
+  };
   readonly commit: { readonly generation: number };
   /** For `_segments`: those that searches see, oldest first. */
   readonly segmentList: readonly SegmentStats[];

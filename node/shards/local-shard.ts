@@ -1,75 +1,194 @@
+import type { Action } from "../base/action.js";
 import type { Channel } from "../base/channel.js";
 import type { Clock } from "../base/clock.js";
+import type { Settings } from "../base/settings.js";
 import type { WorkerPool } from "../base/worker-pool.js";
-import type { IndexMetadata, ShardId } from "../cluster/cluster-state.js";
-import type { ForceMergeOptions, RefreshPolicy } from "../engine/operation.js";
+import type { IndexMetadata, ShardCopy, ShardId } from "../cluster/cluster-state.js";
+import type { IndexSchema } from "../engine/compiled-index.js";
+import type { ForceMergeOptions } from "../engine/operation.js";
 import type { StoredDocument } from "../engine/segment/segment.js";
 import type { ShardSnapshot } from "../engine/shard-snapshot.js";
 import type { StorageOptions } from "../engine/shard-storage.js";
 import { getVisible } from "./reader-actions.js";
 import type { ReaderLease } from "./reader-lease.js";
-import type { GetDocumentsRequest, GetStats, ShardStats, WriteShardResponse } from "./shard-actions.js";
+import { planGroup, type GroupPlan } from "./replication/group-plan.js";
+import type { Append, Appended } from "./replication/replica-actions.js";
+import type {
+  GetDocumentsRequest,
+  GetStats,
+  RecoveryProgress,
+  ShardStats,
+  WriteShardRequest,
+  WriteShardResponse,
+} from "./shard-actions.js";
+import { shardNotOpen } from "./shard-errors.js";
 import { hasSameSchema, schemaOf, ShardReaders } from "./shard-readers.js";
 import * as actions from "./writer-actions.js";
 
 let lastCopyId = 0;
 
-/** One opening of one shard copy, as the main thread sees it. Its writer lives on `worker`. */
+/** What one cluster state says of a shard. */
+export interface ShardPlacement {
+  readonly stateVersion: number;
+  readonly index: IndexMetadata;
+  readonly copies: readonly ShardCopy[];
+  /** This node's. */
+  readonly copy: ShardCopy;
+}
+
+export interface LocalShardParts {
+  readonly shardId: ShardId;
+  readonly directory: string;
+  readonly worker: Channel;
+  readonly clock: Clock;
+  readonly newId: () => string;
+  /** The node's own defaults for index settings. */
+  readonly defaults: Settings;
+  /** Settles once earlier copies have let go of the directory. */
+  readonly vacated: Promise<unknown> | undefined;
+}
+
+/**
+ * One copy of a shard for as long as it is assigned here, as the main thread sees it. Its writer lives on `worker`, and
+ * is opened anew for a rollback.
+ */
 export class LocalShard {
   readonly copyId = ++lastCopyId;
+  readonly shardId: ShardId;
+  readonly directory: string;
+  readonly worker: Channel;
+  readonly recovery: RecoveryProgress;
   state: "opening" | "open" | "closed" = "opening";
-  readonly #readers: ShardReaders;
+  #readers: ShardReaders | undefined;
+  /** Settles once no thread has the directory's files open. */
+  #isShut: Promise<unknown> | undefined;
   readonly #gets: GetStats = { total: 0, time_in_millis: 0, exists_total: 0, missing_total: 0, current: 0 };
   /** No acknowledged write has a higher one. */
   #acknowledgedSeqNo = -1;
 
   constructor(
-    readonly shardId: ShardId,
-    readonly allocationId: string,
-    public index: IndexMetadata,
-    readonly worker: Channel,
-    private readonly clock: Clock,
+    private readonly parts: LocalShardParts,
+    private placement: ShardPlacement,
   ) {
-    const { copyId } = this;
-    this.#readers = new ShardReaders(copyId, shardId, (paths) => {
-      worker.notify(actions.releaseSegments, { copyId, paths });
-    });
+    const { primary, forced } = placement.copy;
+    const isNew = forced ? forced === "empty" : placement.index.inSync[parts.shardId.shard].length === 0;
+    this.shardId = parts.shardId;
+    this.directory = parts.directory;
+    this.worker = parts.worker;
+    this.#isShut = parts.vacated;
+    this.recovery = {
+      type: primary ? (isNew ? "EMPTY_STORE" : "EXISTING_STORE") : "PEER",
+      stage: "INIT",
+      primary,
+      sourceNodeId: primary ? undefined : placement.copies[0].nodeId,
+      startedAt: parts.clock.now(),
+      stoppedAt: undefined,
+      files: { total: 0, reused: 0, recovered: 0 },
+      bytes: { total: 0, reused: 0, recovered: 0 },
+      operations: { total: 0, recovered: 0 },
+    };
   }
 
-  async open(storage: StorageOptions): Promise<void> {
-    const { shard } = this.shardId;
-    const options = { ...storage, shard, primaryTerm: this.index.primaryTerms[shard] };
-    await this.worker.call(actions.openWriter, { copyId: this.copyId, options, schema: schemaOf(this.index) });
-    if (this.state === "opening") this.state = "open";
+  get index(): IndexMetadata {
+    return this.placement.index;
+  }
+
+  get copy(): ShardCopy {
+    return this.placement.copy;
+  }
+
+  get hasStartedPeer(): boolean {
+    return this.placement.copies.some((copy) => copy !== this.copy && copy.state === "started");
+  }
+
+  /** A recovering replica serves reads once it has every acknowledged write, as others may hear first that it has started. */
+  get isReadable(): boolean {
+    const { stage } = this.recovery;
+    return this.state === "open" && (stage === "FINALIZE" || stage === "DONE");
+  }
+
+  /** Nothing for a replica. */
+  get plan(): GroupPlan | undefined {
+    const { index, copies, copy, stateVersion } = this.placement;
+    return copy.primary ? planGroup(index, this.shardId.shard, copies, stateVersion) : undefined;
+  }
+
+  /** Opens the writer, in place of any that is open, and returns its last sequence number. */
+  async open(storage: Omit<StorageOptions, "directory" | "namePrefix">): Promise<number> {
+    const { copyId, shardId, directory, worker } = this;
+    await this.shut(true);
+    if (this.copy.forced === "empty" && !this.#isClosed()) await worker.call(actions.removeDirectories, [directory]);
+    if (this.#isClosed()) throw shardNotOpen(shardId);
+    this.#readers = new ShardReaders(copyId, shardId, (paths) =>
+      worker.notify(actions.releaseSegments, { copyId, paths }),
+    );
+    const { maxSeqNo, replayedCount } = await this.call(actions.openWriter, {
+      shardId,
+      allocationId: this.copy.allocationId!,
+      options: { ...storage, directory, namePrefix: this.parts.newId() },
+      schema: this.#schema,
+    });
+    if (this.#isClosed()) throw shardNotOpen(shardId);
+    this.state = "open";
+    this.#acknowledgedSeqNo = -1;
+    if (this.recovery.primary && this.recovery.stage === "INIT") {
+      this.recovery.stage = "FINALIZE";
+      this.recovery.operations = { total: replayedCount, recovered: replayedCount };
+    }
+    worker.notify(actions.setPlan, { copyId, plan: this.plan });
+    return maxSeqNo;
   }
 
   /** A new mapping or new settings reach the writer and new searches at once, without a refresh. */
-  setIndex(index: IndexMetadata): void {
-    const previous = this.index;
-    this.index = index;
-    if (hasSameSchema(index, previous)) return;
-    this.worker.notify(actions.defineSchema, { copyId: this.copyId, schema: schemaOf(index) });
-    if (this.#readers.snapshot) this.publish(this.#readers.snapshot);
+  follow(placement: ShardPlacement): void {
+    const { copyId, recovery, placement: previous } = this;
+    const { index, copies, copy } = (this.placement = placement);
+    const { shard } = this.shardId;
+    if (copy.state === "started" && recovery.stage !== "DONE") {
+      recovery.stage = "DONE";
+      recovery.stoppedAt = this.parts.clock.now();
+    }
+    if (!hasSameSchema(index, previous.index)) {
+      this.worker.notify(actions.defineSchema, { copyId, schema: this.#schema });
+      if (this.#readers?.snapshot) this.publish(this.#readers.snapshot);
+    }
+    const isSameGroup = copies === previous.copies && index.inSync[shard] === previous.index.inSync[shard];
+    if (this.state === "open" && !isSameGroup) this.worker.notify(actions.setPlan, { copyId, plan: this.plan });
   }
 
   publish(snapshot: ShardSnapshot): void {
-    this.#readers.advance(snapshot, this.index);
+    this.#readers?.advance(snapshot, this.index);
   }
 
   lease(): ReaderLease {
+    if (!this.#readers) throw shardNotOpen(this.shardId);
     return this.#readers.lease();
   }
 
-  async write(batch: Uint8Array, refresh: RefreshPolicy): Promise<WriteShardResponse> {
-    const request = { copyId: this.copyId, batch, refresh, isAlone: this.worker.load === 0 };
+  call<Fields, Response>(
+    action: Action<actions.ForCopy<Fields>, Response>,
+    fields: NoInfer<Fields>,
+  ): Promise<Response> {
+    return this.worker.call(action, { copyId: this.copyId, ...fields });
+  }
+
+  async write({ batch: sent, refresh, id }: WriteShardRequest): Promise<WriteShardResponse> {
+    const batch = id ? new Uint8Array(sent) : sent;
+    const request = { copyId: this.copyId, batch, refresh, id, isAlone: this.worker.load === 0 };
     const response = await this.worker.call(actions.write, request, [batch.buffer as ArrayBuffer]);
     this.#acknowledgedSeqNo = Math.max(this.#acknowledgedSeqNo, response.maxSeqNo);
     return response;
   }
 
+  async append(request: Append, refresh: boolean): Promise<Appended> {
+    const appended = await this.call(actions.append, { request, refresh, isAlone: this.worker.load === 0 });
+    this.#acknowledgedSeqNo = Math.max(this.#acknowledgedSeqNo, appended.maxSeqNo);
+    return appended;
+  }
+
   async get(request: GetDocumentsRequest, searchWorkers: WorkerPool): Promise<(StoredDocument | undefined)[]> {
     const gets = this.#gets;
-    const startedAt = this.clock.elapsed();
+    const startedAt = this.parts.clock.elapsed();
     gets.current++;
     try {
       if (request.refresh) await this.refresh();
@@ -79,7 +198,7 @@ export class LocalShard {
       return documents;
     } finally {
       gets.current--;
-      gets.time_in_millis += this.clock.elapsed() - startedAt;
+      gets.time_in_millis += this.parts.clock.elapsed() - startedAt;
     }
   }
 
@@ -100,16 +219,31 @@ export class LocalShard {
     return { ...stats, get: { ...this.#gets, time_in_millis: Math.round(this.#gets.time_in_millis) } };
   }
 
-  /** Settles once no thread has the shard's files open. */
-  async close(discard: boolean): Promise<void> {
+  /** Closes the writer, or ends a copying of files, and settles once no thread has the shard's files open. */
+  async shut(discard: boolean): Promise<void> {
+    const readers = this.#readers;
+    this.#readers = undefined;
+    if (this.state === "open") this.state = "opening";
+    const closeWriter = (): Promise<void> => this.call(actions.closeWriter, { discard });
+    await (this.#isShut = Promise.allSettled([this.#isShut, readers?.close()]).then(closeWriter));
+  }
+
+  close(discard: boolean): Promise<void> {
     this.state = "closed";
-    await this.#readers.close();
-    await this.worker.call(actions.closeWriter, { copyId: this.copyId, discard });
+    return this.shut(discard);
+  }
+
+  get #schema(): IndexSchema {
+    return { ...schemaOf(this.index), settings: { ...this.parts.defaults, ...this.index.settings } };
+  }
+
+  #isClosed(): boolean {
+    return this.state === "closed";
   }
 
   /** The writer may be in the middle of a bulk, so it is asked only if it has something that the snapshot lacks. */
   async #find({ ids, realtime }: GetDocumentsRequest, workers: WorkerPool): Promise<(StoredDocument | undefined)[]> {
-    if (realtime && this.#acknowledgedSeqNo > (this.#readers.snapshot?.maxSeqNo ?? -1)) {
+    if (realtime && this.#acknowledgedSeqNo > (this.#readers?.snapshot?.maxSeqNo ?? -1)) {
       return this.worker.call(actions.getLatest, { copyId: this.copyId, ids });
     }
     const lease = this.lease();

@@ -1,29 +1,38 @@
-import { randomBytes } from "node:crypto";
 import { join } from "node:path";
+import { ByteMeter } from "../base/byte-meter.js";
 import type { Channel } from "../base/channel.js";
 import type { Clock } from "../base/clock.js";
 import { TrawlError } from "../base/errors.js";
 import type { JsonObject } from "../base/json.js";
 import type { Logger } from "../base/logger.js";
+import type { Settings } from "../base/settings.js";
 import { formatBytes, MIB } from "../base/units.js";
 import type { WorkerPool } from "../base/worker-pool.js";
 import type { ClusterState, ClusterView, IndexMetadata, ShardId } from "../cluster/cluster-state.js";
 import { askMaster, putMapping, shardFailed, shardStarted } from "../cluster/master-actions.js";
 import type { Transport } from "../transport/transport.js";
-import { LocalShard } from "./local-shard.js";
+import { LocalShard, type ShardPlacement } from "./local-shard.js";
 import { buffersOf, MergeWorkers } from "./merge-workers.js";
 import type { ReaderLease } from "./reader-lease.js";
+import { isOnlyCopy } from "./replication/group-plan.js";
+import { relayFor } from "./replication/relay.js";
+import type { ToReplica } from "./replication/replica-actions.js";
+import { Replica } from "./replication/replica.js";
+import { serveReplicas } from "./replication/serve-replicas.js";
 import * as shardActions from "./shard-actions.js";
-import { shardNotOpen } from "./shard-errors.js";
+import { notPrimary, shardNotOpen } from "./shard-errors.js";
 import * as writerActions from "./writer-actions.js";
 
 const MAX_PENDING_WRITE_BYTES = 256 * MIB;
+const STATE_WAIT_MILLIS = 1000;
 const REPORT_RETRY_MILLIS = 1000;
 
 export interface LocalShardsParts {
   readonly dataPath: string;
+  readonly settings: Settings;
   readonly clock: Clock;
   readonly logger: Logger;
+  readonly newId: () => string;
   readonly cluster: ClusterView;
   readonly transport: Transport;
   readonly searchWorkers: WorkerPool;
@@ -34,6 +43,7 @@ export interface LocalShardsParts {
 
 /** This node's shard copies. It opens, closes and deletes them as the cluster state says, and serves their actions. */
 export class LocalShards {
+  readonly writePressure = { limitBytes: MAX_PENDING_WRITE_BYTES, primary: new ByteMeter(), replica: new ByteMeter() };
   /** By index UUID, then shard. A copy that has failed stays until the state no longer has it here. */
   readonly #indices = new Map<string, Map<number, LocalShard>>();
   /** By copy id, until they have finished closing. */
@@ -41,7 +51,7 @@ export class LocalShards {
   /** By index UUID: the closing and deleting that anything new in its directory must wait for. */
   readonly #settling = new Map<string, Promise<unknown>>();
   readonly #merges: MergeWorkers;
-  #pendingWriteBytes = 0;
+  readonly #replicas = new WeakMap<LocalShard, Replica>();
   #closed = false;
 
   constructor(private readonly parts: LocalShardsParts) {
@@ -54,7 +64,13 @@ export class LocalShards {
 
   /** A hold on the shard's current snapshot. */
   lease(shardId: ShardId): ReaderLease {
-    return this.#open(shardId).lease();
+    return this.#readable(shardId).lease();
+  }
+
+  /** A reader has met damage. The copy is rebuilt from another, but the last one goes on serving what it can. */
+  failCopy(shardId: ShardId, error: TrawlError): void {
+    const shard = this.#find(shardId);
+    if (shard?.state === "open" && shard.hasStartedPeer) this.#fail(shard, error);
   }
 
   /** Flushes and closes every shard. The workers must still be running. */
@@ -64,16 +80,40 @@ export class LocalShards {
     await Promise.all(this.#settling.values());
   }
 
+  #find({ indexUuid, shard }: ShardId): LocalShard | undefined {
+    return this.#indices.get(indexUuid)?.get(shard);
+  }
+
   #open(shardId: ShardId): LocalShard {
-    const shard = this.#indices.get(shardId.indexUuid)?.get(shardId.shard);
+    const shard = this.#find(shardId);
     if (shard?.state !== "open") throw shardNotOpen(shardId);
     return shard;
+  }
+
+  #readable(shardId: ShardId): LocalShard {
+    const shard = this.#find(shardId);
+    if (!shard?.isReadable) throw shardNotOpen(shardId);
+    return shard;
+  }
+
+  #replica({ shardId, allocationId }: ToReplica): Replica {
+    const shard = this.#find(shardId);
+    if (shard?.copy.allocationId !== allocationId) throw shardNotOpen(shardId);
+    const replica =
+      this.#replicas.get(shard) ?? new Replica(shard, this.parts.cluster, (error) => this.#fail(shard, error));
+    this.#replicas.set(shard, replica);
+    return replica;
   }
 
   #serve(transport: Transport): void {
     transport.handle(shardActions.writeShard, (request) => this.#write(request));
     transport.handle(shardActions.getDocuments, (request) =>
-      this.#open(request.shardId).get(request, this.parts.searchWorkers),
+      this.#readable(request.shardId)
+        .get(request, this.parts.searchWorkers)
+        .catch((error: unknown) => {
+          if (isDamage(error)) this.failCopy(request.shardId, error);
+          throw error;
+        }),
     );
     transport.handle(shardActions.refreshShard, ({ shardId }) => this.#open(shardId).refresh());
     transport.handle(shardActions.flushShard, ({ shardId }) => this.#open(shardId).flush());
@@ -81,20 +121,38 @@ export class LocalShards {
       this.#open(shardId).forceMerge(options),
     );
     transport.handle(shardActions.shardStats, ({ shardId }) => this.#open(shardId).stats());
+    transport.handle(shardActions.shardRecovery, ({ shardId }) => {
+      const shard = this.#find(shardId);
+      if (!shard) throw shardNotOpen(shardId);
+      return structuredClone(shard.recovery);
+    });
+    serveReplicas(transport, this.parts.cluster, this.writePressure.replica, (address) => this.#replica(address));
   }
 
-  async #write({ shardId, batch, refresh }: shardActions.WriteShardRequest): Promise<shardActions.WriteShardResponse> {
-    const bytes = batch.length;
-    if (this.#pendingWriteBytes > 0 && this.#pendingWriteBytes + bytes > MAX_PENDING_WRITE_BYTES) {
-      const reason = `rejected execution: [${formatBytes(this.#pendingWriteBytes)}] of writes are waiting already`;
+  async #write(request: shardActions.WriteShardRequest): Promise<shardActions.WriteShardResponse> {
+    const { cluster } = this.parts;
+    const { limitBytes, primary: meter } = this.writePressure;
+    const bytes = request.batch.length;
+    if (meter.currentBytes > 0 && meter.currentBytes + bytes > limitBytes) {
+      meter.rejections++;
+      const reason = `rejected execution: [${formatBytes(meter.currentBytes)}] of writes are waiting already`;
       throw new TrawlError(429, "es_rejected_execution_exception", reason);
     }
-    this.#pendingWriteBytes += bytes;
-    try {
-      return await this.#open(shardId).write(batch, refresh);
-    } finally {
-      this.#pendingWriteBytes -= bytes;
-    }
+    const writeOnceKnown = async (): Promise<shardActions.WriteShardResponse> => {
+      await cluster.waitFor(({ version }) => version >= request.stateVersion, STATE_WAIT_MILLIS);
+      const shard = this.#primaryFor(request);
+      if (!shard) throw notPrimary(request.shardId);
+      return shard.write(request);
+    };
+    return meter.during(bytes, () => this.#primaryFor(request)?.write(request) ?? writeOnceKnown());
+  }
+
+  #primaryFor({ shardId, schemaVersion }: shardActions.WriteShardRequest): LocalShard | undefined {
+    const shard = this.#find(shardId);
+    if (shard?.state !== "open" || this.parts.cluster.state.masterNodeId === undefined) return undefined;
+    const { copy, index } = shard;
+    const isUpToDate = index.mappingVersion + index.settingsVersion >= schemaVersion;
+    return copy.primary && copy.state === "started" && isUpToDate ? shard : undefined;
   }
 
   #listenTo(worker: Channel): void {
@@ -114,6 +172,10 @@ export class LocalShards {
     worker.handle(writerActions.writerFailed, ({ copyId, error }) => {
       this.#fail(this.#copies.get(copyId)!, TrawlError.fromData(error));
     });
+    worker.handle(writerActions.foundDamage, ({ copyId, error }) => {
+      this.failCopy(this.#copies.get(copyId)!.shardId, TrawlError.fromData(error));
+    });
+    relayFor(worker, this.parts);
   }
 
   async #addFields({ shardId }: LocalShard, mapping: JsonObject): Promise<void> {
@@ -138,45 +200,52 @@ export class LocalShards {
       const isUnchanged =
         index === previous?.indices.get(index.name) &&
         state.routing.get(index.uuid) === previous.routing.get(index.uuid);
-      if (!isUnchanged) this.#followIndex(index, state);
+      if (isUnchanged) continue;
+      this.#followIndex(index, state);
+      this.#deleteSuperseded(index, state, previous);
     }
     if (state.deletedIndices === previous?.deletedIndices) return;
     const handled = new Set(previous?.deletedIndices);
-    for (const uuid of state.deletedIndices) if (!handled.has(uuid)) this.#deleteIndex(uuid);
+    for (const uuid of state.deletedIndices) if (!handled.has(uuid)) this.#delete(uuid, [this.#directoryOf(uuid)]);
   }
 
   #followIndex(index: IndexMetadata, state: ClusterState): void {
     const shards = this.#indices.get(index.uuid) ?? new Map<number, LocalShard>();
     state.routing.get(index.uuid)?.forEach((copies, number) => {
-      const wanted = copies.find(
-        (copy) => copy.state !== "unassigned" && copy.nodeId === this.parts.transport.localNodeId,
+      const copy = copies.find(
+        ({ state, nodeId }) => state !== "unassigned" && nodeId === this.parts.transport.localNodeId,
       );
+      const placement = copy && { stateVersion: state.version, index, copies, copy };
       const current = shards.get(number);
-      if (current && current.allocationId === wanted?.allocationId) return current.setIndex(index);
+      if (placement && current?.copy.allocationId === copy.allocationId) return current?.follow(placement);
       if (current) this.#close(current, false);
-      if (wanted?.allocationId) shards.set(number, this.#start(index, number, wanted.allocationId));
+      if (placement) shards.set(number, this.#start(number, placement));
       else shards.delete(number);
     });
     if (shards.size > 0) this.#indices.set(index.uuid, shards);
     else this.#indices.delete(index.uuid);
   }
 
-  #start(index: IndexMetadata, number: number, allocationId: string): LocalShard {
-    const shardId = { indexUuid: index.uuid, shard: number };
-    const shard = new LocalShard(shardId, allocationId, index, this.#leastUsedWorker(), this.parts.clock);
+  /** A replica opens its data only when its primary says how much of it is good. */
+  #start(number: number, placement: ShardPlacement): LocalShard {
+    const { clock, newId, settings } = this.parts;
+    const defaults: Settings = "index.codec" in settings ? { "index.codec": settings["index.codec"] } : {};
+    const { uuid } = placement.index;
+    const shardId = { indexUuid: uuid, shard: number };
+    const directory = this.#directoryOf(uuid, number);
+    const vacated = this.#settling.get(uuid);
+    const shard = new LocalShard(
+      { shardId, directory, worker: this.#leastUsedWorker(), clock, newId, defaults, vacated },
+      placement,
+    );
+    const { plan } = shard;
     this.#copies.set(shard.copyId, shard);
-    const open = async (): Promise<void> => {
-      await this.#settling.get(index.uuid);
-      if (shard.state === "closed") return;
-      await shard.open({
-        directory: join(this.#directoryOf(index.uuid), String(number)),
-        mayCreate: index.inSyncAllocationIds[number].length === 0,
-        namePrefix: randomBytes(6).toString("hex"),
-      });
-      if (shard.state === "open")
-        this.#report(shard, () => askMaster(this.parts, shardStarted, { shardId, allocationId }));
-    };
-    open().catch((error: unknown) => this.#fail(shard, TrawlError.from(error)));
+    if (!plan) return shard;
+    const started = { shardId, allocationId: plan.allocationId };
+    shard.open({ mayCreate: shard.recovery.type === "EMPTY_STORE", isOnlyCopy: isOnlyCopy(plan) }).then(
+      () => this.#report(shard, () => askMaster(this.parts, shardStarted, started)),
+      (error: unknown) => this.#fail(shard, TrawlError.from(error)),
+    );
     return shard;
   }
 
@@ -188,17 +257,21 @@ export class LocalShards {
   }
 
   #fail(shard: LocalShard, error: TrawlError): void {
+    if (shard.state === "closed" && error.type === "no_shard_available_action_exception") return;
     this.parts.logger.error(describe(shard, error), "a shard failed");
     if (shard.state === "closed") return;
+    const { shardId, directory, worker, state } = shard;
     this.#close(shard, false);
-    const { shardId, allocationId } = shard;
-    this.#report(shard, () => askMaster(this.parts, shardFailed, { shardId, allocationId, reason: error.message }));
+    if (state === "open" && isDamage(error)) {
+      this.#afterSettling(shardId.indexUuid, () => worker.call(writerActions.markDamaged, directory));
+    }
+    const failed = { shardId, allocationId: shard.copy.allocationId!, reason: error.message };
+    this.#report(shard, () => askMaster(this.parts, shardFailed, failed));
   }
 
   /** Repeats a report until the master takes it, or the state has moved on from this copy. */
   #report(shard: LocalShard, send: () => Promise<unknown>): void {
-    const { indexUuid, shard: number } = shard.shardId;
-    if (this.#closed || this.#indices.get(indexUuid)?.get(number) !== shard) return;
+    if (this.#closed || this.#find(shard.shardId) !== shard) return;
     send().catch((error: unknown) => {
       this.parts.logger.warn(describe(shard, TrawlError.from(error)), "the master did not take a shard's report");
       this.parts.clock.after(REPORT_RETRY_MILLIS, () => this.#report(shard, send));
@@ -211,10 +284,21 @@ export class LocalShards {
     this.#addSettling(shard.shardId.indexUuid, closing);
   }
 
-  #deleteIndex(uuid: string): void {
-    const remove = (): Promise<void> =>
-      this.#leastUsedWorker().call(writerActions.removeDirectory, this.#directoryOf(uuid));
-    this.#addSettling(uuid, Promise.resolve(this.#settling.get(uuid)).then(remove));
+  #deleteSuperseded(index: IndexMetadata, state: ClusterState, previous: ClusterState | undefined): void {
+    const { localNodeId } = this.parts.transport;
+    const isNews = (shard: number): boolean =>
+      isSuperseded(state, index, shard, localNodeId) &&
+      !(previous && isSuperseded(previous, index, shard, localNodeId));
+    const directories = [...index.inSync.keys()].filter(isNews).map((shard) => this.#directoryOf(index.uuid, shard));
+    if (directories.length > 0) this.#delete(index.uuid, directories);
+  }
+
+  #delete(uuid: string, directories: readonly string[]): void {
+    this.#afterSettling(uuid, () => this.#leastUsedWorker().call(writerActions.removeDirectories, directories));
+  }
+
+  #afterSettling(uuid: string, work: () => Promise<void>): void {
+    this.#addSettling(uuid, Promise.resolve(this.#settling.get(uuid)).then(work));
   }
 
   #addSettling(uuid: string, work: Promise<void>): void {
@@ -227,9 +311,20 @@ export class LocalShards {
     this.#settling.set(uuid, all);
   }
 
-  #directoryOf(indexUuid: string): string {
-    return join(this.parts.dataPath, "indices", indexUuid);
+  #directoryOf(indexUuid: string, shard?: number): string {
+    return join(this.parts.dataPath, "indices", indexUuid, String(shard ?? ""));
   }
+}
+
+/** Whether the state says that nobody will ever need this node's data of the shard. */
+function isSuperseded(state: ClusterState, { name, uuid }: IndexMetadata, shard: number, nodeId: string): boolean {
+  const copies = state.routing.get(uuid)?.[shard];
+  if (!copies?.every((copy) => copy.state === "started" && copy.nodeId !== nodeId)) return false;
+  return state.indices.get(name)!.inSync[shard].every((entry) => entry.nodeId !== nodeId);
+}
+
+function isDamage(error: unknown): error is TrawlError {
+  return error instanceof TrawlError && error.type === "corrupt_index_exception";
 }
 
 function describe({ index, shardId }: LocalShard, error: TrawlError): object {

@@ -1,27 +1,40 @@
+import type { Action } from "../base/action.js";
 import type { Channel } from "../base/channel.js";
 import type { Clock } from "../base/clock.js";
 import type { Disk } from "../base/disk.js";
 import { TrawlError } from "../base/errors.js";
 import { MIB } from "../base/units.js";
 import { BufferBudget } from "../engine/buffer-budget.js";
+import { CommitImport } from "../engine/commit-transfer.js";
 import { sharedIndex } from "../engine/compiled-index.js";
+import { markDamaged } from "../engine/recovery.js";
 import { ShardWriter } from "../engine/shard-writer.js";
+import { agrees } from "../engine/terms.js";
 import type { WriterHost } from "../engine/writer-host.js";
+import type { GroupHost } from "./replication/group-host.js";
+import { HostedCopy } from "./replication/hosted-copy.js";
 import { packWriteResults, readWriteBatch } from "./write-batch.js";
 import * as actions from "./writer-actions.js";
 
-const BUFFER_LIMIT_BYTES = 96 * MIB;
+export const BUFFER_LIMIT_BYTES = 96 * MIB;
 
-/** Makes this thread a write worker: the home of some shards' writers. */
-export function serveWriters(main: Channel, disk: Disk, clock: Clock): void {
+function closed(): TrawlError {
+  return new TrawlError(503, "already_closed_exception", "the shard is closed");
+}
+
+function need<Value>(byCopyId: ReadonlyMap<number, Value>, copyId: number): Value {
+  const found = byCopyId.get(copyId);
+  if (!found) throw closed();
+  return found;
+}
+
+/** Makes this thread a write worker: the home of some shards' writers. Returns those that are open, by copy id. */
+export function serveWriters(main: Channel, disk: Disk, clock: Clock): ReadonlyMap<number, HostedCopy> {
   const budget = new BufferBudget(BUFFER_LIMIT_BYTES);
-  const writers = new Map<number, ShardWriter>();
-  const writer = (copyId: number): ShardWriter => {
-    const found = writers.get(copyId);
-    if (!found) throw new TrawlError(503, "already_closed_exception", "the shard is closed");
-    return found;
-  };
-  const hostOf = (copyId: number): WriterHost => ({
+  const copies = new Map<number, HostedCopy>();
+  const imports = new Map<number, CommitImport>();
+  const writer = (copyId: number): ShardWriter => need(copies, copyId).writer;
+  const hostOf = (copyId: number): WriterHost & GroupHost => ({
     disk,
     clock,
     budget,
@@ -29,29 +42,75 @@ export function serveWriters(main: Channel, disk: Disk, clock: Clock): void {
     merge: (job) => main.call(actions.merge, job),
     publish: (snapshot) => main.notify(actions.published, { copyId, snapshot }),
     mergeFailed: (error) => main.notify(actions.mergeFailed, { copyId, error: error.toData() }),
-    failed: (error) => main.notify(actions.writerFailed, { copyId, error: error.toData() }),
+    failed: (error) => {
+      copies.get(copyId)?.stopLeading(new TrawlError(503, "engine_exception", "the shard has failed", {}, error));
+      main.notify(actions.writerFailed, { copyId, error: error.toData() });
+    },
+    foundDamage: (error) => main.notify(actions.foundDamage, { copyId, error: error.toData() }),
+    send: <Request, Response>(
+      nodeId: string,
+      action: Action<Request, Response>,
+      request: Request,
+      timeoutMillis: number,
+    ) =>
+      main.call(actions.sendToNode, { nodeId, action: untyped(action), request, timeoutMillis }) as Promise<Response>,
+    askMaster: (action, request) => main.call(actions.askMaster, { action: untyped(action), request }),
   });
 
-  main.handle(actions.openWriter, ({ copyId, options, schema }) => {
-    writers.set(copyId, new ShardWriter(hostOf(copyId), options, sharedIndex(schema)));
+  main.handle(actions.openWriter, ({ copyId, shardId, allocationId, options, schema }) => {
+    const host = hostOf(copyId);
+    const opened = new ShardWriter(host, { ...options, shard: shardId.shard }, sharedIndex(schema));
+    copies.set(copyId, new HostedCopy(shardId, allocationId, opened, host));
+    const { maxSeqNo, replayedCount } = opened.storage;
+    return { maxSeqNo, replayedCount };
   });
   main.handle(actions.closeWriter, ({ copyId, discard }) => {
-    const closing = writers.get(copyId)?.close(discard);
-    writers.delete(copyId);
+    const copy = copies.get(copyId);
+    copy?.stopLeading(closed());
+    const closing = copy?.writer.close(discard);
+    copies.delete(copyId);
+    imports.get(copyId)?.close();
+    imports.delete(copyId);
     main.notify(actions.mergesAborted, undefined);
     return closing;
   });
-  main.handle(actions.write, async ({ copyId, batch, refresh, isAlone }) => {
-    const target = writer(copyId);
-    const { results, forcedRefresh } = await target.write(readWriteBatch(batch), refresh, isAlone);
-    return { results: packWriteResults(results), forcedRefresh, maxSeqNo: target.maxSeqNo };
+  main.handle(actions.setPlan, ({ copyId, plan }) => copies.get(copyId)?.setPlan(plan));
+  main.handle(actions.write, async ({ copyId, batch, refresh, isAlone, id }) => {
+    const { group } = need(copies, copyId);
+    const { results, ...outcome } = await group.write(readWriteBatch(batch), refresh, isAlone, id);
+    return { ...outcome, results: packWriteResults(results), maxSeqNo: group.writer.maxSeqNo };
   });
   main.handle(actions.getLatest, ({ copyId, ids }) => ids.map((id) => writer(copyId).get(id)));
   main.handle(actions.refresh, ({ copyId }) => writer(copyId).refresh());
   main.handle(actions.flush, ({ copyId }) => writer(copyId).flush());
   main.handle(actions.forceMerge, ({ copyId, options }) => writer(copyId).forceMerge(options));
   main.handle(actions.stats, ({ copyId }) => writer(copyId).stats());
-  main.handle(actions.defineSchema, ({ copyId, schema }) => writers.get(copyId)?.define(sharedIndex(schema)));
-  main.handle(actions.releaseSegments, ({ copyId, paths }) => writers.get(copyId)?.release(paths));
-  main.handle(actions.removeDirectory, (path) => disk.remove(path));
+  main.handle(actions.defineSchema, ({ copyId, schema }) => copies.get(copyId)?.writer.define(sharedIndex(schema)));
+  main.handle(actions.releaseSegments, ({ copyId, paths }) => copies.get(copyId)?.writer.release(paths));
+  main.handle(actions.removeDirectories, (paths) => paths.forEach((path) => disk.remove(path)));
+  main.handle(actions.markDamaged, (directory) => markDamaged(disk, directory));
+
+  main.handle(actions.agreedSeqNo, ({ copyId, terms }) => {
+    const { storage } = writer(copyId);
+    return agrees(storage, terms) ? storage.maxSeqNo : undefined;
+  });
+  main.handle(actions.append, ({ copyId, request, refresh, isAlone }) =>
+    need(copies, copyId).append(request, refresh, isAlone),
+  );
+  main.handle(actions.show, ({ copyId, refresh, seqNo }) => writer(copyId).show(refresh, seqNo));
+  main.handle(actions.importTombstones, ({ copyId, piece }) =>
+    writer(copyId).storage.contents.tombstones.import(piece, clock.elapsed()),
+  );
+  main.handle(actions.beginImport, ({ copyId, directory, point }) => {
+    const started = new CommitImport(disk, clock, directory, point);
+    imports.set(copyId, started);
+    return started.prepare();
+  });
+  main.handle(actions.importChunk, ({ copyId, chunk }) => need(imports, copyId).write(chunk));
+  main.handle(actions.finishImport, ({ copyId, globalCheckpoint }) => need(imports, copyId).finish(globalCheckpoint));
+  return copies;
+}
+
+function untyped({ name, lane }: Pick<Action<unknown, unknown>, "name" | "lane">): Action<unknown, never> {
+  return { name, lane };
 }

@@ -4,7 +4,7 @@
  */
 import { defineAction } from "../base/action.js";
 import type { ShardId } from "../cluster/cluster-state.js";
-import type { ForceMergeOptions, RefreshPolicy } from "../engine/operation.js";
+import type { ForceMergeOptions, RefreshPolicy, RequestId } from "../engine/operation.js";
 import type { StoredDocument } from "../engine/segment/segment.js";
 import type { WriterStats } from "../engine/writer-stats.js";
 import type { PackedWriteResults } from "./write-batch.js";
@@ -14,17 +14,33 @@ export interface ShardRequest {
 }
 
 export interface WriteShardRequest extends ShardRequest {
-  /** From a `WriteBatchBuilder`. Its buffer is taken over. */
+  /** From a `WriteBatchBuilder`. Without an `id` it cannot be sent again, and its buffer is taken over. */
   readonly batch: Uint8Array;
   readonly refresh: RefreshPolicy;
+  readonly id: RequestId | undefined;
+  /** Of the state that the sender went by. A node that is behind waits for it, unless it has all that matters. */
+  readonly stateVersion: number;
+  /** The sum of the index's mapping and settings versions in that state. */
+  readonly schemaVersion: number;
+}
+
+export interface CopyCounts {
+  /** The copies that have the write, the primary included. */
+  readonly successful: number;
+  /** The copies that the primary gave up on while the write waited for them. */
+  readonly failed: number;
 }
 
 export interface WriteShardResponse {
   readonly results: PackedWriteResults;
   readonly forcedRefresh: boolean;
+  readonly copies: CopyCounts;
 }
 
-/** Applies a batch in order. Updates run on the shard's only writer, so they never conflict and need no retry. */
+/**
+ * Applies a batch in order, and answers once every in-sync copy has it. Updates run on the shard's only writer, so they
+ * never conflict. After a 503 `retry_on_primary_exception` the batch may have been applied, wholly or in part.
+ */
 export const writeShard = defineAction<WriteShardRequest, WriteShardResponse>("shard/write");
 
 export interface GetDocumentsRequest extends ShardRequest {
@@ -55,3 +71,24 @@ export interface ShardStats extends WriterStats {
 }
 
 export const shardStats = defineAction<ShardRequest, ShardStats>("shard/stats");
+
+/** How a copy came by its data when it was assigned to this node. */
+export interface RecoveryProgress {
+  readonly type: "EMPTY_STORE" | "EXISTING_STORE" | "PEER";
+  /** `INDEX` copies files, and `TRANSLOG` applies operations. */
+  stage: "INIT" | "INDEX" | "TRANSLOG" | "FINALIZE" | "DONE";
+  readonly primary: boolean;
+  /** The primary's node, once it has made contact. */
+  sourceNodeId: string | undefined;
+  /** Milliseconds since 1970. */
+  readonly startedAt: number;
+  stoppedAt: number | undefined;
+  /** Of the commit that was copied; zeros if none was. `total` includes `reused`. */
+  files: { total: number; reused: number; recovered: number };
+  bytes: { total: number; reused: number; recovered: number };
+  /** Replayed from the copy's own log, or for `PEER` received from the primary. */
+  operations: { total: number; recovered: number };
+}
+
+/** Also answered by a copy that is still initializing. */
+export const shardRecovery = defineAction<ShardRequest, RecoveryProgress>("shard/recovery");

@@ -9,7 +9,9 @@ import type { RefreshPolicy, WriteRequest, WriteResult } from "../../node/engine
 import { openSegment } from "../../node/engine/segment/segment-reader.js";
 import type { StoredDocument } from "../../node/engine/segment/segment.js";
 import type { ShardSnapshot } from "../../node/engine/shard-snapshot.js";
+import type { StorageOptions } from "../../node/engine/shard-storage.js";
 import { ShardWriter } from "../../node/engine/shard-writer.js";
+import type { Terms } from "../../node/engine/terms.js";
 import type { WriterHost } from "../../node/engine/writer-host.js";
 import { mergeMapping } from "../../node/mapping/merge-mapping.js";
 import { Random } from "./random.js";
@@ -56,6 +58,7 @@ export class SimulatedShard {
   writer!: ShardWriter;
   snapshot!: ShardSnapshot;
   primaryTerm = 0;
+  isOnlyCopy = true;
   failure: TrawlError | undefined;
   readonly mergeErrors: TrawlError[] = [];
   readonly additions: JsonObject[] = [];
@@ -77,12 +80,15 @@ export class SimulatedShard {
     this.schema = { name: "test", uuid: "uuid", settings, settingsVersion: 1, mapping: normalised, mappingVersion: 1 };
   }
 
+  /** Opens it as the primary of a new term. */
   open(mayCreate = this.primaryTerm === 0): this {
-    const options = { directory: DIRECTORY, mayCreate, namePrefix: `n${++openings}`, shard: 0 };
-    this.failure = undefined;
-    this.snapshot = { maxSeqNo: -1, segments: [] };
-    const primaryTerm = ++this.primaryTerm;
-    this.writer = new ShardWriter(this.#host(), { ...options, primaryTerm }, new CompiledIndex(this.schema));
+    this.primaryTerm++;
+    this.#open({ mayCreate, isOnlyCopy: this.isOnlyCopy }).lead(this.primaryTerm);
+    return this;
+  }
+
+  openAsReplica(agreeWith: Terms): this {
+    this.#open({ mayCreate: false, isOnlyCopy: false, agreeWith });
     return this;
   }
 
@@ -134,6 +140,13 @@ export class SimulatedShard {
       segment.close();
       return documents;
     });
+  }
+
+  #open(storage: Omit<StorageOptions, "directory" | "namePrefix">): ShardWriter {
+    const options = { ...storage, directory: DIRECTORY, namePrefix: `n${++openings}`, shard: 0 };
+    this.failure = undefined;
+    this.snapshot = { maxSeqNo: -1, segments: [] };
+    return (this.writer = new ShardWriter(this.#host(), options, new CompiledIndex(this.schema)));
   }
 
   #define(change: Partial<IndexSchema>): void {

@@ -30,8 +30,8 @@ function failedItem(index: string, idJson: string, error: ErrorData): string {
 
 function itemRenderer({ plan, outcomes }: BulkOutcome): (item: number, idJson: string) => string {
   const positions = outcomes.map(() => 0);
-  const replies = outcomes.map(
-    (outcome, batch) => new WriteReply(plan.shards[batch].index, "results" in outcome && outcome.forcedRefresh),
+  const replies = outcomes.map((outcome, batch) =>
+    "results" in outcome ? new WriteReply(plan.shards[batch].index, outcome) : undefined,
   );
   return (item, idJson) => {
     const batch = plan.batchNumbers[item];
@@ -40,7 +40,7 @@ function itemRenderer({ plan, outcomes }: BulkOutcome): (item: number, idJson: s
     const outcome = outcomes[batch];
     const result = "error" in outcome ? outcome : writeResultAt(outcome.results, positions[batch]++);
     if ("error" in result) return failedItem(plan.shards[batch].index.name, idJson, result.error);
-    const json = replies[batch].open(idJson, result, result.source && plan.sourceFilters.get(item));
+    const json = replies[batch]!.open(idJson, result, result.source && plan.sourceFilters.get(item));
     return `${json}${ITEM_ENDINGS.get(writeStatus(result))}`;
   };
 }

@@ -37,6 +37,6 @@ export async function writeDocument(
   const response = await sendToPrimary(node, index, shardFor(index, id, routing), batch.finish(), options);
   const result = writeResultAt(response.results, 0);
   if (result.result === "failed") throw TrawlError.fromData(result.error);
-  const json = `${new WriteReply(index, response.forcedRefresh).open(JSON.stringify(id), result, write.sourceFilter)}}`;
+  const json = `${new WriteReply(index, response).open(JSON.stringify(id), result, write.sourceFilter)}}`;
   return { index: index.name, id, routing, status: writeStatus(result), json };
 }

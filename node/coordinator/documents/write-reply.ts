@@ -1,6 +1,7 @@
 import type { IndexMetadata } from "../../cluster/cluster-state.js";
 import type { WriteSuccess } from "../../engine/operation.js";
 import type { SourceFilter } from "../../mapping/source/source-filter.js";
+import type { WriteShardResponse } from "../../shards/shard-actions.js";
 import { visibleSource } from "./visible-source.js";
 
 export function writeStatus({ result }: WriteSuccess): number {
@@ -14,7 +15,7 @@ export class WriteReply {
 
   constructor(
     private readonly index: IndexMetadata,
-    private readonly forcedRefresh: boolean,
+    private readonly response: WriteShardResponse,
   ) {
     this.#opening = `{"_index":${JSON.stringify(index.name)},"_id":`;
   }
@@ -31,10 +32,16 @@ export class WriteReply {
 
   #middle(result: WriteSuccess["result"]): string {
     const written = result !== "noop";
-    const shards = { total: written ? this.index.numberOfReplicas + 1 : 0, successful: written ? 1 : 0, failed: 0 };
+    const { successful, failed } = written ? this.response.copies : { successful: 0, failed: 0 };
+    // A copy that is being moved counts twice.
+    const shards = {
+      total: written ? Math.max(this.index.numberOfReplicas + 1, successful + failed) : 0,
+      successful,
+      failed,
+    };
     const fields = JSON.stringify({
       result,
-      forced_refresh: (written && this.forcedRefresh) || undefined,
+      forced_refresh: (written && this.response.forcedRefresh) || undefined,
       _shards: shards,
     });
     // Joining gives one flat string, which is cheaper to copy into each item than a concatenation.

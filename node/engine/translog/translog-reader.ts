@@ -4,13 +4,14 @@ import { parseJson } from "../../base/json.js";
 import { ByteReader } from "../byte-cursor.js";
 import { checkFormat } from "../commit.js";
 import type { IndexSchema } from "../compiled-index.js";
-import type { Operation } from "../operation.js";
+import type { Operation, RequestId } from "../operation.js";
 import {
   HEADER_BYTES,
   isIntact,
   MARK_BYTES,
   MARK_OFFSETS,
   readOperation,
+  readRequestId,
   RECORD_HEADER_BYTES,
   RecordKind,
   TRANSLOG_MAGIC,
@@ -20,29 +21,51 @@ import {
 export interface LoggedBatch {
   /** The same object for as long as the schema stays the same. */
   readonly schema: IndexSchema;
-  /** Of one term, with consecutive sequence numbers. */
+  readonly id: RequestId | undefined;
+  /** At least one. They are of one term, with consecutive sequence numbers. */
   readonly operations: readonly Operation[];
 }
 
-/** A log's batches in order, up to its end or its torn tail. Throws on damage to what had been synced. */
-export function* readTranslog(disk: Disk, path: string): Generator<LoggedBatch> {
+/** Decodes the intact records of one log, in order. */
+export class RecordDecoder {
+  #schema: IndexSchema | undefined;
+
+  constructor(private readonly source: string) {}
+
+  /** Nothing for a schema, which it remembers. */
+  decode(record: Buffer): LoggedBatch | undefined {
+    const reader = new ByteReader(record.subarray(RECORD_HEADER_BYTES));
+    if (reader.u8() === RecordKind.SCHEMA) {
+      this.#schema = parseJson(reader.bytes()) as unknown as IndexSchema;
+      return undefined;
+    }
+    const schema = this.#schema;
+    const primaryTerm = reader.f64();
+    const firstSeqNo = reader.f64();
+    const count = reader.u32();
+    if (reader.u32() !== schema?.mappingVersion) throw corruption(this.source, "a batch without its mapping");
+    const id = readRequestId(reader);
+    const operations: Operation[] = [];
+    for (let i = 0; i < count; i++) operations.push(readOperation(reader, firstSeqNo + i, primaryTerm));
+    return { schema, id, operations };
+  }
+}
+
+/**
+ * A log's batches in order, each with the offset of its end. It reads `sizeBytes` if they are known, and otherwise up
+ * to the log's end or its torn tail. Throws on damage to what had been synced.
+ */
+export function* readTranslog(disk: Disk, path: string, sizeBytes?: number): Generator<LoggedBatch & { end: number }> {
   const file = disk.open(path);
   try {
-    const syncedBytes = readSyncedBytes(file, path);
-    let schema: IndexSchema | undefined;
+    const markedBytes = readSyncedBytes(file, path);
+    const syncedBytes = sizeBytes ?? markedBytes;
+    const decoder = new RecordDecoder(path);
     let offset = HEADER_BYTES;
-    for (let record; (record = readRecord(file, offset)); offset += record.length) {
-      const reader = new ByteReader(record.subarray(RECORD_HEADER_BYTES));
-      if (reader.u8() === RecordKind.SCHEMA) {
-        schema = parseJson(reader.bytes()) as unknown as IndexSchema;
-        continue;
-      }
-      const primaryTerm = reader.f64();
-      const firstSeqNo = reader.f64();
-      if (reader.u32() !== schema?.mappingVersion) throw corruption(path, "a batch without its mapping");
-      const operations: Operation[] = [];
-      while (!reader.done) operations.push(readOperation(reader, firstSeqNo + operations.length, primaryTerm));
-      yield { schema, operations };
+    for (let record; offset < (sizeBytes ?? Infinity) && (record = readRecord(file, offset));) {
+      const batch = decoder.decode(record);
+      offset += record.length;
+      if (batch) yield { ...batch, end: offset };
     }
     if (offset < syncedBytes) throw corruption(path, `damage at byte ${offset} of the ${syncedBytes} that were synced`);
   } finally {

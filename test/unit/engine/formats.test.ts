@@ -20,10 +20,21 @@ const source = new Uint8Array(Buffer.from('{"title":"Moby-Dick"}'));
 const BATCHES: Operation[][] = [
   [
     { kind: "index", id: "1", routing: undefined, version: 1, seqNo: 7, primaryTerm: 2, source, replaces: false },
-    { kind: "index", id: "é", routing: "r", version: 2 ** 53 - 1, seqNo: 8, primaryTerm: 2, source, replaces: true },
+    {
+      kind: "index",
+      id: "é",
+      routing: "r",
+      version: 2 ** 53 - 1,
+      seqNo: 8,
+      primaryTerm: 2,
+      source,
+      replaces: true,
+      skipped: '[{"result":"noop","version":1,"seqNo":7,"primaryTerm":2}]',
+    },
   ],
-  [{ kind: "delete", id: "1", version: 2, seqNo: 9, primaryTerm: 2 }],
+  [{ kind: "delete", id: "1", version: 2, seqNo: 9, primaryTerm: 2, replaces: true }],
 ];
+const IDS = [{ session: "s", number: 12, settledBelow: 10 }, undefined];
 const COMMIT: Commit = {
   generation: 3,
   maxSeqNo: 6,
@@ -31,6 +42,14 @@ const COMMIT: Commit = {
     { file: "a-0.seg", sizeBytes: 900, deletes: { file: "a-0.2.del", sizeBytes: 24, docCount: 3, rootCount: 2 } },
     { file: "b-0.seg", sizeBytes: 700 },
   ],
+  terms: [
+    [1, 0],
+    [2, 5],
+  ],
+  requests: { forgottenBelow: 0, sessions: [["s", 10, 11, [[11, [["created", 1, 2, 5, 2]]]]]] },
+  globalCheckpoint: 4,
+  safe: { generation: 2, maxSeqNo: -1, terms: [], segments: [], requests: { forgottenBelow: 0, sessions: [] } },
+  logs: [{ generation: 2, firstSeqNo: 0, lastSeqNo: 6, sizeBytes: 800, closedAt: 1893456000000 }],
 };
 const DELETES = new Uint8Array(512).fill(0b1011, 0, 1);
 
@@ -50,7 +69,7 @@ function writeLog(syncedBatches: number): { bytes: Uint8Array; synced: number; e
   const log = new TranslogWriter(disk, "/d/log");
   let synced = 0;
   BATCHES.forEach((batch, i) => {
-    for (const operation of batch) log.add(operation, SCHEMA);
+    for (const operation of batch) log.add(operation, SCHEMA, IDS[i]);
     log.endBatch();
     if (i >= syncedBatches) return;
     log.syncIfIdle();
@@ -61,7 +80,12 @@ function writeLog(syncedBatches: number): { bytes: Uint8Array; synced: number; e
 
 const readLog = (log: Uint8Array): unknown[] => [...readTranslog(diskWith({ log }), "/d/log")];
 const logged = (count: number): unknown[] =>
-  BATCHES.slice(0, count).map((operations) => ({ schema: SCHEMA, operations }));
+  BATCHES.slice(0, count).map((operations, i) => ({
+    schema: SCHEMA,
+    id: IDS[i],
+    operations,
+    end: writeLog(i + 1).synced,
+  }));
 const flipped = (bytes: Uint8Array, at: number): Uint8Array => bytes.with(at, bytes[at] ^ 0x10);
 
 describe("version 1 of each format reads and writes as its sample does", () => {

@@ -1,0 +1,219 @@
+import { TrawlError } from "../../base/errors.js";
+import { dropCopies, markInSync, primaryDrained, type PrimaryRequest } from "../../cluster/master-actions.js";
+import { Alarm } from "../../engine/alarm.js";
+import type { RefreshPolicy, RequestId, WriteRequest } from "../../engine/operation.js";
+import type { ShardWriter, WriteOutcome } from "../../engine/shard-writer.js";
+import type { CopyCounts } from "../shard-actions.js";
+import { notPrimary, retryOnPrimary } from "../shard-errors.js";
+import { Follower, type Leader } from "./follower.js";
+import type { GroupHost } from "./group-host.js";
+import type { GroupPlan } from "./group-plan.js";
+
+/** How soon after the last write the replicas hear of its global checkpoint. */
+const CHECKPOINT_SYNC_MILLIS = 200;
+const MASTER_RETRY_MILLIS = 100;
+const ALONE: CopyCounts = { successful: 1, failed: 0 };
+
+interface Waiter {
+  readonly round: number;
+  resolve(): void;
+  reject(error: TrawlError): void;
+}
+
+/**
+ * A primary for one term, on its writer's thread. Each write starts a round, and is acknowledged once every copy that
+ * is or may soon be in sync has answered in that round. A write that changes nothing takes a round too, because a
+ * primary that was deposed unawares must not answer from what it holds.
+ */
+export class ReplicationGroup implements Leader {
+  round = 0;
+  /** By allocation id. */
+  readonly #followers = new Map<string, Follower>();
+  /** In the order of their rounds. */
+  readonly #waiters: Waiter[] = [];
+  /** What the master is being asked for. */
+  readonly #errands = new Set<string>();
+  readonly #checkpointSync: Alarm;
+  #stoppedBy: TrawlError | undefined;
+
+  constructor(
+    readonly host: GroupHost,
+    readonly writer: ShardWriter,
+    public plan: GroupPlan,
+  ) {
+    this.#checkpointSync = new Alarm(host.clock, () => {
+      this.update();
+      this.#startRound();
+    });
+    writer.lead(plan.primaryTerm);
+    this.follow(plan);
+  }
+
+  /** Takes up a later plan of the same term. */
+  follow(plan: GroupPlan): void {
+    this.plan = plan;
+    if (this.#stoppedBy) return;
+    for (const [id, follower] of this.#followers) {
+      if (plan.replicas.some(({ allocationId }) => allocationId === id)) continue;
+      follower.close();
+      this.#followers.delete(id);
+    }
+    for (const replica of plan.replicas) {
+      const known = this.#followers.get(replica.allocationId);
+      const follower = known ?? new Follower(this, replica);
+      this.#followers.set(replica.allocationId, follower);
+      follower.isAwaited ||= plan.inSync.includes(replica.allocationId);
+      if (!known) follower.connect();
+    }
+    this.update();
+    if (plan.handOverTo !== undefined) this.#handOver(plan.handOverTo);
+  }
+
+  async write(
+    requests: readonly WriteRequest[],
+    refresh: RefreshPolicy,
+    isAlone: boolean,
+    id: RequestId | undefined,
+  ): Promise<WriteOutcome & { readonly copies: CopyCounts }> {
+    if (this.#stoppedBy || this.plan.handOverTo !== undefined) throw notPrimary(this.plan.shardId);
+    let copies = ALONE;
+    const replicate = (): Promise<void> | undefined =>
+      this.#isAlone ? undefined : this.#replicate(refresh).then((counts) => void (copies = counts));
+    const { results, forcedRefresh } = await this.writer.write(requests, refresh, isAlone, { id, replicate });
+    if (this.#followers.size > 0) this.update();
+    return { results, forcedRefresh, copies };
+  }
+
+  update(): void {
+    if (this.#stoppedBy) return;
+    const followers = [...this.#followers.values()];
+    const awaited = followers.filter(({ isAwaited }) => isAwaited);
+    const hasAbsent = this.#absentCopies().length > 0;
+    const confirmedRound = hasAbsent ? -1 : Math.min(...awaited.map((follower) => follower.confirmedRound));
+    while (this.#waiters.length > 0 && this.#waiters[0].round <= confirmedRound) this.#waiters.shift()!.resolve();
+    this.writer.setPeers({
+      checkpoint: hasAbsent ? -1 : Math.min(...awaited.map(({ localCheckpoint }) => localCheckpoint ?? -1)),
+      wantedFrom: this.#wantedFrom(followers, hasAbsent),
+    });
+    if (!followers.every(({ isSettled }) => isSettled)) this.#checkpointSync.set(CHECKPOINT_SYNC_MILLIS);
+    for (const follower of awaited) if (this.#needsMarking(follower)) this.#markInSync(follower);
+    if (this.#copiesToDrop().length > 0) this.#drop();
+  }
+
+  depose(): void {
+    this.stop(retryOnPrimary(this.plan.shardId, "it is no longer the primary"));
+  }
+
+  /** Fails the writes in flight with `reason`. */
+  stop(reason: TrawlError): void {
+    if (this.#stoppedBy) return;
+    this.#stoppedBy = reason;
+    this.#checkpointSync.clear();
+    for (const follower of this.#followers.values()) follower.close();
+    for (const waiter of this.#waiters.splice(0)) waiter.reject(reason);
+  }
+
+  get #isAlone(): boolean {
+    return this.#followers.size === 0 && this.plan.inSync.length === 0 && !this.#stoppedBy;
+  }
+
+  get #identity(): PrimaryRequest {
+    const { shardId, allocationId, primaryTerm } = this.plan;
+    return { shardId, allocationId, primaryTerm };
+  }
+
+  #startRound(): number {
+    this.round++;
+    for (const follower of this.#followers.values()) follower.pump();
+    return this.round;
+  }
+
+  async #replicate(refresh: RefreshPolicy): Promise<CopyCounts> {
+    if (this.#stoppedBy) throw this.#stoppedBy;
+    const seqNo = this.writer.maxSeqNo;
+    const before = [...this.#followers.values()].filter(({ isAwaited }) => isAwaited);
+    await new Promise<void>((resolve, reject) => {
+      this.#waiters.push({ round: this.#startRound(), resolve, reject });
+      this.update();
+    });
+    const holders = [...this.#followers.values()].filter(({ isAwaited, failure }) => isAwaited && !failure);
+    const failed = before.filter(({ failure }) => failure).length;
+    if (refresh === "false") return { successful: 1 + holders.length, failed };
+    const shown = (await Promise.all(holders.map((follower) => follower.show(refresh, seqNo)))).filter(Boolean).length;
+    if (this.#stoppedBy) throw this.#stoppedBy as TrawlError;
+    return { successful: 1 + shown, failed };
+  }
+
+  /** While some copy's position is unknown, what it needed when it was last heard of is kept. */
+  #wantedFrom(followers: readonly Follower[], hasAbsent: boolean): number {
+    const { history, globalCheckpoint } = this.writer.storage;
+    const positions = followers.map(({ localCheckpoint }) => localCheckpoint);
+    if (hasAbsent || this.plan.expectsReturn || positions.includes(undefined)) return history.wantedFrom;
+    return followers.length === 0 ? Infinity : 1 + Math.min(globalCheckpoint, ...(positions as number[]));
+  }
+
+  /** In sync, but not assigned. They stay so until a write has to be acknowledged without them. */
+  #absentCopies(): string[] {
+    return this.plan.inSync.filter((id) => !this.#followers.has(id));
+  }
+
+  #copiesToDrop(): string[] {
+    const failed = [...this.#followers].filter(([, { failure }]) => failure).map(([id]) => id);
+    return this.#waiters.length > 0 ? [...failed, ...this.#absentCopies()] : failed;
+  }
+
+  #needsMarking(follower: Follower): boolean {
+    const { allocationId } = follower.replica;
+    const isCandidate = follower.hasCaughtUp && !follower.failure && this.#followers.has(allocationId);
+    return isCandidate && !this.plan.inSync.includes(allocationId);
+  }
+
+  #markInSync(follower: Follower): void {
+    const replica = follower.replica.allocationId;
+    const ask = (): Promise<void> => this.host.askMaster(markInSync, { ...this.#identity, replica });
+    void this.#insist(`mark ${replica}`, () => this.#needsMarking(follower), ask);
+  }
+
+  #drop(): void {
+    const ask = async (): Promise<void> => {
+      const copies = this.#copiesToDrop();
+      const reason = copies
+        .map((id) => this.#followers.get(id)?.failure?.message ?? "it has missed a write")
+        .join("; ");
+      try {
+        await this.host.askMaster(dropCopies, { ...this.#identity, copies, reason: `replication failed: ${reason}` });
+      } catch (error) {
+        // Their senders know how long they may wait for a master, and can safely try again.
+        const failure = retryOnPrimary(this.plan.shardId, "a copy could not be dropped", TrawlError.from(error));
+        for (const waiter of this.#waiters.splice(0)) waiter.reject(failure);
+        throw error;
+      }
+    };
+    void this.#insist("drop", () => this.#copiesToDrop().length > 0, ask);
+  }
+
+  /** Promoting an in-sync copy is safe at any time. Draining first spares retries, and this copy a rollback. */
+  #handOver(target: string): void {
+    const isWanted = (): boolean => this.plan.handOverTo === target;
+    const ask = async (): Promise<void> => {
+      const replicate = async (): Promise<void> => void (await this.#replicate("false"));
+      await this.writer.write([], "false", false, { id: undefined, replicate });
+      if (isWanted()) await this.host.askMaster(primaryDrained, { ...this.#identity, target });
+    };
+    void this.#insist(`hand over ${target}`, isWanted, ask);
+  }
+
+  /** Asks until the plan shows the effect, or it is no longer wanted. */
+  async #insist(errand: string, isWanted: () => boolean, ask: () => Promise<void>): Promise<void> {
+    if (this.#errands.has(errand)) return;
+    this.#errands.add(errand);
+    const goesOn = (): boolean => !this.#stoppedBy && isWanted();
+    while (goesOn()) {
+      await ask().catch((error: unknown) => {
+        if (TrawlError.from(error).type === "stale_primary_exception") this.depose();
+      });
+      if (goesOn()) await new Promise<void>((resolve) => this.host.clock.after(MASTER_RETRY_MILLIS, resolve));
+    }
+    this.#errands.delete(errand);
+  }
+}

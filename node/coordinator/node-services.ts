@@ -1,3 +1,4 @@
+import type { ByteMeter } from "../base/byte-meter.js";
 import type { Clock } from "../base/clock.js";
 import type { Logger } from "../base/logger.js";
 import type { Settings } from "../base/settings.js";
@@ -19,4 +20,6 @@ export interface NodeServices {
   readonly workers: WorkerPool;
   readonly tasks: TaskRegistry;
   readonly copies: CopyReader;
+  /** The bodies of the writes that clients have sent to this node. */
+  readonly coordinatingWrites: ByteMeter;
 }

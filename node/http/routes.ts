@@ -1,4 +1,5 @@
 import type { Route } from "./route.js";
+import { allocationRoutes } from "./routes/allocation.js";
 import { analyzeRoutes } from "./routes/analyze.js";
 import { bulkRoutes } from "./routes/bulk.js";
 import { documentRoutes } from "./routes/documents.js";
@@ -7,6 +8,8 @@ import { getRoutes } from "./routes/get.js";
 import { mappingRoutes } from "./routes/mappings.js";
 import { searchContextRoutes } from "./routes/search-contexts.js";
 import { multiSearchRoutes } from "./routes/search-multi.js";
+import { searchShardsRoutes } from "./routes/search-shards.js";
+import { taskRoutes } from "./routes/tasks.js";
 import { searchRoutes } from "./routes/search.js";
 import { absentResourceRoutes } from "./routes/absent-resources.js";
 import { aliasRoutes } from "./routes/aliases.js";
@@ -19,6 +22,10 @@ import { indexSettingsRoutes } from "./routes/index-settings.js";
 import { indexStatsRoutes } from "./routes/index-stats.js";
 import { indexRoutes } from "./routes/indices.js";
 import { maintenanceRoutes } from "./routes/maintenance.js";
+import { masterRoutes } from "./routes/masters.js";
+import { nodeRoutes } from "./routes/nodes.js";
+import { recoveryRoutes } from "./routes/recovery.js";
+import { rerouteRoutes } from "./routes/reroute.js";
 import { resolveRoutes } from "./routes/resolve.js";
 import { templateRoutes } from "./routes/templates.js";
 
@@ -32,6 +39,8 @@ export const routes: readonly Route[] = [
   ...searchRoutes,
   ...multiSearchRoutes,
   ...searchContextRoutes,
+  ...searchShardsRoutes,
+  ...taskRoutes,
   // Mappings
   ...mappingRoutes,
   ...fieldCapsRoutes,
@@ -39,6 +48,7 @@ export const routes: readonly Route[] = [
   // Indices and the cluster
   ...absentResourceRoutes,
   ...aliasRoutes,
+  ...allocationRoutes,
   ...catRoutes,
   ...clusterSettingsRoutes,
   ...clusterStateRoutes,
@@ -48,6 +58,10 @@ export const routes: readonly Route[] = [
   ...indexStatsRoutes,
   ...indexRoutes,
   ...maintenanceRoutes,
+  ...masterRoutes,
+  ...nodeRoutes,
+  ...recoveryRoutes,
+  ...rerouteRoutes,
   ...resolveRoutes,
   ...templateRoutes,
 ];

@@ -1,16 +1,11 @@
-import type { Action } from "../../base/action.js";
 import { TrawlError } from "../../base/errors.js";
 import type { JsonObject } from "../../base/json.js";
-import type { ClusterState, IndexMetadata, ShardCopy } from "../../cluster/cluster-state.js";
-import type { ShardRequest } from "../../shards/shard-actions.js";
+import type { IndexMetadata } from "../../cluster/cluster-state.js";
 import type { NodeServices } from "../node-services.js";
-import { forEachLimited } from "../search/for-each-limited.js";
-
-export interface CopyAddress {
-  readonly index: IndexMetadata;
-  readonly shard: number;
-  readonly copy: ShardCopy;
-}
+import { askNode } from "./ask-nodes.js";
+import { groupBy } from "./group-by.js";
+import { everyCopyOf, type CopyAddress } from "./routing-json.js";
+import type { ShardJob, ShardOutcome } from "./shard-jobs.js";
 
 export interface CopyResponse<Response> extends CopyAddress {
   readonly response: Response;
@@ -19,46 +14,82 @@ export interface CopyResponse<Response> extends CopyAddress {
 export interface Broadcast<Response> {
   /** The `_shards` of the response. */
   readonly summary: JsonObject;
-  /** The HTTP status of the first failure, or 200. */
+  /** The HTTP status of the first failure on a node that answered, or 200. */
   readonly status: number;
-  /** In the order of the indices, then by shard. */
+  /** Of the copies that `summary` counts, in the order of the indices, then by shard. */
   readonly responses: readonly CopyResponse<Response>[];
+  /** The same, with those of copies that are still recovering. */
+  readonly allResponses: readonly CopyResponse<Response>[];
 }
 
-const CONCURRENT_REQUESTS = 32;
+export interface Reach {
+  /** Whether to ask copies that are recovering, and the targets of relocations. */
+  readonly recovering?: boolean;
+  /** For a node that is alive. Without one it may take as long as it needs. */
+  readonly timeoutMillis?: number;
+}
 
-export function copiesOf(state: ClusterState, indices: readonly IndexMetadata[]): CopyAddress[] {
-  return indices.flatMap((index) => {
-    const shards = state.routing.get(index.uuid) ?? [];
-    return shards.flatMap((copies, shard) => copies.map((copy) => ({ index, shard, copy })));
-  });
+type Outcome<Response> = ShardOutcome<Response> | { readonly unreachable: TrawlError };
+
+export const NOT_RUNNING = new Set(["no_shard_available_action_exception", "already_closed_exception"]);
+
+function isServing({ copy, source }: CopyAddress): boolean {
+  return copy.state === "started" && !source;
+}
+
+async function askByNode<Options, Response>(
+  node: NodeServices,
+  copies: readonly CopyAddress[],
+  { action }: ShardJob<Options, Response>,
+  options: Options,
+  timeoutMillis: number | undefined,
+): Promise<Map<CopyAddress, Outcome<Response>>> {
+  const outcomes = new Map<CopyAddress, Outcome<Response>>();
+  const ask = async ([nodeId, group]: [string | undefined, CopyAddress[]]): Promise<void> => {
+    if (nodeId === undefined) return;
+    const shardIds = group.map(({ index, shard }) => ({ indexUuid: index.uuid, shard }));
+    try {
+      const answers = await askNode(node, nodeId, action, { shardIds, options }, timeoutMillis);
+      group.forEach((address, i) => outcomes.set(address, answers[i]));
+    } catch (error) {
+      for (const address of group) outcomes.set(address, { unreachable: TrawlError.from(error) });
+    }
+  };
+  const byNode = groupBy(copies, ({ copy }) => copy.nodeId);
+  await Promise.all(Array.from(byNode, ask));
+  return outcomes;
 }
 
 /** Asks every started copy of the indices. A copy that is not running counts in `total`, but not as a failure. */
-export async function broadcast<Options extends object, Response>(
+export async function broadcast<Options, Response>(
   node: NodeServices,
   indices: readonly IndexMetadata[],
-  action: Action<ShardRequest & Options, Response>,
+  job: ShardJob<Options, Response>,
   options: Options,
+  { recovering, timeoutMillis }: Reach = {},
 ): Promise<Broadcast<Response>> {
-  const targets = copiesOf(node.cluster.state, indices);
-  const answers = Array<CopyResponse<Response> | undefined>(targets.length);
+  const copies = everyCopyOf(node.cluster.state, indices);
+  const outcomes = await askByNode(node, recovering ? copies : copies.filter(isServing), job, options, timeoutMillis);
+  const allResponses: CopyResponse<Response>[] = [];
   const failures: JsonObject[] = [];
   let status: number | undefined;
-  await forEachLimited(targets, CONCURRENT_REQUESTS, async (target, position) => {
-    const { index, shard, copy } = target;
-    if (copy.state !== "started" || copy.nodeId === undefined) return;
-    try {
-      const request = { ...options, shardId: { indexUuid: index.uuid, shard } };
-      answers[position] = { ...target, response: await node.transport.send(copy.nodeId, action, request) };
-    } catch (thrown) {
-      const error = TrawlError.from(thrown);
-      if (error.type === "no_shard_available_action_exception") return;
-      status ??= error.status;
-      failures.push({ shard, index: index.name, reason: error.toJson() });
+  for (const address of copies) {
+    const outcome = outcomes.get(address);
+    if (outcome && "response" in outcome) allResponses.push({ ...address, response: outcome.response });
+    else if (outcome && isServing(address)) {
+      const error = "error" in outcome ? TrawlError.fromData(outcome.error) : outcome.unreachable;
+      if (NOT_RUNNING.has(error.type)) continue;
+      if ("error" in outcome) status ??= error.status;
+      const { shard, index, copy } = address;
+      failures.push({ shard, index: index.name, node: copy.nodeId, reason: error.toJson() });
     }
-  });
-  const responses = answers.filter((answer) => answer !== undefined);
-  const counts = { total: targets.length, successful: responses.length, failed: failures.length };
-  return { summary: failures.length > 0 ? { ...counts, failures } : counts, status: status ?? 200, responses };
+  }
+  const responses = allResponses.filter(isServing);
+  const summary = {
+    total: copies.filter(({ source }) => !source).length,
+    successful: responses.length,
+    failed: failures.length,
+    failures: failures.length > 0 ? failures : undefined,
+  };
+  return { summary, status: status ?? 200, responses, allResponses };
 }

@@ -1,9 +1,9 @@
-import type { JsonObject } from "../../base/json.js";
-import { formatBytes } from "../../base/units.js";
+import type { SearchStats } from "../../shards/search/search-stats.js";
 import type { ShardStats } from "../../shards/shard-actions.js";
-import type { CopyResponse } from "./broadcast.js";
 
-export type CopyStats = CopyResponse<ShardStats>;
+export interface CopyFigures extends Omit<ShardStats, "segmentList"> {
+  readonly search: SearchStats;
+}
 
 /** The groups that shards measure, by the name of their metric in `_stats/{metric}`. */
 export const STATS_GROUPS = {
@@ -11,6 +11,7 @@ export const STATS_GROUPS = {
   store: "store",
   indexing: "indexing",
   get: "get",
+  search: "search",
   merge: "merges",
   refresh: "refresh",
   flush: "flush",
@@ -20,29 +21,42 @@ export const STATS_GROUPS = {
 
 export type StatsGroup = (typeof STATS_GROUPS)[keyof typeof STATS_GROUPS];
 
-/** Adds up counters; a flag is set if any copy sets it. With `human`, sizes are also given with a unit. */
-export function sumStats(copies: readonly CopyStats[], groups: readonly StatsGroup[], human = false): JsonObject {
-  if (copies.length === 0) return {};
-  const sumGroup = (group: StatsGroup): JsonObject => {
-    const sums: Record<string, number | boolean | string> = {};
-    for (const { response } of copies) {
-      for (const [name, value] of Object.entries(response[group]) as [string, number | boolean][]) {
-        sums[name] = typeof value === "number" ? Number(sums[name] ?? 0) + value : sums[name] || value;
-        if (human && name.endsWith("_in_bytes")) sums[name.replace("_in_bytes", "")] = formatBytes(Number(sums[name]));
-      }
+export const ALL_GROUPS: readonly StatsGroup[] = Object.values(STATS_GROUPS);
+
+/** How long a node that is alive may take over its statistics. */
+export const STATS_TIMEOUT_MILLIS = 30_000;
+
+export type GroupSums = Readonly<Record<string, number | boolean>>;
+export type StatsSums = { readonly [Group in StatsGroup]?: GroupSums };
+
+type Summable = { readonly [Group in StatsGroup]?: object };
+
+/** What a node or a cluster without any copy shows. */
+export const NO_COPIES: StatsSums = {
+  docs: { count: 0, deleted: 0 },
+  store: { size_in_bytes: 0 },
+  segments: { count: 0 },
+};
+
+/** Adds up counters; a flag is set if any part sets it, and an age is the greatest. */
+function sumGroup(parts: readonly object[]): GroupSums {
+  const sums: Record<string, number | boolean> = {};
+  for (const part of parts) {
+    for (const [name, value] of Object.entries(part) as [string, number | boolean][]) {
+      if (typeof value === "boolean") sums[name] ||= value;
+      else if (name.endsWith("_age")) sums[name] = Math.max(Number(sums[name] ?? 0), value);
+      else sums[name] = Number(sums[name] ?? 0) + value;
     }
-    return sums;
-  };
-  return Object.fromEntries(groups.map((group) => [group, sumGroup(group)]));
+  }
+  return sums;
 }
 
-/** Keeps the order in which keys first appear. */
-export function groupBy<Item, Key>(items: readonly Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const group = groups.get(keyOf(item));
-    if (group) group.push(item);
-    else groups.set(keyOf(item), [item]);
-  }
-  return groups;
+/** Sums the figures of copies, or earlier sums. A group that no part has is left out. */
+export function sumStats(parts: readonly Summable[], groups = ALL_GROUPS): StatsSums {
+  return Object.fromEntries(
+    groups.flatMap((group) => {
+      const present = parts.flatMap((part) => part[group] ?? []);
+      return present.length > 0 ? [[group, sumGroup(present)]] : [];
+    }),
+  );
 }

@@ -6,7 +6,7 @@ import { column, type CatTable } from "./table.js";
 export const countTable: CatTable<{ now: number; count: number | undefined }> = {
   paths: ["/_cat/count", "/_cat/count/{index}"],
   columns: [...CLOCK_COLUMNS, column("count dc docs.count", "number of documents", (row) => row.count?.toString())],
-  async rows(params, node) {
+  async rows({ params }, node) {
     const now = node.clock.now();
     const { summary } = await search(node, {
       source: { api: "count", body: "", overrides: undefined },

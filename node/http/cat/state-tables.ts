@@ -1,19 +1,25 @@
-import type { AliasMetadata, ClusterState, NodeInfo } from "../../cluster/cluster-state.js";
+import type { AliasMetadata, ClusterState } from "../../cluster/cluster-state.js";
 import { activePercent, dataNodeCount, healthOf, type Health } from "../../cluster/health.js";
 import type { PendingTasks } from "../../cluster/master-actions.js";
+import { masterQueue } from "../../coordinator/admin/master-queue.js";
 import { EVERY_INDEX, requestedIndices } from "../indices-options.js";
 import { selectsAlias } from "../routes/aliases.js";
-import { masterQueue } from "../routes/health.js";
-import { nodeIp } from "../routes/identity.js";
 import { namedTemplates } from "../routes/templates.js";
-import { column, type CatTable, type Column } from "./table.js";
+import { column, EXTRA, MILLIS, type CatTable, type Column } from "./table.js";
 
 export const CLOCK_COLUMNS: Column<{ readonly now: number }>[] = [
   column("epoch t time", "seconds since 1970", (row) => String(Math.floor(row.now / 1000))),
   column("timestamp ts hms", "time of day in UTC", (row) => new Date(row.now).toISOString().slice(11, 19)),
 ];
 
-export const healthTable: CatTable<{ now: number; state: ClusterState; health: Health; queue: PendingTasks }> = {
+interface HealthRow {
+  readonly now: number;
+  readonly state: ClusterState;
+  readonly health: Health;
+  readonly queue: PendingTasks | undefined;
+}
+
+export const healthTable: CatTable<HealthRow> = {
   paths: ["/_cat/health"],
   params: ["ts"],
   columns: [
@@ -22,15 +28,24 @@ export const healthTable: CatTable<{ now: number; state: ClusterState; health: H
     column("status st", "health status", (row) => row.health.status),
     column("node.total nt", "number of nodes", (row) => row.state.nodes.size),
     column("node.data nd", "number of nodes that hold data", (row) => dataNodeCount(row.state)),
+    column(
+      "discovered_master dm discovered_cluster_manager dcm",
+      "whether this node hears from a master",
+      (row) => String(row.state.masterNodeId !== undefined),
+      EXTRA,
+    ),
     column("shards sh", "active copies", (row) => row.health.active_shards),
     column("pri p", "active primaries", (row) => row.health.active_primary_shards),
     column("relo r", "relocating copies", (row) => row.health.relocating_shards),
     column("init i", "initializing copies", (row) => row.health.initializing_shards),
     column("unassign u", "unassigned copies", (row) => row.health.unassigned_shards),
     column("unassign.pri up", "unassigned primaries", (row) => row.health.unassigned_primary_shards),
-    column("pending_tasks pt", "changes that wait for the master", (row) => row.queue.count),
-    column("max_task_wait_time mtwt", "the longest such wait", ({ queue }) =>
-      queue.count ? `${queue.longestWaitMillis}ms` : "-",
+    column("pending_tasks pt", "changes that wait for the master", (row) => row.queue?.count ?? "-"),
+    column(
+      "max_task_wait_time mtwt",
+      "the longest such wait",
+      ({ queue }) => (queue?.count ? queue.longestWaitMillis : "-"),
+      MILLIS,
     ),
     column(
       "active_shards_percent asp",
@@ -56,7 +71,7 @@ export const aliasesTable: CatTable<AliasMetadata & { name: string; index: strin
     column("routing.search rs", "routing of searches", (row) => row.searchRouting ?? "-"),
     column("is_write_index w", "whether writes go to this index", (row) => String(row.isWriteIndex ?? "-")),
   ],
-  rows: (params, node) =>
+  rows: ({ params }, node) =>
     requestedIndices(params, node, { expand: EVERY_INDEX, forbidClosed: false })
       .flatMap((index) => Array.from(index.aliases, ([name, alias]) => ({ ...alias, name, index: index.name })))
       .filter(({ name }) => selectsAlias(params.list("name") ?? [], name)),
@@ -79,7 +94,7 @@ export const templatesTable: CatTable<TemplateRow> = {
     column("version v", "version", (row) => row.version),
     column("composed_of c", "component templates", (row) => (row.composedOf ? `[${row.composedOf.join(", ")}]` : "")),
   ],
-  rows: (params, { cluster: { state } }) => [
+  rows: ({ params }, { cluster: { state } }) => [
     ...namedTemplates(state.legacyTemplates, params).map(([name, template]) => ({ name, ...template })),
     ...namedTemplates(state.indexTemplates, params).map(([name, template]) => ({
       name,
@@ -87,15 +102,4 @@ export const templatesTable: CatTable<TemplateRow> = {
       order: template.priority,
     })),
   ],
-};
-
-export const masterTable: CatTable<NodeInfo> = {
-  paths: ["/_cat/master"],
-  columns: [
-    column("id", "node id", (row) => row.id),
-    column("host h", "host name", (row) => row.host),
-    column("ip", "address", nodeIp),
-    column("node n", "node name", (row) => row.name),
-  ],
-  rows: (_, { cluster: { state } }) => [...state.nodes.values()].filter(({ id }) => id === state.masterNodeId),
 };

@@ -21,7 +21,9 @@ export const bulkRoutes: Route[] = [
         routing: params.string("routing"),
         modifiers: writeModifiers(params),
       };
-      return { rendered: await runBulk(node, requiredBody(request), defaults, writeOptions(request)) };
+      const body = requiredBody(request);
+      const run = (): Promise<Uint8Array> => runBulk(node, body, defaults, writeOptions(request));
+      return { rendered: await node.coordinatingWrites.during(body.length, run) };
     },
   },
 ];

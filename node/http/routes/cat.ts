@@ -1,22 +1,33 @@
 import { countTable } from "../cat/count-table.js";
-import { indicesTable, shardsTable } from "../cat/shard-tables.js";
-import { aliasesTable, healthTable, masterTable, templatesTable } from "../cat/state-tables.js";
+import { allocationTable, masterTable, nodeAttributesTable, nodesTable, threadPoolTable } from "../cat/node-tables.js";
+import { recoveryTable } from "../cat/recovery-table.js";
+import { indicesTable, segmentsTable, shardsTable } from "../cat/shard-tables.js";
+import { aliasesTable, healthTable, templatesTable } from "../cat/state-tables.js";
 import { catRoute } from "../cat/table.js";
+import { pendingTasksTable, tasksTable } from "../cat/task-tables.js";
 import type { Route } from "../route.js";
 
 const tableRoutes = [
   catRoute(aliasesTable),
+  catRoute(allocationTable),
   catRoute(countTable),
   catRoute(healthTable),
   catRoute(indicesTable),
   catRoute(masterTable),
+  catRoute(nodeAttributesTable),
+  catRoute(nodesTable),
+  catRoute(pendingTasksTable),
+  catRoute(recoveryTable),
+  catRoute(segmentsTable),
   catRoute(shardsTable),
+  catRoute(tasksTable),
   catRoute(templatesTable),
+  catRoute(threadPoolTable),
 ];
 
 const listing = tableRoutes.flatMap(({ paths }) => paths.map((path) => `${path}\n`)).join("");
 
 export const catRoutes: Route[] = [
   ...tableRoutes,
-  { methods: ["GET"], paths: ["/_cat"], handle: () => ({ text: listing }) },
+  { methods: ["GET"], paths: ["/_cat"], params: ["help"], handle: () => ({ text: listing }) },
 ];

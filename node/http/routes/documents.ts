@@ -26,7 +26,9 @@ async function write(kind: WriteRequest["kind"], request: RestRequest, node: Nod
     modifiers: writeModifiers(params),
   };
   const body = kind === "delete" ? NO_BODY : requiredBody(request);
-  const { status, json, index, id, routing } = await writeDocument(node, action, body, writeOptions(request));
+  const { status, json, index, id, routing } = await node.coordinatingWrites.during(body.length, () =>
+    writeDocument(node, action, body, writeOptions(request)),
+  );
   if (status !== 201) return { status, rendered: json };
   const query = routing === undefined ? "" : `?routing=${encodeURIComponent(routing)}`;
   const location = `/${encodeURIComponent(index)}/_doc/${encodeURIComponent(id)}${query}`;

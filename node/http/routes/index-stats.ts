@@ -1,61 +1,46 @@
-import { illegalArgument } from "../../base/errors.js";
-import { own, type Json, type JsonObject } from "../../base/json.js";
+import type { Json, JsonObject } from "../../base/json.js";
 import { healthOf } from "../../cluster/health.js";
-import { broadcast } from "../../coordinator/admin/broadcast.js";
-import {
-  groupBy,
-  STATS_GROUPS,
-  sumStats,
-  type CopyStats,
-  type StatsGroup,
-} from "../../coordinator/admin/index-stats.js";
+import { broadcast, type CopyResponse } from "../../coordinator/admin/broadcast.js";
+import { describeGroups } from "../../coordinator/admin/group-by.js";
+import { STATS_TIMEOUT_MILLIS, sumStats, type CopyFigures } from "../../coordinator/admin/index-stats.js";
+import { describePlace, type CopyAddress } from "../../coordinator/admin/routing-json.js";
+import { listSegments, measureCopies } from "../../coordinator/admin/shard-jobs.js";
 import type { NodeServices } from "../../coordinator/node-services.js";
-import { shardStats } from "../../shards/shard-actions.js";
+import type { SegmentStats } from "../../engine/writer-stats.js";
 import { choiceParameter } from "../choice-parameter.js";
+import { withUnits } from "../human-units.js";
 import { INDICES_PARAMS, requestedIndices } from "../indices-options.js";
+import { chooseGroups } from "../metric-parameter.js";
 import type { RestRequest, RestResponse, Route } from "../route.js";
 
-/** Elasticsearch's other metrics. Asking for one is no error, but Trawl has no such figures and shows none. */
-const UNMEASURED = [
-  ...["search", "query_cache", "request_cache", "fielddata", "completion", "warmer", "recovery", "bulk"],
-  ...["shard_stats", "mappings", "dense_vector", "sparse_vector"],
-];
+type CopyStats = CopyResponse<CopyFigures>;
 
-function requestedGroups(metrics: readonly string[] = ["_all"]): StatsGroup[] {
-  if (metrics.includes("_all")) return Object.values(STATS_GROUPS);
-  return metrics.flatMap((metric) => {
-    const group = own(STATS_GROUPS, metric);
-    if (group || UNMEASURED.includes(metric)) return group ?? [];
-    throw illegalArgument(`request [/_stats/${metrics.join(",")}] contains unrecognized metric: [${metric}]`);
-  });
-}
+const PATIENTLY = { timeoutMillis: STATS_TIMEOUT_MILLIS };
 
-function byShard(copies: readonly CopyStats[], describe: (copy: CopyStats) => JsonObject): JsonObject {
-  const routed = (stats: CopyStats): JsonObject => {
-    const { primary, nodeId } = stats.copy;
-    return { routing: { state: "STARTED", primary, node: nodeId, relocating_node: null }, ...describe(stats) };
-  };
-  return Object.fromEntries(
-    Array.from(
-      groupBy(copies, ({ shard }) => shard),
-      ([shard, group]) => [shard, group.map(routed)],
-    ),
+function byShard<Copy extends CopyAddress>(copies: readonly Copy[], describe: (copy: Copy) => JsonObject): JsonObject {
+  const routed = (copy: Copy): JsonObject => ({ routing: describePlace(copy), ...describe(copy) });
+  return describeGroups(
+    copies,
+    ({ shard }) => shard,
+    (group) => group.map(routed),
   );
 }
 
-function byIndex(copies: readonly CopyStats[], describe: (copies: readonly CopyStats[]) => Json): JsonObject {
-  return Object.fromEntries(
-    Array.from(
-      groupBy(copies, ({ index }) => index.name),
-      ([name, group]) => [name, describe(group)],
-    ),
-  );
+function byIndex<Copy extends CopyAddress>(
+  copies: readonly Copy[],
+  describe: (copies: readonly Copy[]) => Json,
+): JsonObject {
+  return describeGroups(copies, ({ index }) => index.name, describe);
 }
 
 async function stats({ params }: RestRequest, node: NodeServices): Promise<RestResponse> {
-  const groups = requestedGroups(params.list("metric"));
+  const groups = chooseGroups(params.list("metric"), "/_stats");
   const level = choiceParameter(params, "level", ["cluster", "indices", "shards"]);
-  const sum = (copies: readonly CopyStats[]): JsonObject => sumStats(copies, groups, params.boolean("human"));
+  const sum = (copies: readonly CopyStats[]): JsonObject =>
+    sumStats(
+      copies.map(({ response }) => response),
+      groups,
+    );
   const totals = (copies: readonly CopyStats[]): JsonObject => ({
     primaries: sum(copies.filter(({ copy }) => copy.primary)),
     total: sum(copies),
@@ -65,29 +50,29 @@ async function stats({ params }: RestRequest, node: NodeServices): Promise<RestR
     commit: { ...copy.response.commit },
     seq_no: { ...copy.response.seq_no },
   });
+  const { state } = node.cluster;
   const describeIndex = (copies: readonly CopyStats[]): JsonObject => ({
     uuid: copies[0].index.uuid,
-    health: healthOf(node.cluster.state, [copies[0].index]).status,
+    health: healthOf(state, [copies[0].index]).status,
     status: copies[0].index.state,
     ...totals(copies),
     shards: level === "shards" ? byShard(copies, describeCopy) : undefined,
   });
   const indices = requestedIndices(params, node, { forbidClosed: params.boolean("forbid_closed_indices") });
-  const { summary, responses } = await broadcast(node, indices, shardStats, {});
+  const { summary, responses } = await broadcast(node, indices, measureCopies, {}, PATIENTLY);
   const details = level === "cluster" ? undefined : byIndex(responses, describeIndex);
-  return { json: { _shards: summary, _all: totals(responses), indices: details } };
+  return { json: withUnits(params, { _shards: summary, _all: totals(responses), indices: details }) };
 }
 
 async function segments({ params }: RestRequest, node: NodeServices): Promise<RestResponse> {
-  const describeCopy = ({ response: { segmentList } }: CopyStats): JsonObject => ({
-    num_committed_segments: segmentList.filter((segment) => segment.committed).length,
-    num_search_segments: segmentList.length,
-    segments: Object.fromEntries(segmentList.map(({ name, ...segment }) => [name, { ...segment, search: true }])),
+  const describeCopy = ({ response }: CopyResponse<readonly SegmentStats[]>): JsonObject => ({
+    num_committed_segments: response.filter((segment) => segment.committed).length,
+    num_search_segments: response.length,
+    segments: Object.fromEntries(response.map(({ name, ...segment }) => [name, { ...segment, search: true }])),
   });
-  const { summary, responses } = await broadcast(node, requestedIndices(params, node), shardStats, {});
-  return {
-    json: { _shards: summary, indices: byIndex(responses, (copies) => ({ shards: byShard(copies, describeCopy) })) },
-  };
+  const { summary, responses } = await broadcast(node, requestedIndices(params, node), listSegments, {}, PATIENTLY);
+  const indices = byIndex(responses, (copies) => ({ shards: byShard(copies, describeCopy) }));
+  return { json: withUnits(params, { _shards: summary, indices }) };
 }
 
 export const indexStatsRoutes: Route[] = [

@@ -1,18 +1,18 @@
-import type { Action } from "../../base/action.js";
 import { illegalArgument, validationError } from "../../base/errors.js";
-import { broadcast } from "../../coordinator/admin/broadcast.js";
+import { broadcast, type Reach } from "../../coordinator/admin/broadcast.js";
+import { flushCopies, forceMergeCopies, refreshCopies, type ShardJob } from "../../coordinator/admin/shard-jobs.js";
 import type { NodeServices } from "../../coordinator/node-services.js";
-import { flushShard, forceMergeShard, refreshShard, type ShardRequest } from "../../shards/shard-actions.js";
 import { INDICES_PARAMS, requestedIndices } from "../indices-options.js";
 import type { RestRequest, RestResponse, Route } from "../route.js";
 
-async function onEveryCopy<Options extends object>(
+async function onEveryCopy<Options>(
   { params }: RestRequest,
   node: NodeServices,
-  action: Action<ShardRequest & Options, void>,
+  job: ShardJob<Options, void>,
   options: Options,
+  reach?: Reach,
 ): Promise<RestResponse> {
-  const { summary, status } = await broadcast(node, requestedIndices(params, node), action, options);
+  const { summary, status } = await broadcast(node, requestedIndices(params, node), job, options, reach);
   return { status, json: { _shards: summary } };
 }
 
@@ -20,7 +20,7 @@ function flush(request: RestRequest, node: NodeServices): Promise<RestResponse> 
   if (request.params.boolean("force") && request.params.boolean("wait_if_ongoing") === false) {
     throw validationError("wait_if_ongoing must be true for a force flush");
   }
-  return onEveryCopy(request, node, flushShard, {});
+  return onEveryCopy(request, node, flushCopies, {});
 }
 
 function forceMerge(request: RestRequest, node: NodeServices): Promise<RestResponse> {
@@ -36,7 +36,12 @@ function forceMerge(request: RestRequest, node: NodeServices): Promise<RestRespo
   if (params.boolean("wait_for_completion") === false)
     throw illegalArgument("[wait_for_completion=false] is not supported");
   const options = { maxSegments: limit === -1 ? undefined : limit, onlyExpungeDeletes, flush: params.boolean("flush") };
-  return onEveryCopy(request, node, forceMergeShard, options);
+  const task = {
+    action: "indices:admin/forcemerge",
+    describe: () => `Force-merge indices [${params.string("index") ?? ""}], maxSegments[${limit}]`,
+    opaqueId: request.header("x-opaque-id"),
+  };
+  return node.tasks.run(task, () => onEveryCopy(request, node, forceMergeCopies, options));
 }
 
 export const maintenanceRoutes: Route[] = [
@@ -44,7 +49,8 @@ export const maintenanceRoutes: Route[] = [
     methods: ["GET", "POST"],
     paths: ["/_refresh", "/{index}/_refresh"],
     params: INDICES_PARAMS,
-    handle: (request, node) => onEveryCopy(request, node, refreshShard, {}),
+    // A recovering copy may be serving searches by the time the response arrives.
+    handle: (request, node) => onEveryCopy(request, node, refreshCopies, {}, { recovering: true }),
   },
   {
     methods: ["GET", "POST"],

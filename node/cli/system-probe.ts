@@ -1,0 +1,135 @@
+import { readdir, readFile, statfs } from "node:fs/promises";
+import os from "node:os";
+import { resolve } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import type * as figures from "../coordinator/admin/process-probe.js";
+import type { HttpServer } from "../http/http-server.js";
+import { ownHeap, type HeapSizes, type WorkerHeap } from "./thread-heap.js";
+
+/** A worker that is busy for longer counts with its previous reading. */
+const HEAP_PATIENCE_MILLIS = 100;
+
+interface Usage {
+  readonly busy: number;
+  readonly all: number;
+}
+
+function percent(part: number, whole: number): number {
+  return Math.min(100, Math.round((100 * part) / whole));
+}
+
+function machineUsage(): Usage {
+  const times = os.cpus().map((cpu) => cpu.times);
+  const all = times.reduce((sum, { user, nice, sys, idle, irq }) => sum + user + nice + sys + idle + irq, 0);
+  return { busy: times.reduce((sum, { idle }) => sum - idle, all), all };
+}
+
+function processUsage(): Usage {
+  const { user, system } = process.cpuUsage();
+  return { busy: (user + system) / 1000, all: performance.now() * os.availableParallelism() };
+}
+
+function busyPercent(now: Usage, before: Usage): number | undefined {
+  return now.all > before.all ? percent(now.busy - before.busy, now.all - before.all) : undefined;
+}
+
+/** Only Linux tells. */
+async function fileDescriptors(): Promise<Pick<figures.ProcessStats, `${"open" | "max"}_file_descriptors`>> {
+  try {
+    const [open, limits] = await Promise.all([readdir("/proc/self/fd"), readFile("/proc/self/limits", "utf8")]);
+    const limit = /^Max open files +(\d+)/m.exec(limits)?.[1];
+    return { open_file_descriptors: open.length, max_file_descriptors: limit ? Number(limit) : undefined };
+  } catch {
+    return {};
+  }
+}
+
+/** Measures this process and its machine. */
+export class SystemProbe implements figures.ProcessProbe {
+  readonly osInfo = {
+    name: os.type(),
+    arch: os.arch(),
+    version: os.release(),
+    available_processors: os.availableParallelism(),
+  };
+  readonly runtimeInfo = {
+    pid: process.pid,
+    version: process.versions.node,
+    vm_name: "V8",
+    vm_version: process.versions.v8,
+    start_time_in_millis: Math.round(performance.timeOrigin),
+  };
+  #machineUsage = machineUsage();
+  #processUsage: Usage = { busy: 0, all: 0 };
+
+  constructor(
+    private readonly dataPath: string,
+    private readonly workerHeaps: readonly WorkerHeap[],
+    private readonly server: HttpServer | undefined,
+  ) {}
+
+  os(): figures.OsStats {
+    const before = this.#machineUsage;
+    this.#machineUsage = machineUsage();
+    const [total, free] = [os.totalmem(), os.freemem()];
+    const [one, five, fifteen] = os.loadavg();
+    return {
+      cpu: {
+        percent: busyPercent(this.#machineUsage, before),
+        load_average: process.platform === "win32" ? undefined : { "1m": one, "5m": five, "15m": fifteen },
+      },
+      mem: {
+        total_in_bytes: total,
+        adjusted_total_in_bytes: Math.min(total, process.constrainedMemory() || total),
+        free_in_bytes: free,
+        used_in_bytes: total - free,
+        free_percent: percent(free, total),
+        used_percent: 100 - percent(free, total),
+      },
+    };
+  }
+
+  async process(): Promise<figures.ProcessStats> {
+    const before = this.#processUsage;
+    const usage = (this.#processUsage = processUsage());
+    return {
+      ...(await fileDescriptors()),
+      cpu: { percent: busyPercent(usage, before), total_in_millis: Math.round(usage.busy) },
+      mem: { resident_in_bytes: process.memoryUsage.rss() },
+    };
+  }
+
+  async runtime(): Promise<figures.RuntimeStats> {
+    const updates = Promise.all(this.workerHeaps.map((heap) => heap.update()));
+    await Promise.race([updates, delay(HEAP_PATIENCE_MILLIS, undefined, { ref: false })]);
+    const heaps = [ownHeap(), ...this.workerHeaps.flatMap(({ latest }) => latest ?? [])];
+    const sum = (size: keyof HeapSizes): number => heaps.reduce((bytes, heap) => bytes + heap[size], 0);
+    return {
+      uptime_in_millis: Math.round(performance.now()),
+      mem: {
+        heap_used_in_bytes: sum("usedBytes"),
+        heap_used_percent: percent(sum("usedBytes"), sum("limitBytes")),
+        heap_committed_in_bytes: sum("committedBytes"),
+        heap_max_in_bytes: sum("limitBytes"),
+        non_heap_used_in_bytes: sum("externalBytes"),
+      },
+      threads: { count: 1 + this.workerHeaps.length },
+    };
+  }
+
+  async fs(): Promise<figures.FsStats | undefined> {
+    const volume = await statfs(this.dataPath).catch(() => undefined);
+    if (!volume) return undefined;
+    const total = {
+      total_in_bytes: volume.blocks * volume.bsize,
+      free_in_bytes: volume.bfree * volume.bsize,
+      available_in_bytes: volume.bavail * volume.bsize,
+    };
+    return { total, data: [{ path: resolve(this.dataPath), ...total }] };
+  }
+
+  http(): figures.HttpStats | undefined {
+    const stats = this.server?.stats();
+    return stats && { current_open: stats.currentOpen, total_opened: stats.totalOpened };
+  }
+}

@@ -1,0 +1,128 @@
+import { illegalArgument } from "../../base/errors.js";
+import type { JsonObject } from "../../base/json.js";
+import type { ClusterState, IndexMetadata, NodeInfo, ShardCopy } from "../../cluster/cluster-state.js";
+import { copiesByShard, shardHealths, STATUSES } from "../../cluster/health.js";
+import { describeGroups } from "../../coordinator/admin/group-by.js";
+import { nodeIp } from "../../coordinator/admin/node-address.js";
+import { percentDone, recoveriesOf, type Recovery } from "../../coordinator/admin/recoveries.js";
+import type { NodeServices } from "../../coordinator/node-services.js";
+import { withUnits } from "../human-units.js";
+import { INDICES_PARAMS, METADATA_DEFAULTS, requestedIndices } from "../indices-options.js";
+import type { RestRequest, RestResponse, Route } from "../route.js";
+
+function describeEnd(info: NodeInfo | undefined, id = info?.id): JsonObject {
+  return {
+    id,
+    host: info?.host,
+    transport_address: info?.transportAddress,
+    ip: info && nodeIp(info),
+    name: info?.name,
+  };
+}
+
+function describeRecovery(recovery: Recovery, detailed: boolean | undefined): JsonObject {
+  const { files, bytes, operations } = recovery;
+  return {
+    id: recovery.shard,
+    type: recovery.type,
+    stage: recovery.stage,
+    primary: recovery.primary,
+    start_time_in_millis: recovery.startedAt,
+    stop_time_in_millis: recovery.stoppedAt,
+    total_time_in_millis: recovery.millis,
+    source: describeEnd(recovery.source, recovery.sourceNodeId),
+    target: describeEnd(recovery.target),
+    index: {
+      size: {
+        total_in_bytes: bytes.total,
+        reused_in_bytes: bytes.reused,
+        recovered_in_bytes: bytes.recovered,
+        percent: percentDone(recovery, "bytes"),
+      },
+      // The names of copied files are not kept.
+      files: {
+        ...files,
+        percent: percentDone(recovery, "files"),
+        details: detailed && files.total === 0 ? [] : undefined,
+      },
+      // Neither end slows a recovery down.
+      source_throttle_time_in_millis: 0,
+      target_throttle_time_in_millis: 0,
+    },
+    translog: { ...operations, percent: percentDone(recovery, "operations") },
+    // There is no such step: each page is checked when it is first read.
+    verify_index: { check_index_time_in_millis: 0, total_time_in_millis: 0 },
+  };
+}
+
+async function recovery({ params }: RestRequest, node: NodeServices): Promise<RestResponse> {
+  const detailed = params.boolean("detailed");
+  const indices = requestedIndices(params, node, METADATA_DEFAULTS);
+  const json = describeGroups(
+    await recoveriesOf(node, indices, params.boolean("active_only")),
+    ({ index }) => index,
+    (group) => ({ shards: group.map((each) => describeRecovery(each, detailed)) }),
+  );
+  return { json: withUnits(params, json) };
+}
+
+/** The assigned copies, and then the in-sync ones that lie unused on a node of the cluster. */
+function storesOf(
+  state: ClusterState,
+  index: IndexMetadata,
+  shard: number,
+  copies: readonly ShardCopy[],
+): JsonObject[] {
+  const store = (nodeId: string | undefined, allocationId: string | undefined, allocation: string): JsonObject[] => {
+    const info = state.nodes.get(nodeId ?? "");
+    if (!info) return [];
+    const { id, name, incarnation, transportAddress, attributes, roles } = info;
+    const failure = copies.find(({ lastNodeId }) => lastNodeId === id)?.failure;
+    return [
+      {
+        [id]: { name, ephemeral_id: incarnation, transport_address: transportAddress, attributes, roles },
+        allocation_id: allocationId,
+        allocation,
+        store_exception: failure === undefined ? undefined : { type: "exception", reason: failure },
+      },
+    ];
+  };
+  const unused = index.inSync[shard].filter((entry) => !copies.some(({ nodeId }) => nodeId === entry.nodeId));
+  return [
+    ...copies.flatMap(({ nodeId, allocationId, primary }) =>
+      store(nodeId, allocationId, primary ? "primary" : "replica"),
+    ),
+    ...unused.flatMap(({ nodeId, allocationId }) => store(nodeId, allocationId, "unused")),
+  ];
+}
+
+function shardStores({ params }: RestRequest, node: NodeServices): RestResponse {
+  const { state } = node.cluster;
+  const wanted = params.list("status") ?? ["yellow", "red"];
+  const unknown = wanted.find((status) => !["all", ...STATUSES].includes(status));
+  if (unknown !== undefined) throw illegalArgument(`unknown cluster health status [${unknown}]`);
+  const indices = requestedIndices(params, node, { forbidClosed: false }).flatMap((index) => {
+    const healths = shardHealths(state, index);
+    const shards = copiesByShard(state, index).flatMap((copies, shard) => {
+      const isWanted = wanted.includes("all") || wanted.includes(healths[shard].status);
+      return isWanted ? [[shard, { stores: storesOf(state, index, shard, copies) }] as const] : [];
+    });
+    return shards.length > 0 ? [[index.name, { shards: Object.fromEntries(shards) }] as const] : [];
+  });
+  return { json: { indices: Object.fromEntries(indices) } };
+}
+
+export const recoveryRoutes: Route[] = [
+  {
+    methods: ["GET"],
+    paths: ["/_recovery", "/{index}/_recovery"],
+    params: [...INDICES_PARAMS, "active_only", "detailed"],
+    handle: recovery,
+  },
+  {
+    methods: ["GET"],
+    paths: ["/_shard_stores", "/{index}/_shard_stores"],
+    params: [...INDICES_PARAMS, "status"],
+    handle: shardStores,
+  },
+];

@@ -45,6 +45,8 @@ export interface MayStopRequest {
   /** How many of etcd's members vote, and the names of those that do not. */
   readonly voters: number;
   readonly learners: readonly string[];
+  /** The voters that do not answer. A master's node can be up while its member is not. */
+  readonly silent: readonly string[];
 }
 
 export const reroute = defineAction<RerouteRequest, RerouteResult>("master/reroute", "control");

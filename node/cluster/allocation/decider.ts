@@ -40,7 +40,9 @@ function needOf({ inSync }: ShardGroup, copy: ShardCopy): Subject["need"] {
 
 /** The nodes of the shard's other assigned copies. */
 export function neighbours({ group, copy }: Subject, round: Round): NodeInfo[] {
-  return group.copies.flatMap((other) => (other !== copy && other.nodeId && round.nodes.get(other.nodeId)) || []);
+  const nodes: NodeInfo[] = [];
+  for (const other of group.copies) if (other !== copy && other.nodeId) nodes.push(round.nodes.get(other.nodeId)!);
+  return nodes;
 }
 
 /** The copy would go back to the node that still has its data. */

@@ -28,6 +28,7 @@ const DECIDERS: readonly Decider[] = [
 ];
 
 const FOR_REOPENING = DECIDERS.filter((decider) => decider.bindsReopening);
+const FOR_REMAINING = DECIDERS.filter((decider) => "canRemain" in decider);
 
 export function canAllocate(subject: Subject, node: NodeInfo, round: Round): Question<Decider> {
   const rules = subject.need === "reopen" ? FOR_REOPENING : DECIDERS;
@@ -36,7 +37,7 @@ export function canAllocate(subject: Subject, node: NodeInfo, round: Round): Que
 
 export function canRemain(subject: Subject, round: Round): Question<Decider> {
   const node = round.nodes.get(subject.copy.nodeId!)!;
-  return { rules: DECIDERS, ask: (decider) => decider.canRemain?.(subject, node, round) };
+  return { rules: FOR_REMAINING, ask: (decider) => decider.canRemain?.(subject, node, round) };
 }
 
 export function canRebalance(subject: Subject, round: Round): Question<Decider> {

@@ -70,13 +70,14 @@ const CHECKS: readonly StopCheck[] = [
   {
     name: "master_quorum",
     satisfied: "a majority of the masters would remain",
-    check({ node, state, voters, learners, allowUnreplicated }) {
+    check({ node, state, voters, learners, silent, allowUnreplicated }) {
       const votes = ({ roles, name }: NodeInfo): boolean => roles.includes("master") && !learners.includes(name);
       if (!votes(node)) return YES;
       if (voters === 1)
         return allowUnreplicated ? YES : no(`[${node.name}] is the only master; see [allow_unreplicated]`);
       const others = [...state.nodes.values()].filter((other) => other !== node && votes(other) && !other.stopping);
-      const remaining = Math.min(others.length, voters - 1);
+      const answering = voters - 1 - silent.filter((name) => name !== node.name).length;
+      const remaining = Math.min(others.filter(({ name }) => !silent.includes(name)).length, answering);
       return 2 * remaining > voters ? YES : no(`only [${remaining}] of [${voters}] masters would remain`);
     },
   },

@@ -41,9 +41,15 @@ async function mayStop({ params }: RestRequest, node: NodeServices): Promise<Res
   const hasEtcd = node.transport.address !== undefined;
   const members = mayVote && hasEtcd ? await queryMaster(node, manageMembers, { kind: "list" }, timeout) : [];
   const learners = members.filter(({ isLearner }) => isLearner).map((member) => member.name);
+  const silent = members.filter(({ isLearner, isServing }) => !isLearner && !isServing).map((member) => member.name);
   const voters = Math.max(1, members.length - learners.length);
   return {
-    json: await queryMaster(node, actions.mayStop, { node: name, allowUnreplicated, voters, learners }, timeout),
+    json: await queryMaster(
+      node,
+      actions.mayStop,
+      { node: name, allowUnreplicated, voters, learners, silent },
+      timeout,
+    ),
   };
 }
 

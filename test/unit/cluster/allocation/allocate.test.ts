@@ -233,8 +233,11 @@ test("a rolling restart moves nothing, whether nodes stop politely or are killed
     const model = new AllocationModel(...nodes).setCluster(randomClusterSettings(random));
     for (let i = random.int(2, 6); i > 0; i--) {
       model.create(`i${i}`, random.int(1, 6), random.int(0, 2), randomIndexSettings(random)).settle();
-      // A shard that has no node yet may well find one while the cluster is different.
-      const indexUuids = model.health.status === "red" ? [model.uuid(`i${i}`)] : [];
+      // A copy that a zone or a limit keeps unassigned may well find a node while the cluster is different.
+      const { persistentSettings, indices } = model.state;
+      const names = Object.keys({ ...persistentSettings, ...indices.get(`i${i}`)!.settings });
+      const isCrowded = model.health.status !== "green" && names.some((name) => /awareness|per_node/.test(name));
+      const indexUuids = isCrowded || model.health.status === "red" ? [model.uuid(`i${i}`)] : [];
       model.apply((state) => removeIndices(state, { indexUuids })).settle();
     }
     const places = (): string[] =>

@@ -75,7 +75,7 @@ describe("reroute", () => {
 
 describe("a node may stop", () => {
   function objections(model: AllocationModel, node: string, options: Partial<MayStopRequest> = {}): string[] {
-    const request = { node, allowUnreplicated: false, voters: 1, learners: [], ...options };
+    const request = { node, allowUnreplicated: false, voters: 1, learners: [], silent: [], ...options };
     const answer = checkStop(model.state, request, model.context);
     const names = (answer.deciders as NamedVerdict[]).flatMap((one) => (one.decision === "YES" ? [] : one.decider));
     expect(answer.may_stop).toBe(names.length === 0);
@@ -107,6 +107,8 @@ describe("a node may stop", () => {
     const model = new AllocationModel(...["m0", "m1", "m2"].map((name) => dataNode(name, { roles: ["master"] })));
     expect(objections(model, "m0", { voters: 3 })).toEqual([]);
     expect(objections(model, "m0", { voters: 2, learners: ["m2"] })).toEqual(["master_quorum"]);
+    expect(objections(model, "m0", { voters: 3, silent: ["m2"] })).toEqual(["master_quorum"]);
+    expect(objections(model, "m2", { voters: 3, silent: ["m2"] })).toEqual([]);
     expect(objections(model.leave("m2"), "m0", { voters: 3 })).toEqual(["master_quorum"]);
     expect(() => objections(model, "m2")).toThrow("no node [m2]");
   });

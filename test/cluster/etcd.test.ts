@@ -119,11 +119,15 @@ test("a member is added as a learner, promoted and removed, and a restart keeps 
   const second = new EtcdGateway({ endpoints: [clientUrl(1)] });
   expect(await eventually(() => second.get("kept"))).toBeDefined();
 
+  const voters = await etcd.listMembers();
+  expect(await Promise.all(voters.map((voter) => etcd.isServing(voter)))).toEqual([true, true]);
+
   // One of two is no majority, so it may not even confirm what it holds.
   await founder.release();
   await expect(second.transact([{ key: "absent", modRevision: 0 }], [])).rejects.toMatchObject({
     type: "etcd_unavailable_exception",
   });
+  expect(await Promise.all(voters.map((voter) => etcd.isServing(voter)))).toEqual([false, false]);
   second.close();
   founder = launch(0, { hasData: true });
   await eventually(() => changeMembers(etcd, { kind: "remove", member: "master-1" }));

@@ -27,9 +27,11 @@ const REQUEST_MILLIS = 2000;
 const LONG_REQUEST_MILLIS = 5000;
 
 export class EtcdGateway implements KeyValueStore, EtcdMembers {
+  readonly #options: EtcdOptions;
   readonly #connection: EtcdConnection;
 
   constructor(options: EtcdOptions) {
+    this.#options = options;
     this.#connection = new EtcdConnection(options);
   }
 
@@ -100,6 +102,18 @@ export class EtcdGateway implements KeyValueStore, EtcdMembers {
       REQUEST_MILLIS,
     );
     return members.map(toMember);
+  }
+
+  async isServing({ clientUrls }: EtcdMember): Promise<boolean> {
+    const member = new EtcdGateway({ ...this.#options, endpoints: clientUrls });
+    try {
+      await member.get("\0");
+      return true;
+    } catch {
+      return false;
+    } finally {
+      member.close();
+    }
   }
 
   async addLearner(peerUrl: string): Promise<EtcdMember> {

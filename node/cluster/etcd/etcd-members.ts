@@ -13,6 +13,8 @@ export interface EtcdMember {
 /** Who is in the etcd cluster. Calls reject with an `etcdError`. */
 export interface EtcdMembers {
   listMembers(): Promise<EtcdMember[]>;
+  /** Whether it answers, and is in touch with a majority. A learner never does. */
+  isServing(member: EtcdMember): Promise<boolean>;
   addLearner(peerUrl: string): Promise<EtcdMember>;
   /** Refused until the learner has caught up. */
   promoteMember(id: string): Promise<void>;

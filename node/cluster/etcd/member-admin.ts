@@ -10,12 +10,15 @@ export type MemberRequest =
   | { readonly kind: "add"; readonly peerUrl: string }
   | { readonly kind: "promote" | "remove"; readonly member: string };
 
-export const manageMembers = defineAction<MemberRequest, readonly EtcdMember[]>("master/etcd-members", "control");
+export type MemberStatus = EtcdMember & { readonly isServing: boolean };
+
+export const manageMembers = defineAction<MemberRequest, readonly MemberStatus[]>("master/etcd-members", "control");
 
 export function serveMemberAdmin(service: MasterService, etcd: EtcdMembers | undefined): void {
-  service.answer(manageMembers, (_, request) => {
+  service.answer(manageMembers, async (_, request) => {
     if (!etcd) throw illegalArgument("a single node is its own master, and has no etcd");
-    return changeMembers(etcd, request);
+    const members = await changeMembers(etcd, request);
+    return Promise.all(members.map(async (member) => ({ ...member, isServing: await etcd.isServing(member) })));
   });
 }
 

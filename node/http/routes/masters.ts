@@ -12,13 +12,14 @@ function route(method: Method, path: string, read: (request: RestRequest) => Mem
     async handle(request, node) {
       const members = await queryMaster(node, manageMembers, read(request), request.params.duration("master_timeout"));
       const { nodes, masterNodeId = "" } = node.cluster.state;
-      const rows = members.map(({ id, name, peerUrls, clientUrls, isLearner }) => ({
+      const rows = members.map(({ id, name, peerUrls, clientUrls, isLearner, isServing }) => ({
         id,
         name,
         peer_urls: peerUrls,
         client_urls: clientUrls,
         learner: isLearner,
         started: clientUrls.length > 0,
+        serving: isServing,
       }));
       return { json: { elected_master: nodes.get(masterNodeId)?.name, members: rows } };
     },

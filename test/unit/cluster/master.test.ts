@@ -1,10 +1,11 @@
 import type { ClusterState } from "../../../node/cluster/cluster-state.js";
 import { healthOf } from "../../../node/cluster/health.js";
 import * as actions from "../../../node/cluster/master-actions.js";
+import { Master } from "../../../node/cluster/master.js";
 import { FileStateStore } from "../../../node/cluster/store/file-state-store.js";
 import { decodeState, encodeChanges } from "../../../node/cluster/store/state-codec.js";
 import type { StateStore } from "../../../node/cluster/store/state-store.js";
-import { NODE_ID, simulateCluster, uuids, type SimulatedCluster } from "../../support/cluster.js";
+import { context, NODE_ID, simulateCluster, uuids, type SimulatedCluster } from "../../support/cluster.js";
 import { Random } from "../../support/random.js";
 import { SimulatedClock } from "../../support/simulated-clock.js";
 import { SimulatedDisk } from "../../support/simulated-disk.js";
@@ -70,7 +71,8 @@ test("a restart keeps the metadata, raises the terms and drops what was transien
   const { state } = cluster.view;
   expect(state).toMatchObject({ clusterUuid: before.clusterUuid, persistentSettings: { "search.max_buckets": "5" } });
   expect(state.transientSettings).toEqual({});
-  expect(state.indices.get("a")).toEqual({ ...before.indices.get("a"), primaryTerms: [2] });
+  const inSync = [[{ allocationId: report().allocationId, nodeId: NODE_ID }]];
+  expect(state.indices.get("a")).toEqual({ ...before.indices.get("a"), primaryTerms: [2], inSync });
   expect(status()).toBe("red");
   await ask(actions.shardStarted, report());
   expect(status()).toBe("green");
@@ -126,6 +128,18 @@ test("a request for a deleted index does not land on its namesake", async () => 
   await ask(actions.createIndex, { name: "a" });
   expect(cluster.view.state.deletedIndices).toEqual(old.indexUuids);
   await expect(ask(actions.putMapping, { ...old, mapping: {} })).rejects.toMatchObject({ status: 404 });
+});
+
+test("waiting changes are listed by their source", async () => {
+  const options = { store, clock, logger: console, newId: context.newId, settings: {}, diskUsage: new Map() };
+  const master = new Master(cluster.view.state, options, () => undefined);
+  const done = Promise.all(["first", "second"].map((source) => master.submit(source, (state) => state)));
+  expect(master.pendingTasks).toMatchObject({
+    count: 2,
+    tasks: [{ source: "first" }, { source: "second", insertOrder: 2 }],
+  });
+  await clock.until(done);
+  expect(master.pendingTasks).toEqual({ count: 0, longestWaitMillis: 0, tasks: [] });
 });
 
 test("waiting ends with nothing when the time is up", async () => {

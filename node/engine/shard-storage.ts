@@ -122,10 +122,23 @@ export class ShardStorage {
     return this.translog.operationCount > 0 || this.contents.store.obsoleteBytes > 0;
   }
 
-  get stats(): Pick<WriterStats, "translog" | "seq_no" | "commit"> {
+  get stats(): Omit<WriterStats, "indexing" | "refresh" | "flush" | "merges"> {
     const { operationCount, sizeBytes } = this.translog;
     const { logs } = this.history;
+    const { store, bufferBytes, versionMapBytes } = this.contents;
+    const segmentList = store.publishedStats();
     return {
+      docs: {
+        count: segmentList.reduce((sum, { num_docs }) => sum + num_docs, 0),
+        deleted: segmentList.reduce((sum, { deleted_docs }) => sum + deleted_docs, 0),
+      },
+      store: { size_in_bytes: store.sizeBytes },
+      segments: {
+        count: segmentList.length,
+        index_writer_memory_in_bytes: bufferBytes,
+        version_map_memory_in_bytes: versionMapBytes,
+      },
+      segmentList,
       translog: {
         operations: logs.reduce((sum, log) => sum + log.lastSeqNo - log.firstSeqNo + 1, operationCount),
         size_in_bytes: logs.reduce((sum, log) => sum + log.sizeBytes, sizeBytes),

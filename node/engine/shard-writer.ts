@@ -5,6 +5,7 @@ import { Alarm } from "./alarm.js";
 import type { BufferHolder } from "./buffer-budget.js";
 import type { CompiledIndex } from "./compiled-index.js";
 import { detached } from "./find-document.js";
+import { Fuse } from "./fuse.js";
 import { MergeScheduler } from "./merge/merge-scheduler.js";
 import type {
   ForceMergeOptions,
@@ -64,7 +65,8 @@ export class ShardWriter implements BufferHolder {
   readonly #flushes = { total: 0, periodic: 0, total_time_in_millis: 0 };
   #indexingMillis = 0;
   #lastWriteAt: number;
-  #stopped: { readonly reason: TrawlError; readonly isFailure: boolean; readonly merges: Promise<void> } | undefined;
+  readonly #fuse = new Fuse((reason, cause) => this.#stop(reason, cause));
+  #mergesEnded: Promise<void> | undefined;
 
   /** Recovers the shard and publishes its first snapshot. */
   constructor(
@@ -79,7 +81,7 @@ export class ShardWriter implements BufferHolder {
     this.#primary = new Primary(this.storage, options.shard);
     this.#queue = new WriteQueue(clock, {
       index: () => this.#index,
-      execute: (batch) => this.#guard(() => this.#execute(batch)),
+      execute: (batch) => this.#fuse.guard(() => this.#execute(batch)),
       addFields: (addition) => host.addFields(addition),
       isThrottled: () => this.#merges.isBehind,
     });
@@ -88,12 +90,12 @@ export class ShardWriter implements BufferHolder {
       settings: () => this.#index.settings,
       merge: (job) => host.merge(job),
       mergeEnded: (error) => this.#mergeEnded(error),
-      fail: (error) => this.#fail(error),
+      fail: (error) => this.#fuse.fail(error),
     });
     this.#alarms = {
-      refresh: new Alarm(clock, () => this.#unattended(() => this.refresh())),
-      sync: new Alarm(clock, () => void this.storage.translog.sync().catch((error: unknown) => this.#fail(error))),
-      idle: new Alarm(clock, () => this.#unattended(() => this.#checkIdle())),
+      refresh: new Alarm(clock, () => this.#fuse.unattended(() => this.refresh())),
+      sync: new Alarm(clock, () => void this.storage.translog.sync().catch((error: unknown) => this.#fuse.fail(error))),
+      idle: new Alarm(clock, () => this.#fuse.unattended(() => this.#checkIdle())),
     };
     this.refresh();
     if (this.#merges.needsTidying || this.storage.history.logs.length > 0) this.#alarms.idle.set(IDLE_MILLIS);
@@ -109,7 +111,7 @@ export class ShardWriter implements BufferHolder {
   }
 
   get isStopped(): boolean {
-    return this.#stopped !== undefined;
+    return this.#fuse.reason !== undefined;
   }
 
   get #index(): CompiledIndex {
@@ -122,7 +124,7 @@ export class ShardWriter implements BufferHolder {
 
   /** Takes up a new mapping or new settings. */
   define(index: CompiledIndex): void {
-    this.#unattended(() => {
+    this.#fuse.unattended(() => {
       if (index.settings.refreshMillis !== this.#index.settings.refreshMillis) this.#alarms.refresh.clear();
       this.storage.index = index;
       this.#contents.tombstones.keepMillis = index.settings.tombstoneMillis;
@@ -143,7 +145,7 @@ export class ShardWriter implements BufferHolder {
   }
 
   setPeers(peers: PeerProgress): void {
-    this.#unattended(() => this.storage.setPeers(peers));
+    this.#fuse.unattended(() => this.storage.setPeers(peers));
   }
 
   /** On a primary. Settles once the batch is durable. `isAlone` says that nothing else waits for this thread. */
@@ -153,7 +155,7 @@ export class ShardWriter implements BufferHolder {
     isAlone = false,
     replication?: Replication,
   ): Promise<WriteOutcome> {
-    if (this.#stopped) throw this.#stopped.reason;
+    this.#fuse.check();
     const results = await this.#queue.add(requests, replication?.id, isAlone);
     const [, , forcedRefresh] = await Promise.all([
       replication?.replicate(),
@@ -165,7 +167,7 @@ export class ShardWriter implements BufferHolder {
 
   /** On a replica: takes the primary's next records, and settles once all that it holds is durable. */
   async append(records: Uint8Array, isAlone = false): Promise<void> {
-    this.#guard(() => {
+    this.#fuse.guard(() => {
       if (records.length === 0) return;
       this.#lastWriteAt = this.host.clock.elapsed();
       this.storage.append(records);
@@ -178,7 +180,7 @@ export class ShardWriter implements BufferHolder {
   /** Settles once searches see that operation, and tells whether it had to refresh. */
   async show(policy: RefreshPolicy, seqNo: number): Promise<boolean> {
     if (policy === "wait_for" && this.#refresher.shows(seqNo)) return false;
-    const mayWait = !this.#stopped && this.#refresher.stats.listeners < this.#index.settings.maxRefreshListeners;
+    const mayWait = !this.isStopped && this.#refresher.stats.listeners < this.#index.settings.maxRefreshListeners;
     const mustRefresh = policy === "true" || !mayWait;
     if (mustRefresh) this.refresh();
     else await this.#refresher.nextRefresh();
@@ -187,14 +189,14 @@ export class ShardWriter implements BufferHolder {
 
   /** The latest version of a document, refreshed or not. */
   get(id: string): StoredDocument | undefined {
-    return this.#guard(() => {
+    return this.#fuse.guard(() => {
       const live = this.#contents.find(id);
       return live && detached(this.#contents.read(live));
     });
   }
 
   refresh(): void {
-    this.#guard(() => {
+    this.#fuse.guard(() => {
       this.#alarms.refresh.clear();
       this.#refresher.refresh(this.#index.settings.segment);
       this.#segmentsWritten();
@@ -203,7 +205,7 @@ export class ShardWriter implements BufferHolder {
 
   /** Commits everything and starts an empty translog. It does not change what searches see. */
   flush(): void {
-    this.#guard(() => {
+    this.#fuse.guard(() => {
       if (!this.storage.hasUncommittedChanges) return;
       const startedAt = this.host.clock.elapsed();
       this.storage.flush();
@@ -215,12 +217,12 @@ export class ShardWriter implements BufferHolder {
 
   /** For when a cursor could not read the log. Other copies are then sent files in its place. */
   disownHistory(): void {
-    this.#unattended(() => this.flush());
+    this.#fuse.unattended(() => this.flush());
     this.storage.history.readableFrom = this.maxSeqNo + 1;
   }
 
   spill(): void {
-    this.#unattended(() => {
+    this.#fuse.unattended(() => {
       this.#contents.writeBuffer(this.#index.settings.segment);
       this.#segmentsWritten();
     });
@@ -229,7 +231,7 @@ export class ShardWriter implements BufferHolder {
   async forceMerge(options: ForceMergeOptions): Promise<void> {
     this.refresh();
     const merged = this.#merges.force(options);
-    this.#unattended(() => this.#merges.consider());
+    this.#fuse.unattended(() => this.#merges.consider());
     await merged;
     if (options.flush ?? true) this.flush();
     this.refresh();
@@ -237,21 +239,15 @@ export class ShardWriter implements BufferHolder {
 
   /** Nobody reads these published segments any longer. */
   release(paths: readonly string[]): void {
-    this.#unattended(() => this.#contents.store.release(paths));
+    this.#fuse.unattended(() => this.#contents.store.release(paths));
   }
 
   stats(): WriterStats {
-    if (this.#stopped) throw this.#stopped.reason;
-    const { store, counts, bufferBytes, versionMapBytes } = this.#contents;
-    const segmentList = store.publishedStats();
+    this.#fuse.check();
     return {
-      docs: {
-        count: segmentList.reduce((sum, { num_docs }) => sum + num_docs, 0),
-        deleted: segmentList.reduce((sum, { deleted_docs }) => sum + deleted_docs, 0),
-      },
-      store: { size_in_bytes: store.sizeBytes },
+      ...this.storage.stats,
       indexing: {
-        ...counts,
+        ...this.#contents.counts,
         ...this.#primary.counts,
         ...this.#queue.throttleStats,
         index_time_in_millis: Math.round(this.#indexingMillis),
@@ -259,26 +255,19 @@ export class ShardWriter implements BufferHolder {
       refresh: this.#refresher.stats,
       flush: { ...this.#flushes },
       merges: { ...this.#merges.stats },
-      segments: {
-        count: segmentList.length,
-        index_writer_memory_in_bytes: bufferBytes,
-        version_map_memory_in_bytes: versionMapBytes,
-      },
-      ...this.storage.stats,
-      segmentList,
     };
   }
 
   /** Nobody may be reading its snapshots. With `discard` it is not flushed: it is about to be deleted or rolled back. */
   async close(discard = false): Promise<void> {
     if (!discard) {
-      this.#unattended(() => {
+      this.#fuse.unattended(() => {
         this.#contents.store.release();
         if (this.storage.hasUncommittedChanges) this.storage.flush();
       });
     }
-    this.#stop(new TrawlError(503, "already_closed_exception", "the shard is closed"), discard);
-    await this.#stopped?.merges;
+    this.#fuse.blow(new TrawlError(503, "already_closed_exception", "the shard is closed"), discard);
+    await this.#mergesEnded;
   }
 
   #execute(batch: RunningBatch): JsonObject | undefined {
@@ -304,7 +293,7 @@ export class ShardWriter implements BufferHolder {
     this.#merges.isTidying = false;
     this.host.budget.update(this);
     this.host.budget.enforce();
-    if (this.#stopped) throw this.#stopped.reason;
+    this.#fuse.check();
   }
 
   #written(): void {
@@ -324,14 +313,13 @@ export class ShardWriter implements BufferHolder {
     const { translog } = this.storage;
     try {
       if (this.#index.settings.asyncSyncMillis === undefined) {
-        if (inline && !this.#stopped) translog.syncIfIdle();
+        if (inline && !this.isStopped) translog.syncIfIdle();
         await translog.sync();
       }
     } catch (error) {
-      this.#fail(error);
-      throw this.#stopped?.reason ?? error;
+      throw this.#fuse.fail(error);
     }
-    if (this.#stopped?.isFailure) throw this.#stopped.reason;
+    if (this.#fuse.isFailure) this.#fuse.check();
   }
 
   #scheduleRefresh(): void {
@@ -365,40 +353,13 @@ export class ShardWriter implements BufferHolder {
     if (this.storage.history.logs.length > 0) this.#alarms.idle.set(IDLE_MILLIS);
   }
 
-  #guard<Result>(job: () => Result): Result {
-    if (this.#stopped) throw this.#stopped.reason;
-    try {
-      return job();
-    } catch (error) {
-      throw this.#fail(error);
-    }
-  }
-
-  /** For work that nobody waits for. The host hears of a failure all the same. */
-  #unattended(job: () => void): void {
-    try {
-      if (!this.#stopped) job();
-    } catch (error) {
-      this.#fail(error);
-    }
-  }
-
-  #fail(error: unknown): TrawlError {
-    if (this.#stopped) return this.#stopped.reason;
-    const cause = TrawlError.from(error);
-    const reason = new TrawlError(503, "engine_exception", `the shard has failed: ${cause.message}`, {}, cause);
-    this.#stop(reason, true);
-    this.host.failed(cause);
-    return reason;
-  }
-
-  #stop(reason: TrawlError, isFailure: boolean): void {
-    if (this.#stopped) return;
-    this.#stopped = { reason, isFailure, merges: this.#merges.close(reason) };
+  #stop(reason: TrawlError, cause: TrawlError | undefined): void {
+    this.#mergesEnded = this.#merges.close(reason);
     for (const alarm of Object.values(this.#alarms)) alarm.clear();
     this.#queue.clear(reason);
     this.#refresher.close(reason);
     this.storage.close();
     this.host.budget.update(this);
+    if (cause) this.host.failed(cause);
   }
 }

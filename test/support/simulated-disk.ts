@@ -23,6 +23,8 @@ class Directory {
   cached: Entries = new Map();
   durable: Entries = new Map();
   unsynced: ((entries: Entries) => void)[] = [];
+  /** Its parent has not been synced since, so a power cut may bring it back. */
+  isRemoved = false;
 
   change(change: (entries: Entries) => void): void {
     change(this.cached);
@@ -47,7 +49,7 @@ export class SimulatedDisk implements Disk {
   fault: (operation: string, path: string) => Fault | undefined = () => undefined;
 
   constructor(
-    private readonly clock: Clock,
+    private readonly clock: Pick<Clock, "after">,
     private readonly random: Random,
     private readonly directories = new Map<string, Directory>(),
   ) {}
@@ -59,7 +61,9 @@ export class SimulatedDisk implements Disk {
   }
 
   afterPowerCut(): SimulatedDisk {
-    for (const directory of this.directories.values()) {
+    for (const [path, directory] of this.directories) {
+      if (directory.isRemoved && this.random.chance(0.5)) this.#forget(path);
+      directory.isRemoved = false;
       for (const change of directory.unsynced.splice(0)) if (this.random.chance(0.5)) change(directory.durable);
       directory.cached = new Map(directory.durable);
       for (const inode of directory.durable.values()) {
@@ -68,6 +72,13 @@ export class SimulatedDisk implements Disk {
       }
     }
     return this.afterCrash();
+  }
+
+  /** The files of a directory as far as they are synced. A file's bytes keep their identity until its next sync. */
+  durableFiles(path: string): Map<string, Uint8Array> {
+    const directory = this.directories.get(path);
+    const entries = directory && !directory.isRemoved ? [...directory.durable] : [];
+    return new Map(entries.map(([name, inode]) => [name, inode.durable]));
   }
 
   contents(path: string): Uint8Array {
@@ -135,15 +146,24 @@ export class SimulatedDisk implements Disk {
     this.#operate("syncDirectory", path);
     const directory = this.#directory(path);
     for (const change of directory.unsynced.splice(0)) change(directory.durable);
+    for (const [name, { isRemoved }] of this.directories) if (isRemoved && dirname(name) === path) this.#forget(name);
   }
 
   makeDirectory(path: string): void {
     this.#operate("makeDirectory", path);
-    if (!this.directories.has(path)) this.directories.set(path, new Directory());
+    for (let name = path; name !== dirname(name); name = dirname(name)) {
+      if (this.directories.get(name)?.isRemoved) this.#forget(name);
+    }
+    for (let name = path; !this.directories.has(name); name = dirname(name))
+      this.directories.set(name, new Directory());
   }
 
   list(path: string): string[] {
-    return [...(this.directories.get(path)?.cached.keys() ?? [])].sort();
+    const names = [...(this.directories.get(path)?.cached.keys() ?? [])];
+    for (const [name, { isRemoved }] of this.directories) {
+      if (!isRemoved && name !== path && dirname(name) === path) names.push(basename(name));
+    }
+    return names.sort();
   }
 
   rename(from: string, to: string): void {
@@ -157,8 +177,16 @@ export class SimulatedDisk implements Disk {
 
   remove(path: string): void {
     this.#operate("remove", path);
-    for (const name of this.directories.keys()) if (`${name}/`.startsWith(`${path}/`)) this.directories.delete(name);
+    for (const [name, directory] of this.directories) {
+      if (!isWithin(name, path)) continue;
+      directory.isRemoved = true;
+      for (const file of directory.cached.keys()) directory.change((entries) => entries.delete(file));
+    }
     this.directories.get(dirname(path))?.change((entries) => entries.delete(basename(path)));
+  }
+
+  #forget(path: string): void {
+    for (const name of this.directories.keys()) if (isWithin(name, path)) this.directories.delete(name);
   }
 
   #operate(operation: string, path: string, beforeFailing?: (fault: Fault) => void): void {
@@ -209,7 +237,7 @@ export class SimulatedDisk implements Disk {
 
   #directory(path: string): Directory {
     const directory = this.directories.get(path);
-    if (!directory) throw new Error(`ENOENT: no such directory '${path}'`);
+    if (!directory || directory.isRemoved) throw new Error(`ENOENT: no such directory '${path}'`);
     return directory;
   }
 
@@ -218,6 +246,10 @@ export class SimulatedDisk implements Disk {
     if (!inode) throw new Error(`ENOENT: no such file '${path}'`);
     return inode;
   }
+}
+
+function isWithin(path: string, directory: string): boolean {
+  return path === directory || path.startsWith(`${directory}/`);
 }
 
 function written(file: Uint8Array, { offset, bytes }: Write): Uint8Array {

@@ -1,0 +1,103 @@
+// Runs whole clusters under faults, on the build in dist/. See docs/simulation.md.
+//
+//   run.mjs                          the quick set, replays and the planted bugs
+//   run.mjs --seeds N [--from K]     N seeds, from K or 1
+//   run.mjs --seed S [--messages]    one seed, with its trace
+//   run.mjs --bug TEXT [--seed S]    the planted bugs whose names contain TEXT
+import { register } from "node:module";
+import { parseArgs } from "node:util";
+import { PLANTED_BUGS } from "./planted-bugs.mjs";
+
+const QUICK_SEEDS = 300;
+const REPLAYED_SEEDS = 10;
+const SEEDS_TO_CATCH_A_BUG = 300;
+const PROGRESS_SEEDS = 1000;
+/** A scratch vector of the engine grows once, and stays. */
+const MAX_HEAP_GROWTH_BYTES = 2 ** 20;
+
+const text = { type: "string" };
+const { values: options } = parseArgs({
+  options: { seeds: text, from: text, seed: text, bug: text, messages: { type: "boolean" } },
+});
+for (const name of ["seeds", "from", "seed"]) {
+  if (/^[1-9]\d*$/.test(options[name] ?? "1")) continue;
+  console.error(`--${name} takes a whole number from 1`);
+  process.exit(2);
+}
+const isQuickSet = !options.seeds && !options.from && !options.seed && options.bug === undefined;
+const bugs = Object.keys(PLANTED_BUGS).filter(
+  (name) => isQuickSet || (options.bug !== undefined && name.includes(options.bug)),
+);
+
+register("./hooks.mjs", import.meta.url, { data: { plantsBugs: bugs.length > 0 } });
+const { runSeed } = await import("./run-seed.js");
+const { SITUATIONS } = await import("./checks/situations.js");
+const { allocatedBytes } = await import("../../node/kernels/heap.js");
+
+function fail(message) {
+  console.log(`FAILED ${message}`);
+  process.exitCode = 1;
+}
+
+function describe({ rule, details }) {
+  return `"${rule}": ${details}`;
+}
+
+async function replay(seed) {
+  globalThis.plantedBug = bugs[0];
+  const { violation, hash, steps } = await runSeed(seed, { print: console.log, showsMessages: options.messages });
+  console.log(`seed ${seed}: ${steps} steps, trace hash ${hash.toString(16)}`);
+  if (violation) fail(describe(violation));
+}
+
+/** Returns the results' hashes, and how many seeds have reached each situation. */
+async function runSeeds(from, count) {
+  const [startedAt, heapBytes] = [process.cpuUsage(), allocatedBytes()];
+  const totals = { passed: 0, steps: 0, simulatedMillis: 0, acknowledgedWrites: 0 };
+  const hashes = new Map();
+  const reached = new Map(SITUATIONS.map((situation) => [situation, 0]));
+  for (let seed = from; seed < from + count; seed++) {
+    const result = await runSeed(seed);
+    if (result.violation) fail(`seed ${seed} ${describe(result.violation)}`);
+    for (const key of Object.keys(totals)) totals[key] += result[key] ?? Number(!result.violation);
+    for (const situation of result.reached.keys()) reached.set(situation, (reached.get(situation) ?? 0) + 1);
+    if (hashes.set(seed, result.hash).size % PROGRESS_SEEDS === 0)
+      console.log(`${totals.passed} of ${hashes.size} seeds passed so far`);
+  }
+  const { user, system } = process.cpuUsage(startedAt);
+  console.log("seeds that reached each situation:");
+  for (const [situation, seeds] of reached) console.log(`${String(seeds).padStart(7)}  ${situation}`);
+  console.log(
+    `${totals.passed} of ${count} seeds passed: ${totals.steps} steps, ${Math.round(totals.simulatedMillis / 1000)} simulated seconds, ` +
+      `${totals.acknowledgedWrites} acknowledged writes, ${Math.round((user + system) / 1000 / count)} ms of CPU a seed`,
+  );
+  const growth = allocatedBytes() - heapBytes;
+  if (growth > MAX_HEAP_GROWTH_BYTES) fail(`the wasm heap has grown by ${growth} bytes`);
+  return { hashes, reached };
+}
+
+async function catchBug(name) {
+  for (let seed = 1; seed <= SEEDS_TO_CATCH_A_BUG; seed++) {
+    globalThis.plantedBug = name;
+    const { violation } = await runSeed(seed);
+    globalThis.plantedBug = undefined;
+    if (violation && !(await runSeed(seed)).violation)
+      return console.log(`caught by seed ${seed} as "${violation.rule}": ${name}`);
+  }
+  fail(`no seed catches it when ${name}`);
+}
+
+if (options.bug !== undefined && bugs.length === 0) {
+  fail(`no planted bug has "${options.bug}" in its name`);
+} else if (options.seed) {
+  await replay(Number(options.seed));
+} else {
+  if (options.bug === undefined) {
+    const { hashes, reached } = await runSeeds(Number(options.from ?? 1), Number(options.seeds ?? QUICK_SEEDS));
+    for (const [situation, seeds] of reached) if (isQuickSet && seeds === 0) fail(`no seed reached this: ${situation}`);
+    for (const [seed, hash] of [...hashes].slice(-REPLAYED_SEEDS)) {
+      if ((await runSeed(seed)).hash !== hash) fail(`seed ${seed} does not replay exactly`);
+    }
+  }
+  for (const name of bugs) await catchBug(name);
+}

@@ -5,7 +5,7 @@ import type { Parameters } from "./route.js";
 /** From the longest. */
 export const TIME_UNITS = { d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000, ms: 1, micros: 1e-3, nanos: 1e-6 };
 
-const MEASURE = /^(.+)_(?:in_(bytes)|(?:in_)?millis)$/;
+const MEASURE = /^(.+)_in_(?:(bytes)|millis)$/;
 const MOMENTS = ["start_time", "stop_time"];
 
 export function formatDuration(millis: number): string {

@@ -47,7 +47,7 @@ async function stats({ params }: RestRequest, node: NodeServices): Promise<RestR
   });
   const describeCopy = (copy: CopyStats): JsonObject => ({
     ...sum([copy]),
-    commit: { ...copy.response.commit },
+    commit: { id: `${copy.copy.allocationId}-${copy.response.commit.generation}`, ...copy.response.commit },
     seq_no: { ...copy.response.seq_no },
   });
   const { state } = node.cluster;

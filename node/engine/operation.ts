@@ -30,8 +30,8 @@ export interface RequestId {
   readonly number: number;
   /** The session will send no lower number to this shard again. */
   readonly settledBelow: number;
-  /** An earlier attempt may have been applied. It is not logged. */
-  readonly isRetry?: boolean;
+  /** How many earlier attempts may have arrived. It is not logged. */
+  readonly retries?: number;
 }
 
 /** A batch on its way through the primary. */

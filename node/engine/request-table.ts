@@ -53,11 +53,11 @@ export class RequestTable {
   }
 
   /** The results of the batch's requests up to the last that was applied. Nothing if the table cannot tell. */
-  recall({ session: name, number, isRetry }: RequestId): WriteResult[] | undefined {
+  recall({ session: name, number, retries = 0 }: RequestId): WriteResult[] | undefined {
     const session = this.#sessions.get(name);
     const results = session?.requests.get(number);
     if (results !== undefined) return results?.flatMap(expand);
-    return number < (session?.settledBelow ?? 0) || (isRetry && number < this.#forgottenBelow) ? undefined : [];
+    return number < (session?.settledBelow ?? 0) || (retries > 0 && number < this.#forgottenBelow) ? undefined : [];
   }
 
   record(id: RequestId, { kind, replaces, version, primaryTerm, seqNo, skipped }: Operation): void {

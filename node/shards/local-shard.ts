@@ -85,7 +85,7 @@ export class LocalShard {
       stoppedAt: undefined,
       files: { total: 0, reused: 0, recovered: 0 },
       bytes: { total: 0, reused: 0, recovered: 0 },
-      operations: { total: 0, recovered: 0 },
+      operations: { totalOnStart: 0, total: 0, recovered: 0, millis: 0 },
     };
   }
 
@@ -122,7 +122,8 @@ export class LocalShard {
     this.#readers = new ShardReaders(copyId, shardId, (paths) =>
       worker.notify(actions.releaseSegments, { copyId, paths }),
     );
-    const { maxSeqNo, replayedCount } = await this.call(actions.openWriter, {
+    const startedAt = this.parts.clock.elapsed();
+    const { maxSeqNo, replayedCount: total } = await this.call(actions.openWriter, {
       shardId,
       allocationId: this.copy.allocationId!,
       options: { ...storage, directory, namePrefix: this.parts.newId() },
@@ -133,7 +134,8 @@ export class LocalShard {
     this.#acknowledgedSeqNo = -1;
     if (this.recovery.primary && this.recovery.stage === "INIT") {
       this.recovery.stage = "FINALIZE";
-      this.recovery.operations = { total: replayedCount, recovered: replayedCount };
+      const millis = Math.round(this.parts.clock.elapsed() - startedAt);
+      this.recovery.operations = { totalOnStart: total, total, recovered: total, millis };
     }
     worker.notify(actions.setPlan, { copyId, plan: this.plan });
     return maxSeqNo;

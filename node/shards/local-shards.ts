@@ -99,8 +99,7 @@ export class LocalShards {
   #replica({ shardId, allocationId }: ToReplica): Replica {
     const shard = this.#find(shardId);
     if (shard?.copy.allocationId !== allocationId) throw shardNotOpen(shardId);
-    const replica =
-      this.#replicas.get(shard) ?? new Replica(shard, this.parts.cluster, (error) => this.#fail(shard, error));
+    const replica = this.#replicas.get(shard) ?? new Replica(shard, this.parts, (error) => this.#fail(shard, error));
     this.#replicas.set(shard, replica);
     return replica;
   }
@@ -147,12 +146,13 @@ export class LocalShards {
     return meter.during(bytes, () => this.#primaryFor(request)?.write(request) ?? writeOnceKnown());
   }
 
-  #primaryFor({ shardId, schemaVersion }: shardActions.WriteShardRequest): LocalShard | undefined {
+  #primaryFor({ shardId, primaryTerm, schemaVersion }: shardActions.WriteShardRequest): LocalShard | undefined {
     const shard = this.#find(shardId);
     if (shard?.state !== "open" || this.parts.cluster.state.masterNodeId === undefined) return undefined;
     const { copy, index } = shard;
     const isUpToDate = index.mappingVersion + index.settingsVersion >= schemaVersion;
-    return copy.primary && copy.state === "started" && isUpToDate ? shard : undefined;
+    const isPrimary = copy.primary && copy.state === "started" && index.primaryTerms[shardId.shard] === primaryTerm;
+    return isPrimary && isUpToDate ? shard : undefined;
   }
 
   #listenTo(worker: Channel): void {

@@ -18,6 +18,8 @@ export interface WriteShardRequest extends ShardRequest {
   readonly batch: Uint8Array;
   readonly refresh: RefreshPolicy;
   readonly id: RequestId | undefined;
+  /** It is good only in this term, so that an attempt which was delayed cannot follow its own retry. */
+  readonly primaryTerm: number;
   /** Of the state that the sender went by. A node that is behind waits for it, unless it has all that matters. */
   readonly stateVersion: number;
   /** The sum of the index's mapping and settings versions in that state. */
@@ -87,7 +89,7 @@ export interface RecoveryProgress {
   files: { total: number; reused: number; recovered: number };
   bytes: { total: number; reused: number; recovered: number };
   /** Replayed from the copy's own log, or for `PEER` received from the primary. */
-  operations: { total: number; recovered: number };
+  operations: { totalOnStart: number; total: number; recovered: number; millis: number };
 }
 
 /** Also answered by a copy that is still initializing. */

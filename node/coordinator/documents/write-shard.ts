@@ -3,7 +3,12 @@ import { activeCopies, requiredCopies } from "../../cluster/active-shards.js";
 import type { ClusterState, IndexMetadata } from "../../cluster/cluster-state.js";
 import { indexClosed } from "../../cluster/index-resolver.js";
 import type { RefreshPolicy, RequestId } from "../../engine/operation.js";
-import { writeShard, type WriteShardRequest, type WriteShardResponse } from "../../shards/shard-actions.js";
+import {
+  shardRecovery,
+  writeShard,
+  type WriteShardRequest,
+  type WriteShardResponse,
+} from "../../shards/shard-actions.js";
 import type { NodeServices } from "../node-services.js";
 import { requestIdsOf } from "./request-ids.js";
 
@@ -27,7 +32,7 @@ interface ShardWrite {
 
 const FIRST_RETRY_MILLIS = 10;
 const MAX_RETRY_MILLIS = 250;
-const WATCH_MILLIS = 1000;
+const PROBE_MILLIS = 10_000;
 /** After one of these, the batch has certainly not been applied. */
 const NOT_DELIVERED = new Set(["no_shard_available_action_exception", "node_not_connected_exception"]);
 const INTERRUPTED = new Set([
@@ -90,35 +95,44 @@ async function waitForPrimary(write: ShardWrite, lastFailure: TrawlError | undef
 
 /**
  * The timeout does not cut short a write that a healthy primary is working on. An attempt is given up when another
- * primary has taken over, or when the time is up and there is no master who could say so.
+ * primary has taken over, or when the time is up and either the master or the primary's node cannot be heard.
  */
-async function watch(write: ShardWrite, attempt: AbortController, ended: AbortSignal): Promise<void> {
-  const { cluster } = write.node;
-  const termIn = (state: ClusterState): number | undefined =>
-    state.indices.get(write.index.name)?.primaryTerms[write.shard];
+async function watch(write: ShardWrite, nodeId: string, attempt: AbortController, ended: AbortSignal): Promise<void> {
+  const { node, index, shard } = write;
+  const { cluster, transport } = node;
+  const termIn = (state: ClusterState): number | undefined => state.indices.get(index.name)?.primaryTerms[shard];
   const term = termIn(cluster.state);
-  for (let millis = remainingMillis(write); !attempt.signal.aborted; millis = WATCH_MILLIS) {
+  let isHeard = true;
+  for (let millis = remainingMillis(write); ; millis = PROBE_MILLIS) {
     const replaced = await cluster.waitFor((state) => termIn(state) !== term, millis, ended);
     if (ended.aborted) return;
-    if (replaced || cluster.state.masterNodeId === undefined) attempt.abort();
+    if (replaced || !isHeard || cluster.state.masterNodeId === undefined) return attempt.abort();
+    isHeard = false;
+    // The node's main thread answers this at once, however busy the shard is.
+    const probe = transport.send(nodeId, shardRecovery, { shardId: { indexUuid: index.uuid, shard } }, ended);
+    probe.then(
+      () => (isHeard = true),
+      () => undefined,
+    );
   }
 }
 
 async function send(write: ShardWrite, nodeId: string, id: RequestId | undefined): Promise<WriteShardResponse> {
   const { node, index, shard, batch, options } = write;
   const { state } = node.cluster;
-  const { mappingVersion, settingsVersion } = state.indices.get(index.name) ?? index;
+  const { mappingVersion, settingsVersion, primaryTerms } = state.indices.get(index.name) ?? index;
   const request: WriteShardRequest = {
     shardId: { indexUuid: index.uuid, shard },
     batch,
     refresh: options.refresh,
     id,
+    primaryTerm: primaryTerms[shard],
     stateVersion: state.version,
     schemaVersion: mappingVersion + settingsVersion,
   };
   if (!id) return node.transport.send(nodeId, writeShard, request);
   const [attempt, ended] = [new AbortController(), new AbortController()];
-  void watch(write, attempt, ended.signal);
+  void watch(write, nodeId, attempt, ended.signal);
   try {
     return await node.transport.send(nodeId, writeShard, request, attempt.signal);
   } finally {
@@ -143,7 +157,8 @@ async function sendUntilAnswered(write: ShardWrite, firstId: RequestId | undefin
     const withdrawn = withdrawal(cluster.state, write.index);
     if (withdrawn) throw withdrawn;
     // Once the batch may have been applied, a 429 would tell the client that it is safe to send again.
-    if (id && (INTERRUPTED.has(failure.type) || (id.isRetry && failure.status === 429))) id = { ...id, isRetry: true };
+    const isUndecided = INTERRUPTED.has(failure.type) || (id?.retries !== undefined && failure.status === 429);
+    if (id && isUndecided) id = { ...id, retries: (id.retries ?? 0) + 1 };
     else if (!NOT_DELIVERED.has(failure.type) || write.batch.length === 0) throw failure;
     await cluster.waitFor((later) => later !== state, Math.min(pause, remainingMillis(write)));
     if (remainingMillis(write) === 0) throw timedOut(cluster.state, write, failure);

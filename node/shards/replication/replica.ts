@@ -1,3 +1,4 @@
+import type { Clock } from "../../base/clock.js";
 import { TrawlError } from "../../base/errors.js";
 import type { ClusterView } from "../../cluster/cluster-state.js";
 import type { FileChunk } from "../../engine/commit-transfer.js";
@@ -18,14 +19,15 @@ export class Replica {
   #session = { primaryTerm: 0, session: 0 };
   #turn: Promise<unknown> = Promise.resolve();
   #needsTombstones = true;
-  #startSeqNo = -1;
+  /** Where and when a recovery began to follow the log. */
+  #start = { seqNo: -1, at: 0 };
   /** Of the files that are on their way, by name. */
   #fileSizes = new Map<string, number>();
 
   /** `fail` gives the copy up. */
   constructor(
     private readonly shard: LocalShard,
-    private readonly cluster: ClusterView,
+    private readonly node: { readonly cluster: ClusterView; readonly clock: Clock },
     private readonly fail: (error: TrawlError) => void,
   ) {}
 
@@ -49,9 +51,10 @@ export class Replica {
           });
       }
       if (this.#isRecovering && maxSeqNo !== undefined) {
-        this.#startSeqNo = maxSeqNo;
+        const total = request.maxSeqNo - maxSeqNo;
+        this.#start = { seqNo: maxSeqNo, at: this.node.clock.elapsed() };
         shard.recovery.stage = "TRANSLOG";
-        shard.recovery.operations = { total: request.maxSeqNo - maxSeqNo, recovered: 0 };
+        shard.recovery.operations = { totalOnStart: total, total, recovered: 0, millis: 0 };
       }
       return { maxSeqNo, needsTombstones: this.#needsTombstones };
     });
@@ -62,7 +65,8 @@ export class Replica {
     // The turn ends once the writer has the records, so that the next ones can share their sync.
     const [appending] = await this.#inTurn(request, async () => {
       const hasMapping = (): boolean => shard.index.mappingVersion >= request.mappingVersion;
-      if (!hasMapping()) await this.cluster.waitFor(() => hasMapping() || shard.state === "closed", STATE_WAIT_MILLIS);
+      if (!hasMapping())
+        await this.node.cluster.waitFor(() => hasMapping() || shard.state === "closed", STATE_WAIT_MILLIS);
       this.#check(request);
       if (!hasMapping() || shard.state !== "open") throw shardNotOpen(request.shardId);
       this.#needsTombstones = false;
@@ -122,8 +126,10 @@ export class Replica {
 
   #noteProgress(maxSeqNo: number, isAwaited: boolean): void {
     const { recovery } = this.shard;
-    const recovered = maxSeqNo - this.#startSeqNo;
-    recovery.operations = { total: Math.max(recovery.operations.total, recovered), recovered };
+    const { operations } = recovery;
+    operations.recovered = maxSeqNo - this.#start.seqNo;
+    operations.total = Math.max(operations.total, operations.recovered);
+    operations.millis = Math.round(this.node.clock.elapsed() - this.#start.at);
     if (isAwaited) recovery.stage = "FINALIZE";
   }
 

@@ -12,6 +12,7 @@ import type { GroupPlan } from "./group-plan.js";
 /** How soon after the last write the replicas hear of its global checkpoint. */
 const CHECKPOINT_SYNC_MILLIS = 200;
 const MASTER_RETRY_MILLIS = 100;
+const MAX_RETRIES_REMEMBERED = 10_000;
 const ALONE: CopyCounts = { successful: 1, failed: 0 };
 
 interface Waiter {
@@ -33,6 +34,8 @@ export class ReplicationGroup implements Leader {
   readonly #waiters: Waiter[] = [];
   /** What the master is being asked for. */
   readonly #errands = new Set<string>();
+  /** By request: the latest retry that has arrived in this term. */
+  readonly #retries = new Map<string, number>();
   readonly #checkpointSync: Alarm;
   #stoppedBy: TrawlError | undefined;
 
@@ -76,6 +79,7 @@ export class ReplicationGroup implements Leader {
     id: RequestId | undefined,
   ): Promise<WriteOutcome & { readonly copies: CopyCounts }> {
     if (this.#stoppedBy || this.plan.handOverTo !== undefined) throw notPrimary(this.plan.shardId);
+    if (id && this.#isOvertaken(id)) throw retryOnPrimary(this.plan.shardId, "a later attempt has arrived first");
     let copies = ALONE;
     const replicate = (): Promise<void> | undefined =>
       this.#isAlone ? undefined : this.#replicate(refresh).then((counts) => void (copies = counts));
@@ -120,6 +124,17 @@ export class ReplicationGroup implements Leader {
   get #identity(): PrimaryRequest {
     const { shardId, allocationId, primaryTerm } = this.plan;
     return { shardId, allocationId, primaryTerm };
+  }
+
+  /** A retry that wrote nothing leaves no trace in the log. If it was told of a conflict, that answer must stay true. */
+  #isOvertaken({ session, number, retries = 0 }: RequestId): boolean {
+    if (retries === 0 && this.#retries.size === 0) return false;
+    const key = `${session}/${number}`;
+    if (retries < (this.#retries.get(key) ?? 0)) return true;
+    if (retries > 0) this.#retries.set(key, retries);
+    const [oldest] = this.#retries.keys();
+    if (this.#retries.size > MAX_RETRIES_REMEMBERED) this.#retries.delete(oldest);
+    return false;
   }
 
   #startRound(): number {

@@ -51,7 +51,7 @@ describe("a batch that is sent again gets the same results, and changes nothing"
     const results = await send(primary, batch(), idOf(1));
     const documents = documentsOf(primary);
     const next = await ways[way](primary);
-    expect(await send(next, batch(), idOf(1, { isRetry: true }))).toEqual(results);
+    expect(await send(next, batch(), idOf(1, { retries: 1 }))).toEqual(results);
     expect(documentsOf(next)).toEqual(documents);
   });
 });
@@ -69,7 +69,7 @@ test.each([1, 2, 3])("a batch of which %i records reached the new primary is fin
     outcomeOf(result.result !== "failed" && result.seqNo > received ? { ...result, primaryTerm: 2 } : result),
   );
   for (let i = 0; i < 2; i++) {
-    expect((await send(replica, requests, idOf(1, { isRetry: true }))).map(outcomeOf)).toEqual(expected);
+    expect((await send(replica, requests, idOf(1, { retries: 1 }))).map(outcomeOf)).toEqual(expected);
   }
   expect(documentsOf(replica).map(({ id }) => id)).toEqual(["generated", "b"]);
 });
@@ -119,7 +119,7 @@ describe("the table is bounded, and says so when it cannot tell", () => {
     const table = new RequestTable();
     for (let number = 0; number < 1100; number++)
       table.record(idOf(number, { session: `${number}` }), operation(number));
-    const retry = (number: number): unknown => table.recall(idOf(number, { session: "0", isRetry: true }));
+    const retry = (number: number): unknown => table.recall(idOf(number, { session: "0", retries: 1 }));
     expect([table.save().sessions.length, retry(0), retry(2000)]).toEqual([1024, undefined, []]);
   });
 });

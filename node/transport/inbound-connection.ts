@@ -17,6 +17,7 @@ export class InboundConnection implements LinkListener {
   readonly #running = new Map<number, Running>();
   readonly #cancelTimeout: Cancel;
   #isClosed = false;
+  #receivingSince: number | undefined;
 
   constructor(
     private readonly wire: Wire,
@@ -27,7 +28,17 @@ export class InboundConnection implements LinkListener {
     this.#cancelTimeout = wire.clock.after(wire.limits.handshakeMillis, () => this.close());
   }
 
+  /** A ping may be stuck behind a large request, so one that is slow to arrive is answered like a ping. */
+  receiving(): void {
+    const now = this.wire.clock.elapsed();
+    this.#receivingSince ??= now;
+    if (this.#isClosed || !this.lane || now - this.#receivingSince < this.wire.limits.silenceMillis / 4) return;
+    this.#receivingSince = now;
+    this.#write(this.wire.encode(["pong"]));
+  }
+
   received(frame: Uint8Array): void {
+    this.#receivingSince = undefined;
     if (this.#isClosed) return;
     if (this.lane === undefined && frame[0] !== WIRE_VERSION) {
       return this.#refuse(`it speaks version [${WIRE_VERSION}] of the protocol, not [${frame[0]}]`);
@@ -61,6 +72,8 @@ export class InboundConnection implements LinkListener {
       const abort = new AbortController();
       this.#running.set(id, { abort, answered: this.#answer(id, action, request, abort.signal) });
       return;
+    } else if (message[0] === "ping") {
+      return this.#write(this.wire.encode(["pong"]));
     } else if (message[0] === "cancel") {
       return this.#running.get(message[1])?.abort.abort();
     }

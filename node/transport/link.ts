@@ -13,6 +13,8 @@ export interface Link {
 export interface LinkListener {
   /** Only for a link that was dialled. Nothing is sent before it. */
   opened?(): void;
+  /** Some bytes have come. A large frame may take longer than a silent connection is given. */
+  receiving?(): void;
   received(frame: Uint8Array): void;
   closed(reason: string): void;
 }

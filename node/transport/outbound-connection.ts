@@ -4,6 +4,7 @@ import { formatBytes } from "../base/units.js";
 import { onAbort } from "./handlers.js";
 import type { Dial, Link } from "./link.js";
 import type { Hello, Message, Wire } from "./protocol.js";
+import { SilenceWatch } from "./silence-watch.js";
 import { cancelled, disconnected, notConnected } from "./transport-errors.js";
 
 export interface Destination extends Pick<Hello, "to" | "lane"> {
@@ -23,6 +24,7 @@ export class OutboundConnection {
   readonly #link: Link;
   readonly #waiting = new Map<number, Waiter>();
   readonly #cancelTimeout: Cancel;
+  readonly #silence: SilenceWatch;
   #state: "connecting" | "open" | "closed" = "connecting";
   #unsentBytes = 0;
   #lastId = 0;
@@ -35,11 +37,18 @@ export class OutboundConnection {
     private readonly onLost: () => void,
   ) {
     const { address, to, lane } = destination;
+    this.#silence = new SilenceWatch(wire.clock, wire.limits.silenceMillis, {
+      isWaiting: () => !this.isIdle,
+      ping: () => this.#write(["ping"]),
+      giveUp: (reason) => this.#lose(reason),
+    });
     this.#link = dial(address, {
       opened: () => {
         if (this.#state === "connecting") this.#write(["hello", { from: wire.identity, to, lane }]);
       },
+      receiving: () => this.#silence.heard(),
       received: (frame) => {
+        this.#silence.heard();
         const problem = this.#state === "closed" ? undefined : wire.read(frame, (message) => this.#receive(message));
         if (problem) this.#lose(problem);
       },
@@ -65,7 +74,7 @@ export class OutboundConnection {
       const stopListening = signal && onAbort(signal, () => this.#cancel(id, action));
       const isOpen = this.#state === "open";
       this.#waiting.set(id, { resolve, reject, stopListening, frame: isOpen ? undefined : frame });
-      if (isOpen) this.wire.write(this.#link, frame);
+      if (isOpen) this.#send(frame);
       else this.#unsentBytes += frame.length;
     });
   }
@@ -78,6 +87,7 @@ export class OutboundConnection {
         : notConnected(`cannot connect to ${this.#name}: ${reason}`);
     this.#state = "closed";
     this.#cancelTimeout();
+    this.#silence.stop();
     this.#link.close();
     for (const id of this.#waiting.keys()) this.#take(id)?.reject(error);
   }
@@ -97,10 +107,17 @@ export class OutboundConnection {
     this.wire.write(this.#link, this.wire.encode(message));
   }
 
+  #send(request: Uint8Array): void {
+    this.wire.write(this.#link, request);
+    this.#silence.start();
+  }
+
   #receive(message: Message): void {
     if (this.#state === "connecting") {
       if (message[0] === "welcome") return this.#open();
       if (message[0] === "refusal") return this.#lose(message[1]);
+    } else if (message[0] === "pong") {
+      return;
     } else if (message[0] === "response") {
       return this.#take(message[1])?.resolve(message[2]);
     } else if (message[0] === "failure") {
@@ -115,7 +132,7 @@ export class OutboundConnection {
     this.#cancelTimeout();
     this.wire.stats.outboundConnections++;
     for (const waiter of this.#waiting.values()) {
-      this.wire.write(this.#link, waiter.frame!);
+      this.#send(waiter.frame!);
       waiter.frame = undefined;
     }
     this.#unsentBytes = 0;

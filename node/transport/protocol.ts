@@ -30,6 +30,7 @@ export type Message =
   | readonly [kind: "hello", hello: Hello]
   | readonly [kind: "welcome"]
   | readonly [kind: "refusal", reason: string]
+  | readonly [kind: "ping" | "pong"]
   | readonly [kind: "request", id: number, action: string, request: unknown]
   | readonly [kind: "cancel", id: number]
   | readonly [kind: "response", id: number, response: unknown]
@@ -41,10 +42,17 @@ export interface Limits {
   readonly queueBytes: number;
   /** From dialling to the welcome. */
   readonly handshakeMillis: number;
+  /** While requests wait. It is longer than the master takes to fail a silent node. */
+  readonly silenceMillis: number;
 }
 
 /** A frame holds the largest body that HTTP takes, and a queue all the writes that a node lets wait. */
-export const LIMITS: Limits = { frameBytes: 1024 * MIB, queueBytes: 512 * MIB, handshakeMillis: 5000 };
+export const LIMITS: Limits = {
+  frameBytes: 1024 * MIB,
+  queueBytes: 512 * MIB,
+  handshakeMillis: 5000,
+  silenceMillis: 10_000,
+};
 
 /** What all connections of one node share. */
 export class Wire {

@@ -26,8 +26,9 @@ export interface TransportStats {
  * Typed requests between nodes. Values are plain data: Map, Set, bigint, undefined and typed arrays too. A request to
  * this node itself is a plain call, so neither side may change or transfer what the other might still use.
  *
- * Requests to one node on one lane reach its handlers in order, unless the connection breaks. Nothing times out by
- * itself. A request fails with a 503 `node_not_connected_exception` if it was certainly not delivered, and with a 503
+ * Requests to one node on one lane reach its handlers in order, unless the connection breaks. A handler may take
+ * any time, but a connection that is silent for some seconds while requests wait counts as broken.
+ * A request fails with a 503 `node_not_connected_exception` if it was certainly not delivered, and with a 503
  * `node_disconnected_exception` if it may have been. Aborting `signal` rejects at once, with a
  * `task_cancelled_exception`, and aborts the handler's signal. A request that finds its connection's queue full, or is
  * too large, is not delivered either, and fails with a 429 or a 413.

@@ -50,6 +50,10 @@ function forwardEvents(socket: WebSocket, listener: LinkListener): void {
   socket.on("close", () => listener.closed("the other end hung up"));
 }
 
+function reportProgress(stream: Socket, listener: LinkListener): void {
+  stream.prependListener("data", () => listener.receiving?.());
+}
+
 export function dialer({ tls, skipsNameCheck }: SocketOptions): Dial {
   const options: ClientOptions = {
     ...FRAMING,
@@ -61,7 +65,7 @@ export function dialer({ tls, skipsNameCheck }: SocketOptions): Dial {
   if (skipsNameCheck) (options as ConnectionOptions).checkServerIdentity = () => undefined;
   return (address, listener) => {
     const socket = new WebSocket(`${tls ? "wss" : "ws"}://${address}`, { ...options, ...tls?.() });
-    socket.on("upgrade", (response) => response.socket.setKeepAlive(true, KEEP_ALIVE_MILLIS));
+    socket.on("upgrade", (response) => reportProgress(response.socket.setKeepAlive(true, KEEP_ALIVE_MILLIS), listener));
     forwardEvents(socket, listener);
     return linkOf(socket);
   };
@@ -98,7 +102,11 @@ export async function listenForNodes(host: string, port: number, { tls, logger }
   server.on("upgrade", (request: IncomingMessage, socket: Socket, head: Buffer) => {
     // Only browsers send an origin, and they let any page open a WebSocket to loopback.
     if (!accept || request.headers.origin !== undefined) return void socket.destroy();
-    upgrader.handleUpgrade(request, socket, head, (upgraded) => forwardEvents(upgraded, accept!(linkOf(upgraded))));
+    upgrader.handleUpgrade(request, socket, head, (upgraded) => {
+      const listener = accept!(linkOf(upgraded));
+      forwardEvents(upgraded, listener);
+      reportProgress(socket, listener);
+    });
   });
   await once(server.listen(port, host), "listening");
   return {

@@ -1,5 +1,6 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
 import { illegalArgument, TrawlError } from "../base/errors.js";
+import { awaitFirstState } from "../coordinator/copies/first-state.js";
 import type { NodeServices } from "../coordinator/node-services.js";
 import { Exchange } from "./exchange.js";
 import { decodePart, parseQueryString, UrlParameters } from "./parameters.js";
@@ -8,6 +9,9 @@ import type { Parameters, RestResponse, Route } from "./route.js";
 import { Router, splitPath, type Endpoint } from "./router.js";
 
 const TYPES_WARNING = "[types removal] Specifying types in requests is deprecated; the type is taken as [_doc].";
+/** These tell how the node is doing, and so must not wait for it to join its cluster. */
+const ABOUT_THE_NODE =
+  /^\/(_cat\/?)?$|^\/(_nodes|_tasks|_cluster\/(health|state|masters)|_cat\/(health|master|cluster_manager|nodes|tasks))\b/;
 
 /** Elasticsearch answers these two with a bare string for `error`. */
 function noRoute(method: string, url: string, allowed: readonly string[]): RestResponse {
@@ -68,6 +72,9 @@ export function dispatcher(routes: readonly Route[], node: NodeServices, maxBody
       if (endpoint.typed) exchange.warn(TYPES_WARNING);
       if (hasBody(request)) exchange.body = await readBody(request, maxBodyBytes);
       else if (source !== undefined) exchange.body = bodyFromUrl(source, exchange);
+      if (node.cluster.state.version === 0 && !ABOUT_THE_NODE.test(path)) {
+        await awaitFirstState(node.cluster, exchange.signal);
+      }
       exchange.respond(await endpoint.route.handle(exchange, node));
     } catch (thrown) {
       const error = TrawlError.from(thrown);

@@ -67,7 +67,7 @@ export class Exchange implements RestRequest {
 
   respond(reply: RestResponse): void {
     const status = reply.status ?? 200;
-    if ("text" in reply) return this.#send(status, TEXT_TYPE, reply.text, reply.headers);
+    if ("text" in reply) return this.#send(status, reply.mediaType ?? TEXT_TYPE, reply.text, reply.headers);
     let json = "json" in reply ? stringifyJson(reply.json) : reply.rendered;
     const filters = this.params.list("filter_path");
     if (filters && json.length > 0) json = filterPaths(toBytes(json), filters);

@@ -35,9 +35,9 @@ export interface RestRequest {
 /** JSON that is already text, bytes, or bytes in pieces. */
 export type Rendered = string | Uint8Array | Uint8Array[];
 
-/** `text` is sent as text/plain. The status defaults to 200. */
+/** `text` is sent as `mediaType`, or else text/plain. The status defaults to 200. */
 export type RestResponse = { readonly status?: number; readonly headers?: Readonly<Record<string, string>> } & (
-  { readonly json: Json } | { readonly rendered: Rendered } | { readonly text: string }
+  { readonly json: Json } | { readonly rendered: Rendered } | { readonly text: string; readonly mediaType?: string }
 );
 
 export interface Route {

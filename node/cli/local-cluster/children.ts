@@ -19,7 +19,7 @@ interface Child extends ChildSpec {
 
 /** A node may take 10 seconds to hand over and 10 to finish its requests before it flushes. */
 const STOP_PATIENCE_MILLIS = 60_000;
-const SHOWN_LOG_LINES = 5;
+const SHOWN_LOG_LINES = 12;
 
 function lastLines(path: string): string {
   return readFileSync(path, "utf8").trimEnd().split("\n").slice(-SHOWN_LOG_LINES).join("\n");

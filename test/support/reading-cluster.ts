@@ -150,7 +150,7 @@ export class ReadingCluster {
     };
     new SearchService({
       ...node.services,
-      shards: { lease, reportDamage: ({ shard }) => node.damagedShards.push(shard) },
+      shards: { lease, failCopy: ({ shard }) => node.damagedShards.push(shard) },
     });
     serveTasks(transport, tasks);
     return node;

@@ -81,7 +81,6 @@ export async function multiGet(
   addresses: readonly DocumentAddress[],
   options: ReadOptions,
 ): Promise<(Lookup | TrawlError)[]> {
-  if (node.cluster.state.version === 0) await awaitFirstState(node.cluster);
   const results = new Array<Lookup | TrawlError>(addresses.length);
   const attempt = (item: number, step: () => void): void => {
     try {

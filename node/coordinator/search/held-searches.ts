@@ -1,7 +1,7 @@
 /** Scrolls and points in time: searches whose snapshots outlive a request. */
 import type { JsonObject } from "../../base/json.js";
+import { isDataNode } from "../../cluster/allocation/tiers.js";
 import { holdShard, releaseHolds, type HoldKind } from "../../shards/search/search-actions.js";
-import { holdsData } from "../admin/node-address.js";
 import type { NodeServices } from "../node-services.js";
 import { decodeContextId, encodeContextId } from "./context-id.js";
 import { SearchPhases, type SearchOutcome } from "./search-phases.js";
@@ -70,5 +70,5 @@ export async function releaseContexts(node: NodeServices, kind: HoldKind, ids?: 
 }
 
 function dataNodeIds({ cluster }: NodeServices): string[] {
-  return [...cluster.state.nodes.values()].filter(holdsData).map(({ id }) => id);
+  return [...cluster.state.nodes.values()].filter(isDataNode).map(({ id }) => id);
 }

@@ -5,7 +5,6 @@ import { clusterSetting } from "../../cluster/settings/cluster-settings.js";
 import { outlineSearch, type SearchOutline, type SearchSource } from "../../search/request/search-source.js";
 import type { SnapshotRequest } from "../../shards/search/search-actions.js";
 import { checkRequestTask, outlineTask } from "../../shards/search/search-tasks.js";
-import { awaitFirstState } from "../copies/first-state.js";
 import type { NodeServices } from "../node-services.js";
 import { decodeContextId, encodeContextId } from "./context-id.js";
 import { isWorthFiltering, preFilter } from "./pre-filter.js";
@@ -34,7 +33,6 @@ const MAX_RUNS = 3;
 export async function search(node: NodeServices, request: Search): Promise<SearchOutcome> {
   const { clock, cluster, settings, workers } = node;
   const startedAt = clock.elapsed();
-  if (cluster.state.version === 0) await awaitFirstState(cluster, request.task?.signal);
   const source = mayHaveLookups(request.source) ? await resolveLookups(node, request.source) : request.source;
   const outline =
     source.body.length <= MAX_INLINE_BODY

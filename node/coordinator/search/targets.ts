@@ -4,7 +4,6 @@ import { resolveIndices, type IndicesOptions } from "../../cluster/index-resolve
 import { parsePreference } from "../../cluster/preference.js";
 import { isStarting, searchShards } from "../../cluster/routing.js";
 import type { ShardRead } from "../copies/copy-reader.js";
-import { awaitFirstState } from "../copies/first-state.js";
 import type { NodeServices } from "../node-services.js";
 
 /** Which shards a request means. */
@@ -37,7 +36,6 @@ export async function selectTargets(
   selection: ShardSelection,
   signal?: AbortSignal,
 ): Promise<FreshTarget[]> {
-  if (node.cluster.state.version === 0) await awaitFirstState(node.cluster, signal);
   const targets = currentTargets(node, selection);
   const starting = targets.filter(({ read }) => isStarting(node.cluster.state, read.shardId));
   if (starting.length === 0) return targets;

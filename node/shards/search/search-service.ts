@@ -19,7 +19,7 @@ export interface SearchServiceParts extends SnapshotsParts {
   readonly transport: Transport;
   readonly workers: WorkerPool;
   readonly tasks: TaskRegistry;
-  readonly shards: Pick<LocalShards, "lease" | "reportDamage">;
+  readonly shards: Pick<LocalShards, "lease" | "failCopy">;
 }
 
 /** What a worker does for a request, and how that is listed and counted. */
@@ -141,7 +141,7 @@ export class SearchService {
       );
     } catch (error) {
       const isDamage = error instanceof TrawlError && error.type === "corrupt_index_exception";
-      if (isDamage && lease.isOpen) shards.reportDamage(lease.shardId, error);
+      if (isDamage && lease.isOpen) shards.failCopy(lease.shardId, error);
       throw error;
     } finally {
       if (gauge) stats[gauge]--;

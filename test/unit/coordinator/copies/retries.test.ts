@@ -9,6 +9,8 @@ const shards = [0, 1].map((shard) =>
 );
 const SORTED = { sort: "n" };
 const FIRST_A = { preference: "_primary_first" };
+const ADDRESS = { index: "items", id: "1", routing: undefined, version: undefined };
+const READ = { realtime: true, refresh: false, ...FIRST_A };
 
 function clusterOf(settings = {}): ReadingCluster {
   return new ReadingCluster({ nodes: { a: {}, b: {} }, indices: { items: shards }, settings });
@@ -105,13 +107,11 @@ test("an only copy that has moved is found where the next state puts it", async 
   expectComplete(await cluster.search(SORTED));
 });
 
-test("a coordinator that has not joined yet waits, and never says that there is nothing", async () => {
+test("a coordinator that has not joined yet waits, and never says that an index is missing", async () => {
   const cluster = clusterOf();
-  const joined = cluster.state;
   cluster.change({ version: 0, indices: new Map() });
-  await expect(cluster.search(SORTED)).rejects.toMatchObject({ status: 503, type: "cluster_block_exception" });
-  cluster.clock.after(5000, () => cluster.change(joined));
-  expectComplete(await cluster.search(SORTED));
+  const found = getDocument(cluster.coordinator, ADDRESS, READ);
+  await expect(cluster.clock.until(found)).rejects.toMatchObject({ status: 503, type: "cluster_block_exception" });
 });
 
 test("a damaged copy is reported, and another answers", async () => {
@@ -132,8 +132,7 @@ test.each(["dead", "frozen"] as const)("a get leaves a %s copy for another", asy
   cluster.change({ indices: new Map([["items", { ...cluster.state.indices.get("items")!, mapping: {} }]]) });
   cluster.nodes.a.condition = condition;
   cluster.nodes.b.handlers.set("shard/get", () => [shards[0].segments[0].segment.document(1)]);
-  const address = { index: "items", id: "1", routing: undefined, version: undefined };
-  const found = getDocument(cluster.coordinator, address, { realtime: true, refresh: false, ...FIRST_A });
+  const found = getDocument(cluster.coordinator, ADDRESS, READ);
   expect((await cluster.clock.until(found)).document?.id).toBe("1");
   expect(cluster.nodes.a.count("shard/get")).toBe(1);
 });

@@ -111,7 +111,6 @@ export class SystemProbe implements figures.ProcessProbe {
         heap_used_percent: percent(sum("usedBytes"), sum("limitBytes")),
         heap_committed_in_bytes: sum("committedBytes"),
         heap_max_in_bytes: sum("limitBytes"),
-        non_heap_used_in_bytes: sum("externalBytes"),
       },
       threads: { count: 1 + this.workerHeaps.length },
     };

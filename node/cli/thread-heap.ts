@@ -7,7 +7,6 @@ export interface HeapSizes {
   readonly usedBytes: number;
   readonly committedBytes: number;
   readonly limitBytes: number;
-  readonly externalBytes: number;
 }
 
 // Notifications rather than a call, which would count as the worker's load.
@@ -20,7 +19,6 @@ export function ownHeap(): HeapSizes {
     usedBytes: heap.used_heap_size,
     committedBytes: heap.total_heap_size,
     limitBytes: heap.heap_size_limit,
-    externalBytes: heap.external_memory,
   };
 }
 

@@ -127,6 +127,7 @@ test("tables agree with the statistics", async () => {
     { shards: "2", "disk.indices": String(store.size_in_bytes), node: "trawl-0" },
     { shards: "2", "disk.indices": null, node: "UNASSIGNED" },
   ]);
+  expect(await ok("GET", "/_cat/indices/books?format=yaml&h=index,pri")).toBe('- index: "books"\n  pri: "2"\n');
   expect(await ok("GET", "/_cat/nodes?h=name,master,pid")).toBe(`trawl-0 * ${node.pid}\n`);
   expect(await ok("GET", "/_cat/indices/books?pri&format=json&h=indexing.delete_total")).toEqual([
     { "indexing.delete_total": "0", "pri.indexing.delete_total": "0" },

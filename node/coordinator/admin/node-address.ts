@@ -5,5 +5,3 @@ export function nodeIp({ transportAddress, httpAddress }: NodeInfo): string | un
   const address = transportAddress ?? httpAddress;
   return address?.slice(address.indexOf("/") + 1, address.lastIndexOf(":")).replace(/[[\]]/g, "");
 }
-
-export { isDataNode as holdsData } from "../../cluster/allocation/tiers.js";

@@ -45,8 +45,6 @@ export type RuntimeStats = {
     readonly heap_used_percent: number;
     readonly heap_committed_in_bytes: number;
     readonly heap_max_in_bytes: number;
-    /** Buffers and wasm memory. */
-    readonly non_heap_used_in_bytes: number;
   };
   readonly threads: { readonly count: number };
 };

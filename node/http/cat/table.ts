@@ -92,7 +92,11 @@ function help<Row>(columns: readonly Column<Row>[]): string {
   );
 }
 
-function render<Row>(request: RestRequest, shown: readonly Shown<Row>[], rows: readonly Row[]): RestResponse {
+async function render<Row>(
+  request: RestRequest,
+  shown: readonly Shown<Row>[],
+  rows: readonly Row[],
+): Promise<RestResponse> {
   const { params } = request;
   const units: Units = {
     bytes: choiceParameter(params, "bytes", [...BYTE_UNITS, "k", "m", "g", "t", "p"]),
@@ -100,17 +104,24 @@ function render<Row>(request: RestRequest, shown: readonly Shown<Row>[], rows: r
   };
   const lines = rows.map((row) => shown.map(([, column]) => cellText(column.value(row), column, units)));
   const headers = shown.map(([header]) => header);
-  const format = choiceParameter(params, "format", ["json", "text", "txt"]);
-  if (format ? format === "json" : prefersJson(request.header("accept"))) {
-    return { json: lines.map((cells) => Object.fromEntries(cells.map((cell, i) => [headers[i], cell ?? null]))) };
+  const format =
+    choiceParameter(params, "format", ["json", "yaml", "text", "txt"]) ?? acceptedFormat(request.header("accept"));
+  if (format === "json" || format === "yaml") {
+    const json = lines.map((cells) => Object.fromEntries(cells.map((cell, i) => [headers[i], cell ?? null])));
+    if (format === "json") return { json };
+    const { stringify } = await import("yaml");
+    return {
+      text: stringify(json, { defaultStringType: "QUOTE_DOUBLE", defaultKeyType: "PLAIN" }),
+      mediaType: "application/yaml",
+    };
   }
   const numeric = shown.map(([, { value }]) => rows.some((row) => typeof value(row) === "number"));
   return { text: align(params.boolean("v") ? [headers, ...lines] : lines, numeric) };
 }
 
 /** Clients list both `text/plain` and JSON for these routes, and expect text. */
-function prefersJson(accept = ""): boolean {
-  return accept.includes("json") && !accept.includes("text/plain");
+function acceptedFormat(accept = ""): string | undefined {
+  return accept.includes("text/plain") ? undefined : ["json", "yaml"].find((format) => accept.includes(format));
 }
 
 /** Each under the name by which it was asked for. As in Elasticsearch, a name that fits no column is passed over. */

@@ -49,7 +49,13 @@ function describeRecovery(recovery: Recovery, detailed: boolean | undefined): Js
       source_throttle_time_in_millis: 0,
       target_throttle_time_in_millis: 0,
     },
-    translog: { ...operations, percent: percentDone(recovery, "operations") },
+    translog: {
+      recovered: operations.recovered,
+      total: operations.total,
+      percent: percentDone(recovery, "operations"),
+      total_on_start: operations.totalOnStart,
+      total_time_in_millis: operations.millis,
+    },
     // There is no such step: each page is checked when it is first read.
     verify_index: { check_index_time_in_millis: 0, total_time_in_millis: 0 },
   };

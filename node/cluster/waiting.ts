@@ -1,10 +1,11 @@
 import type { Cancel, Clock } from "../base/clock.js";
+import { TrawlError } from "../base/errors.js";
 
 export function sleep(clock: Clock, millis: number): Promise<void> {
   return new Promise((resolve) => clock.after(millis, resolve));
 }
 
-/** Runs `work` with a signal that aborts when the time is up. */
+/** Runs `work` with a signal that aborts when the time is up, and then throws a `timeout_exception`. */
 export async function withTimeout<Result>(
   clock: Clock,
   millis: number,
@@ -14,6 +15,10 @@ export async function withTimeout<Result>(
   const cancel = clock.after(millis, () => controller.abort());
   try {
     return await work(controller.signal);
+  } catch (error) {
+    throw controller.signal.aborted
+      ? new TrawlError(503, "timeout_exception", `no answer within [${millis}ms]`)
+      : error;
   } finally {
     cancel();
   }

@@ -90,7 +90,7 @@ export class Candidate {
       this.#suspect = undefined;
     } catch (error) {
       const earlier = this.#suspect?.lease === lease ? this.#suspect.silentProbes : 0;
-      const isSilent = TrawlError.from(error).type === "task_cancelled_exception";
+      const isSilent = TrawlError.from(error).type === "timeout_exception";
       this.#suspect = { lease, silentProbes: isSilent ? earlier + 1 : SILENT_PROBES };
     }
     if (this.unreachableLease !== lease) return false;

@@ -17,6 +17,8 @@ export function isNewer(a: Stamp, b: Stamp): boolean {
   return a.epoch === b.epoch ? a.version > b.version : a.epoch > b.epoch;
 }
 
+const RESIGNED = "it has resigned";
+
 interface Attachment {
   readonly masterNodeId: string;
   silentPings: number;
@@ -62,7 +64,8 @@ export class Follower {
 
   lose(masterNodeId: string, reason: string): void {
     if (this.#attachment?.masterNodeId !== masterNodeId) return;
-    this.#options.logger.warn({ master: this.#state.nodes.get(masterNodeId)?.name, reason }, "lost the master");
+    const level = this.node.stopping || reason === RESIGNED ? "info" : "warn";
+    this.#options.logger[level]({ master: this.#state.nodes.get(masterNodeId)?.name, reason }, "lost the master");
     this.#detach();
     this.view.apply({ ...this.#state, masterNodeId: undefined });
   }
@@ -133,7 +136,7 @@ export class Follower {
     transport.send(masterNodeId, attend, { id, incarnation }, request.signal).then(
       (dismissal) => {
         if (dismissal === "removed") this.onRemoved?.();
-        lose(dismissal === "removed" ? "it has removed this node" : "it has resigned");
+        lose(dismissal === "removed" ? "it has removed this node" : RESIGNED);
       },
       (error) => lose(TrawlError.from(error).message),
     );

@@ -35,6 +35,18 @@ export const PLANTED_BUGS = {
   "a retry is applied again": [["engine/request-table.ts", "if («results !== undefined») return", "false"]],
   "a commit is renamed into place before it is synced": [["engine/commit.ts", "«file.sync()»", "undefined"]],
   "a deposed primary may drop its successor": [["cluster/allocation/copy-changes.ts", "return «isCurrent» ?", "true"]],
+  "a copy that is not in sync becomes the primary": [
+    [
+      "cluster/allocation/choose-node.ts",
+      "const holders = «group.inSync».flatMap",
+      "[...round.nodes.keys()].map((nodeId) => ({ nodeId }))",
+    ],
+    ["cluster/allocation/deciders/source.ts", 'if («need !== "reopen"» ||', "true"],
+  ],
+  "a node deletes the data of a copy that is in sync": [
+    ["shards/local-shards.ts", 'copies?.every((copy) => «copy.state === "started"» &&', "true"],
+    ["shards/local-shards.ts", "every((entry) => «entry.nodeId !== nodeId»)", "true"],
+  ],
   "a promotion keeps the term": [
     ["cluster/allocation/shard-group.ts", "{ ...group, copies, term: «group.term + 1» }", "group.term"],
   ],

@@ -1,5 +1,5 @@
 import { Administrator } from "./administrator.js";
-import { checkRecovery, unrest } from "./checks/final-checks.js";
+import { checkRecovery, checkRepair, unrest } from "./checks/final-checks.js";
 import { checkRealtimeGets } from "./checks/realtime-gets.js";
 import { countSituations } from "./checks/situations.js";
 import { Clients, INDEX_NAMES } from "./clients.js";
@@ -13,6 +13,7 @@ import { World, type TraceOptions, type Violation } from "./world/world.js";
 const LONGEST_RUN_MILLIS = 400_000;
 const MOST_STEPS = 500_000;
 const AMBUSH_MILLIS = 300;
+const BIT_ROT_SHARE = 0.1;
 
 export interface RunResult {
   readonly violation: Violation | undefined;
@@ -83,6 +84,7 @@ async function play(stage: Stage): Promise<void> {
   await stage.sleep(11, 20);
   world.trace.note("fault", "no more follow");
   await checkRecovery(stage);
+  if (random.chance(BIT_ROT_SHARE)) await checkRepair(stage);
 }
 
 /** Keeps a few requests coming while `work` lasts. */

@@ -81,7 +81,8 @@ async function catchBug(name) {
     globalThis.plantedBug = name;
     const { violation } = await runSeed(seed);
     globalThis.plantedBug = undefined;
-    if (violation && !(await runSeed(seed)).violation)
+    // A bug that merely makes the code throw would show nothing about the checks.
+    if (violation && violation.rule !== "no internal error" && !(await runSeed(seed)).violation)
       return console.log(`caught by seed ${seed} as "${violation.rule}": ${name}`);
   }
   fail(`no seed catches it when ${name}`);
@@ -92,6 +93,8 @@ if (options.bug !== undefined && bugs.length === 0) {
 } else if (options.seed) {
   await replay(Number(options.seed));
 } else {
+  // Stack traces are a good part of the cost of a run, and a replay has them.
+  Error.stackTraceLimit = 0;
   if (options.bug === undefined) {
     const { hashes, reached } = await runSeeds(Number(options.from ?? 1), Number(options.seeds ?? QUICK_SEEDS));
     for (const [situation, seeds] of reached) if (isQuickSet && seeds === 0) fail(`no seed reached this: ${situation}`);

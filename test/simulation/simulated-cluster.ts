@@ -116,6 +116,7 @@ export class SimulatedCluster implements Surroundings {
   complained(node: SimulatedNode, thrown: unknown): void {
     for (let error: TrawlError | undefined = TrawlError.from(thrown); error; error = error.cause) {
       if (error.status !== 500 || error.message.includes("EIO")) continue;
+      if (error.type === "corrupt_index_exception" && node === this.ledger.damagedNode) continue;
       this.world.violate("no internal error", `on ${node.name}: ${error.stack ?? error.message}`);
     }
   }

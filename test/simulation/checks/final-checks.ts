@@ -1,4 +1,5 @@
 /** What must hold once the faults have stopped. */
+import type { TrawlError } from "../../../node/base/errors.js";
 import type { ShardStorage } from "../../../node/engine/shard-storage.js";
 import { shardFor } from "../../../node/cluster/routing.js";
 import { termAt } from "../../../node/engine/terms.js";
@@ -21,6 +22,31 @@ export async function checkRecovery(stage: Stage): Promise<void> {
   }
   await settle(stage);
   for (const shard of cluster.states.shards.values()) await checkShard(stage, shard);
+}
+
+/** Damages a file of a copy that has a peer. Whenever that is noticed, the copy must be rebuilt, and never served. */
+export async function checkRepair(stage: Stage): Promise<void> {
+  const { cluster, world, random } = stage;
+  const shard = cluster.anyShard();
+  if (!shard || shard.copies.length < 2) return;
+  const node = random.pick(cluster.nodesOf(shard.copies));
+  node.kill(false);
+  await cluster.until(() => !cluster.states.state.nodes.has(node.id), SETTLE_MILLIS);
+  const directory = `${node.dataPath}/indices/${shard.key}`;
+  const path = `${directory}/${random.pick(node.disk.list(directory))}`;
+  const bytes = node.disk.contents(path);
+  bytes[random.int(0, bytes.length - 1)] ^= 1 << random.int(0, 7);
+  node.disk.setContents(path, bytes);
+  cluster.ledger.damagedNode = node;
+  world.trace.note("fault", "flips a bit", () => path);
+  world.trace.reach("a file rots");
+  node.start();
+  const check = (): Promise<void> => settle(stage).then(() => checkShard(stage, cluster.states.shards.get(shard.key)!));
+  await check().catch(async (error: TrawlError) => {
+    if (error.type !== "corrupt_index_exception") throw error;
+    await stage.sleep(500, 1000);
+    await check();
+  });
 }
 
 async function settle(stage: Stage): Promise<void> {

@@ -18,6 +18,8 @@ export type Rule =
 
 /** Every operation that any primary has numbered, and the watch on those that must never be lost. */
 export class OperationLedger {
+  /** The simulator has damaged its files, so it may lack what it had. */
+  damagedNode: SimulatedNode | undefined;
   /** By shard and name. */
   readonly #operations = new Map<string, Entry>();
   /** By shard: the last permanent operation. A copy that has it has all before it. */
@@ -115,7 +117,7 @@ export class OperationLedger {
     for (const { nodeId } of shard?.inSync ?? []) {
       // A volume that was replaced took its node's id with it.
       const node = this.nodes.find(({ id }) => id === nodeId);
-      if (!node) continue;
+      if (!node || node === this.damagedNode) continue;
       const { terms, maxSeqNo, problem } = readDurableCopy(node.disk, `${node.dataPath}/indices/${key}`);
       if (maxSeqNo >= position.seqNo && termAt(terms, position.seqNo) === position.primaryTerm) continue;
       const found = problem ?? `up to ${maxSeqNo} in the terms ${JSON.stringify(terms)}`;

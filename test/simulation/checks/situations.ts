@@ -30,6 +30,7 @@ export const SITUATIONS = [
   "a new field is refused for its type",
   "a write names an index that has been re-created",
   "a node deletes a copy",
+  "a file rots",
   "the cluster stops before a new shard has started",
   "a replica is lost while etcd has no quorum",
   "a node that was removed still acts on an old state",
@@ -106,10 +107,8 @@ function noteChange(cluster: SimulatedCluster, before: ShardView, shard: ShardVi
     if (primary.allocationId === was.handOverTo) trace.reach("a primary is handed over");
     else if (primary.allocationId === was.allocationId) trace.reach("a hand-over is cancelled");
   }
-  if (
-    before.copies.some(({ state }) => state === "initializing") &&
-    shard.copies.some(({ failure }) => failure?.startsWith("replication"))
-  ) {
+  const failures = ({ copies }: ShardView): number => copies.reduce((sum, copy) => sum + (copy.failedAttempts ?? 0), 0);
+  if (before.copies.slice(1).some(({ state }) => state === "initializing") && failures(shard) > failures(before)) {
     trace.reach("a recovery fails");
   }
   if (primary.state === "unassigned") {

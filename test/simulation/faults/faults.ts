@@ -46,6 +46,15 @@ export const FAULTS: Record<string, Fault> = {
     }
   },
 
+  "connections are refused"(stage, { name }) {
+    const others = stage.cluster.nodes.filter(() => stage.random.chance(0.5));
+    return stage.hold(
+      others.map((other) =>
+        stage.random.chance(0.5) ? stage.refuse(name, other.name) : stage.refuse(other.name, name),
+      ),
+    );
+  },
+
   pause: (stage, victim) => stage.hold([stage.pause(victim)]),
 
   "one thread stalls": (stage, { process }) => stage.hold(process ? [stage.random.pick(process.threads).pause()] : []),

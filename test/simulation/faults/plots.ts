@@ -42,11 +42,9 @@ export const PLOTS: Record<string, Plot> = {
   async "a request to drop a replica arrives late"(stage, shard, [primary, replica]) {
     const { master } = stage.cluster;
     if (!replica || !master || master === primary) return;
-    const undo = stage.cut(primary.name, master.name);
-    stage.cluster.network.breakConnections(primary.name, replica.name);
-    const undos = stage.separate([primary.name], [replica.name]);
+    const undos = [stage.cut(primary.name, master.name), stage.refuse(primary.name, replica.name)];
     void stage.clients.writeTo(shard.index, shard.shard, primary);
-    await stage.hold([undo, ...undos], true);
+    await stage.hold(undos, true);
   },
 
   async "the primary dies with operations on one replica only"(stage, shard, holders) {
@@ -123,9 +121,11 @@ export const PLOTS: Record<string, Plot> = {
     await stage.cluster.nextDelivery(({ node, action }) => node === target && action.startsWith("replica/"), 2000);
     stage.clients.burst();
     await stage.sleep(0.2, 15);
-    const undos = stage.separate([primary.name], [target.name]);
-    if (stage.random.chance(0.7)) stage.cluster.network.breakConnections(primary.name, target.name);
-    await stage.hold(undos);
+    await stage.hold(
+      stage.random.chance(0.7)
+        ? [stage.refuse(primary.name, target.name)]
+        : stage.separate([primary.name], [target.name]),
+    );
   },
 
   async "the cluster dies under a new index"(stage, _, [victim]) {

@@ -44,6 +44,11 @@ export class Stage {
     return this.cluster.network.cut(from, to);
   }
 
+  refuse(from: string, to: string): Undo {
+    this.world.trace.note("fault", `refuses ${from} -> ${to}`);
+    return this.cluster.network.refuse(from, to);
+  }
+
   /** Both ways, between each of these and each of those. */
   separate(these: readonly string[], those = this.cluster.hosts.filter((host) => !these.includes(host))): Undo[] {
     return these.flatMap((one) => those.flatMap((other) => [this.cut(one, other), this.cut(other, one)]));

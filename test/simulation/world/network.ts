@@ -38,6 +38,7 @@ export class Network {
   readonly #servers = new Map<string, { readonly owner: SimulatedProcess; readonly accept: Accept }>();
   readonly #sockets = new Set<Socket>();
   readonly #cuts = new Set<readonly [from: string, to: string]>();
+  readonly #refusals = new Set<readonly [from: string, to: string]>();
   readonly #switchedOff = new Set<string>();
   readonly #held: (() => void)[] = [];
 
@@ -78,6 +79,14 @@ export class Network {
     return () => {
       if (this.#cuts.delete(cut)) this.#release();
     };
+  }
+
+  /** Like a firewall that answers with resets: connections break, and new ones fail at once. Returns what ends it. */
+  refuse(from: string, to: string): () => void {
+    const route = [from, to] as const;
+    this.#refusals.add(route);
+    this.breakConnections(from, to);
+    return () => void this.#refusals.delete(route);
   }
 
   /** Resets the connections between two hosts. Some of what is on its way is lost. */
@@ -133,7 +142,8 @@ export class Network {
       if (packet !== "reset") this.transmit(socket, "reset");
     } else if (packet === "connect") {
       const server = this.#servers.get(socket.host);
-      if (!server) return this.reset(socket);
+      const isRefused = [...this.#refusals].some(([from, to]) => from === socket.peer.host && to === socket.host);
+      if (!server || isRefused) return this.reset(socket);
       socket.owner = server.owner;
       this.#sockets.add(socket);
       this.#hand(socket, packet, server.accept);

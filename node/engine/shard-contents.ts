@@ -1,5 +1,5 @@
 import type { Disk } from "../base/disk.js";
-import { KIB } from "../base/units.js";
+import { MIB } from "../base/units.js";
 import type { ParsedDocument } from "../mapping/parsed-document.js";
 import { findInSegment } from "./find-document.js";
 import { IdTable } from "./id-table.js";
@@ -18,7 +18,7 @@ const PRIMARY_TERM = 3;
 const COLUMNS = 4;
 
 /** A smaller segment has too little text to lend a good compression dictionary. */
-const LARGE_SEGMENT_BYTES = 128 * KIB;
+const LARGE_SEGMENT_BYTES = 2 * MIB;
 
 /** Where a live document is. Valid until the next change to the shard. */
 export interface LiveDocument {

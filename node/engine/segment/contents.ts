@@ -1,3 +1,6 @@
+import type { Compression } from "./compression.js";
+import type { Codec } from "./segment-options.js";
+
 /** A segment's table of contents, stored as JSON in the file's tail. Offsets count from the start of the file. */
 export interface Contents {
   readonly docCount: number;
@@ -33,7 +36,10 @@ export interface DictionaryContents {
 }
 
 export interface StoredContents {
-  readonly codec: "default" | "best_compression";
+  readonly codec: Codec;
+  readonly method: Compression["method"];
+  readonly trialRatio?: number;
+  readonly dictionaryId: string;
   readonly dictionaryOffset: number;
   readonly dictionaryBytes: number;
   readonly blockCount: number;

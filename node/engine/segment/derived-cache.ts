@@ -16,7 +16,7 @@ let totalBytes = 0;
 /**
  * Something that is costly to work out from segments, such as decoded lengths or a map of ordinals, from a bounded
  * cache in this thread's heap. It stays in place until the innermost `withScratch` returns. `key` holds the path of
- * every segment that it depends on.
+ * every segment that it depends on, or else a hash of the contents that it was made from.
  */
 export function derived(key: string, sizeBytes: number, fill: (address: Address) => void): Address {
   const scope = currentScope();

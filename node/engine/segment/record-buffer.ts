@@ -1,7 +1,7 @@
 import { KIB, MIB } from "../../base/units.js";
 import { ByteVector } from "../../kernels/byte-vector.js";
 import { allocate, release, u32, u8, type Address } from "../../kernels/heap.js";
-import type { Records } from "./compression-dictionary.js";
+import type { Records } from "./choose-compression.js";
 import type { StoredDocument } from "./segment.js";
 import { RecordCursor, writeRecord } from "./stored-record.js";
 

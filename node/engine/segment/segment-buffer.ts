@@ -3,7 +3,7 @@ import { ByteVector } from "../../kernels/byte-vector.js";
 import { allocatedBytes, i32, u32, u8, withScratch, type Address } from "../../kernels/heap.js";
 import { segmentKernels } from "../../kernels/segment.js";
 import { Entry, type IndexedField, type ParsedDocument } from "../../mapping/parsed-document.js";
-import { chooseDictionary, NO_DICTIONARY } from "./compression-dictionary.js";
+import { chooseCompression } from "./choose-compression.js";
 import type { IdContents, StoredContents } from "./contents.js";
 import { FieldBuffer } from "./field-buffer.js";
 import { appendId, hashId, writeIds } from "./id-index.js";
@@ -135,8 +135,8 @@ export class SegmentBuffer {
   }
 
   #writeStored(file: PagedWriter, codec: Codec, docMap: Address, previous: Segment | undefined): StoredContents {
-    const inherited = previous ? readerOf(previous).stored.dictionary() : NO_DICTIONARY;
-    const writer = new StoredWriter(file, codec, chooseDictionary(this.#records, codec, inherited));
+    const inherited = previous && readerOf(previous).stored.compressionFor(codec);
+    const writer = new StoredWriter(file, codec, chooseCompression(this.#records, codec, inherited));
     const order = new Int32Array(this.docCount);
     for (let doc = 0; doc < order.length; doc++) order[docMap ? i32[(docMap >> 2) + doc] : doc] = doc;
     for (const doc of order) writer.add(this.#records.record(doc));

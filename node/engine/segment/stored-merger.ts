@@ -1,11 +1,11 @@
 import { i32, scratch, type Address } from "../../kernels/heap.js";
-import { chooseDictionary, NO_DICTIONARY, type Records } from "./compression-dictionary.js";
+import { chooseCompression, type Records } from "./choose-compression.js";
+import { METHODS } from "./compression.js";
 import type { StoredContents } from "./contents.js";
 import type { MergeInput, MergePlan } from "./merge-plan.js";
 import type { PagedWriter } from "./paged-writer.js";
 import type { Codec } from "./segment-options.js";
 import { StoredWriter } from "./stored-writer.js";
-import { CODECS } from "./compression.js";
 
 const DOCS_PER_CHECKPOINT = 1024;
 
@@ -13,8 +13,8 @@ const DOCS_PER_CHECKPOINT = 1024;
 export function mergeStored(file: PagedWriter, plan: MergePlan, codec: Codec, renew: boolean): StoredContents {
   const records = new MergedRecords(plan);
   const largest = plan.inputs.reduce((a, b) => (b.segment.sizeBytes > a.segment.sizeBytes ? b : a)).segment;
-  const dictionary = chooseDictionary(records, codec, renew ? NO_DICTIONARY : largest.stored.dictionary());
-  const writer = new StoredWriter(file, codec, dictionary);
+  const compression = chooseCompression(records, codec, renew ? undefined : largest.stored.compressionFor(codec));
+  const writer = new StoredWriter(file, codec, compression);
   if (plan.interleaved) {
     for (let doc = 0; doc < plan.docCount; doc++) {
       if (doc % DOCS_PER_CHECKPOINT === 0) plan.checkpoint();
@@ -22,8 +22,8 @@ export function mergeStored(file: PagedWriter, plan: MergePlan, codec: Codec, re
     }
   } else {
     for (const input of plan.inputs) {
-      const { stored } = input.segment;
-      appendInput(writer, plan, input, stored.contents.codec === codec && stored.dictionary().equals(dictionary));
+      const { method, dictionaryId } = input.segment.stored.contents;
+      appendInput(writer, plan, input, method === compression.method && dictionaryId === writer.dictionaryId);
     }
   }
   return writer.finish();
@@ -57,7 +57,7 @@ function keepsAll(docMap: Address, first: number, end: number): boolean {
 /** The records of the merged segment, by their new numbers. */
 class MergedRecords implements Records {
   readonly count: number;
-  /** An estimate: every block but an input's last is full. */
+  /** At least: every block but an input's last is full. */
   readonly totalBytes: number;
   /** Per document: its input and its number there. */
   readonly #origins: Address;
@@ -67,7 +67,7 @@ class MergedRecords implements Records {
     this.totalBytes = 0;
     this.#origins = scratch(8 * plan.docCount);
     for (const [input, { segment, docMap }] of plan.inputs.entries()) {
-      this.totalBytes += (segment.stored.contents.blockCount - 1) * CODECS[segment.stored.contents.codec].blockBytes;
+      this.totalBytes += (segment.stored.contents.blockCount - 1) * METHODS[segment.stored.contents.method].blockBytes;
       for (let doc = 0; doc < segment.docCount; doc++) {
         const merged = i32[(docMap >> 2) + doc];
         if (merged < 0) continue;

@@ -1,12 +1,13 @@
-import { decompressor, type Transform } from "./compression.js";
+import { METHODS, type Compression, type Decompress } from "./compression.js";
 import type { StoredContents } from "./contents.js";
 import type { PagedFile } from "./paged-file.js";
+import type { Codec } from "./segment-options.js";
 import type { StoredDocument } from "./segment.js";
 import { RecordCursor } from "./stored-record.js";
 
 export class StoredReader {
   readonly contents: StoredContents;
-  #decompress: Transform | undefined;
+  #decompress: Decompress | undefined;
   /** The block that was read last, and the document at which its cursor stands. */
   #cursor = new RecordCursor(Buffer.alloc(0));
   #firstDoc = 0;
@@ -28,8 +29,10 @@ export class StoredReader {
     return cursor.records.subarray(start, cursor.at);
   }
 
-  dictionary(): Buffer {
-    return this.#read(this.contents.dictionaryOffset, this.contents.dictionaryBytes);
+  /** For a new segment to inherit, unless the codec has changed. */
+  compressionFor(codec: Codec): Compression | undefined {
+    const { method, trialRatio } = this.contents;
+    return codec === this.contents.codec ? { method, trialRatio, dictionary: this.#dictionary() } : undefined;
   }
 
   /** With `blockCount`, the number of documents. */
@@ -63,11 +66,16 @@ export class StoredReader {
   }
 
   #load(block: number): void {
-    this.#decompress ??= decompressor(this.dictionary());
+    const { method, dictionaryId: id, dictionaryBytes: sizeBytes } = this.contents;
+    this.#decompress ??= METHODS[method].decompressor({ id, sizeBytes, read: () => this.#dictionary() });
     const [firstDoc, endDoc] = [this.firstDocOf(block), this.firstDocOf(block + 1)];
     this.#cursor = new RecordCursor(this.#decompress(this.compressedBlock(block)));
     this.#firstDoc = this.#cursorDoc = firstDoc;
     this.#endDoc = endDoc;
+  }
+
+  #dictionary(): Buffer {
+    return this.#read(this.contents.dictionaryOffset, this.contents.dictionaryBytes);
   }
 
   #read(offset: number, length: number): Buffer {

@@ -1,19 +1,21 @@
 /**
- * Stored documents: a compression dictionary, blocks of records (see stored-record.ts) that are each one zstd frame,
+ * Stored documents: a compression dictionary, blocks of records (see stored-record.ts) that are each compressed alone,
  * and two tables with an entry per block and one more for the end.
  *
  *   stored = dictionary block* firstDoc:i32* blockOffset:f64*
  */
+import { createHash } from "node:crypto";
 import { ByteVector } from "../../kernels/byte-vector.js";
-import { bytes, f64, i32, u8 } from "../../kernels/heap.js";
-import { CODECS, compressor, type Transform } from "./compression.js";
+import { f64, i32, u8 } from "../../kernels/heap.js";
+import { METHODS, type Compress, type Compression } from "./compression.js";
 import type { StoredContents } from "./contents.js";
 import type { PagedWriter } from "./paged-writer.js";
 import type { Codec } from "./segment-options.js";
 
 /** Takes every document's record in order. Nothing else may write to the file meanwhile. */
 export class StoredWriter {
-  readonly #compress: Transform;
+  readonly dictionaryId: string;
+  readonly #compress: Compress;
   readonly #dictionaryOffset: number;
   readonly #pending = ByteVector.scratch();
   readonly #firstDocs = ByteVector.scratch();
@@ -24,9 +26,11 @@ export class StoredWriter {
   constructor(
     private readonly file: PagedWriter,
     private readonly codec: Codec,
-    private readonly dictionary: Buffer,
+    private readonly compression: Compression,
   ) {
-    this.#compress = compressor(codec, dictionary);
+    const { method, dictionary } = compression;
+    this.dictionaryId = createHash("sha256").update(dictionary).digest("base64url");
+    this.#compress = METHODS[method].compressor(dictionary);
     this.#dictionaryOffset = file.position;
     file.write(dictionary);
   }
@@ -34,10 +38,10 @@ export class StoredWriter {
   add(record: Uint8Array): void {
     u8.set(record, this.#pending.append(record.length));
     this.#pendingDocs++;
-    if (this.#pending.length >= CODECS[this.codec].blockBytes) this.#compressPending();
+    if (this.#pending.length >= METHODS[this.compression.method].blockBytes) this.#compressPending();
   }
 
-  /** Takes a block of another segment with the same codec and dictionary, as it is. */
+  /** Takes a block of another segment with the same method and dictionary, as it is. */
   addCompressed(block: Uint8Array, docs: number): void {
     this.#compressPending();
     this.#writeBlock(block, docs);
@@ -49,8 +53,11 @@ export class StoredWriter {
     this.#markBoundary();
     return {
       codec: this.codec,
+      method: this.compression.method,
+      trialRatio: this.compression.trialRatio,
+      dictionaryId: this.dictionaryId,
       dictionaryOffset: this.#dictionaryOffset,
-      dictionaryBytes: this.dictionary.length,
+      dictionaryBytes: this.compression.dictionary.length,
       blockCount,
       firstDocsOffset: this.file.writeAligned(this.#firstDocs.view()),
       blockOffsetsOffset: this.file.writeAligned(this.#offsets.view()),
@@ -59,7 +66,7 @@ export class StoredWriter {
 
   #compressPending(): void {
     if (this.#pendingDocs === 0) return;
-    this.#writeBlock(this.#compress(bytes.subarray(this.#pending.data, this.#pending.end)), this.#pendingDocs);
+    this.#writeBlock(this.#compress(this.#pending.data, this.#pending.length), this.#pendingDocs);
     this.#pending.length = this.#pendingDocs = 0;
   }
 

@@ -1,5 +1,4 @@
 // Loops of matching, scoring and ranking over one window. `kernels/scoring.ts` says what each one does.
-export * from "./phrases";
 
 const WINDOW_DOCS = 4096;
 const NO_LENGTH: u32 = 255;

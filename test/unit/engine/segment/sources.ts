@@ -1,0 +1,23 @@
+import { SegmentBuffer } from "../../../../node/engine/segment/segment-buffer.js";
+import { ParsedDocument } from "../../../../node/mapping/parsed-document.js";
+
+/** Documents of made-up words, of which a few are common and many are rare. */
+export function proseSources(r, count, words = 60, vocabulary = 3000) {
+  const word = () => (Math.floor(vocabulary ** r.float()) * 7_654_321).toString(36);
+  return Array.from({ length: count }, () =>
+    JSON.stringify({ kind: "noté", body: Array.from({ length: words }, word).join(" ") }),
+  );
+}
+
+/** A segment that only stores its documents. */
+export function writeSources(disk, path, sources, codec, previous) {
+  const buffer = new SegmentBuffer();
+  const parsed = new ParsedDocument();
+  sources.forEach((text, seqNo) => {
+    const source = Buffer.from(text);
+    parsed.reset(source);
+    buffer.add(parsed, { id: String(seqNo), routing: undefined, version: 1, seqNo, primaryTerm: 1, source });
+  });
+  buffer.write(disk, path, { codec, sort: [] }, previous);
+  buffer.release();
+}

@@ -16,6 +16,8 @@ import * as actions from "./replica-actions.js";
 const MAX_BYTES_IN_FLIGHT = 8 * MIB;
 /** A session that fails is tried again after each of these in turn, and then the copy is given up. */
 const RETRY_MILLIS = [10, 40, 150, 400, 800];
+/** Writes wait meanwhile, so retries that each take long to fail, as on a link that drops everything, end sooner. */
+const RETRYING_MILLIS = 3000;
 const ANSWER_MILLIS = 30_000;
 /** For a copy that holds up no write, to replay its log or to check its files. */
 const OPENING_MILLIS = 30 * 60_000;
@@ -59,6 +61,7 @@ export class Follower {
   #session: Session | undefined;
   #sessionCount = 0;
   #failedSessions = 0;
+  #failingSince = 0;
   #cancelRetry: Cancel | undefined;
   #chase = { count: 0, seqNo: -1 };
   readonly #showing = new Set<(isShown: boolean) => void>();
@@ -241,8 +244,11 @@ export class Follower {
     const error = TrawlError.from(thrown);
     if (error.type === "stale_primary_exception") return this.leader.depose();
     this.#endSession();
+    const now = this.leader.host.clock.elapsed();
+    if (this.#failedSessions === 0) this.#failingSince = now;
     const delay = RETRY_MILLIS.at(this.#failedSessions++);
-    if (delay !== undefined && error.type !== "receive_timeout_transport_exception") {
+    const hasTime = !this.isAwaited || now - this.#failingSince < RETRYING_MILLIS;
+    if (delay !== undefined && hasTime && error.type !== "receive_timeout_transport_exception") {
       this.#cancelRetry = this.leader.host.clock.after(delay, () => this.connect());
       return;
     }

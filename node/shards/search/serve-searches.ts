@@ -17,7 +17,7 @@ import { reduceResults, summarize } from "./reduce-phase.js";
 import type { FetchedHits, WholeSearch } from "./search-actions.js";
 import * as tasks from "./search-tasks.js";
 import type { Fetching, FinalReduction, ReduceTask, ShardTask } from "./search-tasks.js";
-import { seal, unsealHits, unsealResult } from "./shard-result.js";
+import { sealHits, sealResult, unsealHits, unsealResult } from "./shard-result.js";
 
 /** A search worker's side of searching: the shards' phases, and the coordinator's reductions. */
 export function serveSearches(channel: Channel, readers: Pick<WorkerReaders, "get">, clock: Clock): void {
@@ -50,7 +50,7 @@ export function serveSearches(channel: Channel, readers: Pick<WorkerReaders, "ge
     findProspects(task, readers, new Deadline(clock, Infinity, flagOf(task))),
   );
   onShard(tasks.wholeSearchTask, (work, transfer) => searchWhole(work, clock, transfer));
-  onShard(tasks.queryTask, (work) => seal(queryPhase(work, false)));
+  onShard(tasks.queryTask, (work) => sealResult(queryPhase(work, false)));
   onShard(tasks.fetchTask, (work, transfer) => fetchHits(work, unsealHits(work.task.hits!), clock, transfer));
   // Statistics that stop short would skew every shard's scores, so the timeout does not apply to them.
   onShard(tasks.statisticsTask, (work) =>
@@ -64,7 +64,7 @@ export function serveSearches(channel: Channel, readers: Pick<WorkerReaders, "ge
   channel.handle(tasks.checkRequestTask, (source) => void parseSearchRequest(source));
   channel.handle(tasks.sumStatisticsTask, (perShard) => sumStatistics(perShard));
   channel.handle(tasks.partialReduceTask, ({ source, results }) =>
-    seal(reduceResults(parseSearchRequest(source), results.map(unsealResult))),
+    sealResult(reduceResults(parseSearchRequest(source), results.map(unsealResult))),
   );
   channel.handle(tasks.finalReduceTask, reduceFinally);
 }
@@ -101,7 +101,7 @@ function reduceFinally({ source, results, maxBuckets }: ReduceTask, transfer: Ar
   result.hits.slice(request.from).forEach((hit, rank) => {
     if (!wanted.get(order[rank])?.push(hit)) wanted.set(order[rank], [hit]);
   });
-  const hits = new Map(Array.from(wanted, ([position, own]) => [position, seal(own)]));
+  const hits = new Map(Array.from(wanted, ([position, own]) => [position, sealHits(own)]));
   const ranDry = result.shares.some(([position, offered]) => wanted.get(position)?.length === offered);
   return { summary, order, hits, ranDry };
 }

@@ -1,6 +1,6 @@
 import { deserialize, serialize } from "node:v8";
 import type { Partial } from "../../search/aggregations/aggregation.js";
-import type { ShardHit } from "../../search/sort.js";
+import type { ShardHit, SortValue } from "../../search/sort.js";
 import type { Sealed } from "./search-actions.js";
 
 /** What the query phase found on one shard, or what several such results reduce to. */
@@ -36,14 +36,41 @@ export const EMPTY_RESULT: ShardResult = {
   holdsSources: false,
 };
 
-export function seal(value: ShardResult | readonly ShardHit[]): Sealed {
-  return serialize(value);
+/** Hits as one list, which V8 serialises faster than objects: each is its address, score and sort values. */
+type FlatHits = readonly [sortKeys: number, values: readonly SortValue[]];
+
+function flatten(hits: readonly ShardHit[]): FlatHits {
+  const values: SortValue[] = [];
+  for (const { segment, doc, score, sortValues } of hits) values.push(segment, doc, score, ...sortValues);
+  return [hits.at(0)?.sortValues.length ?? 0, values];
+}
+
+function unflatten([sortKeys, values]: FlatHits): ShardHit[] {
+  const hits: ShardHit[] = [];
+  for (let at = 0; at < values.length; at += 3 + sortKeys) {
+    hits.push({
+      segment: values[at] as number,
+      doc: values[at + 1] as number,
+      score: values[at + 2] as number,
+      sortValues: values.slice(at + 3, at + 3 + sortKeys),
+    });
+  }
+  return hits;
+}
+
+export function sealResult(result: ShardResult): Sealed {
+  return serialize({ ...result, hits: flatten(result.hits) });
 }
 
 export function unsealResult(sealed: Sealed): ShardResult {
-  return deserialize(sealed) as ShardResult;
+  const result = deserialize(sealed) as Omit<ShardResult, "hits"> & { hits: FlatHits };
+  return { ...result, hits: unflatten(result.hits) };
+}
+
+export function sealHits(hits: readonly ShardHit[]): Sealed {
+  return serialize(flatten(hits));
 }
 
 export function unsealHits(sealed: Sealed): ShardHit[] {
-  return deserialize(sealed) as ShardHit[];
+  return unflatten(deserialize(sealed) as FlatHits);
 }

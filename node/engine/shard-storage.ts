@@ -53,6 +53,7 @@ export class ShardStorage {
   translog: TranslogWriter;
   /** As it is on disk. */
   #commit: Commit | undefined;
+  #flushedAt = 0;
   #globalCheckpoint: number;
   #peerCheckpoint: number;
   readonly #fromPrimary = new RecordDecoder(FROM_PRIMARY);
@@ -122,10 +123,12 @@ export class ShardStorage {
     return this.translog.operationCount > 0 || this.contents.store.obsoleteBytes > 0;
   }
 
-  get stats(): Omit<WriterStats, "indexing" | "refresh" | "flush" | "merges"> {
+  stats(millisSinceWrite: number): Omit<WriterStats, "indexing" | "refresh" | "flush" | "merges"> {
     const { operationCount, sizeBytes } = this.translog;
     const { logs } = this.history;
     const { store, bufferBytes, versionMapBytes } = this.contents;
+    const now = this.clock.now();
+    const age = logs.length > 0 ? now - logs[0].closedAt : Math.min(millisSinceWrite, now - this.#flushedAt);
     const segmentList = store.publishedStats();
     return {
       docs: {
@@ -144,6 +147,7 @@ export class ShardStorage {
         size_in_bytes: logs.reduce((sum, log) => sum + log.sizeBytes, sizeBytes),
         uncommitted_operations: operationCount,
         uncommitted_size_in_bytes: sizeBytes,
+        earliest_last_modified_age: Math.max(0, Math.round(age)),
       },
       seq_no: {
         max_seq_no: this.maxSeqNo,
@@ -254,6 +258,7 @@ export class ShardStorage {
       const justClosed = next.logs.find((log) => log.generation === generation - 1);
       if (justClosed) this.disk.syncFile(this.history.pathOf(justClosed.generation));
       this.#replaceCommit(next);
+      this.#flushedAt = this.clock.now();
       return translog;
     } catch (error) {
       translog.close();

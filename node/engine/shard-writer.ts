@@ -245,7 +245,7 @@ export class ShardWriter implements BufferHolder {
   stats(): WriterStats {
     this.#fuse.check();
     return {
-      ...this.storage.stats,
+      ...this.storage.stats(this.host.clock.elapsed() - this.#lastWriteAt),
       indexing: {
         ...this.#contents.counts,
         ...this.#primary.counts,

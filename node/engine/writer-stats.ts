@@ -18,6 +18,8 @@ export interface WriterStats {
     readonly size_in_bytes: number;
     readonly uncommitted_operations: number;
     readonly uncommitted_size_in_bytes: number;
+    /** Milliseconds since its oldest file was closed, or if that still grows, written. */
+    readonly earliest_last_modified_age: number;
   };
   readonly seq_no: {
     readonly max_seq_no: number;

@@ -119,6 +119,11 @@ export class ShardStorage {
     return Math.max(this.#globalCheckpoint, Math.min(this.localCheckpoint, this.#peerCheckpoint));
   }
 
+  /** It can roll back as far as any new primary may ask. Files from a peer may begin above the global checkpoint. */
+  get hasSafeCommit(): boolean {
+    return (this.commit.safe ?? this.commit).maxSeqNo <= this.globalCheckpoint;
+  }
+
   get hasUncommittedChanges(): boolean {
     return this.translog.operationCount > 0 || this.contents.store.obsoleteBytes > 0;
   }

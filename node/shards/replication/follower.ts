@@ -53,6 +53,8 @@ export class Follower {
   isAwaited = false;
   /** It has confirmed the whole log since it was first awaited, so it holds every acknowledged write. */
   hasCaughtUp = false;
+  /** Until it has one, it could not follow a new primary that lacks its latest operations. */
+  hasSafeCommit = false;
   /** It has answered a message that held the whole log, and that was sent in this round or later. */
   confirmedRound = -1;
   localCheckpoint: number | undefined;
@@ -199,7 +201,7 @@ export class Follower {
     if (isWhole) session.sentRound = round;
     session.sentPeers = peers;
     session.bytesInFlight += length;
-    const { maxSeqNo, localCheckpoint } = await this.#call(session, actions.append, {
+    const { maxSeqNo, localCheckpoint, hasSafeCommit } = await this.#call(session, actions.append, {
       previousSeqNo,
       previousTerm: termAt(storage.terms, previousSeqNo),
       records,
@@ -210,6 +212,7 @@ export class Follower {
     session.bytesInFlight -= length;
     this.#failedSessions = 0;
     this.localCheckpoint = localCheckpoint;
+    this.hasSafeCommit = hasSafeCommit;
     if (isWhole) this.confirmedRound = Math.max(this.confirmedRound, round);
     if (isAwaited) this.hasCaughtUp = true;
     if (!this.isAwaited && maxSeqNo >= this.#chase.seqNo) {

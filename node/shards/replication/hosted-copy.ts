@@ -57,6 +57,11 @@ export class HostedCopy {
     const { maxSeqNo } = storage;
     await appended;
     if (refresh) writer.refresh();
-    return { maxSeqNo, localCheckpoint: storage.localCheckpoint };
+    // By now this copy may lead a later term, whose operations are not the sender's.
+    return {
+      maxSeqNo,
+      localCheckpoint: Math.min(storage.localCheckpoint, maxSeqNo),
+      hasSafeCommit: storage.hasSafeCommit,
+    };
   }
 }

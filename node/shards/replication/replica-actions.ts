@@ -50,6 +50,7 @@ export interface Append {
 export interface Appended {
   readonly maxSeqNo: number;
   readonly localCheckpoint: number;
+  readonly hasSafeCommit: boolean;
 }
 
 export const align = defineAction<ToReplica & Align, Aligned>("replica/align");

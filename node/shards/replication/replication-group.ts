@@ -167,19 +167,24 @@ export class ReplicationGroup implements Leader {
     return followers.length === 0 ? Infinity : 1 + Math.min(globalCheckpoint, ...(positions as number[]));
   }
 
-  /** In sync, but not assigned. They stay so until a write has to be acknowledged without them. */
+  /** In sync, but not assigned. They stay so until a write or a recovery has to go on without them. */
   #absentCopies(): string[] {
     return this.plan.inSync.filter((id) => !this.#followers.has(id));
   }
 
   #copiesToDrop(): string[] {
     const failed = [...this.#followers].filter(([, { failure }]) => failure).map(([id]) => id);
-    return this.#waiters.length > 0 ? [...failed, ...this.#absentCopies()] : failed;
+    // Absent copies hold back the global checkpoint, which a recovery may be waiting for.
+    const isRecoveryHeldUp = [...this.#followers.values()].some(
+      (follower) => follower.hasCaughtUp && !follower.hasSafeCommit,
+    );
+    return this.#waiters.length > 0 || isRecoveryHeldUp ? [...failed, ...this.#absentCopies()] : failed;
   }
 
   #needsMarking(follower: Follower): boolean {
     const { allocationId } = follower.replica;
-    const isCandidate = follower.hasCaughtUp && !follower.failure && this.#followers.has(allocationId);
+    const isCandidate =
+      follower.hasCaughtUp && follower.hasSafeCommit && !follower.failure && this.#followers.has(allocationId);
     return isCandidate && !this.plan.inSync.includes(allocationId);
   }
 

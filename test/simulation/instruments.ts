@@ -45,6 +45,23 @@ export async function withInstruments<Result>(
   // The next id is far from the last in time, so it gets a new prefix whatever ran before.
   generateId(-1e12 * world.random.float());
 
+  // The engine's weak caches would outlive the run, and a replay would find in them what it has yet to make.
+  const referents = new Map<object, object>();
+  restores.push(() => referents.clear());
+  replace(
+    globalThis,
+    "WeakRef",
+    class {
+      constructor(target: object) {
+        referents.set(this, target);
+      }
+
+      deref(): object | undefined {
+        return referents.get(this);
+      }
+    },
+  );
+
   // All simulated processes share one heap, and one that is killed frees nothing.
   const buffers = new Set<SegmentBuffer>();
   watch(SegmentBuffer.prototype, "add", (buffer) => buffers.add(buffer));

@@ -18,7 +18,7 @@ export const PLANTED_BUGS = {
   ],
   "a copy joins the in-sync set before it has caught up": [
     [GROUP, "for (const follower of «awaited») if", "followers"],
-    [GROUP, "const isCandidate = «follower.hasCaughtUp»", "true"],
+    [GROUP, "const isCandidate = «follower.hasCaughtUp && follower.hasSafeCommit»", "true"],
   ],
   "the global checkpoint is not sent when writes stop": [
     [GROUP, "«this.#checkpointSync.set(CHECKPOINT_SYNC_MILLIS)»", "undefined"],

@@ -15,6 +15,13 @@ const MOST_STEPS = 500_000;
 const AMBUSH_MILLIS = 300;
 const BIT_ROT_SHARE = 0.1;
 
+export const TROUBLES = [...Object.keys(FAULTS), ...Object.keys(PLOTS)];
+
+export interface RunOptions extends TraceOptions {
+  /** The faults and plots that the seed may choose from. */
+  readonly troubleNames?: readonly string[];
+}
+
 export interface RunResult {
   readonly violation: Violation | undefined;
   readonly hash: number;
@@ -25,7 +32,7 @@ export interface RunResult {
 }
 
 /** One cluster's life: it starts, suffers faults under writes, and has to recover. The seed decides everything. */
-export function runSeed(seed: number, options?: TraceOptions): Promise<RunResult> {
+export function runSeed(seed: number, { troubleNames = TROUBLES, ...options }: RunOptions = {}): Promise<RunResult> {
   const world = new World(seed, options);
   const { scheduler, trace } = world;
   return withInstruments(world, async (observe) => {
@@ -36,7 +43,7 @@ export function runSeed(seed: number, options?: TraceOptions): Promise<RunResult
     countSituations(stage);
     let isOver = false;
     const crashed = (error: unknown): void => world.violate("no internal error", String((error as Error).stack));
-    void play(stage)
+    void play(stage, troubleNames)
       .catch(crashed)
       .then(() => (isOver = true));
     scheduler.after(LONGEST_RUN_MILLIS, () =>
@@ -63,7 +70,7 @@ export function runSeed(seed: number, options?: TraceOptions): Promise<RunResult
   });
 }
 
-async function play(stage: Stage): Promise<void> {
+async function play(stage: Stage, troubleNames: readonly string[]): Promise<void> {
   const { cluster, clients, admin, world, random } = stage;
   for (const node of cluster.nodes) node.start();
   await cluster.until(() => unrest(stage) === undefined, 5000);
@@ -71,7 +78,7 @@ async function play(stage: Stage): Promise<void> {
   if (random.chance(0.9)) await cluster.until(() => unrest(stage) === undefined, 2000);
 
   // A few kinds of trouble, repeated, go deeper than a little of everything.
-  const mix = world.shuffled([...Object.keys(FAULTS), ...Object.keys(PLOTS)]).slice(0, random.int(2, 6));
+  const mix = world.shuffled(troubleNames).slice(0, random.int(2, 6));
   const troubles: Promise<void>[] = [];
   for (let count = random.int(2, 5); count > 0; count--) {
     const trouble = cause(stage, random.pick(mix));

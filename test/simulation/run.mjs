@@ -4,6 +4,7 @@
 //   run.mjs --seeds N [--from K]     N seeds, from K or 1
 //   run.mjs --seed S [--messages]    one seed, with its trace
 //   run.mjs --bug TEXT [--seed S]    the planted bugs whose names contain TEXT
+//   run.mjs ... --only PATTERN       only the faults and plots whose names match
 import { register } from "node:module";
 import { parseArgs } from "node:util";
 import { PLANTED_BUGS } from "./planted-bugs.mjs";
@@ -17,22 +18,28 @@ const MAX_HEAP_GROWTH_BYTES = 2 ** 20;
 
 const text = { type: "string" };
 const { values: options } = parseArgs({
-  options: { seeds: text, from: text, seed: text, bug: text, messages: { type: "boolean" } },
+  options: { seeds: text, from: text, seed: text, bug: text, only: text, messages: { type: "boolean" } },
 });
 for (const name of ["seeds", "from", "seed"]) {
   if (/^[1-9]\d*$/.test(options[name] ?? "1")) continue;
   console.error(`--${name} takes a whole number from 1`);
   process.exit(2);
 }
-const isQuickSet = !options.seeds && !options.from && !options.seed && options.bug === undefined;
+const isQuickSet = Object.keys(options).length === 0;
 const bugs = Object.keys(PLANTED_BUGS).filter(
   (name) => isQuickSet || (options.bug !== undefined && name.includes(options.bug)),
 );
 
 register("./hooks.mjs", import.meta.url, { data: { plantsBugs: bugs.length > 0 } });
-const { runSeed } = await import("./run-seed.js");
+const { runSeed: runWith, TROUBLES } = await import("./run-seed.js");
 const { SITUATIONS } = await import("./checks/situations.js");
 const { allocatedBytes } = await import("../../node/kernels/heap.js");
+
+const troubleNames = TROUBLES.filter((name) => new RegExp(options.only ?? "").test(name));
+
+function runSeed(seed, traceOptions) {
+  return runWith(seed, { troubleNames, ...traceOptions });
+}
 
 function fail(message) {
   console.log(`FAILED ${message}`);
@@ -90,6 +97,8 @@ async function catchBug(name) {
 
 if (options.bug !== undefined && bugs.length === 0) {
   fail(`no planted bug has "${options.bug}" in its name`);
+} else if (troubleNames.length === 0) {
+  fail(`no fault matches "${options.only}": there are ${TROUBLES.join("; ")}`);
 } else if (options.seed) {
   await replay(Number(options.seed));
 } else {

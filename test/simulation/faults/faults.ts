@@ -55,6 +55,15 @@ export const FAULTS: Record<string, Fault> = {
     );
   },
 
+  async "messages outlive their connections"(stage, { name }) {
+    const { network, nodes } = stage.cluster;
+    const resets = nodes.map((other) => network.strand(name, other.name, stage.world.span(20, 6000)));
+    stage.clients.burst();
+    await stage.sleep(2, 50);
+    for (const reset of resets) reset();
+    await stage.hold([]);
+  },
+
   pause: (stage, victim) => stage.hold([stage.pause(victim)]),
 
   "one thread stalls": (stage, { process }) => stage.hold(process ? [stage.random.pick(process.threads).pause()] : []),

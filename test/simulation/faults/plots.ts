@@ -98,6 +98,17 @@ export const PLOTS: Record<string, Plot> = {
     await stage.hold(undos, false);
   },
 
+  async "a write arrives after its own retry"(stage, shard, [primary]) {
+    const coordinator = stage.otherThan(primary);
+    await stage.clients.writeTo(shard.index, shard.shard, coordinator);
+    const reset = stage.cluster.network.strand(coordinator.name, primary.name, stage.world.span(50, 1000));
+    for (let i = stage.random.int(1, 4); i > 0; i--) void stage.clients.request(coordinator);
+    await stage.sleep(1, 5);
+    reset();
+    await stage.sleep(20, 50);
+    await stage.hold([], false);
+  },
+
   async "a copy moves"(stage, shard, holders) {
     stage.admin.move(shard, stage.random.pick([holders[0], ...holders]));
     for (let i = 0; i < 8; i++) await stage.sleep(1, 15).then(() => void stage.clients.request());

@@ -15,6 +15,8 @@ class Socket implements Link {
   owner: SimulatedProcess | undefined;
   listener: LinkListener | undefined;
   isClosed = false;
+  /** What is sent from here arrives no earlier. */
+  stalledUntil = 0;
   /** Sent from here and not yet arrived, and arrived here and not yet read. */
   readonly outgoing: Packet[] = [];
   readonly incoming: Packet[] = [];
@@ -89,6 +91,21 @@ export class Network {
     return () => void this.#refusals.delete(route);
   }
 
+  /**
+   * Stalls the connections that one host has opened to another. Returns what resets them at that end alone, so that
+   * what was sent arrives after its sender has given up on it and has connected anew.
+   */
+  strand(from: string, to: string, millis: number): () => void {
+    const sockets = [...this.#sockets].filter(({ host, peer }) => host === from && peer.host === to);
+    for (const socket of sockets) socket.stalledUntil = this.world.scheduler.time + millis;
+    return () => {
+      for (const socket of sockets) {
+        this.reset(socket);
+        this.#hand(socket, "reset");
+      }
+    };
+  }
+
   /** Resets the connections between two hosts. Some of what is on its way is lost. */
   breakConnections(a: string, b: string, share = 1): void {
     for (const socket of [...this.#sockets]) {
@@ -113,10 +130,14 @@ export class Network {
 
   transmit(from: Socket, packet: Packet): void {
     from.outgoing.push(packet);
-    this.carry(from.host, from.peer.host, () => {
+    const { scheduler } = this.world;
+    const arrive = (): void => {
+      if (scheduler.time < from.stalledUntil)
+        return void scheduler.after(from.stalledUntil - scheduler.time + 1, arrive);
       const next = from.outgoing.shift();
       if (next) this.#arrive(from.peer, next);
-    });
+    };
+    this.carry(from.host, from.peer.host, arrive);
   }
 
   reset(socket: Socket): void {

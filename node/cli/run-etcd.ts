@@ -21,7 +21,8 @@ export async function runEtcd(options: ServeOptions): Promise<number> {
   const { settings } = await loadSettings(options);
   requireEtcd();
   const logger = await createLogger(String(settings["logger.level"]));
-  const token = `${String(settings["cluster.name"])}-${String(settings["cluster.found"])}`;
+  // Members that found together must agree on the token, and each may have a permission of its own.
+  const token = String(settings["etcd.founders" in settings ? "cluster.name" : "cluster.found"]);
   const founding = hasPermission(settings) ? foundingOf(settings, token) : undefined;
   const stopped = stopSignal().then(() => undefined);
   const flags = await Promise.race([etcdFlags(settings, founding, logger), stopped]);

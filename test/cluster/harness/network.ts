@@ -42,18 +42,18 @@ export class Network {
 
   /** Drops all packets from and to a host. Its link stays up, so nobody is told. */
   isolate(host: string): void {
-    ip(`-n ${this.#switch} link set ${host} nomaster`);
+    ip(`-n ${this.#switch} link set dev ${host} nomaster`);
   }
 
   /** Drops packets between two hosts, while both still reach the others. */
   separate(first: string, second: string): void {
-    for (const host of [first, second]) ip(`-n ${this.#switch} link set ${host} type bridge_slave isolated on`);
+    for (const host of [first, second]) ip(`-n ${this.#switch} link set dev ${host} type bridge_slave isolated on`);
   }
 
   heal(): void {
     for (const host of this.hosts) {
-      ip(`-n ${this.#switch} link set ${host} master hub`);
-      ip(`-n ${this.#switch} link set ${host} type bridge_slave isolated off`);
+      ip(`-n ${this.#switch} link set dev ${host} master hub`);
+      ip(`-n ${this.#switch} link set dev ${host} type bridge_slave isolated off`);
     }
   }
 
@@ -70,7 +70,7 @@ export class Network {
     ip(`-n ${this.#switch} link add hub up type bridge`);
     for (const host of this.hosts) {
       const namespace = this.#namespace(host);
-      ip(`-n ${this.#switch} link add ${host} up master hub type veth peer name eth0 netns ${namespace}`);
+      ip(`-n ${this.#switch} link add name ${host} up master hub type veth peer name eth0 netns ${namespace}`);
       ip(`-n ${namespace} address add ${this.address(host)}/24 dev eth0`);
       for (const link of ["lo", "eth0"]) ip(`-n ${namespace} link set ${link} up`);
     }

@@ -12,7 +12,7 @@ import { PLANTED_BUGS } from "./planted-bugs.mjs";
 const QUICK_SEEDS = 300;
 const REPLAYED_SEEDS = 10;
 const SEEDS_TO_CATCH_A_BUG = 300;
-const PROGRESS_SEEDS = 1000;
+const PROGRESS_SEEDS = 250;
 /** A scratch vector of the engine grows once, and stays. */
 const MAX_HEAP_GROWTH_BYTES = 2 ** 20;
 

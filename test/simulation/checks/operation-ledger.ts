@@ -62,6 +62,14 @@ export class OperationLedger {
     return this.#operations.get(`${key} ${nameOf(position)}`);
   }
 
+  /** Whether any primary has deleted the document with this sequence number or a later one. */
+  hasDelete(key: string, id: string, fromSeqNo: number): boolean {
+    return [...this.#operations].some(
+      ([name, entry]) =>
+        name.startsWith(`${key} `) && entry.id === id && entry.source === undefined && entry.seqNo >= fromSeqNo,
+    );
+  }
+
   /** The operations of a copy, oldest first. */
   historyOf(key: string, { terms, maxSeqNo }: Pick<ShardStorage, "terms" | "maxSeqNo">): LoggedOperation[] {
     const history: LoggedOperation[] = [];

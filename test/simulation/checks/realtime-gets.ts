@@ -20,11 +20,9 @@ export function checkRealtimeGets({ cluster, clients, world }: Stage): void {
       }
       const writes = clients.writes.filter((write) => write.indexUuid === shardId.indexUuid && write.id === id);
       for (const write of isInSync && realtime ? writes : []) {
-        const { outcome, kind, answeredAt } = write;
+        const { outcome, answeredAt } = write;
         if (outcome?.kind !== "acknowledged" || answeredAt >= arrivedAt) continue;
-        const mayBeDeleted =
-          kind === "delete" || writes.some((other) => other.kind === "delete" && other.answeredAt >= write.sentAt);
-        if (document ? document.seqNo >= outcome.seqNo : mayBeDeleted) continue;
+        if (document ? document.seqNo >= outcome.seqNo : cluster.ledger.hasDelete(key, id, outcome.seqNo)) continue;
         const served = document ? nameOf(document) : "nothing";
         world.violate("a get sees acknowledged writes", `${node.name} served ${served} after ${describeWrite(write)}`);
       }

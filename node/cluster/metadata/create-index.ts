@@ -38,7 +38,7 @@ export function addIndex(state: ClusterState, request: CreateIndexRequest, conte
 }
 
 function buildIndex(state: ClusterState, request: CreateIndexRequest, context: ChangeContext): IndexMetadata {
-  const { now, newId, nodeSettings } = context;
+  const { now, newId } = context;
   const { name } = request;
   const templates = layersForIndex(state, name, request.settings?.["index.hidden"] === "true");
   const { settings, mapping, aliases } = composeIndex(name, [...templates, request]);
@@ -54,7 +54,6 @@ function buildIndex(state: ClusterState, request: CreateIndexRequest, context: C
     routingShards: Number(settings["index.number_of_routing_shards"] ?? defaultRoutingShards(numberOfShards)),
     settings: {
       "index.creation_date": String(now),
-      ...("index.codec" in nodeSettings && { "index.codec": nodeSettings["index.codec"] }),
       ...settings,
       "index.number_of_shards": String(numberOfShards),
       "index.number_of_replicas": String(numberOfReplicas),

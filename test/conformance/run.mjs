@@ -9,7 +9,7 @@ import { parseArgs } from "node:util";
 import { run, serve } from "../support/serve.mjs";
 
 const LIST = join(import.meta.dirname, "passing.txt");
-const LEAST_CORE_SHARE = 0.7;
+const LEAST_SHARES = { core: 0.7, cluster: 0.6 };
 const SETTINGS = { "action.destructive_requires_name": false, "node.attr.testattr": "test" };
 
 async function runSuite(suite, work) {
@@ -54,6 +54,7 @@ const byName = new Map(results.map((result) => [nameOf(result), result]));
 const listed = readFileSync(LIST, "utf8").split("\n").filter(Boolean);
 const broken = listed.filter((name) => byName.get(name)?.status !== "passed");
 for (const name of broken) console.log(`FAIL ${name}\n     ${byName.get(name)?.message ?? "not in the suite"}`);
-if (shares.get("core") < LEAST_CORE_SHARE) broken.push("the share of core tests that pass");
-console.log(`${listed.length - broken.length} passed, ${broken.length} failed`);
-process.exitCode = broken.length > 0 ? 1 : 0;
+const short = Object.keys(LEAST_SHARES).filter((tier) => !(shares.get(tier) >= LEAST_SHARES[tier]));
+for (const tier of short) console.log(`FAIL under ${100 * LEAST_SHARES[tier]}% of the ${tier} tests pass`);
+console.log(`${listed.length - broken.length} passed, ${broken.length + short.length} failed`);
+process.exitCode = broken.length + short.length > 0 ? 1 : 0;

@@ -9,9 +9,10 @@ import { register } from "node:module";
 import { parseArgs } from "node:util";
 import { PLANTED_BUGS } from "./planted-bugs.mjs";
 
-const QUICK_SEEDS = 300;
+const QUICK_SEEDS = 150;
 const REPLAYED_SEEDS = 10;
-const SEEDS_TO_CATCH_A_BUG = 300;
+/** For reaching a situation or catching a bug. Any change to the code deals the seeds anew, so there is room to spare. */
+const MOST_SEEDS_TO_SEARCH = 1000;
 const PROGRESS_SEEDS = 250;
 /** A scratch vector of the engine grows once, and stays. */
 const MAX_HEAP_GROWTH_BYTES = 2 ** 20;
@@ -60,23 +61,26 @@ async function replay(seed) {
 /** Returns the results' hashes, and how many seeds have reached each situation. */
 async function runSeeds(from, count) {
   const [startedAt, heapBytes] = [process.cpuUsage(), allocatedBytes()];
-  const totals = { passed: 0, steps: 0, simulatedMillis: 0, acknowledgedWrites: 0 };
+  let passed = 0;
+  const totals = { steps: 0, simulatedMillis: 0, acknowledgedWrites: 0 };
   const hashes = new Map();
   const reached = new Map(SITUATIONS.map((situation) => [situation, 0]));
-  for (let seed = from; seed < from + count; seed++) {
+  const isSearching = () => isQuickSet && hashes.size < MOST_SEEDS_TO_SEARCH && [...reached.values()].includes(0);
+  for (let seed = from; seed < from + count || isSearching(); seed++) {
     const result = await runSeed(seed);
     if (result.violation) fail(`seed ${seed} ${describe(result.violation)}`);
-    for (const key of Object.keys(totals)) totals[key] += result[key] ?? Number(!result.violation);
+    else passed++;
+    for (const key of Object.keys(totals)) totals[key] += result[key];
     for (const situation of result.reached.keys()) reached.set(situation, (reached.get(situation) ?? 0) + 1);
     if (hashes.set(seed, result.hash).size % PROGRESS_SEEDS === 0)
-      console.log(`${totals.passed} of ${hashes.size} seeds passed so far`);
+      console.log(`${passed} of ${hashes.size} seeds passed so far`);
   }
   const { user, system } = process.cpuUsage(startedAt);
   console.log("seeds that reached each situation:");
   for (const [situation, seeds] of reached) console.log(`${String(seeds).padStart(7)}  ${situation}`);
   console.log(
-    `${totals.passed} of ${count} seeds passed: ${totals.steps} steps, ${Math.round(totals.simulatedMillis / 1000)} simulated seconds, ` +
-      `${totals.acknowledgedWrites} acknowledged writes, ${Math.round((user + system) / 1000 / count)} ms of CPU a seed`,
+    `${passed} of ${hashes.size} seeds passed: ${totals.steps} steps, ${Math.round(totals.simulatedMillis / 1000)} simulated seconds, ` +
+      `${totals.acknowledgedWrites} acknowledged writes, ${Math.round((user + system) / 1000 / hashes.size)} ms of CPU a seed`,
   );
   const growth = allocatedBytes() - heapBytes;
   if (growth > MAX_HEAP_GROWTH_BYTES) fail(`the wasm heap has grown by ${growth} bytes`);
@@ -84,7 +88,7 @@ async function runSeeds(from, count) {
 }
 
 async function catchBug(name) {
-  for (let seed = 1; seed <= SEEDS_TO_CATCH_A_BUG; seed++) {
+  for (let seed = 1; seed <= MOST_SEEDS_TO_SEARCH; seed++) {
     globalThis.plantedBug = name;
     const { violation } = await runSeed(seed);
     globalThis.plantedBug = undefined;

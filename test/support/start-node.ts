@@ -1,14 +1,12 @@
-import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { request as httpRequest, type IncomingHttpHeaders, type IncomingMessage, type RequestOptions } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
-import { fileURLToPath } from "node:url";
+import { serve } from "./serve.mjs";
 
-export const TRAWL = fileURLToPath(new URL("../../dist/node/cli/trawl.js", import.meta.url));
+export { TRAWL } from "./serve.mjs";
 
 export interface Reply {
   readonly status: number;
@@ -79,28 +77,15 @@ export async function send(
 /** A real node from dist/, on a free port. Any still running after the test file are killed. */
 export async function startNode(options: { data?: string; settings?: Record<string, string> } = {}): Promise<TestNode> {
   const data = options.data ?? scratchDirectory();
-  const settings = Object.entries(options.settings ?? {}).flatMap(([name, value]) => ["-E", `${name}=${value}`]);
-  const child = spawn(process.execPath, [TRAWL, "serve", "--data", data, "--port", "0", ...settings]);
-  const exited = once(child, "close") as Promise<[number | null]>;
-  const log: string[] = [];
-  const url = await new Promise<string>((resolve, reject) => {
-    createInterface(child.stderr).on("line", (line) => log.push(line));
-    createInterface(child.stdout).on("line", (line) => {
-      log.push(line);
-      const entry = JSON.parse(line) as { msg: string; url: string };
-      if (entry.msg === "started") resolve(entry.url);
-    });
-    void exited.then(([code]) => reject(new Error(`the node exited with ${code}:\n${log.join("\n")}`)));
-  });
-  const end = async (signal: NodeJS.Signals): Promise<number | null> => {
+  const { url, pid, log, end: endProcess } = await serve({ data, settings: options.settings });
+  const end = (signal: NodeJS.Signals): Promise<number | null> => {
     running.delete(node);
-    child.kill(signal);
-    return (await exited)[0];
+    return endProcess(signal);
   };
   const node: TestNode = {
     url,
     data,
-    pid: child.pid ?? 0,
+    pid,
     log,
     request: (method, path, body, headers) => send(url, method, path, body, headers),
     stop: () => end("SIGTERM"),

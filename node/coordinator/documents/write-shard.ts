@@ -3,12 +3,7 @@ import { activeCopies, requiredCopies } from "../../cluster/active-shards.js";
 import type { ClusterState, IndexMetadata } from "../../cluster/cluster-state.js";
 import { indexClosed } from "../../cluster/index-resolver.js";
 import type { RefreshPolicy, RequestId } from "../../engine/operation.js";
-import {
-  shardRecovery,
-  writeShard,
-  type WriteShardRequest,
-  type WriteShardResponse,
-} from "../../shards/shard-actions.js";
+import { writeShard, type WriteShardRequest, type WriteShardResponse } from "../../shards/shard-actions.js";
 import type { NodeServices } from "../node-services.js";
 import { requestIdsOf } from "./request-ids.js";
 
@@ -32,7 +27,7 @@ interface ShardWrite {
 
 const FIRST_RETRY_MILLIS = 10;
 const MAX_RETRY_MILLIS = 250;
-const PROBE_MILLIS = 10_000;
+const WATCH_MILLIS = 1000;
 /** After one of these, the batch has certainly not been applied. */
 const NOT_DELIVERED = new Set(["no_shard_available_action_exception", "node_not_connected_exception"]);
 const INTERRUPTED = new Set([
@@ -95,25 +90,17 @@ async function waitForPrimary(write: ShardWrite, lastFailure: TrawlError | undef
 
 /**
  * The timeout does not cut short a write that a healthy primary is working on. An attempt is given up when another
- * primary has taken over, or when the time is up and either the master or the primary's node cannot be heard.
+ * primary has taken over, or when the time is up and there is no master who could say so.
  */
-async function watch(write: ShardWrite, nodeId: string, attempt: AbortController, ended: AbortSignal): Promise<void> {
-  const { node, index, shard } = write;
-  const { cluster, transport } = node;
+async function watch(write: ShardWrite, attempt: AbortController, ended: AbortSignal): Promise<void> {
+  const { index, shard } = write;
+  const { cluster } = write.node;
   const termIn = (state: ClusterState): number | undefined => state.indices.get(index.name)?.primaryTerms[shard];
   const term = termIn(cluster.state);
-  let isHeard = true;
-  for (let millis = remainingMillis(write); ; millis = PROBE_MILLIS) {
+  for (let millis = remainingMillis(write); ; millis = WATCH_MILLIS) {
     const replaced = await cluster.waitFor((state) => termIn(state) !== term, millis, ended);
     if (ended.aborted) return;
-    if (replaced || !isHeard || cluster.state.masterNodeId === undefined) return attempt.abort();
-    isHeard = false;
-    // The node's main thread answers this at once, however busy the shard is.
-    const probe = transport.send(nodeId, shardRecovery, { shardId: { indexUuid: index.uuid, shard } }, ended);
-    probe.then(
-      () => (isHeard = true),
-      () => undefined,
-    );
+    if (replaced || cluster.state.masterNodeId === undefined) return attempt.abort();
   }
 }
 
@@ -132,7 +119,7 @@ async function send(write: ShardWrite, nodeId: string, id: RequestId | undefined
   };
   if (!id) return node.transport.send(nodeId, writeShard, request);
   const [attempt, ended] = [new AbortController(), new AbortController()];
-  void watch(write, nodeId, attempt, ended.signal);
+  void watch(write, attempt, ended.signal);
   try {
     return await node.transport.send(nodeId, writeShard, request, attempt.signal);
   } finally {

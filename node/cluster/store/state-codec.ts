@@ -14,12 +14,11 @@ import {
 } from "../cluster-state.js";
 import type { StateChanges, StoredState } from "./state-store.js";
 
-const SCHEMA_VERSION = 2;
+const SCHEMA_VERSION = 1;
 
 type StoredCluster = Pick<ClusterState, "clusterName" | "clusterUuid" | "epoch" | "masterNodeId"> & { schema: number };
 type StoredSettings = Pick<ClusterState, "persistentSettings" | "transientSettings">;
 type StoredIndex = Omit<IndexMetadata, "aliases"> & { aliases: [string, AliasMetadata][]; routing?: ShardCopy[][] };
-type IndexOfSchema1 = Omit<StoredIndex, "inSync"> & { inSyncAllocationIds: string[][] };
 
 const TEMPLATE_PREFIXES = [
   ["legacyTemplates", "legacy-template/"],
@@ -74,14 +73,13 @@ export function decodeState({ version, entries }: StoredState): ClusterState {
     return new Map(keys.map((key) => [key.slice(prefix.length), read<T>(key, "{}")]));
   };
   const { schema, ...cluster } = read<StoredCluster>("cluster", "{}");
-  if (schema !== SCHEMA_VERSION && schema !== 1) {
+  if (schema !== SCHEMA_VERSION) {
     const reason = `the cluster state has schema [${schema}], but this version of Trawl reads [${SCHEMA_VERSION}]`;
     throw new TrawlError(500, "illegal_state_exception", reason);
   }
   const indices = new Map<string, IndexMetadata>();
   const routing = new Map<string, ShardCopy[][]>();
-  for (const stored of table<StoredIndex | IndexOfSchema1>("index/").values()) {
-    const { aliases, routing: shards, ...index } = "inSync" in stored ? stored : upgrade(stored, entries);
+  for (const { aliases, routing: shards, ...index } of table<StoredIndex>("index/").values()) {
     indices.set(index.name, { ...index, aliases: new Map(aliases) });
     if (shards) routing.set(index.uuid, shards);
   }
@@ -98,10 +96,4 @@ export function decodeState({ version, entries }: StoredState): ClusterState {
     indices,
     routing,
   };
-}
-
-/** Schema 1 knew a single node, which held every copy. Such an index is stored anew when it next changes. */
-function upgrade({ inSyncAllocationIds, ...index }: IndexOfSchema1, entries: StoredState["entries"]): StoredIndex {
-  const [{ id: nodeId }] = parseJson(entries.get("nodes") ?? "[]") as { id: string }[];
-  return { ...index, inSync: inSyncAllocationIds.map((ids) => ids.map((allocationId) => ({ allocationId, nodeId }))) };
 }

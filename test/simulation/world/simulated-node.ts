@@ -77,7 +77,7 @@ export class SimulatedNode {
 
   replaceVolume(): void {
     const after = (millis: number, job: () => void): Cancel =>
-      this.process?.main.after(millis * this.diskSlowness, job) ?? (() => undefined);
+      this.process?.main.schedule(millis * this.diskSlowness, job) ?? (() => undefined);
     this.disk = new SimulatedDisk({ after }, this.around.world.random);
     this.disk.makeDirectory(this.dataPath);
     this.id = loadNodeId(this.disk, this.dataPath);

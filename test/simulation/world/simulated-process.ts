@@ -24,7 +24,12 @@ export class SimulatedThread implements Clock {
     return this.world.scheduler.time - this.owner.startedAt;
   }
 
+  /** As in Node, no timer is shorter than a millisecond. A wait for the last fraction of one would never move time. */
   after(millis: number, job: () => void): Cancel {
+    return this.schedule(Math.max(1, millis), job);
+  }
+
+  schedule(millis: number, job: () => void): Cancel {
     let isCancelled = false;
     const cancel = this.world.scheduler.after(millis, () => this.whenFree(() => isCancelled || job()));
     return () => {
@@ -34,7 +39,7 @@ export class SimulatedThread implements Clock {
   }
 
   soon(job: () => void): void {
-    this.after(this.world.random.float() / 50, job);
+    this.schedule(this.world.random.float() / 50, job);
   }
 
   /** Runs `job` in this very step if it can. Jobs keep their order. */
@@ -98,7 +103,7 @@ export class SimulatedProcess {
         postMessage: (message, transfer) => {
           queue.push(clone(message));
           if (transfer?.length) structuredClone(undefined, { transfer: [...transfer] });
-          other.after(this.threadDelay(), deliver);
+          other.schedule(this.threadDelay(), deliver);
         },
       };
     };

@@ -7,6 +7,9 @@ export interface Action<Request, Response> {
   readonly signature?: (request: Request) => Response;
 }
 
-export function defineAction<Request, Response>(name: string, lane: "data" | "control" = "data"): Action<Request, Response> {
+export function defineAction<Request, Response>(
+  name: string,
+  lane: "data" | "control" = "data",
+): Action<Request, Response> {
   return { name, lane };
 }

@@ -102,7 +102,7 @@ export class Follower {
     while (session?.isAligned && session.bytesInFlight < MAX_BYTES_IN_FLIGHT && !this.leader.writer.isStopped) {
       const cursor = session.cursor!;
       const previousSeqNo = cursor.nextSeqNo - 1;
-      if (previousSeqNo === storage.maxSeqNo && session.sentRound === this.leader.round) return;
+      if (previousSeqNo >= storage.maxSeqNo && session.sentRound === this.leader.round) return;
       try {
         const records = previousSeqNo < storage.maxSeqNo ? cursor.read() : NO_RECORDS;
         this.#append(session, previousSeqNo, records).catch((error: unknown) => this.#broke(session, error));

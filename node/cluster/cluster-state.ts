@@ -37,6 +37,13 @@ export interface InSyncCopy {
   readonly nodeId: string;
 }
 
+/** Stands for an in-sync set that a restore of etcd has lost. It is on no node, so only a user can choose a primary. */
+export const UNKNOWN_COPIES: readonly InSyncCopy[] = [{ allocationId: "_unknown", nodeId: "_unknown" }];
+
+export function isUnknown(inSync: readonly InSyncCopy[]): boolean {
+  return inSync.at(0)?.nodeId === UNKNOWN_COPIES[0].nodeId;
+}
+
 /** What a template, or a request to create an index, gives the index. */
 export interface IndexDefinition {
   readonly settings?: Settings;
@@ -80,6 +87,7 @@ export interface ShardId {
 export type UnassignedReason =
   | "INDEX_CREATED"
   | "INDEX_REOPENED"
+  | "CLUSTER_RECOVERED"
   | "REPLICA_ADDED"
   | "NODE_LEFT"
   | "ALLOCATION_FAILED"
@@ -133,6 +141,7 @@ export interface NodeInfo {
 export interface ClusterState {
   readonly clusterName: string;
   readonly clusterUuid: string;
+  /** 1, or the time at which a master last found etcd restored from a backup. */
   readonly epoch: number;
   readonly version: number;
   /** In a node's own view, also nothing while it does not hear from that master. */

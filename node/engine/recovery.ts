@@ -21,15 +21,44 @@ export function recoverCommit(disk: Disk, directory: string, mayCreate: boolean)
   if (!exists && !mayCreate) throw corruption(directory, "this shard has held data, but there is no commit");
   if (!exists) disk.makeDirectory(directory);
   const commit = exists ? readCommit(disk, directory) : undefined;
-  const needed = commit ? [COMMIT_FILE, translogFile(commit.generation), ...filesOf(commit).keys()] : [];
-  const missing = needed.find((file) => !present.includes(file));
-  if (missing !== undefined) throw corruption(directory, `missing file [${missing}]`);
+  const needed = commit ? requireFiles(directory, commit, present) : [];
   const kept = new Set([...needed, ...(commit ? [DAMAGE_MARKER, ...historyFiles(commit)] : [])]);
   const orphans = present.filter((file) => !kept.has(file));
   // After a crash of the process alone, a power cut could still bring back the commit before, which needs them.
   if (orphans.length > 0) disk.syncDirectory(directory);
   for (const file of orphans) disk.remove(join(directory, file));
   return commit;
+}
+
+/** The files without which a commit cannot be opened. Throws unless all are present. */
+function requireFiles(directory: string, commit: Commit, present: readonly string[]): string[] {
+  const needed = [COMMIT_FILE, translogFile(commit.generation), ...filesOf(commit).keys()];
+  const missing = needed.find((file) => !present.includes(file));
+  if (missing !== undefined) throw corruption(directory, `missing file [${missing}]`);
+  return needed;
+}
+
+/** Term 0 and number -1 for a copy that has no operation. */
+export interface LastOperation {
+  readonly primaryTerm: number;
+  readonly seqNo: number;
+}
+
+/** Where a closed copy would end if it were opened, even after a power cut. Nothing if there is no copy. */
+export function findLastOperation(disk: Disk, directory: string): LastOperation | undefined {
+  const present = disk.list(directory);
+  if (!present.includes(COMMIT_FILE)) return undefined;
+  if (present.includes(DAMAGE_MARKER)) throw corruption(directory, "damage was found earlier");
+  const commit = readCommit(disk, directory);
+  requireFiles(directory, commit, present);
+  const log = join(directory, translogFile(commit.generation));
+  disk.syncFile(log);
+  disk.syncDirectory(directory);
+  let last = { primaryTerm: termAt(commit.terms, commit.maxSeqNo) ?? 0, seqNo: commit.maxSeqNo };
+  for (const { operations } of readTranslog(disk, log)) {
+    last = { primaryTerm: operations[0].primaryTerm, seqNo: last.seqNo + operations.length };
+  }
+  return last;
 }
 
 function historyFiles({ safe, logs }: Commit): string[] {

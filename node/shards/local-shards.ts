@@ -125,7 +125,24 @@ export class LocalShards {
       if (!shard) throw shardNotOpen(shardId);
       return structuredClone(shard.recovery);
     });
+    transport.handle(shardActions.storedCopy, ({ shardId, stateVersion }) => this.#inspect(shardId, stateVersion));
     serveReplicas(transport, this.parts.cluster, this.writePressure.replica, (address) => this.#replica(address));
+  }
+
+  /** Under an older state the copy might still be taking writes. */
+  async #inspect(shardId: ShardId, stateVersion: number): Promise<shardActions.StoredCopy | undefined> {
+    const isCurrent = await this.parts.cluster.waitFor(({ version }) => version >= stateVersion, STATE_WAIT_MILLIS);
+    await this.#settling.get(shardId.indexUuid);
+    if (!isCurrent || this.#find(shardId))
+      throw new TrawlError(503, "illegal_state_exception", "the copy may be in use");
+    const directory = this.#directoryOf(shardId.indexUuid, shardId.shard);
+    try {
+      const last = await this.#leastUsedWorker().call(writerActions.findLastOperation, directory);
+      return last && { last };
+    } catch (error) {
+      if (isDamage(error)) return { damage: error.message };
+      throw error;
+    }
   }
 
   async #write(request: shardActions.WriteShardRequest): Promise<shardActions.WriteShardResponse> {

@@ -7,7 +7,7 @@ import { MIB } from "../base/units.js";
 import { BufferBudget } from "../engine/buffer-budget.js";
 import { CommitImport } from "../engine/commit-transfer.js";
 import { sharedIndex } from "../engine/compiled-index.js";
-import { markDamaged } from "../engine/recovery.js";
+import { findLastOperation, markDamaged } from "../engine/recovery.js";
 import { ShardWriter } from "../engine/shard-writer.js";
 import { agrees } from "../engine/terms.js";
 import type { WriterHost } from "../engine/writer-host.js";
@@ -89,6 +89,7 @@ export function serveWriters(main: Channel, disk: Disk, clock: Clock): ReadonlyM
   main.handle(actions.releaseSegments, ({ copyId, paths }) => copies.get(copyId)?.writer.release(paths));
   main.handle(actions.removeDirectories, (paths) => paths.forEach((path) => disk.remove(path)));
   main.handle(actions.markDamaged, (directory) => markDamaged(disk, directory));
+  main.handle(actions.findLastOperation, (directory) => findLastOperation(disk, directory));
 
   main.handle(actions.agreedSeqNo, ({ copyId, terms }) => {
     const { storage } = writer(copyId);

@@ -5,6 +5,7 @@
 import { defineAction } from "../base/action.js";
 import type { ShardId } from "../cluster/cluster-state.js";
 import type { ForceMergeOptions, RefreshPolicy, RequestId } from "../engine/operation.js";
+import type { LastOperation } from "../engine/recovery.js";
 import type { StoredDocument } from "../engine/segment/segment.js";
 import type { WriterStats } from "../engine/writer-stats.js";
 import type { PackedWriteResults } from "./write-batch.js";
@@ -94,3 +95,14 @@ export interface RecoveryProgress {
 
 /** Also answered by a copy that is still initializing. */
 export const shardRecovery = defineAction<ShardRequest, RecoveryProgress>("shard/recovery");
+
+/** One of the two is set. */
+export interface StoredCopy {
+  readonly last?: LastOperation;
+  readonly damage?: string;
+}
+
+/** Asks a node that has this state what it holds of a shard that is not open there. Nothing if it has no copy. */
+export const storedCopy = defineAction<ShardRequest & { readonly stateVersion: number }, StoredCopy | undefined>(
+  "shard/stored-copy",
+);

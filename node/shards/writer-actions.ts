@@ -8,6 +8,7 @@ import type { CommitPoint } from "../engine/commit.js";
 import type { IndexSchema } from "../engine/compiled-index.js";
 import type { MergeJob, MergeResult } from "../engine/merge/merge-types.js";
 import type { ForceMergeOptions, RefreshPolicy, RequestId } from "../engine/operation.js";
+import type { LastOperation } from "../engine/recovery.js";
 import type { StoredDocument } from "../engine/segment/segment.js";
 import type { ShardSnapshot } from "../engine/shard-snapshot.js";
 import type { StorageOptions } from "../engine/shard-storage.js";
@@ -39,6 +40,7 @@ export const stats = defineAction<ForCopy, WriterStats>("stats");
 export const releaseSegments = defineAction<ForCopy<{ paths: readonly string[] }>, void>("release");
 export const removeDirectories = defineAction<readonly string[], void>("remove");
 export const markDamaged = defineAction<string, void>("mark-damaged");
+export const findLastOperation = defineAction<string, LastOperation | undefined>("find-last-operation");
 
 // To a write worker, for a replica.
 /** Nothing if the copy holds operations that a primary with these terms lacks. */

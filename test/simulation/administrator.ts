@@ -1,11 +1,14 @@
 import type { Action } from "../../node/base/action.js";
 import { reroute, type Command } from "../../node/cluster/allocation/allocation-actions.js";
+import type { IndexMetadata } from "../../node/cluster/cluster-state.js";
 import {
   askMaster,
   createIndex,
   deleteIndices,
   queryMaster,
+  updateMapping,
   updateSettings,
+  waitForTasks,
 } from "../../node/cluster/master-actions.js";
 import type { NodeServices } from "../../node/coordinator/node-services.js";
 import { flushShard, forceMergeShard, refreshShard, type ShardRequest } from "../../node/shards/shard-actions.js";
@@ -75,6 +78,25 @@ export class Administrator {
 
   cancel({ index, shard }: ShardView, node: SimulatedNode, through?: SimulatedNode): Promise<void> {
     return this.#reroute({ kind: "cancel", index: index.name, shard, node: node.name, allow_primary: true }, through);
+  }
+
+  forcePrimary(
+    { index, shard }: ShardView,
+    kind: "allocate_stale_primary" | "allocate_empty_primary",
+    node: string,
+  ): Promise<void> {
+    return this.#reroute({ kind, index: index.name, shard, node, accept_data_loss: true });
+  }
+
+  putMapping({ name, uuid, mapping }: IndexMetadata): Promise<void> {
+    return this.#ask(`maps ${name}`, (node) =>
+      askMaster(node, updateMapping, { indexUuids: [uuid], mapping }, MASTER_MILLIS),
+    );
+  }
+
+  /** A change of nothing, for which the master has to ask etcd. */
+  touchMaster(): Promise<void> {
+    return this.#ask("waits for tasks", (node) => askMaster(node, waitForTasks, undefined, MASTER_MILLIS));
   }
 
   /** Refreshes, flushes or merges some of the copies, each at its own moment. */

@@ -50,6 +50,9 @@ export const PLANTED_BUGS = {
   "a promotion keeps the term": [
     ["cluster/allocation/shard-group.ts", "{ ...group, copies, term: «group.term + 1» }", "group.term"],
   ],
+  "the in-sync sets of a restored backup are trusted": [
+    ["cluster/membership/new-epoch.ts", "inSync: «index.inSync.map(() => UNKNOWN_COPIES)»,", "index.inSync"],
+  ],
   "a master commits without comparing the election key": [
     [
       "cluster/etcd/etcd-state-store.ts",

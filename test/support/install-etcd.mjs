@@ -4,9 +4,10 @@ import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
 
 const CACHE = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "trawl-etcd");
-const runs = (program) => spawnSync(program, ["--version"]).status === 0;
+const PROGRAMS = ["etcd", "etcdctl"];
+const runs = (program) => spawnSync(program, [program === "etcdctl" ? "version" : "--version"]).status === 0;
 
-/** By the program that each needs. Each installs below `work`, and returns where `etcd` is. */
+/** By the program that each needs. Each installs below `work`, and returns the directory of the programs. */
 const INSTALLERS = {
   // Unpacked, not installed: installing the package would start a service. The package lists are our own as well.
   "apt-get"(work, run) {
@@ -23,9 +24,9 @@ const INSTALLERS = {
     mkdirSync(join(lists, "partial"), { recursive: true });
     mkdirSync(join(work, "package"));
     run("apt-get", [...apt, "update"], work);
-    run("apt-get", [...apt, "download", "etcd-server"], join(work, "package"));
-    run("dpkg", ["-x", join("package", readdirSync(join(work, "package"))[0]), "root"], work);
-    return join(work, "root", "usr", "bin", "etcd");
+    run("apt-get", [...apt, "download", "etcd-server", "etcd-client"], join(work, "package"));
+    for (const file of readdirSync(join(work, "package"))) run("dpkg", ["-x", join("package", file), "root"], work);
+    return join(work, "root", "usr", "bin");
   },
   micromamba(work, run) {
     run(
@@ -33,7 +34,7 @@ const INSTALLERS = {
       ["create", "-qy", "-p", join(work, "root"), "--override-channels", "-c", "conda-forge", "etcd"],
       work,
     );
-    return join(work, "root", "bin", "etcd");
+    return join(work, "root", "bin");
   },
 };
 
@@ -42,18 +43,19 @@ function install(installer) {
   const work = mkdtempSync(join(CACHE, "work-"));
   try {
     const run = (program, args, cwd) => execFileSync(program, args, { cwd, stdio: ["ignore", "ignore", "inherit"] });
-    renameSync(installer(work, run), join(CACHE, "etcd"));
+    const directory = installer(work, run);
+    for (const program of PROGRAMS) renameSync(join(directory, program), join(CACHE, program));
   } finally {
     rmSync(work, { recursive: true, force: true });
   }
 }
 
-/** Uses the etcd on PATH. If there is none, installs one into a cache directory and adds that to PATH. */
+/** Uses the etcd and etcdctl on PATH. If one is missing, installs both into a cache directory and adds that to PATH. */
 export function putEtcdOnPath() {
-  if (runs("etcd")) return;
+  if (PROGRAMS.every(runs)) return;
   process.env.PATH += delimiter + CACHE;
   for (const [program, installer] of Object.entries(INSTALLERS)) {
-    if (runs("etcd") || !runs(program)) continue;
+    if (PROGRAMS.every(runs) || !runs(program)) continue;
     console.log(`Installing etcd into ${CACHE} with ${program}`);
     try {
       install(installer);
@@ -61,6 +63,6 @@ export function putEtcdOnPath() {
       console.log(`That failed: ${error.message}`);
     }
   }
-  if (!runs("etcd"))
-    throw new Error("etcd could not be installed with apt-get or micromamba: put 3.4 or later on PATH");
+  if (!PROGRAMS.every(runs))
+    throw new Error("etcd and etcdctl could not be installed with apt-get or micromamba: put 3.4 or later on PATH");
 }

@@ -2,7 +2,7 @@
 import { illegalArgument } from "../../base/errors.js";
 import type { JsonObject } from "../../base/json.js";
 import type { ChangeContext } from "../change.js";
-import type { ClusterState, IndexMetadata } from "../cluster-state.js";
+import { isUnknown, type ClusterState, type IndexMetadata } from "../cluster-state.js";
 import { findNode, requireNode } from "../node-selector.js";
 import { subjectOf, type Subject } from "./decider.js";
 import { canAllocate } from "./deciders.js";
@@ -64,6 +64,7 @@ export function describeDrain(state: ClusterState, request: { node: string }, co
 function isNeeded(round: Round, index: IndexMetadata, shard: number, nodeId: string): boolean {
   const copies = round.routing(index.name).at(shard) ?? [];
   if (copies.some((copy) => copy.nodeId === nodeId)) return true;
+  if (isUnknown(index.inSync[shard])) return true;
   return copies.at(0)?.state !== "started" && index.inSync[shard].some((entry) => entry.nodeId === nodeId);
 }
 
@@ -73,7 +74,8 @@ function obstacleTo(round: Round, index: IndexMetadata, shard: number, nodeId: s
   const position = copies.findIndex((copy) => copy.nodeId === nodeId);
   if (position < 0) {
     const isOpening = copies[0].state === "initializing" && !keepsFailing(copies[0]);
-    return isOpening ? undefined : { explanation: "the shard has no primary, and this node holds an in-sync copy" };
+    const holds = isUnknown(index.inSync[shard]) ? "may hold the best" : "holds an in-sync";
+    return isOpening ? undefined : { explanation: `the shard has no primary, and this node ${holds} copy` };
   }
   const copy = copies[position];
   if (keepsFailing(copy)) return { explanation: `[${copy.failedAttempts}] attempts to start or move it have failed` };

@@ -2,7 +2,7 @@
 import { illegalArgument, indexNotFound, TrawlError } from "../../base/errors.js";
 import type { JsonObject } from "../../base/json.js";
 import type { ChangeContext } from "../change.js";
-import type { ClusterState, IndexMetadata, NodeInfo, ShardCopy } from "../cluster-state.js";
+import { isUnknown, type ClusterState, type IndexMetadata, type NodeInfo, type ShardCopy } from "../cluster-state.js";
 import { copiesByShard } from "../health.js";
 import { findNode } from "../node-selector.js";
 import type { ExplainRequest } from "./allocation-actions.js";
@@ -27,6 +27,10 @@ const OUTCOMES: Record<Choice["outcome"], string> = {
   allocation_delayed: "the shard is waiting for a node that holds its data to take it back",
   no_valid_shard_copy: "no node that holds an in-sync copy is in the cluster; bring one back to recover the shard",
 };
+
+const RESTORED =
+  "etcd was restored from a backup, so it is not known which copies are in sync; once every data node has joined, " +
+  "give the first copy that [_shard_stores] lists to [allocate_stale_primary]";
 
 export function explain(state: ClusterState, request: ExplainRequest, context: ChangeContext): JsonObject {
   const round = new Round(state, context);
@@ -137,7 +141,7 @@ function explainUnassigned(subject: Subject, round: Round, show: Show): JsonObje
       last_allocation_status: outcome,
     },
     can_allocate: outcome,
-    allocate_explanation: OUTCOMES[outcome],
+    allocate_explanation: isUnknown(subject.group.inSync) ? RESTORED : OUTCOMES[outcome],
     target_node: node && describeNode(node),
     configured_delay_in_millis: isDelayed ? delay : undefined,
     remaining_delay_in_millis: isDelayed ? Math.max(0, unassignedAt + delay - round.now) : undefined,

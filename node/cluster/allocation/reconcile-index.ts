@@ -1,6 +1,6 @@
 /** Brings an open index's copies in line with its settings, the nodes and the clock. It chooses no node. */
 import { parseDuration } from "../../base/units.js";
-import type { IndexMetadata, ShardCopy } from "../cluster-state.js";
+import { isUnknown, type IndexMetadata, type ShardCopy } from "../cluster-state.js";
 import { parseReplicaRange } from "../settings/setting-types.js";
 import type { Round } from "./round.js";
 import { dropReplica, isMoveTarget, moveTargetOf, updateCopy, type ShardGroup } from "./shard-group.js";
@@ -50,9 +50,13 @@ function firstRouting({ inSync, numberOfReplicas }: IndexMetadata, now: number):
     Array.from({ length: numberOfReplicas + 1 }, (_, position) => ({
       primary: position === 0,
       state: "unassigned",
-      lastNodeId: holders.at(position)?.nodeId,
+      lastNodeId: isUnknown(holders) ? undefined : holders.at(position)?.nodeId,
       unassignedAt: now,
-      unassignedReason: holders.length === 0 ? "INDEX_CREATED" : "INDEX_REOPENED",
+      unassignedReason: isUnknown(holders)
+        ? "CLUSTER_RECOVERED"
+        : holders.length === 0
+          ? "INDEX_CREATED"
+          : "INDEX_REOPENED",
     })),
   );
 }

@@ -5,7 +5,7 @@ import type { EtcdMember, EtcdMembers } from "./etcd-members.js";
 import type { Condition, Entry, KeyValueStore, Outcome, Page, RangeRequest, Write } from "./key-value-store.js";
 
 interface Answer {
-  readonly header: { readonly revision: string };
+  readonly header: { readonly revision: string; readonly cluster_id: string };
 }
 
 interface RangeAnswer extends Answer {
@@ -71,7 +71,7 @@ export class EtcdGateway implements KeyValueStore, EtcdMembers {
       { compare, success },
       REQUEST_MILLIS,
     );
-    return { succeeded, revision: Number(header.revision) };
+    return { succeeded, revision: Number(header.revision), storeId: header.cluster_id };
   }
 
   async grantLease(ttlSeconds: number): Promise<string> {
@@ -150,7 +150,7 @@ function toPage({ kvs = [], more = false, header }: RangeAnswer): Page {
     modRevision: Number(mod_revision),
     lease,
   }));
-  return { entries, more, revision: Number(header.revision) };
+  return { entries, more, revision: Number(header.revision), storeId: header.cluster_id };
 }
 
 function toMember({ ID, name = "", peerURLs = [], clientURLs = [], isLearner = false }: MemberAnswer): EtcdMember {

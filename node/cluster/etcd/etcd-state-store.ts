@@ -1,13 +1,15 @@
 /**
  * The cluster state in etcd. Version 1.
  *
- *   trawl/head               JSON: {format, version, commit}; `commit` is unique to one attempt at a commit
+ *   trawl/head               JSON: {format, version, commit, storeId}; `commit` is unique to one attempt at a commit
  *   trawl/state/KEY          the key's text, in gzip
  *   trawl/staged/COMMIT/KEY  the same, or empty for a removal; it overrides state/KEY if the head names COMMIT
  *
  * Every transaction requires the election key and the head to be as this master last saw them. A commit writes its keys
  * and the head together. One that is too large for that is staged first, so moving the head is still all or nothing,
  * and it is folded into the state keys before the head moves again.
+ *
+ * A head that names another store than the one that holds it has come from a backup.
  */
 import { gunzipSync, gzipSync } from "node:zlib";
 import type { Clock } from "../../base/clock.js";
@@ -35,6 +37,7 @@ interface Head {
   readonly format: number;
   readonly version: number;
   readonly commit: string;
+  readonly storeId: string;
 }
 
 export async function holdsState(etcd: KeyValueStore): Promise<boolean> {
@@ -47,6 +50,8 @@ export class EtcdStateStore implements StateStore {
   readonly #term: Term;
   readonly #clock: Clock;
   #version: number | undefined;
+  /** Of the store that the term began on. */
+  #storeId: string | undefined;
   #headRevision = 0;
   #attempts = 0;
   /** What has to be written, in this order, before the head moves. */
@@ -58,8 +63,9 @@ export class EtcdStateStore implements StateStore {
     this.#clock = clock;
   }
 
-  async load(): Promise<StoredState> {
-    const stored = await this.#persist(() => this.#readAll());
+  async load(): Promise<StoredState & { readonly isRestored: boolean }> {
+    const { entries: stored, storeId } = await this.#persist(() => this.#readAll());
+    this.#checkStore(storeId);
     const headEntry = stored.find(({ key }) => key === HEAD);
     const head = headEntry && decodeHead(headEntry);
     const under = (prefix: string): [string, Uint8Array][] =>
@@ -73,10 +79,11 @@ export class EtcdStateStore implements StateStore {
     this.#version = head?.version ?? 0;
     this.#headRevision = headEntry?.modRevision ?? 0;
     this.#folding = [...staged.map(toStateWrite), ...under(STAGED).map(([key]) => removal(STAGED + key))];
-    return { version: this.#version, entries };
+    return { version: this.#version, entries, isRestored: head !== undefined && head.storeId !== storeId };
   }
 
-  async commit(previousVersion: number, changes: StateChanges): Promise<void> {
+  /** Only a new epoch skips versions. */
+  async commit(previousVersion: number, changes: StateChanges, version = previousVersion + 1): Promise<void> {
     if (previousVersion !== this.#version) {
       const reason = `the stored cluster state is not at version [${previousVersion}]`;
       throw new TrawlError(503, "failed_to_commit_cluster_state_exception", reason);
@@ -84,7 +91,7 @@ export class EtcdStateStore implements StateStore {
     await this.#writeInParts(this.#folding);
     this.#folding = [];
     const commit = `${this.#term.fence.modRevision}.${++this.#attempts}`;
-    const head: Head = { format: FORMAT_VERSION, version: previousVersion + 1, commit };
+    const head: Head = { format: FORMAT_VERSION, version, commit, storeId: this.#storeId! };
     const values = [...changes].map(
       ([key, text]) => [escapeKey(key), text === null ? REMOVAL : gzipSync(text)] as const,
     );
@@ -104,14 +111,14 @@ export class EtcdStateStore implements StateStore {
     this.#term.end("its store was closed");
   }
 
-  async #readAll(): Promise<Entry[]> {
+  async #readAll(): Promise<{ entries: Entry[]; storeId: string }> {
     const first = await this.#etcd.range({ prefix: ROOT, limit: PAGE_KEYS });
     const entries = [...first.entries];
     for (let page = first; page.more; entries.push(...page.entries)) {
       const after = entries[entries.length - 1].key;
       page = await this.#etcd.range({ prefix: ROOT, after, limit: PAGE_KEYS, revision: first.revision });
     }
-    return entries;
+    return { entries, storeId: first.storeId };
   }
 
   async #moveHead(head: Head, writes: readonly Write[]): Promise<void> {
@@ -138,9 +145,19 @@ export class EtcdStateStore implements StateStore {
     if (!(await this.#transact(writes)).succeeded) throw this.#deposed();
   }
 
-  #transact(writes: readonly Write[]): Promise<Outcome> {
+  async #transact(writes: readonly Write[]): Promise<Outcome> {
     const conditions = [this.#term.fence, { key: HEAD, modRevision: this.#headRevision }];
-    return this.#persist(() => this.#etcd.transact(conditions, writes));
+    const outcome = await this.#persist(() => this.#etcd.transact(conditions, writes));
+    this.#checkStore(outcome.storeId);
+    return outcome;
+  }
+
+  /**
+   * A backup can bring back the election key and the head of a master that has long been deposed. What it then writes
+   * is never published, and its head still names the old store.
+   */
+  #checkStore(storeId: string): void {
+    if ((this.#storeId ??= storeId) !== storeId) throw this.#deposed();
   }
 
   async #persist<Result>(call: () => Promise<Result>): Promise<Result> {

@@ -17,7 +17,12 @@ export interface RangeRequest {
   readonly revision?: number;
 }
 
-export interface Page {
+interface Answer {
+  /** etcd's cluster id. A store that is restored from a backup has another. */
+  readonly storeId: string;
+}
+
+export interface Page extends Answer {
   /** In the order of their keys. */
   readonly entries: readonly Entry[];
   readonly more: boolean;
@@ -39,7 +44,7 @@ export interface Write {
   readonly lease?: string;
 }
 
-export interface Outcome {
+export interface Outcome extends Answer {
   readonly succeeded: boolean;
   /** The store's revision afterwards, which is the `modRevision` of every key that was written. */
   readonly revision: number;

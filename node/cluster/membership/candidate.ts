@@ -3,13 +3,14 @@ import type { ClusterOptions } from "../cluster-options.js";
 import { campaign, readLeader, type Leader, type Term } from "../etcd/election.js";
 import { EtcdStateStore, holdsState } from "../etcd/etcd-state-store.js";
 import type { KeyValueStore } from "../etcd/key-value-store.js";
-import { decodeState } from "../store/state-codec.js";
+import { decodeState, encodeChanges } from "../store/state-codec.js";
 import { sleep } from "../waiting.js";
 import { masterEligible, probe, type Discovery } from "./discovery.js";
 import { isNewer, type Follower } from "./follower.js";
 import { mayFound } from "./founding.js";
 import { Leadership } from "./leadership.js";
 import { MasterlessLoop } from "./masterless-loop.js";
+import { newEpoch } from "./new-epoch.js";
 import type { Office } from "./office.js";
 import { keepIdentity } from "./state-diff.js";
 
@@ -112,10 +113,16 @@ export class Candidate {
     if (this.#loop.isStopped) term.end("this node is stopping");
     try {
       const store = new EtcdStateStore(etcd, term, clock);
-      const stored = decodeState(await store.load());
+      const loaded = await store.load();
+      const found = decodeState(loaded);
+      const stored = loaded.isRestored ? newEpoch(found, clock.now()) : found;
       if (stored.version > 0) follower.identity.pin(stored);
       else if (!mayFound(settings, node.id, disk, dataPath)) throw new Error("etcd has lost the cluster state");
       if (isNewer(follower.view.state, stored)) throw new Error("etcd holds an older state than this node has applied");
+      if (loaded.isRestored) {
+        await store.commit(found.version, encodeChanges(found, stored), stored.version);
+        logger.warn({ epoch: stored.epoch }, "etcd was restored from a backup: each shard's primary has to be chosen");
+      }
       const leadership = new Leadership(this.#options, store, keepIdentity(follower.view.state, stored), follower);
       await office.enter(leadership);
       logger.info({ version: leadership.master.state.version }, "elected as the master");

@@ -10,8 +10,9 @@
  *   operation  = flags:u8 skipped:text? version:f64 id:text routing:text? source:bytes?
  *
  * A checksum covers the rest of its mark or record. A schema is the mapping and settings with which the batches
- * after it were indexed. Damage past the greater mark is a torn write and ends the log; damage before it has lost
- * acknowledged data. Replicas are sent these same records, so a batch has the same bounds on every copy.
+ * after it were indexed; a batch has the low 32 bits of its mapping's version. Damage past the greater mark is a torn
+ * write and ends the log; damage before it has lost acknowledged data. Replicas are sent these same records, so a
+ * batch has the same bounds on every copy.
  */
 import { crc32 } from "node:zlib";
 import { corruption } from "../../base/errors.js";

@@ -43,7 +43,8 @@ export class RecordDecoder {
     const primaryTerm = reader.f64();
     const firstSeqNo = reader.f64();
     const count = reader.u32();
-    if (reader.u32() !== schema?.mappingVersion) throw corruption(this.source, "a batch without its mapping");
+    if (!schema || reader.u32() !== schema.mappingVersion >>> 0)
+      throw corruption(this.source, "a batch without its mapping");
     const id = readRequestId(reader);
     const operations: Operation[] = [];
     for (let i = 0; i < count; i++) operations.push(readOperation(reader, firstSeqNo + i, primaryTerm));

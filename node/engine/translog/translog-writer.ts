@@ -78,7 +78,7 @@ export class TranslogWriter {
       staging.f64(operation.primaryTerm);
       staging.f64(operation.seqNo);
       staging.u32(0);
-      staging.u32(schema.mappingVersion);
+      staging.u32(schema.mappingVersion >>> 0);
       writeRequestId(staging, id);
     }
     writeOperation(staging, operation);

@@ -1,10 +1,19 @@
 import { illegalArgument } from "../../base/errors.js";
 import type { JsonObject } from "../../base/json.js";
-import type { ClusterState, IndexMetadata, NodeInfo, ShardCopy } from "../../cluster/cluster-state.js";
+import {
+  isUnknown,
+  type ClusterState,
+  type IndexMetadata,
+  type NodeInfo,
+  type ShardCopy,
+  type ShardId,
+} from "../../cluster/cluster-state.js";
 import { copiesByShard, shardHealths, STATUSES } from "../../cluster/health.js";
+import { nodeFailure } from "../../coordinator/admin/ask-nodes.js";
 import { describeGroups } from "../../coordinator/admin/group-by.js";
 import { nodeIp } from "../../coordinator/admin/node-address.js";
 import { percentDone, recoveriesOf, type Recovery } from "../../coordinator/admin/recoveries.js";
+import { findStoredCopies } from "../../coordinator/admin/stored-copies.js";
 import type { NodeServices } from "../../coordinator/node-services.js";
 import { withUnits } from "../human-units.js";
 import { INDICES_PARAMS, METADATA_DEFAULTS, requestedIndices } from "../indices-options.js";
@@ -72,6 +81,18 @@ async function recovery({ params }: RestRequest, node: NodeServices): Promise<Re
   return { json: withUnits(params, json) };
 }
 
+function describeStore(
+  { id, name, incarnation, transportAddress, attributes, roles }: NodeInfo,
+  failure: string | undefined,
+  fields: JsonObject,
+): JsonObject {
+  return {
+    [id]: { name, ephemeral_id: incarnation, transport_address: transportAddress, attributes, roles },
+    ...fields,
+    store_exception: failure === undefined ? undefined : { type: "exception", reason: failure },
+  };
+}
+
 /** The assigned copies, and then the in-sync ones that lie unused on a node of the cluster. */
 function storesOf(
   state: ClusterState,
@@ -82,16 +103,8 @@ function storesOf(
   const store = (nodeId: string | undefined, allocationId: string | undefined, allocation: string): JsonObject[] => {
     const info = state.nodes.get(nodeId ?? "");
     if (!info) return [];
-    const { id, name, incarnation, transportAddress, attributes, roles } = info;
-    const failure = copies.find(({ lastNodeId }) => lastNodeId === id)?.failure;
-    return [
-      {
-        [id]: { name, ephemeral_id: incarnation, transport_address: transportAddress, attributes, roles },
-        allocation_id: allocationId,
-        allocation,
-        store_exception: failure === undefined ? undefined : { type: "exception", reason: failure },
-      },
-    ];
+    const failure = copies.find(({ lastNodeId }) => lastNodeId === info.id)?.failure;
+    return [describeStore(info, failure, { allocation_id: allocationId, allocation })];
   };
   const unused = index.inSync[shard].filter((entry) => !copies.some(({ nodeId }) => nodeId === entry.nodeId));
   return [
@@ -102,19 +115,35 @@ function storesOf(
   ];
 }
 
-function shardStores({ params }: RestRequest, node: NodeServices): RestResponse {
+/** After a restore of etcd, only the disks can tell. */
+async function storesOnDisks(node: NodeServices, shardId: ShardId): Promise<JsonObject> {
+  const { copies, failures } = await findStoredCopies(node, shardId);
+  const stores = copies.map(({ info, last, damage }) =>
+    describeStore(info, damage, { allocation: "unused", primary_term: last?.primaryTerm, max_seq_no: last?.seqNo }),
+  );
+  return { stores, failures: failures.length > 0 ? failures.map(nodeFailure) : undefined };
+}
+
+async function shardStores({ params }: RestRequest, node: NodeServices): Promise<RestResponse> {
   const { state } = node.cluster;
   const wanted = params.list("status") ?? ["yellow", "red"];
   const unknown = wanted.find((status) => !["all", ...STATUSES].includes(status));
   if (unknown !== undefined) throw illegalArgument(`unknown cluster health status [${unknown}]`);
-  const indices = requestedIndices(params, node, { forbidClosed: false }).flatMap((index) => {
+  const indices: [string, JsonObject][] = [];
+  for (const index of requestedIndices(params, node, { forbidClosed: false })) {
     const healths = shardHealths(state, index);
-    const shards = copiesByShard(state, index).flatMap((copies, shard) => {
-      const isWanted = wanted.includes("all") || wanted.includes(healths[shard].status);
-      return isWanted ? [[shard, { stores: storesOf(state, index, shard, copies) }] as const] : [];
-    });
-    return shards.length > 0 ? [[index.name, { shards: Object.fromEntries(shards) }] as const] : [];
-  });
+    const shards: [number, JsonObject][] = [];
+    for (const [shard, copies] of copiesByShard(state, index).entries()) {
+      if (!wanted.includes("all") && !wanted.includes(healths[shard].status)) continue;
+      const awaitsChoice = isUnknown(index.inSync[shard]) && copies[0].state === "unassigned";
+      const shardId = { indexUuid: index.uuid, shard };
+      shards.push([
+        shard,
+        awaitsChoice ? await storesOnDisks(node, shardId) : { stores: storesOf(state, index, shard, copies) },
+      ]);
+    }
+    if (shards.length > 0) indices.push([index.name, { shards: Object.fromEntries(shards) }]);
+  }
   return { json: { indices: Object.fromEntries(indices) } };
 }
 

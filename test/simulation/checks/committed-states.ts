@@ -1,6 +1,7 @@
 import { gunzipSync } from "node:zlib";
 import {
   EMPTY_STATE,
+  isUnknown,
   type ClusterState,
   type IndexMetadata,
   type ShardCopy,
@@ -45,6 +46,8 @@ export class CommittedStates {
   readonly #primaries = new Map<string, string>();
   /** By version. */
   readonly #digests = new Map<number, string>();
+  /** The store that holds `state`. */
+  #storeId: string;
   readonly #texts = new WeakMap<Uint8Array, string>();
 
   constructor(
@@ -52,8 +55,12 @@ export class CommittedStates {
     private readonly etcd: SimulatedEtcd,
     private readonly nameOf: (nodeId: string) => string,
   ) {
+    this.#storeId = etcd.storeId;
     etcd.onCommit = (writes, sender) => {
-      if (writes.some(({ key }) => key === "trawl/head")) this.#advance(this.#read(), sender);
+      if (!writes.some(({ key }) => key === "trawl/head")) return;
+      // A head that names another store is part of the backup, and no node may apply its state.
+      const { storeId } = this.#json("trawl/head") as { storeId: string };
+      if (storeId === etcd.storeId) this.#advance(this.#read(), sender);
     };
   }
 
@@ -98,12 +105,31 @@ export class CommittedStates {
     this.#digests.set(state.version, digestOf(state));
     this.world.trace.note(sender, `commits ${state.version}`, () => this.describe());
     const elected = (this.#json("trawl/election") as { address: string } | undefined)?.address;
-    if (state.version !== previousState.version + 1 || elected !== sender) {
+    const isRestored = this.#storeId !== this.etcd.storeId;
+    this.#storeId = this.etcd.storeId;
+    if (isRestored) this.#checkEpoch(previousState);
+    if ((!isRestored && state.version !== previousState.version + 1) || elected !== sender) {
       const details = `${sender} wrote ${state.version} over ${previousState.version} while ${elected ?? "nobody"} was elected`;
       this.world.violate("one master commits each version", details);
     }
     for (const shard of this.shards.values()) this.#checkShard(shard, previous.get(shard.key));
     for (const listener of this.listeners) listener(previous);
+  }
+
+  #checkEpoch(before: ClusterState): void {
+    const { epoch, version, indices } = this.state;
+    const pairs = [
+      [epoch, before.epoch],
+      [version, before.version],
+    ];
+    for (const index of indices.values()) {
+      const old = before.indices.get(index.name);
+      if (old?.uuid !== index.uuid) continue;
+      pairs.push([index.mappingVersion, old.mappingVersion], [index.settingsVersion, old.settingsVersion]);
+      pairs.push(...index.primaryTerms.map((term, shard) => [term, old.primaryTerms[shard]]));
+    }
+    if (pairs.some(([now, then]) => now <= then))
+      this.world.violate("a restore reuses no version or term", pairs.join(" "));
   }
 
   #checkShard({ key, name, term, copies, inSync }: ShardView, before: ShardView | undefined): void {
@@ -116,7 +142,8 @@ export class CommittedStates {
     if (new Set(assigned.map((copy) => copy.nodeId)).size < assigned.length) broken("a node has one copy of a shard");
     if (term < (before?.term ?? 0)) broken("each primary has a new term");
     if (primary.state === "unassigned") return;
-    if (inSync.length > 0 && !isInSync(primary)) broken("only an in-sync copy becomes primary");
+    const isChosen = primary.forced !== undefined && isUnknown(inSync);
+    if (inSync.length > 0 && !isInSync(primary) && !isChosen) broken("only an in-sync copy becomes primary");
     if (primary.allocationId !== before?.copies[0].allocationId && term === before?.term)
       broken("each primary has a new term");
     this.#primaries.set(`${key}/${term}`, primary.nodeId!);

@@ -39,6 +39,7 @@ export const SITUATIONS = [
   "an etcd transaction times out yet commits",
   "etcd has compacted what a master reads",
   "a commit is too large for one transaction",
+  "a restored backup calls a stale copy in sync",
 ] as const;
 
 export type Situation = (typeof SITUATIONS)[number];

@@ -3,6 +3,7 @@ import type { ShardView } from "../checks/committed-states.js";
 import { ETCD_HOST } from "../world/etcd-client.js";
 import type { SimulatedNode } from "../world/simulated-node.js";
 import { FAULTS } from "./faults.js";
+import { restoreEtcd } from "./restore.js";
 import { PAST_EVERY_TIMEOUT_MILLIS, type Stage, type Undo } from "./stage.js";
 
 /** The nodes of the shard's copies, the primary's first. There is at least one. */
@@ -159,4 +160,6 @@ export const PLOTS: Record<string, Plot> = {
     await stage.cluster.nextDelivery(({ node, action }) => node === master && action.startsWith("master/"), 500);
     await stage.hold([stage.pause(master)], true);
   },
+
+  "etcd is restored from a backup": restoreEtcd,
 };

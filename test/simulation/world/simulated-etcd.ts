@@ -14,9 +14,16 @@ interface Lease {
   cancelExpiry: () => void;
 }
 
+export interface Backup {
+  readonly revision: number;
+  readonly entries: ReadonlyMap<string, Entry>;
+  readonly leases: ReadonlyMap<string, Lease>;
+}
+
 /** The etcd cluster as one linearizable store with revisions, leases and compaction. Its calls take no time. */
 export class SimulatedEtcd {
   revision = 1;
+  storeId = "1";
   /** Hears of each transaction that has changed something. */
   onCommit: (writes: readonly Write[], sender: string) => void = () => undefined;
   /** The whole store at each revision since the last compaction. */
@@ -53,7 +60,7 @@ export class SimulatedEtcd {
     if (!entries) throw etcdError(revision < this.revision ? "compacted" : "refused", `no revision [${revision}]`);
     const keys = [...entries.keys()].filter((key) => key.startsWith(prefix) && key > after).sort();
     const page = keys.slice(0, limit).map((key) => entries.get(key)!);
-    return { entries: page, more: keys.length > limit, revision: this.revision };
+    return { entries: page, more: keys.length > limit, revision: this.revision, storeId: this.storeId };
   }
 
   transact(conditions: readonly Condition[], writes: readonly Write[], sender = ""): Outcome {
@@ -64,7 +71,7 @@ export class SimulatedEtcd {
       ({ key, modRevision }) => (this.entries.get(key)?.modRevision ?? 0) === modRevision,
     );
     if (succeeded && this.#apply(writes)) this.onCommit(writes, sender);
-    return { succeeded, revision: this.revision };
+    return { succeeded, revision: this.revision, storeId: this.storeId };
   }
 
   grantLease(ttlSeconds: number): string {
@@ -93,6 +100,24 @@ export class SimulatedEtcd {
   /** Forgets every revision but the current one. */
   compact(): void {
     for (const revision of this.#history.keys()) if (revision < this.revision) this.#history.delete(revision);
+  }
+
+  backUp(): Backup {
+    return { revision: this.revision, entries: this.entries, leases: new Map(this.#leases) };
+  }
+
+  /** Like `etcdctl snapshot restore` with a new token: the revision goes back, and the leases come back. */
+  restore({ revision, entries, leases }: Backup): void {
+    this.storeId = String(Number(this.storeId) + 1);
+    this.revision = revision;
+    this.#history.clear();
+    this.#history.set(revision, entries);
+    for (const lease of this.#leases.values()) lease.cancelExpiry();
+    this.#leases.clear();
+    for (const [id, lease] of leases) {
+      this.#leases.set(id, lease);
+      if (this.#hasQuorum) this.renewLease(id);
+    }
   }
 
   /** Tells whether anything changed. */

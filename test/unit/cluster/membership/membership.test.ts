@@ -1,5 +1,6 @@
+import { isUnknown } from "../../../../node/cluster/cluster-state.js";
 import * as actions from "../../../../node/cluster/master-actions.js";
-import { SimulatedEtcd } from "../../../simulation/world/simulated-etcd.js";
+import { SimulatedEtcd, type Backup } from "../../../simulation/world/simulated-etcd.js";
 import { BareCluster } from "../../../support/bare-cluster.js";
 import type { SimulatedClock } from "../../../support/simulated-clock.js";
 
@@ -18,6 +19,46 @@ beforeEach(async () => {
   clock = cluster.clock;
   for (const name of ALL) await cluster.start(name, { "cluster.found": "m0" });
   await cluster.settle(...ALL);
+});
+
+describe("a restore of etcd", () => {
+  async function restore(backup: Backup): Promise<void> {
+    cluster.etcd.restore(backup);
+    await clock.until(cluster.node("d0").ask(actions.waitForTasks, undefined));
+    await cluster.settle(...ALL);
+  }
+
+  test("is noticed by a master whose election key and head are in the backup", async () => {
+    await create("a");
+    cluster.etcd.restore(cluster.etcd.backUp());
+    await create("b");
+    await cluster.settle(...ALL);
+    const { epoch, indices } = cluster.node("d1").state;
+    expect(epoch).toBeGreaterThan(1);
+    expect(isUnknown(indices.get("a")!.inSync[0])).toBe(true);
+  });
+
+  test("reuses no version or term, even if one backup is restored twice", async () => {
+    await create("a");
+    const backup = cluster.etcd.backUp();
+    for (const name of ["b", "c"]) {
+      await create(name);
+      const before = cluster.node("d0").state;
+      await restore(backup);
+      const { epoch, indices } = cluster.node("d0").state;
+      expect([...indices.keys()]).toEqual(["a"]);
+      expect(epoch).toBeGreaterThan(before.version);
+      expect(indices.get("a")!.primaryTerms[0]).toBeGreaterThan(before.indices.get("a")!.primaryTerms[0]);
+    }
+  });
+
+  test("begins one epoch, which the next master keeps", async () => {
+    await restore(cluster.etcd.backUp());
+    const { epoch, masterNodeId } = cluster.node("d0").state;
+    cluster.node(masterNodeId!).kill();
+    await cluster.settle(...without(masterNodeId!));
+    expect(cluster.node("d0").state.epoch).toBe(epoch);
+  });
 });
 
 describe("election", () => {

@@ -7,7 +7,10 @@ import { listen, type HttpServer } from "../../../node/http/http-server.js";
 import type { Route } from "../../../node/http/route.js";
 
 const logged: string[] = [];
-const node = { logger: { error: (_: object, message: string) => void logged.push(message) } } as NodeServices;
+const node = {
+  cluster: { state: { version: 1 } },
+  logger: { error: (_: object, message: string) => void logged.push(message) },
+} as NodeServices;
 
 async function serve(handle: Route["handle"]): Promise<HttpServer> {
   const server = await listen("127.0.0.1", 0);

@@ -156,6 +156,8 @@ export interface ClusterState {
   readonly legacyTemplates: ReadonlyMap<string, LegacyTemplate>;
   readonly componentTemplates: ReadonlyMap<string, ComponentTemplate>;
   readonly indexTemplates: ReadonlyMap<string, IndexTemplate>;
+  /** Rows by table name and id, read and changed through `tables.ts`. */
+  readonly tables: ReadonlyMap<string, ReadonlyMap<string, object>>;
   readonly persistentSettings: Settings;
   readonly transientSettings: Settings;
   /** Names by id of the nodes that are to give up all their copies. An entry outlasts its node's restarts. */
@@ -177,6 +179,7 @@ export const EMPTY_STATE: ClusterState = {
   legacyTemplates: new Map(),
   componentTemplates: new Map(),
   indexTemplates: new Map(),
+  tables: new Map(),
   persistentSettings: {},
   transientSettings: {},
   drainingNodes: new Map(),

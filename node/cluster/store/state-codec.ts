@@ -1,6 +1,7 @@
 /**
  * The cluster state as keys of JSON text: `cluster`, `nodes`, `settings`, `deleted-indices`, `draining-nodes`, `requests`,
- * `index/NAME` (metadata and routing) and one for each template. The property names are part of the stored format.
+ * `index/NAME` (metadata and routing), `table/NAME/ID` and one for each template. The property names are part of the
+ * stored format.
  */
 import { TrawlError } from "../../base/errors.js";
 import { parseJson, stringifyJson, type Json } from "../../base/json.js";
@@ -20,6 +21,9 @@ type StoredCluster = Pick<ClusterState, "clusterName" | "clusterUuid" | "epoch" 
 type StoredSettings = Pick<ClusterState, "persistentSettings" | "transientSettings">;
 type StoredIndex = Omit<IndexMetadata, "aliases"> & { aliases: [string, AliasMetadata][]; routing?: ShardCopy[][] };
 
+type Rows = ReadonlyMap<string, object>;
+
+const TABLE_PREFIX = "table/";
 const TEMPLATE_PREFIXES = [
   ["legacyTemplates", "legacy-template/"],
   ["componentTemplates", "component-template/"],
@@ -55,12 +59,14 @@ export function encodeChanges(previous: ClusterState, next: ClusterState): State
     if (previous.indices.get(name) === index && previous.routing.get(index.uuid) === routing) continue;
     changes.set(`index/${name}`, encode({ ...index, aliases: [...index.aliases], routing }));
   }
-  for (const [table, prefix] of TEMPLATE_PREFIXES) {
-    if (previous[table] === next[table]) continue;
-    for (const name of previous[table].keys()) if (!next[table].has(name)) changes.set(prefix + name, null);
-    for (const [name, template] of next[table]) {
-      if (previous[table].get(name) !== template) changes.set(prefix + name, encode(template));
-    }
+  const encodeRows = (prefix: string, before: Rows = new Map(), after: Rows = new Map()): void => {
+    if (before === after) return;
+    for (const id of before.keys()) if (!after.has(id)) changes.set(prefix + id, null);
+    for (const [id, row] of after) if (before.get(id) !== row) changes.set(prefix + id, encode(row));
+  };
+  for (const [table, prefix] of TEMPLATE_PREFIXES) encodeRows(prefix, previous[table], next[table]);
+  for (const name of new Set([...previous.tables.keys(), ...next.tables.keys()])) {
+    encodeRows(`${TABLE_PREFIX}${name}/`, previous.tables.get(name), next.tables.get(name));
   }
   return changes;
 }
@@ -83,6 +89,8 @@ export function decodeState({ version, entries }: StoredState): ClusterState {
     indices.set(index.name, { ...index, aliases: new Map(aliases) });
     if (shards) routing.set(index.uuid, shards);
   }
+  const tableKeys = [...entries.keys()].filter((key) => key.startsWith(TABLE_PREFIX));
+  const tableNames = new Set(tableKeys.map((key) => key.split("/")[1]));
   return {
     ...EMPTY_STATE,
     ...cluster,
@@ -93,6 +101,7 @@ export function decodeState({ version, entries }: StoredState): ClusterState {
     deletedIndices: read<string[]>("deleted-indices", "[]"),
     drainingNodes: new Map(read<[string, string][]>("draining-nodes", "[]")),
     appliedRequests: new Map(read<[string, number][]>("requests", "[]")),
+    tables: new Map([...tableNames].map((name) => [name, table<object>(`${TABLE_PREFIX}${name}/`)])),
     indices,
     routing,
   };

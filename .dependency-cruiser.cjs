@@ -1,15 +1,30 @@
-// Each folder of node/ imports only folders listed after it.
-const LAYERS = "cli http coordinator shards cluster transport search engine mapping analysis kernels base".split(" ");
+// Each folder imports only folders listed after it.
+const NODE =
+  "cli http lifecycle coordinator ingest shards security cluster repository transport search script engine mapping analysis kernels base";
+const OPERATOR = "cli reconcile kube plan resources api";
+
+function layers(root, order) {
+  const names = order.split(" ");
+  return names.slice(1).map((layer, above) => ({
+    name: `${root}-layer-${layer}`,
+    severity: "error",
+    from: { path: `^${root}/${layer}/` },
+    to: { path: `^${root}/(${names.slice(0, above + 1).join("|")})/` },
+  }));
+}
 
 module.exports = {
   forbidden: [
     { name: "no-cycles", severity: "error", from: {}, to: { circular: true } },
-    ...LAYERS.slice(1).map((layer, above) => ({
-      name: `layer-${layer}`,
+    ...layers("node", NODE),
+    ...layers("operator", OPERATOR),
+    { name: "node-knows-no-operator", severity: "error", from: { path: "^node/" }, to: { path: "^operator/" } },
+    {
+      name: "operator-takes-only-the-admin-api",
       severity: "error",
-      from: { path: `^node/${layer}/` },
-      to: { path: `^node/(${LAYERS.slice(0, above + 1).join("|")})/` },
-    })),
+      from: { path: "^operator/" },
+      to: { path: "^node/", pathNot: "^node/http/admin-api.ts$" },
+    },
   ],
   options: {
     doNotFollow: { path: "node_modules" },

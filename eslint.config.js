@@ -8,7 +8,7 @@ export default ts.config(
   { languageOptions: { globals: globals.node } },
   { files: ["**/*.ts"], extends: [ts.configs.recommended] },
   {
-    files: ["node/**/*.ts"],
+    files: ["node/**/*.ts", "operator/**/*.ts"],
     ignores: ["node/kernels/assembly/**"],
     extends: [ts.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },

@@ -1,6 +1,7 @@
 /** The one place where the parts of a node are wired together. All that reaches outside the process is passed in. */
 import { ByteMeter } from "../base/byte-meter.js";
 import type { Channel } from "../base/channel.js";
+import type { MemoryLedger } from "../base/memory-ledger.js";
 import { TaskRegistry } from "../base/task-registry.js";
 import { WorkerPool } from "../base/worker-pool.js";
 import type { ClusterOptions } from "../cluster/cluster-options.js";
@@ -21,6 +22,7 @@ export interface NodeWorld extends Omit<ClusterOptions, "node" | "dataPath"> {
   readonly incarnation: string;
   /** Where clients reach this node, as `host:port`, if they do. */
   readonly httpAddress?: string;
+  readonly memory: MemoryLedger;
   /** How many threads search. */
   readonly processors: number;
   /** At its other end runs `serveSearchWorker`, `serveWriters` or `serveMerges`. */
@@ -75,6 +77,7 @@ export async function assembleNode(world: NodeWorld): Promise<AssembledNode> {
     settings,
     clock,
     logger,
+    memory: world.memory,
     newId,
     cluster,
     transport,

@@ -62,6 +62,7 @@ export const NODE_SETTINGS: ReadonlyMap<string, NodeSetting> = new Map(
     "http.publish_port": { type: port(1) },
     "index.codec": { type: oneOf("default", "best_compression") },
     "logger.level": { type: oneOf("debug", "info", "warn", "error"), fallback: "info" },
+    "memory.limit": { type: scalar((value, name) => void parseBytes(value, name)) },
     "network.host": { type: nonEmpty, fallback: "127.0.0.1" },
     "network.publish_host": { type: nonEmpty },
     "node.data": { type: boolean },

@@ -1,10 +1,10 @@
 /** Gives a node the real world: disk, threads and sockets. */
 import { statfs } from "node:fs/promises";
 import type { RequestListener } from "node:http";
-import { availableParallelism } from "node:os";
 import { systemClock as clock } from "../base/clock.js";
 import { localDisk as disk } from "../base/local-disk.js";
 import type { Logger } from "../base/logger.js";
+import { MemoryLedger } from "../base/memory-ledger.js";
 import type { Settings } from "../base/settings.js";
 import { parseBytes } from "../base/units.js";
 import type { DiskUsage } from "../cluster/change.js";
@@ -18,6 +18,7 @@ import { bind, isClustered, publishAddress } from "./addresses.js";
 import { ADMIN_USER, readAdminPassword } from "./admin-password.js";
 import { assembleNode } from "./assemble-node.js";
 import { lockDataDirectory } from "./data-lock.js";
+import { planMemory } from "./memory-plan.js";
 import { standAlone } from "./node-links.js";
 import { writePidFile } from "./pid-file.js";
 import { SystemProbe } from "./system-probe.js";
@@ -31,8 +32,6 @@ export interface RunningNode {
   stop(): Promise<void>;
 }
 
-// Each has a heap and a cache of its own, so a large machine must ask for more with `node.processors`.
-const MAX_DEFAULT_PROCESSORS = 16;
 const REQUEST_GRACE_MILLIS = 10_000;
 
 async function measureDisk(path: string): Promise<DiskUsage> {
@@ -52,6 +51,9 @@ export async function startNode(
   logger: Logger,
   onFatal: (error: Error) => void,
 ): Promise<RunningNode> {
+  const plan = planMemory(settings);
+  const memory = MemoryLedger.create(plan, process.memoryUsage.rss);
+  setInterval(() => memory.sample(), 50).unref();
   const servesHttp = settings["http.enabled"] !== "false";
   const password = servesHttp ? readAdminPassword(settings) : undefined;
   const dataPath = String(settings["path.data"]);
@@ -65,7 +67,7 @@ export async function startNode(
   const links = isClustered(settings)
     ? await (await import("./cluster-links.js")).linkToCluster(settings, identity, logger)
     : standAlone(identity.nodeId, dataPath);
-  const threads = new WorkerThreads(onFatal);
+  const threads = new WorkerThreads({ ledger: memory.shared, plan }, onFatal);
   const node = await assembleNode({
     ...links.parts,
     settings,
@@ -75,7 +77,8 @@ export async function startNode(
     newId: randomId,
     incarnation: identity.incarnation,
     httpAddress: http && publishAddress(settings, "http", http.port),
-    processors: Number(settings["node.processors"] ?? Math.min(availableParallelism(), MAX_DEFAULT_PROCESSORS)),
+    memory,
+    processors: plan.processors,
     startWorker: (kind) => threads.start(kind),
     diskUsage: () => measureDisk(dataPath),
     probe: new SystemProbe(dataPath, threads.heaps, http),

@@ -2,6 +2,7 @@ import { Worker } from "node:worker_threads";
 import { Channel } from "../base/channel.js";
 import { TrawlError } from "../base/errors.js";
 import { WorkerHeap } from "./thread-heap.js";
+import type { WorkerData } from "./worker-setup.js";
 
 export type WorkerKind = "search" | "write" | "merge";
 
@@ -11,10 +12,13 @@ export class WorkerThreads {
   readonly #workers: Worker[] = [];
   #stopping = false;
 
-  constructor(private readonly onDeath: (error: Error) => void) {}
+  constructor(
+    private readonly data: WorkerData,
+    private readonly onDeath: (error: Error) => void,
+  ) {}
 
   start(kind: WorkerKind): Channel {
-    const worker = new Worker(new URL(`./${kind}-worker.js`, import.meta.url), { name: kind });
+    const worker = new Worker(new URL(`./${kind}-worker.js`, import.meta.url), { name: kind, workerData: this.data });
     const channel = new Channel(worker);
     let cause: unknown;
     worker.on("error", (error) => (cause = error));

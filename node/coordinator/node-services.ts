@@ -1,6 +1,7 @@
 import type { ByteMeter } from "../base/byte-meter.js";
 import type { Clock } from "../base/clock.js";
 import type { Logger } from "../base/logger.js";
+import type { MemoryLedger } from "../base/memory-ledger.js";
 import type { Settings } from "../base/settings.js";
 import type { TaskRegistry } from "../base/task-registry.js";
 import type { WorkerPool } from "../base/worker-pool.js";
@@ -13,6 +14,7 @@ export interface NodeServices {
   readonly settings: Settings;
   readonly clock: Clock;
   readonly logger: Logger;
+  readonly memory: MemoryLedger;
   readonly newId: () => string;
   readonly cluster: ClusterView;
   readonly transport: Transport;

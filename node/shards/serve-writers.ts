@@ -3,6 +3,7 @@ import type { Channel } from "../base/channel.js";
 import type { Clock } from "../base/clock.js";
 import type { Disk } from "../base/disk.js";
 import { TrawlError } from "../base/errors.js";
+import type { MemoryLedger } from "../base/memory-ledger.js";
 import { MIB } from "../base/units.js";
 import { BufferBudget } from "../engine/buffer-budget.js";
 import { CommitImport } from "../engine/commit-transfer.js";
@@ -29,7 +30,12 @@ function need<Value>(byCopyId: ReadonlyMap<number, Value>, copyId: number): Valu
 }
 
 /** Makes this thread a write worker: the home of some shards' writers. Returns those that are open, by copy id. */
-export function serveWriters(main: Channel, disk: Disk, clock: Clock): ReadonlyMap<number, HostedCopy> {
+export function serveWriters(
+  main: Channel,
+  disk: Disk,
+  clock: Clock,
+  memory: MemoryLedger,
+): ReadonlyMap<number, HostedCopy> {
   const budget = new BufferBudget(BUFFER_LIMIT_BYTES);
   const copies = new Map<number, HostedCopy>();
   const imports = new Map<number, CommitImport>();

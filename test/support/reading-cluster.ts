@@ -1,6 +1,7 @@
 /** The real read path over real segments, in one thread, on a network whose nodes can be slowed, frozen and killed. */
 import { Channel } from "../../node/base/channel.js";
 import { TrawlError } from "../../node/base/errors.js";
+import { MemoryLedger } from "../../node/base/memory-ledger.js";
 import { TaskRegistry } from "../../node/base/task-registry.js";
 import { WorkerPool } from "../../node/base/worker-pool.js";
 import { AppliedState } from "../../node/cluster/applied-state.js";
@@ -124,7 +125,8 @@ export class ReadingCluster {
       if (node.fault) throw node.fault;
       return readers[readerId];
     };
-    serveSearches(worker, { get }, clock);
+    const memory = MemoryLedger.ofCapacity(2 ** 30);
+    serveSearches(worker, { get }, clock, memory);
     const transport = {
       localNodeId: id,
       handle: (action, handler) => node.handlers.set(action.name, handler),
@@ -132,7 +134,7 @@ export class ReadingCluster {
     };
     const parts = { settings: this.layout.settings ?? {}, clock, logger, cluster: this.#view, transport };
     const [workers, tasks, copies] = [new WorkerPool([main]), new TaskRegistry(id, clock), new CopyReader(parts)];
-    node.services = { ...parts, workers, tasks, copies, newId: () => `id-${++this.#ids}` };
+    node.services = { ...parts, memory, workers, tasks, copies, newId: () => `id-${++this.#ids}` };
     const lease = (shardId) => {
       if (node.closed) throw shardNotOpen(shardId);
       const readerId = readers.push(this.layout.indices[shardId.indexUuid][shardId.shard]) - 1;

@@ -1,6 +1,7 @@
 import type { Action } from "../../base/action.js";
 import type { Channel } from "../../base/channel.js";
 import type { Clock } from "../../base/clock.js";
+import type { MemoryLedger } from "../../base/memory-ledger.js";
 import { withScratch } from "../../kernels/heap.js";
 import { Deadline } from "../../search/deadline.js";
 import { collectStatistics, sumStatistics } from "../../search/execution/statistics.js";
@@ -20,7 +21,12 @@ import type { Fetching, FinalReduction, ReduceTask, ShardTask } from "./search-t
 import { sealHits, sealResult, unsealHits, unsealResult } from "./shard-result.js";
 
 /** A search worker's side of searching: the shards' phases, and the coordinator's reductions. */
-export function serveSearches(channel: Channel, readers: Pick<WorkerReaders, "get">, clock: Clock): void {
+export function serveSearches(
+  channel: Channel,
+  readers: Pick<WorkerReaders, "get">,
+  clock: Clock,
+  memory: MemoryLedger,
+): void {
   let flags: Int32Array | undefined;
 
   const flagOf = ({ flag }: { flag: number }): Int32Array | undefined => flags?.subarray(flag, flag + 1);

@@ -1,6 +1,7 @@
 import type { Action } from "../../../node/base/action.js";
 import type { Cancel } from "../../../node/base/clock.js";
 import type { Logger } from "../../../node/base/logger.js";
+import { MemoryLedger } from "../../../node/base/memory-ledger.js";
 import type { Settings } from "../../../node/base/settings.js";
 import { assembleNode, type AssembledNode } from "../../../node/cli/assemble-node.js";
 import { serveSearchWorker } from "../../../node/cli/serve-search-worker.js";
@@ -97,6 +98,7 @@ export class SimulatedNode {
     const logger = this.#logger(process);
     const incarnation = randomId();
     const transport = (this.#transport = this.#connect(process, incarnation, logger));
+    const memory = MemoryLedger.ofCapacity(2 ** 30);
     const assembling = assembleNode({
       settings: { ...this.settings, "node.name": name, "node.roles": this.roles, "path.data": this.dataPath },
       clock: process.main,
@@ -106,11 +108,12 @@ export class SimulatedNode {
       transport,
       incarnation,
       httpAddress: name,
+      memory,
       processors: 1,
       startWorker: (kind) =>
         process.startWorker(kind, (channel, thread) => {
-          if (kind === "write") this.copies = serveWriters(channel, disk, thread);
-          else if (kind === "search") serveSearchWorker(channel, disk, thread);
+          if (kind === "write") this.copies = serveWriters(channel, disk, thread, memory);
+          else if (kind === "search") serveSearchWorker(channel, disk, thread, memory);
           else serveMerges(channel, disk);
         }),
       keyValueStore: this.roles.includes("master") ? etcdClient(world, network, etcd, process) : undefined,

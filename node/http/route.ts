@@ -1,5 +1,6 @@
 import type { Json } from "../base/json.js";
 import type { NodeServices } from "../coordinator/node-services.js";
+import type { RoutePrivilege } from "../security/privileges.js";
 
 export type Method = "GET" | "HEAD" | "POST" | "PUT" | "DELETE";
 
@@ -42,6 +43,11 @@ export type RestResponse = { readonly status?: number; readonly headers?: Readon
 
 export interface Route {
   readonly methods: readonly Method[];
+  /**
+   * Checked before the body is read. The handler's services then know the caller: their cluster state holds only the
+   * indices that it has some privilege on, wildcards match only where it has this one, and any other name is a 403.
+   */
+  readonly privilege: RoutePrivilege;
   /**
    * Such as `/{index}/_doc/{id}`. A literal part wins over a parameter, whatever the order of the routes.
    * A path that starts `/{index}/{type}` is an old typed URL: it takes no API name for a parameter, and adds a warning.

@@ -5,6 +5,7 @@ import { column, type CatTable } from "./table.js";
 
 export const countTable: CatTable<{ now: number; count: number | undefined }> = {
   paths: ["/_cat/count", "/_cat/count/{index}"],
+  privilege: "index:read",
   columns: [...CLOCK_COLUMNS, column("count dc docs.count", "number of documents", (row) => row.count?.toString())],
   async rows({ params }, node) {
     const now = node.clock.now();

@@ -118,6 +118,7 @@ const NODE_INDEX_FIGURES = statColumns((row: NodeRow) => row.stats?.indices);
 
 export const nodesTable: CatTable<NodeRow> = {
   paths: ["/_cat/nodes"],
+  privilege: "cluster:monitor",
   params: ["full_id"],
   columns: [
     column("id nodeId", "node id; whole with full_id", (row) => row.shownId, EXTRA),
@@ -156,6 +157,7 @@ export const nodesTable: CatTable<NodeRow> = {
 
 export const allocationTable: CatTable<AllocationRow> = {
   paths: ["/_cat/allocation", "/_cat/allocation/{nodes}"],
+  privilege: "cluster:monitor",
   columns: [
     column("shards s", "copies on the node", (row) => row.copies),
     column(
@@ -195,6 +197,7 @@ const NODE_IDENTITY: Column<{ readonly info: NodeInfo }>[] = [
 
 export const masterTable: CatTable<{ readonly info: NodeInfo }> = {
   paths: ["/_cat/master", "/_cat/cluster_manager"],
+  privilege: "cluster:monitor",
   columns: [
     column("id", "node id", (row) => row.info.id),
     ...NODE_IDENTITY,
@@ -206,6 +209,7 @@ export const masterTable: CatTable<{ readonly info: NodeInfo }> = {
 export const nodeAttributesTable: CatTable<{ readonly info: NodeInfo; readonly name: string; readonly value: string }> =
   {
     paths: ["/_cat/nodeattrs"],
+    privilege: "cluster:monitor",
     columns: [
       column("node name", "node name", (row) => row.info.name),
       column("id nodeId", "node id", (row) => row.info.id, EXTRA),
@@ -220,6 +224,7 @@ export const nodeAttributesTable: CatTable<{ readonly info: NodeInfo; readonly n
 
 export const threadPoolTable: CatTable<SurveyedNode & { readonly name: string; readonly pool: PoolStats }> = {
   paths: ["/_cat/thread_pool", "/_cat/thread_pool/{pools}"],
+  privilege: "cluster:monitor",
   columns: [
     column("node_name nn", "node name", (row) => row.info.name),
     column("node_id id", "node id", (row) => row.info.id, EXTRA),

@@ -10,6 +10,7 @@ function moment(millis: number | undefined): string | undefined {
 
 export const recoveryTable: CatTable<Recovery> = {
   paths: ["/_cat/recovery", "/_cat/recovery/{index}"],
+  privilege: "index:monitor",
   params: ["active_only", "detailed", "index"],
   columns: [
     column("index i idx", "index name", (row) => row.index),

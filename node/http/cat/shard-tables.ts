@@ -67,6 +67,7 @@ const INDEX_FIGURES: Column<IndexRow>[] = [
 
 export const indicesTable: CatTable<IndexRow> = {
   paths: ["/_cat/indices", "/_cat/indices/{index}"],
+  privilege: "index:monitor",
   params: ["health", "expand_wildcards", "pri"],
   columns: [
     column("health h", "current health status", (row) => row.health),
@@ -135,6 +136,7 @@ const SHARD_FIGURES: Column<ShardRow>[] = [
 
 export const shardsTable: CatTable<ShardRow> = {
   paths: ["/_cat/shards", "/_cat/shards/{index}"],
+  privilege: "index:monitor",
   params: ["expand_wildcards"],
   columns: [
     ...COPY_COLUMNS,
@@ -161,6 +163,7 @@ export const shardsTable: CatTable<ShardRow> = {
 
 export const segmentsTable: CatTable<CopyRow & { readonly segment: SegmentStats }> = {
   paths: ["/_cat/segments", "/_cat/segments/{index}"],
+  privilege: "index:monitor",
   params: INDICES_PARAMS,
   columns: [
     ...COPY_COLUMNS,

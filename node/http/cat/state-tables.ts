@@ -21,6 +21,7 @@ interface HealthRow {
 
 export const healthTable: CatTable<HealthRow> = {
   paths: ["/_cat/health"],
+  privilege: "cluster:monitor",
   params: ["ts"],
   columns: [
     ...CLOCK_COLUMNS,
@@ -62,6 +63,7 @@ export const healthTable: CatTable<HealthRow> = {
 
 export const aliasesTable: CatTable<AliasMetadata & { name: string; index: string }> = {
   paths: ["/_cat/aliases", "/_cat/aliases/{name}"],
+  privilege: "index:view_index_metadata",
   params: ["expand_wildcards"],
   columns: [
     column("alias a", "alias name", (row) => row.name),
@@ -87,6 +89,7 @@ interface TemplateRow {
 
 export const templatesTable: CatTable<TemplateRow> = {
   paths: ["/_cat/templates", "/_cat/templates/{name}"],
+  privilege: "cluster:read_templates",
   columns: [
     column("name n", "template name", (row) => row.name),
     column("index_patterns t", "names it applies to", (row) => `[${row.patterns.join(", ")}]`),

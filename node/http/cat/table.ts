@@ -28,6 +28,7 @@ export interface Column<Row> {
 
 export interface CatTable<Row> {
   readonly paths: readonly string[];
+  readonly privilege: Route["privilege"];
   readonly params?: readonly string[];
   readonly columns: readonly Column<Row>[];
   /** The rows in their default order. */
@@ -71,6 +72,7 @@ export function column<Row>(
 export function catRoute<Row>(table: CatTable<Row>): Route {
   return {
     methods: ["GET"],
+    privilege: table.privilege,
     paths: table.paths,
     params: ["v", "h", "s", "help", "format", "bytes", "time", "local", ...MASTER_PARAMS, ...(table.params ?? [])],
     async handle(request, node) {

@@ -8,6 +8,7 @@ import { column, EXTRA, MILLIS, type CatTable } from "./table.js";
 
 export const tasksTable: CatTable<TaskInfo & { readonly info: NodeInfo | undefined }> = {
   paths: ["/_cat/tasks"],
+  privilege: "cluster:monitor",
   params: ["detailed", "nodes", "actions", "parent_task_id"],
   columns: [
     column("id", "number of the task on its node", (row) => row.number, EXTRA),
@@ -45,6 +46,7 @@ export const tasksTable: CatTable<TaskInfo & { readonly info: NodeInfo | undefin
 
 export const pendingTasksTable: CatTable<PendingTask> = {
   paths: ["/_cat/pending_tasks"],
+  privilege: "cluster:monitor",
   columns: [
     column("insertOrder o", "order of arrival", (row) => row.insertOrder),
     column("timeInQueue t", "how long it has waited", (row) => Math.round(row.waitMillis), MILLIS),

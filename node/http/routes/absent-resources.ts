@@ -6,6 +6,7 @@ import type { Route } from "../route.js";
 export const absentResourceRoutes: Route[] = [
   {
     methods: ["GET", "HEAD"],
+    privilege: "index:view_index_metadata",
     paths: ["/_data_stream", "/_data_stream/{name}"],
     params: [...MASTER_PARAMS, "expand_wildcards"],
     handle({ params }) {
@@ -16,6 +17,7 @@ export const absentResourceRoutes: Route[] = [
   },
   {
     methods: ["GET", "HEAD"],
+    privilege: "cluster:read_ilm",
     paths: ["/_ilm/policy", "/_ilm/policy/{name}"],
     params: MASTER_PARAMS,
     handle({ params }) {

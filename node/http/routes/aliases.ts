@@ -143,23 +143,32 @@ const NAMED_PATHS = ["/{index}/_alias/{name}", "/{index}/_aliases/{name}"];
 export const aliasRoutes: Route[] = [
   {
     methods: ["GET"],
+    privilege: "index:view_index_metadata",
     paths: ["/_alias", "/_aliases", "/_alias/{name}", "/{index}/_alias", "/{index}/_aliases", "/{index}/_alias/{name}"],
     params: READ_PARAMS,
     handle: get,
   },
   {
     methods: ["HEAD"],
+    privilege: "index:view_index_metadata",
     paths: ["/_alias/{name}", "/{index}/_alias", "/{index}/_alias/{name}"],
     params: READ_PARAMS,
     handle: exists,
   },
-  { methods: ["POST"], paths: ["/_aliases"], params: MASTER_PARAMS, handle: update },
+  { methods: ["POST"], privilege: "index:manage", paths: ["/_aliases"], params: MASTER_PARAMS, handle: update },
   {
     methods: ["PUT", "POST"],
+    privilege: "index:manage",
     paths: [...NAMED_PATHS, "/_alias/{name}", "/_aliases/{name}"],
     params: MASTER_PARAMS,
     handle: put,
   },
-  { methods: ["PUT"], paths: ["/_alias", "/{index}/_alias", "/{index}/_aliases"], params: MASTER_PARAMS, handle: put },
-  { methods: ["DELETE"], paths: NAMED_PATHS, params: MASTER_PARAMS, handle: remove },
+  {
+    methods: ["PUT"],
+    privilege: "index:manage",
+    paths: ["/_alias", "/{index}/_alias", "/{index}/_aliases"],
+    params: MASTER_PARAMS,
+    handle: put,
+  },
+  { methods: ["DELETE"], privilege: "index:manage", paths: NAMED_PATHS, params: MASTER_PARAMS, handle: remove },
 ];

@@ -64,6 +64,7 @@ async function drain({ method, params }: RestRequest, node: NodeServices): Promi
 export const allocationRoutes: Route[] = [
   {
     methods: ["GET", "POST"],
+    privilege: "cluster:monitor",
     paths: ["/_cluster/allocation/explain"],
     params: [
       ...MASTER_PARAMS,
@@ -78,9 +79,16 @@ export const allocationRoutes: Route[] = [
   },
   {
     methods: ["GET"],
+    privilege: "cluster:manage",
     paths: ["/_cluster/nodes/{node}/_may_stop"],
     params: [...MASTER_PARAMS, "allow_unreplicated"],
     handle: mayStop,
   },
-  { methods: ["GET", "PUT", "DELETE"], paths: ["/_cluster/nodes/{node}/_drain"], params: MASTER_PARAMS, handle: drain },
+  {
+    methods: ["GET", "PUT", "DELETE"],
+    privilege: "cluster:manage",
+    paths: ["/_cluster/nodes/{node}/_drain"],
+    params: MASTER_PARAMS,
+    handle: drain,
+  },
 ];

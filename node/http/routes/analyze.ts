@@ -6,6 +6,7 @@ import type { Route } from "../route.js";
 export const analyzeRoutes: Route[] = [
   {
     methods: ["GET", "POST"],
+    privilege: "index:manage",
     paths: ["/_analyze", "/{index}/_analyze"],
     params: ["index"],
     async handle({ params, body }, node) {

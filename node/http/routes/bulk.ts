@@ -12,6 +12,7 @@ import {
 export const bulkRoutes: Route[] = [
   {
     methods: ["POST", "PUT"],
+    privilege: "index:some_write",
     paths: ["/_bulk", "/{index}/_bulk", "/{index}/{type}/_bulk"],
     params: [...WRITE_PARAMETERS, ...INGEST_PARAMETERS, ...SOURCE_PARAMETERS, "type"],
     async handle(request, node) {

@@ -29,5 +29,11 @@ const listing = tableRoutes.flatMap(({ paths }) => paths.map((path) => `${path}\
 
 export const catRoutes: Route[] = [
   ...tableRoutes,
-  { methods: ["GET"], paths: ["/_cat"], params: ["help"], handle: () => ({ text: listing }) },
+  {
+    methods: ["GET"],
+    privilege: "cluster:monitor",
+    paths: ["/_cat"],
+    params: ["help"],
+    handle: () => ({ text: listing }),
+  },
 ];

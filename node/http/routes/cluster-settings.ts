@@ -49,6 +49,12 @@ async function put(request: RestRequest, node: NodeServices): Promise<RestRespon
 const PARAMS = [...MASTER_PARAMS, "flat_settings"];
 
 export const clusterSettingsRoutes: Route[] = [
-  { methods: ["GET"], paths: ["/_cluster/settings"], params: [...PARAMS, "include_defaults"], handle: get },
-  { methods: ["PUT"], paths: ["/_cluster/settings"], params: PARAMS, handle: put },
+  {
+    methods: ["GET"],
+    privilege: "cluster:monitor",
+    paths: ["/_cluster/settings"],
+    params: [...PARAMS, "include_defaults"],
+    handle: get,
+  },
+  { methods: ["PUT"], privilege: "cluster:manage", paths: ["/_cluster/settings"], params: PARAMS, handle: put },
 ];

@@ -163,12 +163,14 @@ async function listPendingTasks({ params }: RestRequest, node: NodeServices): Pr
 export const clusterStateRoutes: Route[] = [
   {
     methods: ["GET"],
+    privilege: "cluster:monitor",
     paths: ["/_cluster/state", "/_cluster/state/{metric}", "/_cluster/state/{metric}/{index}"],
     params: [...INDICES_PARAMS, ...MASTER_PARAMS, "local", "flat_settings"],
     handle: clusterState,
   },
   {
     methods: ["GET"],
+    privilege: "cluster:monitor",
     paths: ["/_cluster/pending_tasks"],
     params: [...MASTER_PARAMS, "local"],
     handle: listPendingTasks,

@@ -47,19 +47,28 @@ const index: Route["handle"] = (request, node) => write(opType(request, ["index"
 export const documentRoutes: Route[] = [
   {
     methods: ["PUT", "POST"],
+    privilege: "index:create_doc",
     paths: ["/{index}/_doc/{id}", "/{index}/{type}/{id}"],
     params: INDEX_PARAMETERS,
     handle: index,
   },
-  { methods: ["POST"], paths: ["/{index}/_doc", "/{index}/{type}"], params: INDEX_PARAMETERS, handle: index },
+  {
+    methods: ["POST"],
+    privilege: "index:create_doc",
+    paths: ["/{index}/_doc", "/{index}/{type}"],
+    params: INDEX_PARAMETERS,
+    handle: index,
+  },
   {
     methods: ["PUT", "POST"],
+    privilege: "index:create_doc",
     paths: ["/{index}/_create/{id}", "/{index}/{type}/{id}/_create"],
     params: INDEX_PARAMETERS,
     handle: (request, node) => write(opType(request, ["create"]), request, node),
   },
   {
     methods: ["POST"],
+    privilege: "index:index",
     paths: ["/{index}/_update/{id}", "/{index}/{type}/{id}/_update"],
     params: [
       ...WRITE_PARAMETERS,
@@ -71,6 +80,7 @@ export const documentRoutes: Route[] = [
   },
   {
     methods: ["DELETE"],
+    privilege: "index:delete",
     paths: ["/{index}/_doc/{id}", "/{index}/{type}/{id}"],
     params: [...WRITE_PARAMETERS, ...VERSION_PARAMETERS],
     handle: (request, node) => write("delete", request, node),

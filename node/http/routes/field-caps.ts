@@ -58,6 +58,7 @@ async function handle(request: RestRequest, node: NodeServices): Promise<RestRes
 export const fieldCapsRoutes: Route[] = [
   {
     methods: ["GET", "POST"],
+    privilege: "index:describe",
     paths: ["/_field_caps", "/{index}/_field_caps"],
     params: [...INDICES_PARAMS, "fields", "include_unmapped", "include_empty_fields", "filters", "types"],
     handle,

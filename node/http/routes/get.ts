@@ -75,6 +75,7 @@ function parseMultiGet(body: Json | undefined, defaults: Wanted): Wanted[] {
 export const getRoutes: Route[] = [
   {
     methods: ["GET", "HEAD"],
+    privilege: "index:read",
     paths: ["/{index}/_doc/{id}", "/{index}/{type}/{id}"],
     params: [...READ_PARAMETERS, "stored_fields", "version", "version_type"],
     async handle({ params }, node) {
@@ -85,6 +86,7 @@ export const getRoutes: Route[] = [
   },
   {
     methods: ["GET", "HEAD"],
+    privilege: "index:read",
     paths: ["/{index}/_source/{id}", "/{index}/{type}/{id}/_source"],
     params: [...READ_PARAMETERS, "version", "version_type"],
     async handle({ params }, node) {
@@ -99,6 +101,7 @@ export const getRoutes: Route[] = [
   },
   {
     methods: ["GET", "POST"],
+    privilege: "index:read",
     paths: ["/_mget", "/{index}/_mget", "/{index}/{type}/_mget"],
     params: [...READ_PARAMETERS, "stored_fields"],
     async handle(request, node) {

@@ -124,6 +124,7 @@ async function clusterHealth(request: RestRequest, node: NodeServices): Promise<
 export const healthRoutes: Route[] = [
   {
     methods: ["GET"],
+    privilege: "cluster:monitor",
     paths: ["/_cluster/health", "/_cluster/health/{index}"],
     params: [
       ...MASTER_PARAMS,

@@ -40,6 +40,12 @@ function license(_: RestRequest, { cluster }: NodeServices): RestResponse {
 }
 
 export const identityRoutes: Route[] = [
-  { methods: ["GET", "HEAD"], paths: ["/"], handle: root },
-  { methods: ["GET"], paths: ["/_license"], params: ["local", "accept_enterprise"], handle: license },
+  { methods: ["GET", "HEAD"], privilege: "cluster:monitor", paths: ["/"], handle: root },
+  {
+    methods: ["GET"],
+    privilege: "cluster:monitor",
+    paths: ["/_license"],
+    params: ["local", "accept_enterprise"],
+    handle: license,
+  },
 ];

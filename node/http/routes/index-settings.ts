@@ -84,12 +84,14 @@ const PARAMS = [...INDICES_PARAMS, ...MASTER_PARAMS, "flat_settings"];
 export const indexSettingsRoutes: Route[] = [
   {
     methods: ["GET"],
+    privilege: "index:view_index_metadata",
     paths: ["/_settings", "/_settings/{name}", "/{index}/_settings", "/{index}/_settings/{name}"],
     params: [...PARAMS, "local", "include_defaults"],
     handle: get,
   },
   {
     methods: ["PUT"],
+    privilege: "index:manage",
     paths: ["/_settings", "/{index}/_settings"],
     params: [...PARAMS, "preserve_existing", "reopen"],
     handle: put,

@@ -78,9 +78,16 @@ async function segments({ params }: RestRequest, node: NodeServices): Promise<Re
 export const indexStatsRoutes: Route[] = [
   {
     methods: ["GET"],
+    privilege: "index:monitor",
     paths: ["/_stats", "/_stats/{metric}", "/{index}/_stats", "/{index}/_stats/{metric}"],
     params: [...INDICES_PARAMS, "level", "forbid_closed_indices"],
     handle: stats,
   },
-  { methods: ["GET"], paths: ["/_segments", "/{index}/_segments"], params: INDICES_PARAMS, handle: segments },
+  {
+    methods: ["GET"],
+    privilege: "index:monitor",
+    paths: ["/_segments", "/{index}/_segments"],
+    params: INDICES_PARAMS,
+    handle: segments,
+  },
 ];

@@ -132,16 +132,41 @@ const CHANGE_PARAMS = [...INDICES_PARAMS, ...MASTER_PARAMS];
 const READ_PARAMS = [...CHANGE_PARAMS, "local", "flat_settings", "include_defaults", "features"];
 
 export const indexRoutes: Route[] = [
-  { methods: ["PUT"], paths: ["/{index}"], params: [...MASTER_PARAMS, "wait_for_active_shards"], handle: create },
-  { methods: ["GET"], paths: ["/{index}"], params: READ_PARAMS, handle: get },
-  { methods: ["HEAD"], paths: ["/{index}"], params: READ_PARAMS, handle: exists },
-  { methods: ["DELETE"], paths: ["/{index}"], params: CHANGE_PARAMS, handle: remove },
-  { methods: ["POST"], paths: ["/{index}/_open"], params: [...CHANGE_PARAMS, "wait_for_active_shards"], handle: open },
+  {
+    methods: ["PUT"],
+    privilege: "index:create_index",
+    paths: ["/{index}"],
+    params: [...MASTER_PARAMS, "wait_for_active_shards"],
+    handle: create,
+  },
+  { methods: ["GET"], privilege: "index:view_index_metadata", paths: ["/{index}"], params: READ_PARAMS, handle: get },
+  {
+    methods: ["HEAD"],
+    privilege: "index:view_index_metadata",
+    paths: ["/{index}"],
+    params: READ_PARAMS,
+    handle: exists,
+  },
+  { methods: ["DELETE"], privilege: "index:delete_index", paths: ["/{index}"], params: CHANGE_PARAMS, handle: remove },
   {
     methods: ["POST"],
+    privilege: "index:manage",
+    paths: ["/{index}/_open"],
+    params: [...CHANGE_PARAMS, "wait_for_active_shards"],
+    handle: open,
+  },
+  {
+    methods: ["POST"],
+    privilege: "index:manage",
     paths: ["/{index}/_close"],
     params: [...CHANGE_PARAMS, "wait_for_active_shards"],
     handle: close,
   },
-  { methods: ["PUT"], paths: ["/{index}/_block/{block}"], params: CHANGE_PARAMS, handle: addBlock },
+  {
+    methods: ["PUT"],
+    privilege: "index:manage",
+    paths: ["/{index}/_block/{block}"],
+    params: CHANGE_PARAMS,
+    handle: addBlock,
+  },
 ];

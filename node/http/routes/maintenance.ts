@@ -47,6 +47,7 @@ function forceMerge(request: RestRequest, node: NodeServices): Promise<RestRespo
 export const maintenanceRoutes: Route[] = [
   {
     methods: ["GET", "POST"],
+    privilege: "index:maintenance",
     paths: ["/_refresh", "/{index}/_refresh"],
     params: INDICES_PARAMS,
     // A recovering copy may be serving searches by the time the response arrives.
@@ -54,12 +55,14 @@ export const maintenanceRoutes: Route[] = [
   },
   {
     methods: ["GET", "POST"],
+    privilege: "index:maintenance",
     paths: ["/_flush", "/{index}/_flush", "/_flush/synced", "/{index}/_flush/synced"],
     params: [...INDICES_PARAMS, "force", "wait_if_ongoing"],
     handle: flush,
   },
   {
     methods: ["POST"],
+    privilege: "index:maintenance",
     paths: ["/_forcemerge", "/{index}/_forcemerge"],
     params: [...INDICES_PARAMS, "max_num_segments", "only_expunge_deletes", "flush", "wait_for_completion"],
     handle: forceMerge,

@@ -92,18 +92,21 @@ const TYPED_PATHS = ["/{index}/_mapping/{type}", "/{index}/_mappings/{type}", "/
 export const mappingRoutes: Route[] = [
   {
     methods: ["GET"],
+    privilege: "index:view_index_metadata",
     paths: ["/_mapping", "/_mappings", "/{index}/_mapping", "/{index}/_mappings", ...TYPED_PATHS],
     params: [...PARAMS, "local"],
     handle: ({ params }, node) => showMappings(params, node, (mapping) => mapping),
   },
   {
     methods: ["GET"],
+    privilege: "index:view_index_metadata",
     paths: ["/_mapping/field/{fields}", "/{index}/_mapping/field/{fields}", "/{index}/_mapping/{type}/field/{fields}"],
     params: [...PARAMS, "local", "include_defaults"],
     handle: getFields,
   },
   {
     methods: ["PUT", "POST"],
+    privilege: "index:manage",
     paths: ["/{index}/_mapping", "/{index}/_mappings", ...TYPED_PATHS],
     params: [...PARAMS, "write_index_only"],
     handle: put,

@@ -7,6 +7,7 @@ import type { Method, RestRequest, Route } from "../route.js";
 function route(method: Method, path: string, read: (request: RestRequest) => MemberRequest): Route {
   return {
     methods: [method],
+    privilege: method === "GET" ? "cluster:monitor" : "cluster:manage",
     paths: [path],
     params: ["master_timeout"],
     async handle(request, node) {

@@ -157,12 +157,14 @@ async function clusterStats({ params }: RestRequest, node: NodeServices): Promis
 export const nodeRoutes: Route[] = [
   {
     methods: ["GET"],
+    privilege: "cluster:monitor",
     paths: ["/_nodes", "/_nodes/{nodes}", "/_nodes/{nodes}/{metrics}", "/_nodes/{nodes}/info/{metrics}"],
     params: ["timeout", "flat_settings"],
     handle: nodesInfo,
   },
   {
     methods: ["GET"],
+    privilege: "cluster:monitor",
     paths: ["/_nodes/stats", "/_nodes/{nodes}/stats"].flatMap((path) => [
       path,
       `${path}/{metrics}`,
@@ -173,6 +175,7 @@ export const nodeRoutes: Route[] = [
   },
   {
     methods: ["GET"],
+    privilege: "cluster:monitor",
     paths: ["/_cluster/stats", "/_cluster/stats/nodes/{nodes}"],
     params: ["timeout", "flat_settings"],
     handle: clusterStats,

@@ -150,12 +150,14 @@ async function shardStores({ params }: RestRequest, node: NodeServices): Promise
 export const recoveryRoutes: Route[] = [
   {
     methods: ["GET"],
+    privilege: "index:monitor",
     paths: ["/_recovery", "/{index}/_recovery"],
     params: [...INDICES_PARAMS, "active_only", "detailed"],
     handle: recovery,
   },
   {
     methods: ["GET"],
+    privilege: "index:monitor",
     paths: ["/_shard_stores", "/{index}/_shard_stores"],
     params: [...INDICES_PARAMS, "status"],
     handle: shardStores,

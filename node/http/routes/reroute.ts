@@ -80,6 +80,7 @@ async function handle(request: RestRequest, node: NodeServices): Promise<RestRes
 export const rerouteRoutes: Route[] = [
   {
     methods: ["POST"],
+    privilege: "cluster:manage",
     paths: ["/_cluster/reroute"],
     params: [...MASTER_PARAMS, "dry_run", "explain", "retry_failed", "metric"],
     handle,

@@ -21,5 +21,11 @@ function resolveIndex({ params }: RestRequest, { cluster: { state }, clock }: No
 }
 
 export const resolveRoutes: Route[] = [
-  { methods: ["GET"], paths: ["/_resolve/index/{name}"], params: INDICES_PARAMS, handle: resolveIndex },
+  {
+    methods: ["GET"],
+    privilege: "index:describe",
+    paths: ["/_resolve/index/{name}"],
+    params: INDICES_PARAMS,
+    handle: resolveIndex,
+  },
 ];

@@ -42,6 +42,7 @@ function open(request: RestRequest, node: NodeServices, allowPartial: boolean): 
 export const searchContextRoutes: Route[] = [
   {
     methods: ["GET", "POST"],
+    privilege: "index:read",
     paths: SCROLL_PATHS,
     params: ["scroll", "scroll_id", "rest_total_hits_as_int"],
     async handle(request, node) {
@@ -60,6 +61,7 @@ export const searchContextRoutes: Route[] = [
   },
   {
     methods: ["DELETE"],
+    privilege: "index:read",
     paths: SCROLL_PATHS,
     params: ["scroll_id"],
     async handle(request, node) {
@@ -71,6 +73,7 @@ export const searchContextRoutes: Route[] = [
   },
   {
     methods: ["POST"],
+    privilege: "index:read",
     paths: ["/{index}/_pit"],
     params: [...SELECTION_PARAMS, "keep_alive", "allow_partial_search_results", "max_concurrent_shard_requests"],
     async handle(request, node) {
@@ -80,6 +83,7 @@ export const searchContextRoutes: Route[] = [
   },
   {
     methods: ["DELETE"],
+    privilege: "index:read",
     paths: ["/_pit"],
     async handle(request, node) {
       const ids = idsInBody(request, "id") ?? missing("[id]");
@@ -88,6 +92,7 @@ export const searchContextRoutes: Route[] = [
   },
   {
     methods: ["POST"],
+    privilege: "index:read",
     paths: ["/{index}/_search/point_in_time"],
     params: [...SELECTION_PARAMS, "keep_alive", "allow_partial_pit_creation"],
     async handle(request, node) {
@@ -97,6 +102,7 @@ export const searchContextRoutes: Route[] = [
   },
   {
     methods: ["DELETE"],
+    privilege: "index:read",
     paths: ["/_search/point_in_time"],
     async handle(request, node) {
       const pits = [];

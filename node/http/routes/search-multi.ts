@@ -95,6 +95,7 @@ async function answer(node: NodeServices, request: Search, url: Parameters): Pro
 export const multiSearchRoutes: Route[] = [
   {
     methods: ["GET", "POST"],
+    privilege: "index:read",
     paths: ["/_msearch", "/{index}/_msearch", "/{index}/{type}/_msearch"],
     params: [...HEADER_KEYS, "typed_keys", "rest_total_hits_as_int", "max_concurrent_searches"],
     async handle(request, node) {

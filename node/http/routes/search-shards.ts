@@ -70,6 +70,7 @@ function listSearchShards(
 export const searchShardsRoutes: Route[] = [
   {
     methods: ["GET", "POST"],
+    privilege: "index:view_index_metadata",
     paths: ["/_search_shards", "/{index}/_search_shards"],
     params: [...INDICES_PARAMS, ...MASTER_PARAMS, "routing", "preference", "local"],
     handle: listSearchShards,

@@ -24,6 +24,7 @@ function searchSource({ body, params }: RestRequest, api: SearchSource["api"]): 
 export const searchRoutes: Route[] = [
   {
     methods: ["GET", "POST"],
+    privilege: "index:read",
     paths: ["/_search", "/{index}/_search", "/{index}/{type}/_search"],
     params: [...SELECTION_PARAMS, ...EXECUTION_PARAMS, ...OVERRIDE_PARAMS, ...INERT_PARAMS, "scroll"],
     async handle(request, node) {
@@ -43,6 +44,7 @@ export const searchRoutes: Route[] = [
   },
   {
     methods: ["GET", "POST"],
+    privilege: "index:read",
     paths: ["/_count", "/{index}/_count", "/{index}/{type}/_count"],
     params: [...SELECTION_PARAMS, ...QUERY_STRING_PARAMS, "min_score", "terminate_after"],
     async handle(request, node) {
@@ -59,6 +61,7 @@ export const searchRoutes: Route[] = [
   },
   {
     methods: ["GET", "POST"],
+    privilege: "index:read",
     paths: ["/_validate/query", "/{index}/_validate/query", "/{index}/{type}/_validate/query"],
     params: [...INDICES_PARAMS, ...QUERY_STRING_PARAMS, "explain", "rewrite", "all_shards"],
     async handle(request, node) {

@@ -95,6 +95,7 @@ function render({ tasks, failures }: FoundTasks, state: ClusterState, grouping: 
 export const taskRoutes: Route[] = [
   {
     methods: ["GET"],
+    privilege: "cluster:monitor",
     paths: ["/_tasks"],
     params: [...FILTER_PARAMS, ...WAIT_PARAMS, "detailed", "group_by"],
     async handle(request, node) {
@@ -105,6 +106,7 @@ export const taskRoutes: Route[] = [
   },
   {
     methods: ["GET"],
+    privilege: "cluster:monitor",
     paths: ["/_tasks/{task_id}"],
     params: WAIT_PARAMS,
     async handle({ params }, node) {
@@ -115,6 +117,7 @@ export const taskRoutes: Route[] = [
   },
   {
     methods: ["POST"],
+    privilege: "cluster:cancel_task",
     paths: ["/_tasks/_cancel", "/_tasks/{task_id}/_cancel"],
     params: [...FILTER_PARAMS, ...WAIT_PARAMS],
     async handle({ params }, node) {

@@ -86,12 +86,14 @@ function routesFor(kind: TemplateKind, base: string, get: Route["handle"], putPa
   return [
     {
       methods: ["GET", "HEAD"],
+      privilege: "cluster:read_templates",
       paths: [base, ...paths],
       params: [...MASTER_PARAMS, "local", "flat_settings"],
       handle: get,
     },
     {
       methods: ["PUT", "POST"],
+      privilege: "cluster:manage_index_templates",
       paths,
       params: [...MASTER_PARAMS, "create", "cause", ...putParams],
       async handle(request, node) {
@@ -101,6 +103,7 @@ function routesFor(kind: TemplateKind, base: string, get: Route["handle"], putPa
     },
     {
       methods: ["DELETE"],
+      privilege: "cluster:manage_index_templates",
       paths,
       params: MASTER_PARAMS,
       async handle({ params }, node) {
@@ -160,12 +163,14 @@ export const templateRoutes: Route[] = [
   ),
   {
     methods: ["POST"],
+    privilege: "cluster:manage_index_templates",
     paths: ["/_index_template/_simulate_index/{name}"],
     params: SIMULATE_PARAMS,
     handle: simulateIndex,
   },
   {
     methods: ["POST"],
+    privilege: "cluster:manage_index_templates",
     paths: ["/_index_template/_simulate", "/_index_template/_simulate/{name}"],
     params: SIMULATE_PARAMS,
     handle: simulateTemplate,

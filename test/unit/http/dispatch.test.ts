@@ -14,7 +14,7 @@ const node = {
 
 async function serve(handle: Route["handle"]): Promise<HttpServer> {
   const server = await listen("127.0.0.1", 0);
-  server.serve(dispatcher([{ methods: ["GET"], paths: ["/"], handle }], node, 1024));
+  server.serve(dispatcher([{ methods: ["GET"], privilege: "authenticated", paths: ["/"], handle }], node, 1024));
   return server;
 }
 

@@ -2,7 +2,7 @@ import type { Method, Route } from "../../../node/http/route.js";
 import { Router, splitPath } from "../../../node/http/router.js";
 
 function route(method: Method, path: string): Route {
-  return { methods: [method], paths: [path], handle: () => ({ text: "" }) };
+  return { methods: [method], privilege: "authenticated", paths: [path], handle: () => ({ text: "" }) };
 }
 
 const router = new Router([

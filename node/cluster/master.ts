@@ -170,7 +170,7 @@ export class Master {
     const { clock } = this.#options;
     this.#cancelRetry?.();
     if (this.#stopped) return;
-    const retryAt = nextRetryAt(this.#state);
+    const retryAt = nextRetryAt(this.#state, this.#options.settings);
     if (retryAt === undefined) return;
     const delay = Math.max(retryAt - clock.now(), this.#outcomeUnknown ? RETRY_MILLIS : 1);
     this.#cancelRetry = clock.after(delay, () => this.reallocate("delayed-allocation"));

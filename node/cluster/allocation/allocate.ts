@@ -1,5 +1,7 @@
+import type { Settings } from "../../base/settings.js";
 import type { ChangeContext } from "../change.js";
 import type { ClusterState } from "../cluster-state.js";
+import { minDelayOf } from "./allocation-rules.js";
 import { Findings } from "./findings.js";
 import { applyFloodStage } from "./flood-stage.js";
 import { moveMisplaced } from "./move-misplaced.js";
@@ -53,13 +55,18 @@ function earliestWaits(routing: IndexRouting): Waits {
 }
 
 /** When `allocate` next has something to do although nothing else has happened: a back-off or a delay ends. */
-export function nextRetryAt(state: ClusterState): number | undefined {
+export function nextRetryAt(state: ClusterState, nodeSettings: Settings = {}): number | undefined {
+  const minDelay = minDelayOf(state, nodeSettings);
   let earliest = Infinity;
   for (const index of state.indices.values()) {
     const routing = state.routing.get(index.uuid);
     if (!routing) continue;
     const { retryAt, delayedSince } = earliestWaits(routing);
-    earliest = Math.min(earliest, retryAt, delayedSince === Infinity ? Infinity : delayedSince + delayMillis(index));
+    earliest = Math.min(
+      earliest,
+      retryAt,
+      delayedSince === Infinity ? Infinity : delayedSince + delayMillis(index, minDelay),
+    );
   }
   return earliest === Infinity ? undefined : earliest;
 }

@@ -1,5 +1,5 @@
 import type { Settings } from "../../base/settings.js";
-import { parseBytes } from "../../base/units.js";
+import { parseBytes, parseDuration } from "../../base/units.js";
 import type { DiskUsage } from "../change.js";
 import type { ClusterState, NodeInfo } from "../cluster-state.js";
 import { CLUSTER_SETTINGS, type ClusterSettingName } from "../settings/cluster-settings.js";
@@ -21,6 +21,7 @@ export class AllocationRules implements ClusterPolicy {
   readonly filters: readonly NodeFilter[];
   readonly awareness: ReadonlyMap<string, readonly string[]>;
   readonly separateHosts: boolean;
+  readonly minDelayMillis: number;
   readonly maxCopiesPerNode: number;
   readonly maxOpening: number;
   readonly maxIncoming: number;
@@ -50,6 +51,7 @@ export class AllocationRules implements ClusterPolicy {
       ]),
     );
     this.separateHosts = this.setting(`${PREFIX}.same_shard.host`) === "true";
+    this.minDelayMillis = minDelayOf(state, nodeSettings);
     this.maxCopiesPerNode = limitOf(this.setting(`${PREFIX}.total_shards_per_node`));
     this.maxOpening = limitOf(this.setting(`${PREFIX}.node_initial_primaries_recoveries`));
     const recoveries = this.setting(`${PREFIX}.node_concurrent_recoveries`);
@@ -103,6 +105,13 @@ export class AllocationRules implements ClusterPolicy {
     const headroom = isCapped ? limitOf(parseBytes(this.setting(headroomName), headroomName)) : Infinity;
     return (totalBytes) => Math.min(Math.round(totalBytes * (1 - mark.usedShare)), headroom);
   }
+}
+
+/** The least time that a copy of any index waits for a node that has left. */
+export function minDelayOf(state: ClusterState, nodeSettings: Settings): number {
+  const name = `${PREFIX}.node_left.min_delay`;
+  const value = state.transientSettings[name] ?? state.persistentSettings[name] ?? nodeSettings[name] ?? "0";
+  return parseDuration(String(value), name);
 }
 
 function sourcesOf(state: ClusterState, nodeSettings: Settings): object[] {

@@ -130,7 +130,7 @@ export function chooseMove(subject: Subject, round: Round): Choice {
 function explainUnassigned(subject: Subject, round: Round, show: Show): JsonObject {
   const { unassignedReason, unassignedAt = 0, failedAttempts, failure, lastNodeId, delayed } = subject.copy;
   const { outcome, node } = chooseNode(subject, round);
-  const delay = delayMillis(subject.index);
+  const delay = delayMillis(subject.index, round.rules.minDelayMillis);
   const isDelayed = delayed && outcome === "allocation_delayed";
   return {
     unassigned_info: {

@@ -26,8 +26,8 @@ export function reconcileIndex(round: Round, name: string): void {
 }
 
 /** How long a copy waits for the node that it was on. */
-export function delayMillis({ settings }: IndexMetadata): number {
-  return parseDuration(String(settings[DELAY] ?? "1m"), DELAY);
+export function delayMillis({ settings }: IndexMetadata, minMillis: number): number {
+  return Math.max(parseDuration(String(settings[DELAY] ?? "1m"), DELAY), minMillis);
 }
 
 function autoExpand(round: Round, name: string): void {
@@ -122,7 +122,8 @@ function updateWaits(group: ShardGroup, index: IndexMetadata, round: Round): Sha
   return group.copies.reduce((current, copy) => {
     const { lastNodeId, unassignedAt = 0 } = copy;
     const isAway = lastNodeId !== undefined && !nodes.has(lastNodeId) && !rules.drainingNodes.has(lastNodeId);
-    const delayed = (isAway && group.inSync.length > 0 && now < unassignedAt + delayMillis(index)) || undefined;
+    const isAwaited = isAway && group.inSync.length > 0;
+    const delayed = (isAwaited && now < unassignedAt + delayMillis(index, rules.minDelayMillis)) || undefined;
     const retryAt = copy.retryAt !== undefined && copy.retryAt > now ? copy.retryAt : undefined;
     return delayed === copy.delayed && retryAt === copy.retryAt
       ? current

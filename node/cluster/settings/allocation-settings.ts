@@ -1,4 +1,14 @@
-import { anything, boolean, byteSize, decimal, integer, oneOf, parseWatermark, scalar } from "./setting-types.js";
+import {
+  anything,
+  boolean,
+  byteSize,
+  decimal,
+  duration,
+  integer,
+  oneOf,
+  parseWatermark,
+  scalar,
+} from "./setting-types.js";
 
 export const allocationSwitch = oneOf("all", "primaries", "new_primaries", "none");
 export const rebalanceSwitch = oneOf("all", "primaries", "replicas", "none");
@@ -15,6 +25,7 @@ export const ALLOCATION_SETTINGS = {
   "cluster.routing.allocation.same_shard.host": { type: boolean, fallback: "true" },
   "cluster.routing.allocation.awareness.attributes": { type: anything, fallback: "" },
   "cluster.routing.allocation.awareness.force.*.values": { type: anything, fallback: "" },
+  "cluster.routing.allocation.node_left.min_delay": { type: duration, fallback: "0" },
   "cluster.routing.allocation.total_shards_per_node": { type: integer(-1), fallback: "-1" },
 
   "cluster.routing.allocation.disk.threshold_enabled": { type: boolean, fallback: "true" },

@@ -89,6 +89,15 @@ describe("a replica whose node has left", () => {
     expect(model.join("b").places("i")).toEqual(["a", "b"]);
   });
 
+  test("waits longer while the cluster sets a minimum delay", () => {
+    const held = (): AllocationModel => pair("c").setCluster({ "node_left.min_delay": "5m" }).leave("b").pass(60_000);
+    const model = held().settle();
+    expect(model.health.delayed_unassigned_shards).toBe(1);
+    expect(nextRetryAt(model.state)).toBe(model.now + 240_000);
+    expect(model.pass(240_000).settle().inSyncNodes("i")).toEqual(["a", "c"]);
+    expect(held().setCluster({ "node_left.min_delay": null }).places("i")).toEqual(["a", "c"]);
+  });
+
   test("goes elsewhere when the delay ends, or is shortened", () => {
     expect(pair("c").leave("b").pass(60_000).settle().inSyncNodes("i")).toEqual(["a", "c"]);
     const hurried = pair("c").leave("b").setIndex("i", { "unassigned.node_left.delayed_timeout": 0 });

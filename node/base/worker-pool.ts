@@ -1,4 +1,5 @@
 import type { Channel } from "./channel.js";
+import { illegalArgument } from "./errors.js";
 
 type Job = (worker: Channel) => Promise<void>;
 
@@ -22,7 +23,9 @@ export class WorkerPool {
   /** Calls `job` with the least busy worker. Among equals the first wins, because its caches are the warmest. */
   run<Result>(job: (worker: Channel) => Promise<Result>): Promise<Result> {
     return new Promise((resolve, reject) => {
-      if (this.workers.length === 0) throw new Error("this node has no workers");
+      if (this.workers.length === 0) {
+        throw illegalArgument("this master has no workers for such a request: send it to a node that serves HTTP");
+      }
       this.#queue.push((worker) => new Promise<Result>((started) => started(job(worker))).then(resolve, reject));
       this.#startNext();
     });

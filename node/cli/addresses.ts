@@ -3,7 +3,7 @@ import type { Settings } from "../base/settings.js";
 import { listOf } from "./node-roles.js";
 import { UsageError } from "./usage-error.js";
 
-export type Service = "http" | "transport";
+export type Service = "http" | "transport" | "management" | "admin";
 
 export function isLoopback(host: string): boolean {
   return ["localhost", "::1", "[::1]"].includes(host) || (isIPv4(host) && host.startsWith("127."));
@@ -23,7 +23,8 @@ export function isClustered(settings: Settings): boolean {
 }
 
 export function bindHost(settings: Settings, service: Service): string {
-  const host = String(settings[`${service}.host`] ?? settings["network.host"]);
+  // The admin port has the transport's certificate, and so its address.
+  const host = String(settings[`${service === "admin" ? "transport" : service}.host`] ?? settings["network.host"]);
   return host === "_local_" || host === "localhost" ? "127.0.0.1" : host;
 }
 
@@ -49,7 +50,7 @@ export async function bind<Server>(
     return await listen(bindHost(settings, service), port);
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== "EADDRINUSE") throw error;
-    const option = service === "http" ? "--port" : "-E transport.port=N";
+    const option = service === "http" ? "--port" : `-E ${service}.port=N`;
     throw new UsageError(`port ${port} is in use: stop what listens there, or choose another with ${option}`);
   }
 }

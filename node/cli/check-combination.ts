@@ -1,7 +1,7 @@
 /** Rules about settings that are each valid, but not together. */
 import type { Settings } from "../base/settings.js";
 import { bindHost, isClustered, isLoopback, isWildcard, publishHost } from "./addresses.js";
-import { holdsData, listOf, nodeRoles } from "./node-roles.js";
+import { ATTRIBUTE_FILE_PREFIX, ATTRIBUTE_PREFIX, holdsData, listOf, nodeRoles } from "./node-roles.js";
 import { UsageError } from "./usage-error.js";
 
 /** Says what is wrong, if anything is. */
@@ -78,9 +78,28 @@ const peersCanReachIt: Rule = (settings) =>
     ? "a node that listens on every address needs [network.publish_host], the one at which other nodes reach it"
     : undefined;
 
-const SINGLE_NODE_RULES = [olderRolesAgree, singleNodeDoesItAll];
+const httpTlsIsComplete: Rule = (settings) =>
+  "http.ssl.certificate" in settings === "http.ssl.key" in settings
+    ? undefined
+    : "TLS for HTTP needs both [http.ssl.certificate] and [http.ssl.key]";
+
+const adminPortIsGuarded: Rule = (settings) =>
+  "admin.port" in settings && !("etcd.endpoints" in settings && usesTls(settings))
+    ? "setting [admin.port] is only for a master that has [etcd.endpoints] and [transport.ssl.*]"
+    : undefined;
+
+const attributesHaveOneSource: Rule = (settings) => {
+  const twice = Object.keys(settings)
+    .filter((name) => name.startsWith(ATTRIBUTE_FILE_PREFIX))
+    .map((name) => name.slice(ATTRIBUTE_FILE_PREFIX.length))
+    .find((attribute) => ATTRIBUTE_PREFIX + attribute in settings);
+  return twice && `give only one of [${ATTRIBUTE_PREFIX}${twice}] and [${ATTRIBUTE_FILE_PREFIX}${twice}]`;
+};
+
+const COMMON_RULES = [olderRolesAgree, httpTlsIsComplete, adminPortIsGuarded, attributesHaveOneSource];
+const SINGLE_NODE_RULES = [...COMMON_RULES, singleNodeDoesItAll];
 const CLUSTER_RULES = [
-  olderRolesAgree,
+  ...COMMON_RULES,
   notSingleNode,
   onlyMastersUseEtcd,
   tlsIsComplete,

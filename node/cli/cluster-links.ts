@@ -7,7 +7,7 @@ import { dialer, listenForNodes } from "../transport/web-sockets.js";
 import { bind, publishAddress } from "./addresses.js";
 import type { NodeLinks } from "./node-links.js";
 import { listOf } from "./node-roles.js";
-import { followTlsFiles, tlsFiles } from "./tls-files.js";
+import type { NodeTls } from "./tls-files.js";
 
 const REQUEST_GRACE_MILLIS = 3000;
 
@@ -15,10 +15,9 @@ const REQUEST_GRACE_MILLIS = 3000;
 export async function linkToCluster(
   settings: Settings,
   identity: { readonly nodeId: string; readonly incarnation: string },
+  tls: NodeTls["transport"],
   logger: Logger,
 ): Promise<NodeLinks> {
-  const files = tlsFiles(settings);
-  const tls = files && followTlsFiles(files, logger);
   const sockets = { tls, logger, skipsNameCheck: settings["transport.ssl.verification_mode"] === "certificate" };
   const server = await bind(settings, "transport", (host, port) => listenForNodes(host, port, sockets));
   const transport = new NetworkTransport({

@@ -8,18 +8,8 @@ import { once } from "node:events";
 import { mkdirSync, readdirSync, rmSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
+import { within } from "./unix-socket.js";
 import { UsageError } from "./usage-error.js";
-
-/** A socket's path may be only about 100 bytes long, so it is given relative to its directory. */
-function within<Result>(directory: string, step: () => Result): Result {
-  const previous = process.cwd();
-  process.chdir(directory);
-  try {
-    return step();
-  } finally {
-    process.chdir(previous);
-  }
-}
 
 async function isAlive(directory: string, name: string): Promise<boolean> {
   const socket = within(directory, () => connect({ path: name }));

@@ -3,6 +3,7 @@ import type { Settings } from "../base/settings.js";
 import type { SettingValue } from "../cluster/settings/flat-settings.js";
 
 export const ATTRIBUTE_PREFIX = "node.attr.";
+export const ATTRIBUTE_FILE_PREFIX = "node.attr_file.";
 
 /** The roles that each accepted name stands for. Some are known only so that existing files work. */
 const ROLES = new Map<string, readonly string[]>([

@@ -3,8 +3,8 @@ import { illegalArgument } from "../base/errors.js";
 import { MIB, parseBytes } from "../base/units.js";
 import { CLUSTER_SETTINGS } from "../cluster/settings/cluster-settings.js";
 import type { SettingValue } from "../cluster/settings/flat-settings.js";
-import { boolean, integer, oneOf, scalar, type SettingType } from "../cluster/settings/setting-types.js";
-import { ATTRIBUTE_PREFIX, listOf, parseRoles } from "./node-roles.js";
+import { boolean, duration, integer, oneOf, scalar, type SettingType } from "../cluster/settings/setting-types.js";
+import { ATTRIBUTE_FILE_PREFIX, ATTRIBUTE_PREFIX, listOf, parseRoles } from "./node-roles.js";
 
 interface NodeSetting {
   readonly type: SettingType;
@@ -38,9 +38,15 @@ const contentLength = scalar((value, name) => {
   if (bytes < 1 || bytes > MAX_CONTENT_BYTES) throw illegalArgument(`setting [${name}] must be from 1b to 500mb`);
 });
 
+const etcdQuota = scalar((value, name) => {
+  const bytes = parseBytes(value, name);
+  if (bytes < MIB || bytes > 8192 * MIB) throw illegalArgument(`setting [${name}] must be from 1mb to 8gb`);
+});
+
 /** What a node can be given besides `node.attr.*` and the cluster settings. The names are Elasticsearch's. */
 export const NODE_SETTINGS: ReadonlyMap<string, NodeSetting> = new Map(
   Object.entries({
+    "admin.port": { type: port(0) },
     "cluster.found": { type: nonEmpty },
     "cluster.name": { type: nonEmpty, fallback: "trawl" },
     "compatibility.version": { type: text((value) => /^\d+\.\d+\.\d+$/.test(value), "must be like 8.19.0") },
@@ -54,15 +60,23 @@ export const NODE_SETTINGS: ReadonlyMap<string, NodeSetting> = new Map(
     "etcd.listen_host": { type: nonEmpty },
     "etcd.peer_url": { type: url },
     "etcd.pidfile": { type: nonEmpty },
+    "etcd.quota": { type: etcdQuota, fallback: "2gb" },
+    "etcd.snapshots.interval": { type: duration, fallback: "1h" },
+    "etcd.snapshots.keep": { type: integer(1, 1000), fallback: "24" },
+    "http.allow_plaintext": { type: boolean },
     "http.enabled": { type: boolean, fallback: "true" },
     "http.host": { type: nonEmpty },
     "http.max_content_length": { type: contentLength, fallback: "100mb" },
     "http.port": { type: port(0), fallback: "9200" },
     "http.publish_host": { type: nonEmpty },
     "http.publish_port": { type: port(1) },
+    "http.ssl.certificate": { type: nonEmpty },
+    "http.ssl.key": { type: nonEmpty },
     "index.codec": { type: oneOf("default", "best_compression") },
     "logger.level": { type: oneOf("debug", "info", "warn", "error"), fallback: "info" },
     "memory.limit": { type: scalar((value, name) => void parseBytes(value, name)) },
+    "management.host": { type: nonEmpty },
+    "management.port": { type: port(0) },
     "network.host": { type: nonEmpty, fallback: "127.0.0.1" },
     "network.publish_host": { type: nonEmpty },
     "node.data": { type: boolean },
@@ -75,6 +89,7 @@ export const NODE_SETTINGS: ReadonlyMap<string, NodeSetting> = new Map(
     "node.roles": { type: parseRoles },
     "path.data": { type: nonEmpty, fallback: "data" },
     "security.admin.password_file": { type: nonEmpty },
+    "shutdown.delay": { type: duration, fallback: "0s" },
     "transport.host": { type: nonEmpty },
     "transport.port": { type: port(0), fallback: "9300" },
     "transport.publish_host": { type: nonEmpty },
@@ -90,7 +105,9 @@ const ALL_SETTINGS = new Map<string, NodeSetting>([...NODE_SETTINGS, ...Object.e
 
 /** Throws an error that names the setting if it is unknown or its value does not suit it. */
 export function checkNodeSetting(name: string, value: SettingValue): void {
-  const isAttribute = name.startsWith(ATTRIBUTE_PREFIX) && name !== ATTRIBUTE_PREFIX;
+  const isAttribute = [ATTRIBUTE_PREFIX, ATTRIBUTE_FILE_PREFIX].some(
+    (prefix) => name.startsWith(prefix) && name !== prefix,
+  );
   const type = isAttribute ? nonEmpty : ALL_SETTINGS.get(name)?.type;
   if (!type) throw illegalArgument(`unknown setting [${name}]${didYouMean(name, ALL_SETTINGS.keys())}`);
   type(value, name);

@@ -17,7 +17,12 @@ export async function serve(options: ServeOptions): Promise<void> {
   process.on("uncaughtException", die);
 
   const stopped = stopSignal();
-  const node = await startNode(settings, logger, die);
+  const waiting = new AbortController();
+  void stopped.then(() => waiting.abort());
+  const node = await startNode(settings, logger, die, waiting.signal).catch((error: Error) => {
+    if (error.name !== "AbortError") throw error;
+  });
+  if (!node) return logger.info({}, "stopped");
   logger.info(
     { url: node.url, transport: node.transportAddress, data: settings["path.data"], pid: process.pid },
     "started",

@@ -1,27 +1,26 @@
 /** Gives a node the real world: disk, threads and sockets. */
 import { statfs } from "node:fs/promises";
-import type { RequestListener } from "node:http";
+import { setTimeout as sleep } from "node:timers/promises";
 import { systemClock as clock } from "../base/clock.js";
 import { localDisk as disk } from "../base/local-disk.js";
 import type { Logger } from "../base/logger.js";
 import { MemoryLedger } from "../base/memory-ledger.js";
 import type { Settings } from "../base/settings.js";
-import { parseBytes } from "../base/units.js";
+import { parseDuration } from "../base/units.js";
 import type { DiskUsage } from "../cluster/change.js";
 import { loadNodeId, randomId } from "../cluster/store/node-id.js";
-import type { NodeServices } from "../coordinator/node-services.js";
-import { requirePassword } from "../http/basic-auth.js";
-import { dispatcher } from "../http/dispatch.js";
-import { listen } from "../http/http-server.js";
-import { routes } from "../http/routes.js";
-import { bind, isClustered, publishAddress } from "./addresses.js";
-import { ADMIN_USER, readAdminPassword } from "./admin-password.js";
+import { isClustered, publishAddress } from "./addresses.js";
+import { readAdminPassword } from "./admin-password.js";
 import { assembleNode } from "./assemble-node.js";
+import { withAttributeFiles } from "./attribute-files.js";
 import { lockDataDirectory } from "./data-lock.js";
+import { bindHttp, checkHttpIsPrivate } from "./http-port.js";
 import { planMemory } from "./memory-plan.js";
 import { standAlone } from "./node-links.js";
 import { writePidFile } from "./pid-file.js";
+import { restApi } from "./rest-api.js";
 import { SystemProbe } from "./system-probe.js";
+import { followHttpTls, followTransportTls } from "./tls-files.js";
 import { WorkerThreads } from "./worker-threads.js";
 
 export interface RunningNode {
@@ -39,33 +38,42 @@ async function measureDisk(path: string): Promise<DiskUsage> {
   return { totalBytes: blocks * bsize, availableBytes: bavail * bsize };
 }
 
-function restApi(node: NodeServices, password: string | undefined): RequestListener {
-  const maxBodyBytes = parseBytes(String(node.settings["http.max_content_length"]), "http.max_content_length");
-  const dispatch = dispatcher(routes, node, maxBodyBytes);
-  return password === undefined ? dispatch : requirePassword(ADMIN_USER, password, dispatch);
-}
-
-/** `onFatal` hears of a worker's death. It must end the process, so that the node answers no more pings. */
+/**
+ * `onFatal` hears of a worker's death. It must end the process, so that the node answers no more pings. `signal` ends
+ * the wait for attribute files.
+ */
 export async function startNode(
   settings: Settings,
   logger: Logger,
   onFatal: (error: Error) => void,
+  signal?: AbortSignal,
 ): Promise<RunningNode> {
   const plan = planMemory(settings);
   const memory = MemoryLedger.create(plan, process.memoryUsage.rss);
   setInterval(() => memory.sample(), 50).unref();
   const servesHttp = settings["http.enabled"] !== "false";
   const password = servesHttp ? readAdminPassword(settings) : undefined;
+  if (servesHttp) checkHttpIsPrivate(settings);
+  const tls = {
+    http: servesHttp ? followHttpTls(settings, logger) : undefined,
+    transport: isClustered(settings) ? followTransportTls(settings, logger) : undefined,
+  };
   const dataPath = String(settings["path.data"]);
   disk.makeDirectory(dataPath);
   const unlock = await lockDataDirectory(dataPath);
   if ("node.pidfile" in settings) writePidFile(String(settings["node.pidfile"]), process.pid);
 
   const identity = { nodeId: loadNodeId(disk, dataPath), incarnation: randomId() };
-  const http = servesHttp ? await bind(settings, "http", listen) : undefined;
+  const health = { settings, nodeId: identity.nodeId, tls, sickness: () => undefined };
+  const management =
+    "management.port" in settings || "admin.port" in settings
+      ? await (await import("./management/start-management.js")).startManagement(health, logger)
+      : undefined;
+  settings = await withAttributeFiles(settings, logger, signal);
+  const http = servesHttp ? await bindHttp(settings, "http", tls.http, logger) : undefined;
   // A single node pays for no WebSocket, TLS or etcd code.
   const links = isClustered(settings)
-    ? await (await import("./cluster-links.js")).linkToCluster(settings, identity, logger)
+    ? await (await import("./cluster-links.js")).linkToCluster(settings, identity, tls.transport, logger)
     : standAlone(identity.nodeId, dataPath);
   const threads = new WorkerThreads({ ledger: memory.shared, plan }, onFatal);
   const node = await assembleNode({
@@ -84,18 +92,27 @@ export async function startNode(
     probe: new SystemProbe(dataPath, threads.heaps, http),
   });
   links.serve();
+  management?.attach(node.services);
   http?.serve(restApi(node.services, password));
 
   return {
-    url: http && `http://${http.host}:${http.port}`,
+    url: http && `${tls.http ? "https" : "http"}://${http.host}:${http.port}`,
     transportAddress: links.parts.transport.address,
     async stop() {
+      management?.markStopping();
+      const delayMillis = parseDuration(String(settings["shutdown.delay"]), "shutdown.delay");
+      if (delayMillis > 0) {
+        // A load balancer learns of the stop only later, and sends new connections until then.
+        http?.shedConnections();
+        await sleep(delayMillis);
+      }
       await node.stop(async () => {
-        await http?.close(REQUEST_GRACE_MILLIS);
+        await Promise.all([http?.close(REQUEST_GRACE_MILLIS), management?.finishRequests(REQUEST_GRACE_MILLIS)]);
         await links.finishRequests();
       });
       await links.close();
       await threads.stop();
+      await management?.close();
       unlock();
     },
   };

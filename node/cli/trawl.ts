@@ -85,7 +85,7 @@ program
   .option("--config <file>", "the master's YAML file of settings")
   .option("-E, --setting <name=value>", "a setting, which wins over the file; may be repeated", collect)
   .action(async (options: ServeOptions) => {
-    process.exit(await (await import("./run-etcd.js")).runEtcd(options));
+    process.exit(await (await import("./etcd/run-etcd.js")).runEtcd(options));
   });
 
 program

@@ -11,7 +11,7 @@ import { Router, splitPath, type Endpoint } from "./router.js";
 const TYPES_WARNING = "[types removal] Specifying types in requests is deprecated; the type is taken as [_doc].";
 /** These tell how the node is doing, and so must not wait for it to join its cluster. */
 const ABOUT_THE_NODE =
-  /^\/(_cat\/?)?$|^\/(_nodes|_tasks|_cluster\/(health|state|masters)|_cat\/(health|master|cluster_manager|nodes|tasks))\b/;
+  /^\/(_cat\/?)?$|^\/(_nodes?|_tasks|_cluster\/(health|state|masters)|_cat\/(health|master|cluster_manager|nodes|tasks))\b/;
 
 /** Elasticsearch answers these two with a bare string for `error`. */
 function noRoute(method: string, url: string, allowed: readonly string[]): RestResponse {

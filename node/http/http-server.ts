@@ -6,6 +6,7 @@ import {
   STATUS_CODES,
   type RequestListener,
   type Server,
+  type ServerOptions,
 } from "node:http";
 import { Server as TcpServer, type AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
@@ -22,9 +23,14 @@ export interface HttpServer {
   /** Starts answering. Requests that came earlier have waited. */
   serve(listener: RequestListener): void;
   stats(): { readonly currentOpen: number; readonly totalOpened: number };
+  /** From now on each response ends its connection, so that clients connect anew, perhaps to another node. */
+  shedConnections(): void;
   /** Takes no more connections, lets running requests finish for a while, then hangs up on them. */
   close(graceMillis: number): Promise<void>;
 }
+
+/** Makes the server, with TLS or without. */
+export type CreateServer = (options: ServerOptions, listener: RequestListener) => Server;
 
 // Some tools put the name of every index into the URL.
 const MAX_HEADER_BYTES = 256 * KIB;
@@ -56,7 +62,7 @@ function refuseMalformed(fault: NodeJS.ErrnoException, socket: Duplex): void {
   socket.end(`${head.join("\r\n")}\r\n\r\n${body}`, () => socket.destroy());
 }
 
-function expressServer(listener: RequestListener): Server {
+function expressServer(create: CreateServer, listener: RequestListener): Server {
   const app = express().disable("x-powered-by").disable("etag").use(listener);
   // express swaps the prototype of each request and response, which slows all code that touches them afterwards.
   // Born with the right one, they are left alone.
@@ -74,14 +80,18 @@ function expressServer(listener: RequestListener): Server {
     keepAlive: true,
     keepAliveInitialDelay: 60_000,
   };
-  return createServer(options, app).on("clientError", refuseMalformed);
+  return create(options, app).on("clientError", refuseMalformed);
 }
 
 /** Binds first and serves later, because the cluster state wants the node's address before routes can work. */
-export async function listen(host: string, port: number): Promise<HttpServer> {
+export async function listen(host: string, port: number, create: CreateServer = createServer): Promise<HttpServer> {
   const early: [IncomingMessage, ServerResponse][] = [];
   let current: RequestListener = (request, response) => void early.push([request, response]);
-  const server = expressServer((request, response) => current(request, response));
+  let isShedding = false;
+  const server = expressServer(create, (request, response) => {
+    if (isShedding) response.shouldKeepAlive = false;
+    current(request, response);
+  });
   const connections = { currentOpen: 0, totalOpened: 0 };
   server.on("connection", (socket) => {
     connections.totalOpened++;
@@ -98,10 +108,10 @@ export async function listen(host: string, port: number): Promise<HttpServer> {
       for (const [request, response] of early.splice(0)) listener(request, response);
     },
     stats: () => ({ ...connections }),
+    shedConnections: () => void (isShedding = true),
     async close(graceMillis) {
       // Hanging up races with a busy client's next request. So that request is answered, with `Connection: close`.
-      const serving = current;
-      current = (request, response) => serving(request, Object.assign(response, { shouldKeepAlive: false }));
+      isShedding = true;
       const sweep = setInterval(() => server.closeIdleConnections(), IDLE_SWEEP_MILLIS);
       const deadline = setTimeout(() => server.closeAllConnections(), graceMillis);
       // HTTP's own `close` would hang up on every idle connection at once.

@@ -1,13 +1,13 @@
 /** Links over WebSockets: one binary message for each frame. */
 import { once } from "node:events";
-import { createServer as createHttpServer, type IncomingMessage, type Server } from "node:http";
-import { createServer as createHttpsServer } from "node:https";
+import { createServer as createHttpServer, type IncomingMessage } from "node:http";
 import type { AddressInfo, Socket } from "node:net";
 import type { ConnectionOptions } from "node:tls";
 import { WebSocket, WebSocketServer, type ClientOptions } from "ws";
 import type { Logger } from "../base/logger.js";
 import type { Accept, Dial, Link, LinkListener } from "./link.js";
 import { LIMITS } from "./protocol.js";
+import { createTlsServer } from "./tls-server.js";
 
 /** As PEM. */
 export type TlsCredentials = Readonly<Record<"cert" | "key" | "ca", Buffer>>;
@@ -69,23 +69,6 @@ export function dialer({ tls, skipsNameCheck }: SocketOptions): Dial {
     forwardEvents(socket, listener);
     return linkOf(socket);
   };
-}
-
-function createTlsServer(tls: () => TlsCredentials, logger: Logger): Server {
-  let current = tls();
-  const server = createHttpsServer({
-    ...current,
-    requestCert: true,
-    rejectUnauthorized: true,
-    handshakeTimeout: LIMITS.handshakeMillis,
-  });
-  server.prependListener("connection", () => {
-    const latest = tls();
-    if (latest !== current) server.setSecureContext((current = latest));
-  });
-  return server.on("tlsClientError", (error, socket) => {
-    logger.debug({ problem: socket.authorizationError ?? error.message }, "a TLS handshake failed");
-  });
 }
 
 export async function listenForNodes(host: string, port: number, { tls, logger }: SocketOptions): Promise<NodeServer> {

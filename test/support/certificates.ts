@@ -1,5 +1,5 @@
 import "reflect-metadata";
-import { KeyObject, webcrypto } from "node:crypto";
+import { KeyObject, randomUUID, webcrypto } from "node:crypto";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { isIP } from "node:net";
 import { join } from "node:path";
@@ -8,7 +8,7 @@ import type { TlsCredentials } from "../../node/transport/web-sockets.js";
 
 export interface Authority {
   /** For either end of a connection. */
-  issue(hosts?: readonly string[]): Promise<TlsCredentials>;
+  issue(hosts?: readonly string[], notAfter?: Date): Promise<TlsCredentials>;
   /** Issues a certificate into a directory, and returns the settings that name its files. */
   writeSettings(directory: string, hosts?: readonly string[]): Promise<Record<string, string>>;
 }
@@ -29,7 +29,7 @@ export async function createAuthority(): Promise<Authority> {
   const rootKeys = await newKeys();
   const root = await x509.X509CertificateGenerator.createSelfSigned({
     ...common,
-    name: "CN=test authority",
+    name: `CN=test authority ${randomUUID()}`,
     keys: rootKeys,
     extensions: [
       new x509.BasicConstraintsExtension(true, undefined, true),
@@ -37,10 +37,11 @@ export async function createAuthority(): Promise<Authority> {
     ],
   });
 
-  async function issue(hosts: readonly string[] = ["127.0.0.1"]): Promise<TlsCredentials> {
+  async function issue(hosts: readonly string[] = ["127.0.0.1"], notAfter = common.notAfter): Promise<TlsCredentials> {
     const keys = await newKeys();
     const certificate = await x509.X509CertificateGenerator.create({
       ...common,
+      notAfter,
       subject: "CN=test node",
       issuer: root.subject,
       publicKey: keys.publicKey,

@@ -10,7 +10,7 @@ import type { Logger } from "../../base/logger.js";
 import type { Settings } from "../../base/settings.js";
 import { clientAuthorization, readAdminPassword } from "../admin-password.js";
 import { lockDataDirectory } from "../data-lock.js";
-import { etcdFlags, foundingOf, requireEtcd } from "../etcd-member.js";
+import { etcdFlags, foundingOf, requireEtcd } from "../etcd/etcd-member.js";
 import { loadSettings } from "../load-settings.js";
 import { createLogger } from "../node-logger.js";
 import { writePidFile } from "../pid-file.js";
@@ -59,7 +59,7 @@ async function startEtcd(
   children: Children,
   logger: Logger,
 ): Promise<void> {
-  const flags = await etcdFlags(settings, isFounded ? undefined : foundingOf(settings, founderId), logger);
+  const flags = await etcdFlags(settings, () => (isFounded ? undefined : foundingOf(settings, founderId)), logger);
   const pid = children.start({
     name: `etcd of ${name}`,
     command: ["etcd", ...flags],

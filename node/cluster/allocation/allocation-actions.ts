@@ -49,8 +49,27 @@ export interface MayStopRequest {
   readonly silent: readonly string[];
 }
 
+export type StopReport = {
+  readonly node_id: string;
+  readonly node_name: string;
+  readonly may_stop: boolean;
+  readonly deciders: readonly NamedVerdict[];
+};
+
+export type Obstacle = { readonly explanation: string; readonly deciders?: readonly NamedVerdict[] };
+
+export type DrainReport = {
+  readonly node_id: string;
+  readonly node_name: string;
+  readonly status: "not_started" | "in_progress" | "stalled" | "complete";
+  readonly shards_remaining: number;
+  readonly shards_moving: number;
+  readonly shards_blocked: number;
+  readonly blocked: readonly (Obstacle & { readonly index: string; readonly shard: number })[];
+};
+
 export const reroute = defineAction<RerouteRequest, RerouteResult>("master/reroute", "control");
 export const explainAllocation = defineAction<ExplainRequest, JsonObject>("master/explain-allocation");
-export const mayStop = defineAction<MayStopRequest, JsonObject>("master/may-stop", "control");
+export const mayStop = defineAction<MayStopRequest, StopReport>("master/may-stop", "control");
 export const setDraining = onceOnlyAction<{ readonly node: string; readonly draining: boolean }>("set-draining");
-export const drainProgress = defineAction<{ readonly node: string }, JsonObject>("master/drain-progress");
+export const drainProgress = defineAction<{ readonly node: string }, DrainReport>("master/drain-progress");

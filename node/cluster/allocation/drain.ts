@@ -1,9 +1,9 @@
 /** Emptying a node for good. The mark is kept apart from the settings, and outlasts the node's restarts. */
 import { illegalArgument } from "../../base/errors.js";
-import type { JsonObject } from "../../base/json.js";
 import type { ChangeContext } from "../change.js";
 import { isUnknown, type ClusterState, type IndexMetadata } from "../cluster-state.js";
 import { findNode, requireNode } from "../node-selector.js";
+import type { DrainReport, Obstacle } from "./allocation-actions.js";
 import { subjectOf, type Subject } from "./decider.js";
 import { canAllocate } from "./deciders.js";
 import { chooseMove } from "./explain.js";
@@ -14,8 +14,6 @@ import { objections, type NamedVerdict } from "./verdict.js";
 
 const MAX_DRAINING_NODES = 10_000;
 const LISTED_OBSTACLES = 20;
-
-type Obstacle = { readonly explanation: string; readonly deciders?: readonly NamedVerdict[] };
 
 /** A node in the cluster, or else one that was being drained when it left. */
 function resolve(state: ClusterState, node: string): { id: string; name: string } {
@@ -37,7 +35,7 @@ export function changeDraining(state: ClusterState, request: { node: string; dra
   return { ...state, drainingNodes: new Map(others.slice(1 - MAX_DRAINING_NODES)).set(id, name) };
 }
 
-export function describeDrain(state: ClusterState, request: { node: string }, context: ChangeContext): JsonObject {
+export function describeDrain(state: ClusterState, request: { node: string }, context: ChangeContext): DrainReport {
   const { id, name } = resolve(state, request.node);
   const round = new Round(state, context);
   const remaining = [...state.indices.values()].flatMap((index) =>

@@ -1,9 +1,8 @@
 /** Whether a node can be restarted now without anything going dark. */
-import type { JsonObject } from "../../base/json.js";
 import type { ChangeContext } from "../change.js";
 import type { ClusterState, NodeInfo, ShardCopy } from "../cluster-state.js";
 import { requireNode } from "../node-selector.js";
-import type { MayStopRequest } from "./allocation-actions.js";
+import type { MayStopRequest, StopReport } from "./allocation-actions.js";
 import { chooseNode } from "./choose-node.js";
 import { subjectOf } from "./decider.js";
 import { Round } from "./round.js";
@@ -83,7 +82,7 @@ const CHECKS: readonly StopCheck[] = [
   },
 ];
 
-export function checkStop(state: ClusterState, request: MayStopRequest, context: ChangeContext): JsonObject {
+export function checkStop(state: ClusterState, request: MayStopRequest, context: ChangeContext): StopReport {
   const node = requireNode(state, request.node);
   const situation = { ...request, node, state, shards: heldShards(new Round(state, context), node) };
   const question: Question<StopCheck> = { rules: CHECKS, ask: (rule) => rule.check(situation) };

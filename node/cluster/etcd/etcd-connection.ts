@@ -37,7 +37,7 @@ export class EtcdConnection {
   }
 
   /** The request goes to a second endpoint only if the first has certainly not acted on it. */
-  async post<Response>(path: string, request: object, timeoutMillis: number): Promise<Response> {
+  async post<Response>(path: string, request: object, timeoutMillis: number, needsLeader = true): Promise<Response> {
     const { endpoints } = this.#options;
     const body = JSON.stringify(request);
     const reasons: string[] = [];
@@ -47,7 +47,8 @@ export class EtcdConnection {
       let wasIgnored: boolean;
       try {
         const url = new URL(`/v3/${path}`, endpoints[position]);
-        const answer = await this.#exchange(url, body, timeoutMillis + (body.length / MIB) * MILLIS_PER_MIB);
+        const patience = timeoutMillis + (body.length / MIB) * MILLIS_PER_MIB;
+        const answer = await this.#exchange(url, body, patience, needsLeader);
         if (answer.error === undefined) return answer as Response;
         const { code, grpc_code, message = "" } = typeof answer.error === "object" ? answer.error : answer;
         reason = message;
@@ -73,9 +74,9 @@ export class EtcdConnection {
     this.#agents.https.destroy();
   }
 
-  async #exchange(url: URL, body: string, timeoutMillis: number): Promise<GatewayError> {
+  async #exchange(url: URL, body: string, timeoutMillis: number, needsLeader: boolean): Promise<GatewayError> {
     // Without a leader a member then refuses at once, where it would otherwise wait for one.
-    const options = { method: "POST", headers: { "grpc-metadata-hasleader": "true" } };
+    const options = { method: "POST", headers: { "grpc-metadata-hasleader": String(needsLeader) } };
     const request =
       url.protocol === "https:"
         ? https.request(url, { ...options, ...this.#options.tls?.(), agent: this.#agents.https })

@@ -13,6 +13,8 @@ export interface EtcdSituation extends EtcdPeer {
   readonly listenPeerUrl?: string;
   readonly listenClientUrl?: string;
   readonly dataDirectory: string;
+  /** The size of its database beyond which etcd refuses writes. */
+  readonly quotaBytes?: number;
   /** Serves and demands certificates, of clients and of peers. */
   readonly tls?: { readonly certificateFile: string; readonly keyFile: string; readonly authorityFile: string };
   /** Whether the data directory holds a member's log (`member/wal`). */
@@ -68,7 +70,7 @@ function initialFlags(state: "new" | "existing", peers: readonly EtcdPeer[]): st
 }
 
 function commonFlags(situation: EtcdSituation): string[] {
-  const { name, dataDirectory, peerUrl, clientUrl, listenPeerUrl, listenClientUrl, tls } = situation;
+  const { name, dataDirectory, peerUrl, clientUrl, listenPeerUrl, listenClientUrl, quotaBytes, tls } = situation;
   const certificates = (prefix: string): string[] =>
     tls
       ? [
@@ -87,6 +89,7 @@ function commonFlags(situation: EtcdSituation): string[] {
     `--advertise-client-urls=${clientUrl}`,
     `--max-txn-ops=${MAX_TRANSACTION_OPERATIONS}`,
     `--max-request-bytes=${MAX_REQUEST_BYTES}`,
+    ...(quotaBytes === undefined ? [] : [`--quota-backend-bytes=${quotaBytes}`]),
     "--auto-compaction-mode=revision",
     `--auto-compaction-retention=${KEPT_REVISIONS}`,
     `--snapshot-count=${ENTRIES_BETWEEN_SNAPSHOTS}`,

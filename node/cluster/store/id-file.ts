@@ -2,9 +2,10 @@ import { join } from "node:path";
 import type { Disk } from "../../base/disk.js";
 import { corruption } from "../../base/errors.js";
 import { readFile } from "./read-file.js";
+import { writeFile } from "./write-file.js";
 
 /** The file `KIND-id` holds one line: `trawl-KIND 1 ID`, where 1 is the version of this format. */
-type Kind = "node" | "cluster";
+type Kind = "node" | "cluster" | "founder";
 
 export function readId(disk: Disk, directory: string, kind: Kind): string | undefined {
   const stored = readFile(disk, directory, `${kind}-id`);
@@ -15,15 +16,5 @@ export function readId(disk: Disk, directory: string, kind: Kind): string | unde
 }
 
 export function writeId(disk: Disk, directory: string, kind: Kind, id: string): void {
-  const path = join(directory, `${kind}-id`);
-  disk.makeDirectory(directory);
-  const file = disk.create(`${path}.new`);
-  try {
-    file.writeAt(0, Buffer.from(`trawl-${kind} 1 ${id}\n`));
-    file.sync();
-  } finally {
-    file.close();
-  }
-  disk.rename(`${path}.new`, path);
-  disk.syncDirectory(directory);
+  writeFile(disk, directory, `${kind}-id`, `trawl-${kind} 1 ${id}\n`);
 }

@@ -5,6 +5,7 @@ import { manageMembers } from "../../cluster/etcd/member-admin.js";
 import { askMaster, queryMaster } from "../../cluster/master-actions.js";
 import { findNode } from "../../cluster/node-selector.js";
 import type { NodeServices } from "../../coordinator/node-services.js";
+import type { Drain, MayStop } from "../admin-api.js";
 import { MASTER_PARAMS, masterTimeout } from "../indices-options.js";
 import type { RestRequest, RestResponse, Route } from "../route.js";
 
@@ -43,14 +44,8 @@ async function mayStop({ params }: RestRequest, node: NodeServices): Promise<Res
   const learners = members.filter(({ isLearner }) => isLearner).map((member) => member.name);
   const silent = members.filter(({ isLearner, isServing }) => !isLearner && !isServing).map((member) => member.name);
   const voters = Math.max(1, members.length - learners.length);
-  return {
-    json: await queryMaster(
-      node,
-      actions.mayStop,
-      { node: name, allowUnreplicated, voters, learners, silent },
-      timeout,
-    ),
-  };
+  const question = { node: name, allowUnreplicated, voters, learners, silent };
+  return { json: (await queryMaster(node, actions.mayStop, question, timeout)) satisfies MayStop };
 }
 
 async function drain({ method, params }: RestRequest, node: NodeServices): Promise<RestResponse> {
@@ -58,7 +53,7 @@ async function drain({ method, params }: RestRequest, node: NodeServices): Promi
   const timeout = masterTimeout(params);
   if (method !== "GET") await askMaster(node, actions.setDraining, { ...target, draining: method === "PUT" }, timeout);
   if (method === "DELETE") return { json: { acknowledged: true } };
-  return { json: await queryMaster(node, actions.drainProgress, target, timeout) };
+  return { json: (await queryMaster(node, actions.drainProgress, target, timeout)) satisfies Drain };
 }
 
 export const allocationRoutes: Route[] = [

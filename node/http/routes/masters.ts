@@ -2,6 +2,7 @@ import { illegalArgument } from "../../base/errors.js";
 import { JsonFields } from "../../base/json-fields.js";
 import { manageMembers, type MemberRequest } from "../../cluster/etcd/member-admin.js";
 import { queryMaster } from "../../cluster/master-actions.js";
+import type { Masters } from "../admin-api.js";
 import type { Method, RestRequest, Route } from "../route.js";
 
 function route(method: Method, path: string, read: (request: RestRequest) => MemberRequest): Route {
@@ -22,7 +23,7 @@ function route(method: Method, path: string, read: (request: RestRequest) => Mem
         started: clientUrls.length > 0,
         serving: isServing,
       }));
-      return { json: { elected_master: nodes.get(masterNodeId)?.name, members: rows } };
+      return { json: { elected_master: nodes.get(masterNodeId)?.name ?? "", members: rows } satisfies Masters };
     },
   };
 }

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { readAdminPassword } from "../../../node/cli/admin-password.js";
-import { followTlsFiles, tlsFiles } from "../../../node/cli/tls-files.js";
+import { followTransportTls, tlsFiles } from "../../../node/cli/tls-files.js";
 import { createAuthority } from "../../support/certificates.js";
 import { scratchDirectory } from "../../support/start-node.js";
 
@@ -28,17 +28,18 @@ describe("the admin password", () => {
 
 test("TLS files are followed through a rotation, but not while it is half done", async () => {
   const authority = await createAuthority();
-  const files = tlsFiles(await authority.writeSettings(scratchDirectory()))!;
+  const settings = await authority.writeSettings(scratchDirectory());
+  const files = tlsFiles(settings)!;
   const messages: string[] = [];
   const log = (_: object, message: string): void => void messages.push(message);
   const logger = { debug: log, info: log, warn: log, error: log };
-  const current = followTlsFiles(files, logger);
+  const current = followTransportTls(settings, logger)!;
   const first = current();
   expect(first.cert).toEqual(readFileSync(files.certificateFile));
 
   const renewed = await authority.issue();
   writeFileSync(files.certificateFile, renewed.cert);
-  expect(() => followTlsFiles(files, logger)).toThrow("[transport.ssl.*] cannot be used");
+  expect(() => followTransportTls(settings, logger)).toThrow("[transport.ssl.*] cannot be used");
   expect([current(), current()]).toEqual([first, first]);
   expect(messages).toEqual([expect.stringContaining("the previous ones stay in use")]);
   writeFileSync(files.keyFile, renewed.key);

@@ -1,5 +1,6 @@
 import { createRequire } from "node:module";
 import type * as Re2 from "re2js";
+import { checkpoint } from "../base/checkpoint.js";
 import type { JsonFields } from "../base/json-fields.js";
 
 /** Where a match and its groups lie. A group that took no part has -1 for both. */
@@ -44,7 +45,7 @@ export class JavaPattern {
   /** Each match is valid until the next is asked for. */
   *matches(text: string): Generator<PatternMatch> {
     const matcher = this.#compiled.matcher(text);
-    while (matcher.find()) yield matcher;
+    for (; matcher.find(); checkpoint()) yield matcher;
   }
 
   /** Reads a replacement in which `$1` and `${name}` stand for groups, and a backslash escapes. */

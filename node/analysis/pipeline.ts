@@ -1,3 +1,4 @@
+import { checkpoint } from "../base/checkpoint.js";
 import type { Analyzer, Token } from "./analyzer.js";
 import type { CharFilter, FilteredText, TokenFilter, Tokenizer } from "./components.js";
 
@@ -44,7 +45,11 @@ export class Pipeline implements Analyzer {
   analyze(text: string): Token[] {
     const { charFilters, tokenizer, filters } = this.stages;
     const steps: FilteredText[] = [];
-    for (const { component } of charFilters) steps.push(component.filter(steps.at(-1)?.text ?? text));
+    for (const { component } of charFilters) {
+      checkpoint();
+      steps.push(component.filter(steps.at(-1)?.text ?? text));
+    }
+    checkpoint();
     let tokens = tokenizer.component(steps.at(-1)?.text ?? text);
     for (const step of steps.reverse()) {
       for (const token of tokens) {
@@ -52,7 +57,10 @@ export class Pipeline implements Analyzer {
         token.end = step.originalOffset(token.end);
       }
     }
-    for (const { component } of filters) tokens = component.filter(tokens);
+    for (const { component } of filters) {
+      checkpoint();
+      tokens = component.filter(tokens);
+    }
     return tokens;
   }
 

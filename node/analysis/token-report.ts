@@ -1,4 +1,5 @@
 /** The body of an `_analyze` response. */
+import { checkpoint } from "../base/checkpoint.js";
 import { TrawlError } from "../base/errors.js";
 import type { JsonObject } from "../base/json.js";
 import type { Analyzer, Token } from "./analyzer.js";
@@ -48,6 +49,7 @@ function analyzeAll(analyzer: Analyzer, { texts, positionGap, maxTokens }: Repor
   const all: Token[] = [];
   let [position, offset] = [0, 0];
   for (const text of texts) {
+    checkpoint();
     // A text that is far over the limit is found out by its beginning, before all its tokens are in memory.
     for (let length = FIRST_TRIAL_LENGTH; length < text.length; length *= 2) {
       if (analyzer.analyze(text.slice(0, length)).length > 2 * maxTokens) throw tooManyTokens(maxTokens);

@@ -12,7 +12,11 @@ import { serveMonitoring } from "../coordinator/admin/serve-monitoring.js";
 import { CopyReader } from "../coordinator/copies/copy-reader.js";
 import type { NodeServices } from "../coordinator/node-services.js";
 import { serveTasks } from "../coordinator/tasks/cluster-tasks.js";
+import { AuditLog } from "../security/audit-log.js";
+import { Authenticator } from "../security/authenticator.js";
+import { serveSecurity } from "../security/changes.js";
 import { LocalShards } from "../shards/local-shards.js";
+import { SearchRunner } from "../shards/search/search-runner.js";
 import { SearchService } from "../shards/search/search-service.js";
 import { holdsData, nodeAttributes, nodeRoles } from "./node-roles.js";
 import type { WorkerKind } from "./worker-threads.js";
@@ -28,6 +32,9 @@ export interface NodeWorld extends Omit<ClusterOptions, "node" | "dataPath"> {
   /** At its other end runs `serveSearchWorker`, `serveWriters` or `serveMerges`. */
   readonly startWorker: (kind: WorkerKind) => Channel;
   readonly probe?: ProcessProbe;
+  readonly adminPassword?: () => string;
+  /** Writes at `info` whatever `logger.level` is. */
+  readonly auditLogger?: NodeWorld["logger"];
 }
 
 export interface AssembledNode {
@@ -82,6 +89,8 @@ export async function assembleNode(world: NodeWorld): Promise<AssembledNode> {
     cluster,
     transport,
     workers,
+    searches: new SearchRunner(workers, world.memory.capacityBytes),
+    security: new Authenticator(cluster, clock, new AuditLog(world.auditLogger ?? logger, clock), world.adminPassword),
     tasks: new TaskRegistry(node.id, clock),
     copies: new CopyReader({ settings, clock, cluster, transport }),
     coordinatingWrites: new ByteMeter(),
@@ -90,6 +99,7 @@ export async function assembleNode(world: NodeWorld): Promise<AssembledNode> {
     ? new LocalShards({ ...services, dataPath, searchWorkers: workers, writeWorkers, startMergeWorker })
     : undefined;
   if (shards) new SearchService({ ...services, shards });
+  serveSecurity(membership.service);
   serveTasks(transport, services.tasks);
   serveMonitoring({ node: services, shards, writeWorkers, mergeWorkers, probe });
 

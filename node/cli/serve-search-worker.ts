@@ -4,12 +4,16 @@ import type { Disk } from "../base/disk.js";
 import type { MemoryLedger } from "../base/memory-ledger.js";
 import { analyzeTask, analyzeText } from "../coordinator/analyze.js";
 import { serveBulkTasks } from "../coordinator/documents/bulk-tasks.js";
+import { serveReshaping } from "../http/reshape-reply.js";
 import { serveSearches } from "../shards/search/serve-searches.js";
+import { TaskGuard } from "../shards/search/task-guard.js";
 import { WorkerReaders } from "../shards/worker-readers.js";
 
 /** Makes this thread a search worker, which also takes the coordinator's heavy work. */
 export function serveSearchWorker(main: Channel, disk: Disk, clock: Clock, memory: MemoryLedger): void {
-  serveSearches(main, new WorkerReaders(main, disk), clock, memory);
+  const guard = new TaskGuard(main, clock, memory);
+  serveSearches(main, new WorkerReaders(main, disk), clock, guard);
   serveBulkTasks(main);
-  main.handle(analyzeTask, analyzeText);
+  serveReshaping(main, memory);
+  main.handle(analyzeTask, (request) => guard.run(request.flag, () => analyzeText(request)));
 }

@@ -11,6 +11,7 @@ import { JsonFields } from "../base/json-fields.js";
 import { parseJson, stringifyJson, type JsonObject } from "../base/json.js";
 import type { Settings } from "../base/settings.js";
 import { compileMapping } from "../mapping/compile-mapping.js";
+import { currentBudget } from "../search/query-budget.js";
 
 interface AnalyzedIndex {
   readonly settings: Settings;
@@ -27,13 +28,15 @@ interface Choice {
   readonly positionGap: number;
 }
 
+const PARSED_PER_BYTE = 16;
 const DEFAULT_MAX_TOKENS = 10_000;
 const DEFAULT_POSITION_GAP = 100;
 
 /** Answers with the JSON of the response. */
-export const analyzeTask = defineAction<AnalyzeRequest, string>("analyze");
+export const analyzeTask = defineAction<AnalyzeRequest & { readonly flag: number }, string>("analyze");
 
 export function analyzeText({ body, index }: AnalyzeRequest): string {
+  currentBudget().hold(PARSED_PER_BYTE * body.length);
   const fields = new JsonFields(parseJson(body), "analyze_request");
   const texts = fields.strings("text") ?? [];
   if (texts.length === 0) throw validationError("text is missing");

@@ -6,6 +6,9 @@ import type { Settings } from "../base/settings.js";
 import type { TaskRegistry } from "../base/task-registry.js";
 import type { WorkerPool } from "../base/worker-pool.js";
 import type { ClusterView } from "../cluster/cluster-state.js";
+import type { Authenticator } from "../security/authenticator.js";
+import type { Caller } from "../security/caller.js";
+import type { SearchRunner } from "../shards/search/search-runner.js";
 import type { Transport } from "../transport/transport.js";
 import type { CopyReader } from "./copies/copy-reader.js";
 
@@ -20,8 +23,13 @@ export interface NodeServices {
   readonly transport: Transport;
   /** The search workers, which also take other work that is too heavy for the main thread. */
   readonly workers: WorkerPool;
+  /** Runs on those workers what needs a memory budget and may be cancelled. */
+  readonly searches: SearchRunner;
   readonly tasks: TaskRegistry;
   readonly copies: CopyReader;
+  readonly security: Authenticator;
+  /** Who sent the request, if security is on. `cluster` then shows only what they may know of. */
+  readonly caller?: Caller;
   /** The bodies of the writes that clients have sent to this node. */
   readonly coordinatingWrites: ByteMeter;
 }

@@ -2,9 +2,11 @@ import type { IncomingMessage, RequestListener, ServerResponse } from "node:http
 import { illegalArgument, TrawlError } from "../base/errors.js";
 import { awaitFirstState } from "../coordinator/copies/first-state.js";
 import type { NodeServices } from "../coordinator/node-services.js";
+import { authenticate, authorize } from "./access.js";
 import { Exchange } from "./exchange.js";
 import { decodePart, parseQueryString, UrlParameters } from "./parameters.js";
 import { checkMediaType, hasBody, readBody } from "./request-body.js";
+import { reshapeIfLarge } from "./reshape-reply.js";
 import type { Parameters, RestResponse, Route } from "./route.js";
 import { Router, splitPath, type Endpoint } from "./router.js";
 
@@ -60,12 +62,15 @@ export function dispatcher(routes: readonly Route[], node: NodeServices, maxBody
     try {
       const values = parseQueryString(mark < 0 ? "" : url.slice(mark + 1));
       exchange.params = new UrlParameters(values);
+      const identified = authenticate(request, exchange, node, ABOUT_THE_NODE);
+      const known = identified instanceof Promise ? await identified : identified;
       const parts = splitPath(path).map(decodePart);
       const endpoint = router.find(method, parts);
       if (!endpoint) {
         values.delete("filter_path");
         return exchange.respond(noRoute(method, url, router.allowedMethods(parts)));
       }
+      const services = authorize(known, endpoint.route.privilege);
       if (values.size > 0) checkQuery(values, exchange.params, endpoint, path);
       const source = values.get("source");
       endpoint.parameterNames.forEach((name, i) => name && values.set(name, parts[i]));
@@ -75,7 +80,7 @@ export function dispatcher(routes: readonly Route[], node: NodeServices, maxBody
       if (node.cluster.state.version === 0 && !ABOUT_THE_NODE.test(path)) {
         await awaitFirstState(node.cluster, exchange.signal);
       }
-      exchange.respond(await endpoint.route.handle(exchange, node));
+      exchange.respond(await endpoint.route.handle(exchange, services));
     } catch (thrown) {
       const error = TrawlError.from(thrown);
       if (error.status === 500 && !request.socket.destroyed)

@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { TrawlError } from "../base/errors.js";
 import { parseJson, stringifyJson, type Json } from "../base/json.js";
+import type { RequestOrigin } from "../security/audit-log.js";
 import { errorJson } from "./error-trace.js";
 import { filterPaths } from "./filter-path.js";
 import { UrlParameters } from "./parameters.js";
@@ -40,6 +41,11 @@ export class Exchange implements RestRequest {
     return this.request.method as Method;
   }
 
+  get origin(): RequestOrigin {
+    const { socket, method = "GET", url = "/" } = this.request;
+    return { address: socket.remoteAddress ?? "", method, path: url.split("?", 1)[0] };
+  }
+
   get signal(): AbortSignal {
     if (this.#abort) return this.#abort.signal;
     const abort = (this.#abort = new AbortController());
@@ -68,6 +74,7 @@ export class Exchange implements RestRequest {
   respond(reply: RestResponse): void {
     const status = reply.status ?? 200;
     if ("text" in reply) return this.#send(status, reply.mediaType ?? TEXT_TYPE, reply.text, reply.headers);
+    if ("rendered" in reply && reply.reshaped) return this.#send(status, JSON_TYPE, reply.rendered, reply.headers);
     let json = "json" in reply ? stringifyJson(reply.json) : reply.rendered;
     const filters = this.params.list("filter_path");
     if (filters && json.length > 0) json = filterPaths(toBytes(json), filters);

@@ -12,31 +12,51 @@ import {
 
 // Without a limit, the indentation of a deeply nested document grows with the square of its size.
 const MAX_INDENT_LEVELS = 64;
-const LINE_STARTS = Array.from({ length: MAX_INDENT_LEVELS + 1 }, (_, depth) => `\n${"  ".repeat(depth)}`);
+const [SPACE, NEWLINE] = [0x20, 0x0a];
 
 /** Lays out well-formed JSON as Elasticsearch's `pretty` does. Only white space changes. */
-export function prettyJson(json: Uint8Array): string {
-  const bytes = asBuffer(json);
-  const lineStart = (depth: number): string => LINE_STARTS[Math.min(depth, MAX_INDENT_LEVELS)];
-  let text = "";
+export function prettyJson(json: Uint8Array): Buffer {
+  const output = Buffer.alloc(prettyLength(json), SPACE);
+  layOut(asBuffer(json), output);
+  return output;
+}
+
+export function prettyLength(json: Uint8Array): number {
+  return layOut(asBuffer(json), undefined);
+}
+
+/** Writes all but the spaces, and tells the length. */
+function layOut(bytes: Buffer, output: Buffer | undefined): number {
+  let length = 0;
+  const put = (byte: number, spacesAfter = 0): void => {
+    if (output) output[length] = byte;
+    length += 1 + spacesAfter;
+  };
+  const startLine = (level: number): void => put(NEWLINE, 2 * Math.min(level, MAX_INDENT_LEVELS));
   let depth = 0;
   for (let at = skipSpace(bytes, 0), end; at < bytes.length; at = skipSpace(bytes, end)) {
     const byte = bytes[at];
-    const character = String.fromCharCode(byte);
     end = at + 1;
     if (byte === OPEN_BRACE || byte === OPEN_BRACKET) {
       const next = skipSpace(bytes, end);
-      if (bytes[next] === CLOSE_BRACE || bytes[next] === CLOSE_BRACKET) {
-        text += byte === OPEN_BRACE ? "{ }" : "[ ]";
-        end = next + 1;
-      } else text += character + lineStart(++depth);
-    } else if (byte === CLOSE_BRACE || byte === CLOSE_BRACKET) text += lineStart(--depth) + character;
-    else if (byte === COMMA) text += character + lineStart(depth);
-    else if (byte === COLON) text += " : ";
-    else {
+      const isEmpty = bytes[next] === CLOSE_BRACE || bytes[next] === CLOSE_BRACKET;
+      put(byte, isEmpty ? 1 : 0);
+      if (isEmpty) put(bytes[(end = next + 1) - 1]);
+      else startLine(++depth);
+    } else if (byte === CLOSE_BRACE || byte === CLOSE_BRACKET) {
+      startLine(--depth);
+      put(byte);
+    } else if (byte === COMMA) {
+      put(byte);
+      startLine(depth);
+    } else if (byte === COLON) {
+      length++;
+      put(byte, 1);
+    } else {
       end = skipValue(bytes, at);
-      text += bytes.toString("utf8", at, end);
+      for (let i = at; i < end; i++) put(bytes[i]);
     }
   }
-  return `${text}\n`;
+  put(NEWLINE);
+  return length;
 }

@@ -1,5 +1,6 @@
 import type { Json } from "../base/json.js";
 import type { NodeServices } from "../coordinator/node-services.js";
+import type { RequestOrigin } from "../security/audit-log.js";
 import type { RoutePrivilege } from "../security/privileges.js";
 
 export type Method = "GET" | "HEAD" | "POST" | "PUT" | "DELETE";
@@ -19,6 +20,7 @@ export interface Parameters {
 export interface RestRequest {
   readonly method: Method;
   readonly params: Parameters;
+  readonly origin: RequestOrigin;
   /** Decompressed and without a byte order mark; empty if there is none. */
   readonly body: Buffer;
   /** The parsed body, or nothing if it is empty. */
@@ -36,9 +38,11 @@ export interface RestRequest {
 /** JSON that is already text, bytes, or bytes in pieces. */
 export type Rendered = string | Uint8Array | Uint8Array[];
 
-/** `text` is sent as `mediaType`, or else text/plain. The status defaults to 200. */
+/** `reshaped` says that `filter_path` and `pretty` have been seen to. `text` is sent as `mediaType`, or else text/plain. The status defaults to 200. */
 export type RestResponse = { readonly status?: number; readonly headers?: Readonly<Record<string, string>> } & (
-  { readonly json: Json } | { readonly rendered: Rendered } | { readonly text: string; readonly mediaType?: string }
+  | { readonly json: Json }
+  | { readonly rendered: Rendered; readonly reshaped?: boolean }
+  | { readonly text: string; readonly mediaType?: string }
 );
 
 export interface Route {

@@ -40,6 +40,12 @@ export function allocatedBytes(): number {
   return allocator.usedBytes;
 }
 
+/** Is told of a scope's memory before it is taken, and may refuse by throwing. */
+export interface ScratchMeter {
+  hold(bytes: number): void;
+  free(bytes: number): void;
+}
+
 /** The lifetime of one `withScratch` call. */
 export class Scope {
   readonly #cleanups: (() => void)[] = [];
@@ -47,6 +53,7 @@ export class Scope {
   constructor(
     public next: Address,
     public end: Address,
+    readonly meter: ScratchMeter | undefined,
   ) {}
 
   /** Uninitialised memory that lasts as long as this scope, even if an inner one is open. */
@@ -71,8 +78,12 @@ export class Scope {
   }
 
   #own(size: number): Address {
+    this.meter?.hold(size);
     const address = allocate(size);
-    this.defer(() => release(address));
+    this.defer(() => {
+      release(address);
+      this.meter?.free(size);
+    });
     return address;
   }
 }
@@ -80,10 +91,10 @@ export class Scope {
 const firstChunk = allocate(SCRATCH_CHUNK_BYTES);
 let innermost: Scope | undefined;
 
-/** Runs a synchronous job, then takes back all the scratch memory that it asked for. Calls may nest. */
-export function withScratch<Result>(job: () => Result): Result {
+/** Runs a synchronous job, then takes back all the scratch memory that it asked for. Inner calls share `meter`. */
+export function withScratch<Result>(job: () => Result, meter = innermost?.meter): Result {
   const outer = innermost;
-  const scope = new Scope(outer?.next ?? firstChunk, outer?.end ?? firstChunk + SCRATCH_CHUNK_BYTES);
+  const scope = new Scope(outer?.next ?? firstChunk, outer?.end ?? firstChunk + SCRATCH_CHUNK_BYTES, meter);
   innermost = scope;
   try {
     return job();

@@ -1,5 +1,5 @@
 import { systemClock } from "../../node/base/clock.js";
-import { withScratch } from "../../node/kernels/heap.js";
+import { parseJson } from "../../node/base/json.js";
 import { parseAggregations } from "../../node/search/aggregations/parse-aggregations.js";
 import { reduceAggregations, renderAggregations } from "../../node/search/aggregations/reduce-aggregations.js";
 import { aggregateShard } from "../../node/search/aggregations/shard-aggregations.js";
@@ -7,15 +7,20 @@ import { Deadline } from "../../node/search/deadline.js";
 import { runSearch } from "../../node/search/execution/run-search.js";
 import { parseQuery } from "../../node/search/query/parse-query.js";
 import { planQuery } from "../../node/search/query/plan-query.js";
+import { asTask } from "./search-task.js";
 
 /**
  * Runs a request's aggregations as a search does: on each shard, then reduced in two batches. A `top_hits` hit has only
  * its id. `watch` may wrap each shard's collector.
  */
-export function aggregate(shards, aggs, { query = { match_all: {} }, typedKeys = false, deadline, watch } = {}) {
+export function aggregate(
+  shards,
+  aggs,
+  { query = { match_all: {} }, typedKeys = false, deadline, watch, maxBuckets } = {},
+) {
   const aggregations = structuredClone(parseAggregations(aggs));
   const perShard = shards.map((reader) =>
-    withScratch(() => {
+    asTask(() => {
       const context = { reader, now: 0, deadline: deadline ?? new Deadline(systemClock, Infinity) };
       const fetchHits = (_, hits) =>
         hits.map(({ segment, doc }) => ({ _id: reader.segments[segment].segment.document(doc).id }));
@@ -30,6 +35,10 @@ export function aggregate(shards, aggs, { query = { match_all: {} }, typedKeys =
       return structuredClone(collector.partials());
     }),
   );
-  const batches = [perShard.slice(0, 2), perShard.slice(2)].map((some) => reduceAggregations(aggregations, some));
-  return renderAggregations(aggregations, reduceAggregations(aggregations, batches), { typedKeys });
+  return asTask(() => {
+    const batches = [perShard.slice(0, 2), perShard.slice(2)].map((some) => reduceAggregations(aggregations, some));
+    return parseJson(
+      renderAggregations(aggregations, reduceAggregations(aggregations, batches), { typedKeys, maxBuckets }),
+    );
+  });
 }

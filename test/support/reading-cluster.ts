@@ -13,8 +13,10 @@ import { search, type Search } from "../../node/coordinator/search/search.js";
 import { serveTasks } from "../../node/coordinator/tasks/cluster-tasks.js";
 import { indicesOptions } from "../../node/http/indices-options.js";
 import type { ShardReader } from "../../node/search/shard-reader.js";
+import { SearchRunner } from "../../node/shards/search/search-runner.js";
 import { SearchService } from "../../node/shards/search/search-service.js";
 import { serveSearches } from "../../node/shards/search/serve-searches.js";
+import { TaskGuard } from "../../node/shards/search/task-guard.js";
 import { shardNotOpen } from "../../node/shards/shard-errors.js";
 import { SimulatedClock } from "./simulated-clock.js";
 
@@ -126,7 +128,7 @@ export class ReadingCluster {
       return readers[readerId];
     };
     const memory = MemoryLedger.ofCapacity(2 ** 30);
-    serveSearches(worker, { get }, clock, memory);
+    serveSearches(worker, { get }, clock, new TaskGuard(worker, clock, memory));
     const transport = {
       localNodeId: id,
       handle: (action, handler) => node.handlers.set(action.name, handler),
@@ -134,7 +136,8 @@ export class ReadingCluster {
     };
     const parts = { settings: this.layout.settings ?? {}, clock, logger, cluster: this.#view, transport };
     const [workers, tasks, copies] = [new WorkerPool([main]), new TaskRegistry(id, clock), new CopyReader(parts)];
-    node.services = { ...parts, memory, workers, tasks, copies, newId: () => `id-${++this.#ids}` };
+    const searches = new SearchRunner(workers, memory.capacityBytes);
+    node.services = { ...parts, memory, workers, searches, tasks, copies, newId: () => `id-${++this.#ids}` };
     const lease = (shardId) => {
       if (node.closed) throw shardNotOpen(shardId);
       const readerId = readers.push(this.layout.indices[shardId.indexUuid][shardId.shard]) - 1;

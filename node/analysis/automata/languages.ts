@@ -1,3 +1,4 @@
+import { checkpoint } from "../../base/checkpoint.js";
 import { TrawlError } from "../../base/errors.js";
 import { MAX_CODE_POINT, type CodePointRange, type Expression } from "./expression.js";
 
@@ -157,6 +158,7 @@ export class Languages {
   }
 
   #charge(work: number): void {
+    checkpoint();
     this.#work += work;
     if (this.#work > MAX_WORK || this.#known.size > MAX_LANGUAGES) throw tooComplex("too much work");
   }

@@ -1,3 +1,4 @@
+import { checkpoint } from "../../base/checkpoint.js";
 import type { JsonFields } from "../../base/json-fields.js";
 import type { Token } from "../analyzer.js";
 import { listOption, type Tokenizer } from "../components.js";
@@ -32,6 +33,7 @@ export function characterClass(name: string, options: JsonFields): CharacterTest
 }
 
 export function addWord(tokens: Token[], text: string, start: number, end: number): void {
+  checkpoint();
   tokens.push({ term: text.slice(start, end), position: tokens.length, start, end, type: "word" });
 }
 

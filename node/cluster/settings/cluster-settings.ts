@@ -16,7 +16,7 @@ export const CLUSTER_SETTINGS = {
   ...ALLOCATION_SETTINGS,
   "cluster.routing.use_adaptive_replica_selection": { type: boolean, fallback: "true" },
   "search.default_allow_partial_results": { type: boolean, fallback: "true" },
-  "search.max_buckets": { type: integer(0), fallback: "65536" },
+  "search.max_buckets": { type: integer(-1), fallback: "-1" },
   "search.max_keep_alive": { type: duration, fallback: "24h" },
   "search.max_open_pit_context": { type: integer(0), fallback: "300" },
   "search.max_open_scroll_context": { type: integer(0), fallback: "500" },

@@ -44,8 +44,8 @@ export function isPassing({ status, type }: TrawlError): boolean {
 }
 
 /** Whether every other copy would fail alike. That includes a cancellation. */
-export function isFinal({ status }: TrawlError): boolean {
-  return status === 400;
+export function isFinal({ status, details }: TrawlError): boolean {
+  return status === 400 || details.durability === "PERMANENT";
 }
 
 /** Chooses the copy that serves a search or a get, and another when that one fails. It needs no master. */

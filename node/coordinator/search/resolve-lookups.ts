@@ -1,5 +1,6 @@
 import { illegalArgument, TrawlError } from "../../base/errors.js";
 import type { SearchSource } from "../../search/request/search-source.js";
+import type { RunOptions } from "../../shards/search/search-runner.js";
 import { applyLookupsTask, findLookupsTask } from "../../shards/search/search-tasks.js";
 import { multiGet } from "../documents/get-documents.js";
 import type { NodeServices } from "../node-services.js";
@@ -12,8 +13,12 @@ export function mayHaveLookups({ body }: SearchSource): boolean {
 }
 
 /** The same search, with the values of its `terms` lookups filled in. */
-export async function resolveLookups(node: NodeServices, source: SearchSource): Promise<SearchSource> {
-  const lookups = await node.workers.run((worker) => worker.call(findLookupsTask, source));
+export async function resolveLookups(
+  node: NodeServices,
+  source: SearchSource,
+  run: RunOptions = {},
+): Promise<SearchSource> {
+  const lookups = await node.searches.run(run, (worker, flag) => worker.call(findLookupsTask, { source, flag }));
   if (lookups.length === 0) return source;
   if (lookups.length > MAX_LOOKUPS) throw illegalArgument(`A search may hold at most [${MAX_LOOKUPS}] terms lookups`);
   const addresses = lookups.map(({ index, id, routing }) => ({ index, id, routing, version: undefined }));
@@ -22,6 +27,8 @@ export async function resolveLookups(node: NodeServices, source: SearchSource): 
     if (result instanceof TrawlError) throw result;
     return result.document?.source;
   });
-  const resolved = await node.workers.run((worker) => worker.call(applyLookupsTask, { source, documents }));
+  const resolved = await node.searches.run(run, (worker, flag) =>
+    worker.call(applyLookupsTask, { source, documents, flag }),
+  );
   return { ...source, resolved };
 }

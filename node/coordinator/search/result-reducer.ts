@@ -1,8 +1,9 @@
 import { MIB } from "../../base/units.js";
-import type { WorkerPool } from "../../base/worker-pool.js";
 import type { SearchSource } from "../../search/request/search-source.js";
 import type { Sealed } from "../../shards/search/search-actions.js";
+import type { RunOptions, SearchRunner } from "../../shards/search/search-runner.js";
 import { finalReduceTask, partialReduceTask, type FinalReduction } from "../../shards/search/search-tasks.js";
+import type { HeldReplies } from "./held-replies.js";
 
 const DEFAULT_BATCH_SIZE = 512;
 const MAX_BATCH_BYTES = 16 * MIB;
@@ -16,17 +17,18 @@ export class ResultReducer {
   #batchBytes = 0;
 
   constructor(
-    private readonly workers: WorkerPool,
+    private readonly searches: SearchRunner,
+    private readonly options: RunOptions,
+    private readonly replies: HeldReplies,
     private readonly batchSize = DEFAULT_BATCH_SIZE,
   ) {}
 
   /** Settles when there is room for more. */
   async add(source: SearchSource, position: number, result: Sealed): Promise<void> {
+    this.replies.add(result.length);
     const held = this.#batch.length + (this.#reduced ? 1 : 0);
     if (held >= this.batchSize || this.#batchBytes >= MAX_BATCH_BYTES) {
-      this.#reduced = this.#take().then((results) =>
-        this.workers.run((worker) => worker.call(partialReduceTask, { source, results })),
-      );
+      this.#reduced = this.#reduce(source, this.#take());
     }
     this.#batch.push({ position, result });
     this.#batchBytes += result.length;
@@ -35,7 +37,19 @@ export class ResultReducer {
 
   async finish(source: SearchSource, maxBuckets: number | undefined): Promise<FinalReduction> {
     const results = await this.#take();
-    return this.workers.run((worker) => worker.call(finalReduceTask, { source, results, maxBuckets }));
+    return this.searches.run(this.options, (worker, flag) =>
+      worker.call(finalReduceTask, { source, results, maxBuckets, flag }),
+    );
+  }
+
+  async #reduce(source: SearchSource, taken: Promise<Sealed[]>): Promise<Sealed> {
+    const results = await taken;
+    const reduced = await this.searches.run(this.options, (worker, flag) =>
+      worker.call(partialReduceTask, { source, results, flag }),
+    );
+    for (const { length } of results) this.replies.remove(length);
+    this.replies.add(reduced.length);
+    return reduced;
   }
 
   /** In the order of the shards rather than of arrival, so that sums round alike from one search to the next. */

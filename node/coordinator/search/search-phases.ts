@@ -5,6 +5,7 @@ import { collectShardStatistics, fetchShard, queryShard, searchOnlyShard } from 
 import type { FetchedHits, PhaseRequest, SearchSummary, SnapshotRequest } from "../../shards/search/search-actions.js";
 import { sumStatisticsTask, type FinalReduction } from "../../shards/search/search-tasks.js";
 import type { NodeServices } from "../node-services.js";
+import { HeldReplies } from "./held-replies.js";
 import { ResultReducer } from "./result-reducer.js";
 import { SearchPhaseError, type ShardFailure } from "./shard-failures.js";
 import type { ShardGroup } from "./shard-group.js";
@@ -54,14 +55,30 @@ export class SearchPhases {
   async run(): Promise<SearchOutcome> {
     if (this.group.targets.length === 1) return this.#searchOnlyShard();
     if (this.options.globalStatistics) await this.#collectStatistics();
-    const reducer = new ResultReducer(this.node.workers, this.options.reduceBatchSize);
+    // A scroll's shards have moved on by the time their hits arrive, so to refuse those would lose them.
+    const replies = new HeldReplies(this.node.memory, this.options.source !== undefined);
+    try {
+      return await this.#searchShards(replies);
+    } finally {
+      replies.release();
+    }
+  }
+
+  async #searchShards(replies: HeldReplies): Promise<SearchOutcome> {
+    const { startedAt, reduceBatchSize } = this.options;
+    const reducer = new ResultReducer(
+      this.node.searches,
+      { signal: this.group.signal, startedAt },
+      replies,
+      reduceBatchSize,
+    );
     const reduction = await this.#query(reducer);
     if (reduction.ranDry) {
       this.#fullPages = true;
       return this.run();
     }
     this.#checkTime(reduction.summary);
-    return this.#outcome(reduction.summary, await this.#fetch(reduction), reducer.phases);
+    return this.#outcome(reduction.summary, await this.#fetch(reduction, replies), reducer.phases);
   }
 
   /** The shard's worker runs the same steps one after another, which saves two round trips. */
@@ -93,12 +110,15 @@ export class SearchPhases {
     return reducer.finish(source ?? { api: "scroll", body: "", overrides: undefined }, this.options.maxBuckets);
   }
 
-  async #fetch({ hits, order }: FinalReduction): Promise<Uint8Array[]> {
+  async #fetch({ hits, order }: FinalReduction, replies: HeldReplies): Promise<Uint8Array[]> {
     const fetched = new Map<number, FetchedHits & { taken: number }>();
     await this.group.ask(
       fetchShard,
       (snapshot, target) => ({ ...this.#request(snapshot, target), hits: hits.get(target.position)! }),
-      (response, { position }) => void fetched.set(position, { ...response, taken: 0 }),
+      (response, { position }) => {
+        replies.add(response.json.length);
+        fetched.set(position, { ...response, taken: 0 });
+      },
       this.group.live.filter(({ position }) => hits.has(position)),
     );
     this.group.check("fetch");

@@ -7,6 +7,7 @@ import type { SnapshotRequest } from "../../shards/search/search-actions.js";
 import { checkRequestTask, outlineTask } from "../../shards/search/search-tasks.js";
 import type { NodeServices } from "../node-services.js";
 import { decodeContextId, encodeContextId } from "./context-id.js";
+import { holdIdOf, newTicket, redeemTicket } from "./hold-ticket.js";
 import { isWorthFiltering, preFilter } from "./pre-filter.js";
 import { mayHaveLookups, resolveLookups } from "./resolve-lookups.js";
 import { SearchPhases, type PhaseOptions, type SearchOutcome } from "./search-phases.js";
@@ -31,14 +32,16 @@ const MAX_INLINE_BODY = 8 * KIB;
 const MAX_RUNS = 3;
 
 export async function search(node: NodeServices, request: Search): Promise<SearchOutcome> {
-  const { clock, cluster, settings, workers } = node;
+  const { clock, cluster, settings, searches } = node;
   const startedAt = clock.elapsed();
-  const source = mayHaveLookups(request.source) ? await resolveLookups(node, request.source) : request.source;
+  const run = { signal: request.task?.signal, startedAt };
+  const source = mayHaveLookups(request.source) ? await resolveLookups(node, request.source, run) : request.source;
   const outline =
     source.body.length <= MAX_INLINE_BODY
       ? outlineSearch(source)
-      : await workers.run((worker) => worker.call(outlineTask, source));
+      : await searches.run(run, (worker, flag) => worker.call(outlineTask, { source, flag }));
   const { pointInTime, indexBoosts } = outline;
+  const maxBuckets = Number(clusterSetting(cluster.state, settings, "search.max_buckets"));
   const options = {
     source,
     startedAt,
@@ -46,7 +49,7 @@ export async function search(node: NodeServices, request: Search): Promise<Searc
     boosts: indexBoosts.length > 0 ? resolveBoosts(node, request, indexBoosts) : undefined,
     globalStatistics: request.globalStatistics,
     reduceBatchSize: request.reduceBatchSize,
-    maxBuckets: Number(clusterSetting(cluster.state, settings, "search.max_buckets")),
+    maxBuckets: maxBuckets < 0 ? undefined : maxBuckets,
   };
   try {
     if (pointInTime) {
@@ -63,7 +66,9 @@ export async function search(node: NodeServices, request: Search): Promise<Searc
     return await searchAfresh(node, request, targets, { ...options, skipped: all.length - targets.length });
   } catch (error) {
     // A request that no shard could parse is reported as that, not as a failure of each shard.
-    if (error instanceof SearchPhaseError) await workers.run((worker) => worker.call(checkRequestTask, source));
+    if (error instanceof SearchPhaseError && error.status !== 429) {
+      await searches.run(run, (worker, flag) => worker.call(checkRequestTask, { source, flag }));
+    }
     throw error;
   }
 }
@@ -76,13 +81,14 @@ async function searchAfresh(
   options: PhaseOptions,
 ): Promise<SearchOutcome> {
   for (let run = 1; ; run++) {
-    const hold = newHold(node, request, targets);
+    const ticket = request.scrollMillis === undefined ? undefined : newTicket(node, targets);
+    const hold = newHold(node, request, targets, ticket);
     const group = new ShardGroup(node, targets, hold, request, run < MAX_RUNS);
     try {
       const outcome = await new SearchPhases(node, group, options).run();
-      if (hold?.kind === "scroll") {
+      if (ticket !== undefined) {
         const { total = 0, maxScore } = outcome.summary;
-        const scrollId = encodeContextId("scroll", { holdId: hold.id, targets: group.live, total, maxScore });
+        const scrollId = encodeContextId("scroll", { ticket, targets: group.live, total, maxScore });
         return { ...outcome, scrollId };
       }
       group.release();
@@ -95,8 +101,14 @@ async function searchAfresh(
   }
 }
 
-function newHold(node: NodeServices, { scrollMillis }: Search, targets: readonly Target[]): SnapshotRequest["hold"] {
-  if (scrollMillis !== undefined) return { id: node.newId(), kind: "scroll", keepAliveMillis: scrollMillis };
+function newHold(
+  node: NodeServices,
+  { scrollMillis }: Search,
+  targets: readonly Target[],
+  scrollTicket: string | undefined,
+): SnapshotRequest["hold"] {
+  if (scrollTicket !== undefined)
+    return { id: holdIdOf(node, scrollTicket), kind: "scroll", keepAliveMillis: scrollMillis };
   return targets.length > 1 ? { id: node.newId(), kind: "search", keepAliveMillis: undefined } : undefined;
 }
 
@@ -110,7 +122,8 @@ function pointInTimeGroup(
   for (const name of ["indices", "routing", "preference"] as const) {
     if (request[name]?.length) throw validationError(`[${name}] cannot be used with point in time`);
   }
-  const { holdId, targets } = decodeContextId("point_in_time", id);
+  const { ticket, targets } = decodeContextId("point_in_time", id);
+  const holdId = redeemTicket(node, ticket);
   return new ShardGroup(node, targets, { id: holdId, kind: "point_in_time", keepAliveMillis }, request);
 }
 

@@ -2,6 +2,7 @@ import type { Action } from "../../base/action.js";
 import { TrawlError } from "../../base/errors.js";
 import { clusterSetting } from "../../cluster/settings/cluster-settings.js";
 import { releaseHolds, type Served, type SnapshotRequest } from "../../shards/search/search-actions.js";
+import { searchCancelled } from "../../shards/search/task-table.js";
 import { isFinal, isPassing } from "../copies/copy-reader.js";
 import type { NodeServices } from "../node-services.js";
 import { forEachLimited } from "./for-each-limited.js";
@@ -49,6 +50,10 @@ export class ShardGroup {
     this.live = targets;
   }
 
+  get signal(): AbortSignal | undefined {
+    return this.options.task?.signal;
+  }
+
   get allowsPartial(): boolean {
     const { cluster, settings } = this.node;
     const fallback = clusterSetting(cluster.state, settings, "search.default_allow_partial_results");
@@ -78,7 +83,7 @@ export class ShardGroup {
       }
       await accept(served.response, target);
     });
-    if (task?.signal.aborted) throw new TrawlError(400, "task_cancelled_exception", "the search was cancelled");
+    if (task?.signal.aborted) throw searchCancelled();
     if (failed.size > 0) this.live = this.live.filter((target) => !failed.has(target));
   }
 
@@ -125,6 +130,12 @@ export class ShardGroup {
   #fail({ indexName, shard, read, holder }: Target, error: TrawlError): void {
     const { copies, logger } = this.node;
     if (error.status === 500) logger.warn({ err: error, index: indexName, shard }, "shard search failed");
+    // The other shards' part of too large a search is no answer. But a scroll must deliver what they have fetched.
+    if (error.type === "circuit_breaking_exception" && !(this.hold?.kind === "scroll" && read === undefined)) {
+      throw new SearchPhaseError("query", error.message, [
+        { indexName, shard, nodeId: holder ?? read?.copy?.nodeId, error },
+      ]);
+    }
     const hadSnapshot = read !== undefined && holder !== undefined;
     if (this.mayRestart && hadSnapshot && !isFinal(error) && (isPassing(error) || copies.hasAlternative(read))) {
       copies.reject(read, error);

@@ -6,10 +6,10 @@ import { checkRequestTask } from "../../shards/search/search-tasks.js";
 import type { NodeServices } from "../node-services.js";
 import { mayHaveLookups, resolveLookups } from "./resolve-lookups.js";
 import { shardsSection } from "./shard-failures.js";
-import { ShardGroup } from "./shard-group.js";
+import { ShardGroup, type GroupOptions } from "./shard-group.js";
 import { selectTargets, type ShardSelection } from "./targets.js";
 
-export interface Validation extends ShardSelection {
+export interface Validation extends ShardSelection, Pick<GroupOptions, "task"> {
   readonly source: SearchSource;
   readonly explain: boolean;
   /** Otherwise one shard of each index is asked. */
@@ -18,21 +18,22 @@ export interface Validation extends ShardSelection {
 
 /** Parses a query and plans it against each index, without running it. */
 export async function validateQuery(node: NodeServices, request: Validation): Promise<JsonObject> {
-  const { source, explain, allShards } = request;
+  const { source, explain, allShards, task } = request;
+  const signal = task?.signal;
   try {
-    await node.workers.run((worker) => worker.call(checkRequestTask, source));
+    await node.searches.run({ signal }, (worker, flag) => worker.call(checkRequestTask, { source, flag }));
   } catch (thrown) {
     const error = TrawlError.from(thrown);
-    if (error.status !== 400) throw error;
+    if (error.status !== 400 || signal?.aborted) throw error;
     return { valid: false, error: explain ? describe(error) : undefined };
   }
 
   const targets = (await selectTargets(node, request)).filter(
     ({ indexName }, i, all) => allShards || all[i - 1]?.indexName !== indexName,
   );
-  const group = new ShardGroup(node, targets, undefined, {});
+  const group = new ShardGroup(node, targets, undefined, { task });
   const search = {
-    source: mayHaveLookups(source) ? await resolveLookups(node, source) : source,
+    source: mayHaveLookups(source) ? await resolveLookups(node, source, { signal }) : source,
     now: node.clock.now(),
   };
   const verdicts: { index: string; shard: number; valid: boolean; explanation?: string; error?: string }[] = [];

@@ -1,3 +1,4 @@
+import { checkpoint } from "../../base/checkpoint.js";
 import { i32, type Address } from "../../kernels/heap.js";
 import { derived } from "./derived-cache.js";
 import type { Segment } from "./segment.js";
@@ -12,6 +13,8 @@ export interface OrdinalMap {
   locate(global: number): { readonly segment: number; readonly ordinal: number };
 }
 
+const TERMS_PER_CHECK = 256;
+
 export function ordinalMap(segments: readonly Segment[], field: string): OrdinalMap {
   const dictionaries = segments.map((segment) => segment.terms(field));
   const counts = dictionaries.map((dictionary) => dictionary?.termCount ?? 0);
@@ -25,6 +28,7 @@ export function ordinalMap(segments: readonly Segment[], field: string): Ordinal
     const union = new TermUnion(cursors);
     let global = 0;
     for (; union.next(); global++) {
+      if (global % TERMS_PER_CHECK === 0) checkpoint();
       for (let i = 0; i < union.holderCount; i++) {
         const holder = union.holders[i];
         i32[((address + offsets[holder]) >> 2) + cursors[holder]!.ordinal] = global;

@@ -67,12 +67,15 @@ export const searchRoutes: Route[] = [
     async handle(request, node) {
       const { params } = request;
       const { body, overrides } = searchSource(request, "count");
-      const json = await validateQuery(node, {
-        source: { api: "count", body, overrides: overrides?.query ? { query: overrides.query } : undefined },
-        explain: Boolean(params.boolean("explain") || params.boolean("rewrite")),
-        allShards: params.boolean("all_shards") ?? false,
-        ...shardSelection(params, node.clock.now()),
-      });
+      const json = await asSearchTask(request, node, "validate", (task) =>
+        validateQuery(node, {
+          task,
+          source: { api: "count", body, overrides: overrides?.query ? { query: overrides.query } : undefined },
+          explain: Boolean(params.boolean("explain") || params.boolean("rewrite")),
+          allShards: params.boolean("all_shards") ?? false,
+          ...shardSelection(params, node.clock.now()),
+        }),
+      );
       return { json };
     },
   },

@@ -1,7 +1,7 @@
 import type { JsonFields } from "../../base/json-fields.js";
 import type { JsonObject } from "../../base/json.js";
 import type { Batch } from "./batch.js";
-import type { ResponseBuckets } from "./bucket-limit.js";
+import type { ResponseWriter } from "./response-writer.js";
 import type { ShardJob } from "./shard-job.js";
 
 /** One aggregation of a request. Plain data. */
@@ -42,7 +42,7 @@ export interface Rendering {
   readonly typedKeys: boolean;
   /** `rest_total_hits_as_int`. */
   readonly totalAsInteger: boolean;
-  readonly buckets: ResponseBuckets;
+  readonly writer: ResponseWriter;
 }
 
 /** Declared as a method, so that types with different parts fit one table. */
@@ -77,7 +77,7 @@ export interface Aggregator<Part extends Partial = Partial> {
   collect(batch: Batch): void;
   /** Ends the segment that is open. */
   close?(): void;
-  /** One result for each of these buckets of the parent, which are distinct or `NO_BUCKET`. */
+  /** One result for each of these buckets of the parent, which are distinct or `NO_BUCKET`. It may be called again. */
   partials(buckets: readonly number[]): Part[];
   /** With one bucket, which has its parent's number: the way down an `order` path. */
   readonly inner?: { readonly children: readonly Aggregator[]; count(bucket: number): number };

@@ -1,3 +1,4 @@
+import { checkpoint } from "../../base/checkpoint.js";
 import { illegalArgument, parsingError, TrawlError } from "../../base/errors.js";
 import { JsonFields } from "../../base/json-fields.js";
 import { own, type Json } from "../../base/json.js";
@@ -27,6 +28,7 @@ function parseLevel(json: Json, ancestors: readonly string[]): Aggregation[] {
 }
 
 function parseOne(json: Json | undefined, position: Position): Aggregation {
+  checkpoint();
   const { name, ancestors } = position;
   if (!/^[^[\]>]+$/.test(name)) {
     throw parsingError(

@@ -1,7 +1,7 @@
-import type { JsonObject } from "../../base/json.js";
 import { bindAggregations } from "./aggregation-types.js";
 import type { Aggregation, Partial } from "./aggregation.js";
-import { MAX_BUCKETS, ResponseBuckets } from "./bucket-limit.js";
+import { opened } from "./packed-part.js";
+import { ResponseWriter } from "./response-writer.js";
 import { reduceParts, renderInto } from "./siblings.js";
 
 export interface RenderOptions {
@@ -21,22 +21,24 @@ export function reduceAggregations(
   const answers = perShard.filter((partials) => partials.length > 0);
   if (answers.length === 0) return [];
   return bindAggregations(aggregations).map((aggregation, i) =>
-    reduceParts(
-      aggregation,
-      answers.map((partials) => partials[i]),
+    opened(
+      reduceParts(
+        aggregation,
+        answers.map((partials) => partials[i]),
+      ),
     ),
   );
 }
 
-/** The `aggregations` of the response. */
+/** The `aggregations` of the response, as JSON in a buffer of its own. */
 export function renderAggregations(
   aggregations: readonly Aggregation[],
   partials: readonly Partial[],
-  { typedKeys, totalAsInteger = false, maxBuckets = MAX_BUCKETS }: RenderOptions,
-): JsonObject {
+  { typedKeys, totalAsInteger = false, maxBuckets }: RenderOptions,
+): Uint8Array {
   const bound = bindAggregations(aggregations);
-  const rendering = { typedKeys, totalAsInteger, buckets: new ResponseBuckets(maxBuckets) };
+  const rendering = { typedKeys, totalAsInteger, writer: new ResponseWriter(maxBuckets) };
   const result = {};
   partials.forEach((part, i) => renderInto(result, bound[i], part, rendering));
-  return result;
+  return rendering.writer.finish(result);
 }

@@ -3,6 +3,7 @@ import type { ShardContext } from "../shard-context.js";
 import { bindAggregations } from "./aggregation-types.js";
 import type { Aggregation, Partial } from "./aggregation.js";
 import { inOneBucket } from "./batch.js";
+import { opened } from "./packed-part.js";
 import { ShardJob, type FetchHits } from "./shard-job.js";
 import { needsScores, Siblings } from "./siblings.js";
 
@@ -31,7 +32,7 @@ export function aggregateShard(
   return {
     needsScores: needsScores(bound),
     forSegment: (segment) => (siblings.open(segment) ? collector : undefined),
-    partials: () => siblings.partials([0]).map(([part]) => part),
+    partials: () => siblings.partials([0]).map(([part]) => opened(part)),
     get timedOut() {
       return job.timedOut;
     },

@@ -1,19 +1,35 @@
 /** The three steps for a list of aggregations that share a parent. */
 import type { Json } from "../../base/json.js";
-import type { Aggregator, BoundAggregation, Parent, Partial, Rendering } from "./aggregation.js";
+import { currentBudget, OverBudget, weigh } from "../query-budget.js";
+import type { Aggregator, BoundAggregation, Parent, Rendering } from "./aggregation.js";
 import type { Batch } from "./batch.js";
+import { opened, pack, type StoredPart } from "./packed-part.js";
 import type { ShardJob } from "./shard-job.js";
+
+/** Below this many, partials stay objects. */
+const MIN_PARTS_TO_PACK = 8192;
+/** Each round of packing costs a bucket aggregation a pass over its table. */
+const MAX_PACKING_ROUNDS = 24;
+/** About what a partial or an answer takes, apart from what its type announces. */
+const PART_BYTES = 256;
 
 export class Siblings {
   readonly aggregators: readonly Aggregator[];
   #opened: readonly Aggregator[] = [];
 
   constructor(
-    aggregations: readonly BoundAggregation[],
+    private readonly aggregations: readonly BoundAggregation[],
     private readonly job: ShardJob,
     parent: Parent,
   ) {
-    this.aggregators = aggregations.map((aggregation) => aggregation.type.aggregator(aggregation, job, parent));
+    this.aggregators = aggregations.map((aggregation) => {
+      try {
+        job.budget.hold(4 * PART_BYTES);
+        return aggregation.type.aggregator(aggregation, job, parent);
+      } catch (error) {
+        throw OverBudget.within(aggregation.name, error);
+      }
+    });
   }
 
   /** Whether any of them has a use for the open segment. */
@@ -33,7 +49,11 @@ export class Siblings {
   collect(batch: Batch): void {
     for (const aggregator of this.#opened) {
       this.job.context.deadline.check();
-      aggregator.collect(batch);
+      try {
+        aggregator.collect(batch);
+      } catch (error) {
+        throw this.#named(aggregator, error);
+      }
     }
   }
 
@@ -43,8 +63,34 @@ export class Siblings {
   }
 
   /** By aggregation, then by bucket. */
-  partials(buckets: readonly number[]): Partial[][] {
-    return this.aggregators.map((aggregator) => aggregator.partials(buckets));
+  partials(buckets: readonly number[]): StoredPart[][] {
+    return this.aggregators.map((aggregator) => {
+      try {
+        if (buckets.length >= MIN_PARTS_TO_PACK) return this.#packed(aggregator, buckets);
+        this.job.budget.build(buckets.length * PART_BYTES);
+        return aggregator.partials(buckets);
+      } catch (error) {
+        throw this.#named(aggregator, error);
+      }
+    });
+  }
+
+  #packed(aggregator: Aggregator, buckets: readonly number[]): string[] {
+    const { budget } = this.job;
+    const step = Math.max(MIN_PARTS_TO_PACK / 2, Math.ceil(buckets.length / MAX_PACKING_ROUNDS));
+    const rounds: string[][] = [];
+    for (let start = 0; start < buckets.length; start += step) {
+      const mark = budget.built;
+      budget.build(step * PART_BYTES);
+      const packed = aggregator.partials(buckets.slice(start, start + step)).map(pack);
+      budget.replace(mark, weigh(packed));
+      rounds.push(packed);
+    }
+    return ([] as string[]).concat(...rounds);
+  }
+
+  #named(aggregator: Aggregator, error: unknown): unknown {
+    return OverBudget.within(this.aggregations[this.aggregators.indexOf(aggregator)].name, error);
   }
 }
 
@@ -52,20 +98,40 @@ export function needsScores(aggregations: readonly BoundAggregation[]): boolean 
   return aggregations.some(({ type, params, children }) => type.needsScores?.(params) || needsScores(children));
 }
 
-export function reduceParts(aggregation: BoundAggregation, parts: readonly Partial[]): Partial {
-  return parts.length === 1 ? parts[0] : aggregation.type.reduce(aggregation, parts);
+/** The result is packed if any of the parts was. */
+export function reduceParts(aggregation: BoundAggregation, parts: readonly StoredPart[]): StoredPart {
+  if (parts.length === 1) return parts[0];
+  const budget = currentBudget();
+  const mark = budget.built;
+  try {
+    budget.build(PART_BYTES);
+    const joined = aggregation.type.reduce(aggregation, parts.map(opened));
+    if (parts.every((part) => typeof part !== "string")) return joined;
+    const packed = pack(joined);
+    budget.replace(mark, weigh(packed));
+    return packed;
+  } catch (error) {
+    throw OverBudget.within(aggregation.name, error);
+  }
 }
 
 /** Adds an aggregation's answer to the object of its parent bucket. */
 export function renderInto(
   target: Record<string, Json | undefined>,
   aggregation: BoundAggregation,
-  part: Partial,
+  stored: StoredPart,
   rendering: Rendering,
 ): void {
   const { type, typeName, name, meta } = aggregation;
-  const body = type.render(aggregation, part, rendering);
-  const value = meta ? { meta, ...body } : body;
+  const part = opened(stored);
+  let value: Json;
+  try {
+    currentBudget().build(PART_BYTES + 2 * (name.length + weigh(meta)));
+    const body = type.render(aggregation, part, rendering);
+    value = meta ? { meta, ...body } : body;
+  } catch (error) {
+    throw OverBudget.within(name, error);
+  }
   const key = rendering.typedKeys ? `${type.typedName?.(part) ?? typeName}#${name}` : name;
   if (key === "__proto__") Object.defineProperty(target, key, { value, enumerable: true });
   else target[key] = value;

@@ -6,8 +6,10 @@ import type { HighlightOptions } from "../highlight/highlight-options.js";
 import { highlightValues, type MatchedValue } from "../highlight/highlight-values.js";
 import { MatchFinder } from "../highlight/match-finder.js";
 import type { Plan } from "../plan.js";
+import { currentBudget, weigh } from "../query-budget.js";
 import { planQuery } from "../query/plan-query.js";
 import type { Query } from "../query/query.js";
+import { analyzeWithinBudget } from "../query/text/analyzed-text.js";
 import type { ShardContext } from "../shard-context.js";
 import type { FetchedDocument } from "./fetched-document.js";
 import { expandFields } from "./field-names.js";
@@ -46,7 +48,7 @@ class FieldHighlighter {
     const texts = values.flatMap((value) => (typeof value === "object" ? [] : String(value)));
     let budget = this.#analyzedLength(texts, document);
     return texts.map((text) => {
-      const tokens = budget > 0 ? field.indexAnalyzer.analyze(text.slice(0, budget + LONGEST_WORD)) : [];
+      const tokens = budget > 0 ? analyzeWithinBudget(field.indexAnalyzer, text.slice(0, budget + LONGEST_WORD)) : [];
       const matches = this.#finder.find(tokens).filter(({ start }) => start <= budget);
       budget -= text.length + 1;
       return { text, matches: matches.sort((a, b) => a.start - b.start) };
@@ -101,6 +103,7 @@ export function highlightSection(
     const found: [string, string[]][] = [];
     for (const [name, highlighter] of highlighters) {
       const snippets = highlighter.snippets(document);
+      currentBudget().build(weigh(snippets));
       if (snippets.length > 0) found.push([name, snippets]);
     }
     return found.length > 0 ? Object.fromEntries(found) : undefined;

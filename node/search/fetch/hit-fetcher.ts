@@ -1,7 +1,6 @@
-import { illegalArgument } from "../../base/errors.js";
 import { stringifyJson, type Json } from "../../base/json.js";
-import { formatBytes, MIB } from "../../base/units.js";
 import { filterSource } from "../../mapping/source/source-filter.js";
+import { currentBudget } from "../query-budget.js";
 import type { SearchQueries } from "../request/search-source.js";
 import type { ShardContext } from "../shard-context.js";
 import type { DocAddress } from "../shard-reader.js";
@@ -25,8 +24,10 @@ export interface FetchedHit {
 /** An optional member of a hit, which is left out if it has no value. */
 type Section = readonly [key: string, value: (document: FetchedDocument) => Json | undefined];
 
-/** Below the longest string that V8 can make. */
-const MAX_FETCHED_BYTES = 500 * MIB;
+/** A hit's objects, apart from its source and sections. */
+const HIT_BYTES = 400;
+/** Most sections parse the source. */
+const PARSED_PER_BYTE = 6;
 
 const decoder = new TextDecoder();
 
@@ -37,7 +38,7 @@ export class HitFetcher {
   readonly #index: string;
   readonly #showsSource: boolean;
   readonly #sections: Section[] = [];
-  #fetchedBytes = 0;
+  readonly #budget = currentBudget();
 
   constructor(
     private readonly context: ShardContext,
@@ -65,19 +66,17 @@ export class HitFetcher {
     for (const rank of ranks) {
       this.context.deadline.check();
       const hit = (hits[rank] = this.#describe(this.#documents.read(addresses[rank])));
-      this.#fetchedBytes += (hit.source?.length ?? 0) + hit.sections.length;
-      if (this.#fetchedBytes > MAX_FETCHED_BYTES) {
-        throw illegalArgument(
-          `The hits of one shard exceed [${formatBytes(MAX_FETCHED_BYTES)}]. Lower [size], or filter [_source].`,
-        );
-      }
+      this.#budget.build(HIT_BYTES + (hit.source?.length ?? 0) + 2 * (hit.identity.length + hit.sections.length));
     }
     return hits;
   }
 
   #describe(document: FetchedDocument): FetchedHit {
     let sections = "";
-    for (const [key, value] of this.#sections) sections += member(key, value(document));
+    for (const [key, value] of this.#sections) {
+      this.#budget.expect(2 * sections.length + PARSED_PER_BYTE * document.source.length);
+      sections += member(key, value(document));
+    }
     return {
       identity: this.#identity(document),
       metadata: this.options.metadata ? this.#metadata(document) : "",

@@ -1,16 +1,15 @@
 import { JsonFields } from "../../base/json-fields.js";
-import { isArray, isObject, parseJson, stringifyJson, type Json, type JsonObject } from "../../base/json.js";
+import { parseJson, type Json, type JsonObject } from "../../base/json.js";
 import type { FetchHits } from "../aggregations/shard-job.js";
 import type { SearchQueries } from "../request/search-source.js";
 import type { ShardContext } from "../shard-context.js";
 import { parseFetchOptions } from "./fetch-options.js";
 import { HitFetcher } from "./hit-fetcher.js";
 
-/** Fetches for `top_hits`. A hit's `_source` stays bytes, which only `stringifyWithSources` can write. */
-export function topHitsFetcher(context: ShardContext, queries: SearchQueries, onFetch: () => void): FetchHits {
+/** Fetches for `top_hits`. A hit's `_source` stays bytes, which `ResponseWriter.raw` takes. */
+export function topHitsFetcher(context: ShardContext, queries: SearchQueries): FetchHits {
   const fetchers = new Map<JsonObject, HitFetcher>();
   return (options, addresses) => {
-    onFetch();
     let fetcher = fetchers.get(options);
     if (!fetcher) {
       const fields = new JsonFields(options, "top_hits");
@@ -24,17 +23,4 @@ export function topHitsFetcher(context: ShardContext, queries: SearchQueries, on
       _source: source as Json | undefined,
     }));
   };
-}
-
-const decoder = new TextDecoder();
-
-/** Like `stringifyJson`, but writes bytes as the JSON that they are. */
-export function stringifyWithSources(value: Json): string {
-  if (ArrayBuffer.isView(value)) return decoder.decode(value as unknown as Uint8Array);
-  if (isArray(value)) return `[${value.map(stringifyWithSources).join(",")}]`;
-  if (!isObject(value)) return stringifyJson(value);
-  const members = Object.entries(value).flatMap(([key, item]) =>
-    item === undefined ? [] : `${JSON.stringify(key)}:${stringifyWithSources(item)}`,
-  );
-  return `{${members.join(",")}}`;
 }

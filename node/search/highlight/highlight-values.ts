@@ -1,4 +1,5 @@
 import type { Token } from "../../analysis/analyzer.js";
+import { currentBudget } from "../query-budget.js";
 import type { HighlightOptions } from "./highlight-options.js";
 import { cutPassages, cutSentences, cutWhole, cutWords, leadingPassage, rankPassages } from "./passages.js";
 import type { Passage } from "./passages.js";
@@ -32,7 +33,10 @@ export function highlightValues(
   });
   if (passages.length > 0) {
     const fieldLength = values.reduce((sum, { text }) => sum + text.length, 0);
-    return choose(passages, fieldLength, options).map((passage) => markUp(passage, options));
+    const chosen = choose(passages, fieldLength, options);
+    const marks = chosen.reduce((sum, { matches }) => sum + matches.length, 0);
+    currentBudget().expect(2 * marks * (options.preTag.length + options.postTag.length));
+    return chosen.map((passage) => markUp(passage, options));
   }
   const first = options.noMatchSize > 0 ? values.find(({ text }) => text !== "") : undefined;
   return first ? [markUp(leadingPassage(first.text, whole ? Infinity : options.noMatchSize), options)] : [];

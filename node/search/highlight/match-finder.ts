@@ -70,6 +70,7 @@ export class MatchFinder {
     if (this.#termTests.length === 0) return false;
     let verdict = this.#verdicts.get(term);
     if (verdict === undefined) {
+      this.deadline.check();
       const bytes = Buffer.from(term);
       verdict = this.#termTests.some((test) => test(bytes));
       this.#verdicts.set(term, verdict);
@@ -82,7 +83,10 @@ export class MatchFinder {
    * its own whose implied start lies in one stretch of `slop` positions.
    */
   #markPhrase({ slots, slop }: Phrase, tokens: readonly Token[], marked: Set<Token>): void {
-    const candidates = slots.map(({ terms }) => tokens.filter((token) => terms.includes(token.term)));
+    const candidates = slots.map(({ terms }) => {
+      this.deadline.check();
+      return tokens.filter((token) => terms.includes(token.term));
+    });
     const starts = candidates.flatMap((list, slot) => list.map((token) => token.position - slots[slot].position));
     const next = slots.map(() => 0);
     for (const start of Int32Array.from(new Set(starts)).sort()) {

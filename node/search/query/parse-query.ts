@@ -1,9 +1,11 @@
+import { checkpoint } from "../../base/checkpoint.js";
 import { illegalArgument, parsingError } from "../../base/errors.js";
 import { isObject, type Json } from "../../base/json.js";
 import { QUERY_KINDS } from "./query-kinds.js";
 import type { Query } from "./query.js";
 
-const MAX_DEPTH = 30;
+/** A level of `bool` is three of JSON, whose own limit is 1,000. */
+const MAX_DEPTH = 320;
 const PARSERS = new Map(Object.values(QUERY_KINDS).flatMap((kind) => Object.entries(kind.parsers)));
 
 /** Checks all that can be checked without an index, and throws a 400 that names what is wrong. */
@@ -12,6 +14,7 @@ export function parseQuery(json: Json): Query {
 }
 
 function parseAt(json: Json, depth: number): Query {
+  checkpoint();
   if (depth > MAX_DEPTH) throw illegalArgument(`The nested depth of the query exceeds the maximum of [${MAX_DEPTH}]`);
   if (!isObject(json)) throw parsingError("[_na] query malformed, must start with start_object");
   const [name, another] = Object.keys(json);

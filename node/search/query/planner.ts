@@ -63,6 +63,7 @@ export class Planner {
 
   /** Counts leaves towards the limit of the whole query. */
   addClauses(count: number): void {
+    this.context.deadline.check();
     this.#clauses += count;
     if (this.#clauses <= MAX_CLAUSES) return;
     const reason = `Query contains too many nested clauses; maxClauseCount is set to ${MAX_CLAUSES}`;

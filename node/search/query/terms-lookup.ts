@@ -9,13 +9,10 @@ export function pendingLookups(query: Query): TermsQuery[] {
 }
 
 /** Replaces each lookup with its values, in place. A document that is missing has none. */
-export async function resolveTermsLookups(
-  query: Query,
-  fetchSource: (lookup: TermsLookup) => Promise<Uint8Array | undefined>,
-): Promise<void> {
+export function resolveTermsLookups(query: Query, fetchSource: (lookup: TermsLookup) => Uint8Array | undefined): void {
   for (const terms of pendingLookups(query)) {
     const lookup = terms.values as TermsLookup;
-    const source = await fetchSource(lookup);
+    const source = fetchSource(lookup);
     terms.values = source ? valuesAt(parseJson(source), lookup.path) : [];
   }
 }

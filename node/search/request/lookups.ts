@@ -15,13 +15,9 @@ export function findLookups(source: SearchSource): TermsLookup[] {
 }
 
 /** `documents` are the sources that `findLookups` asked for, in its order. */
-export async function applyLookups(
-  source: SearchSource,
-  documents: readonly (Uint8Array | undefined)[],
-): Promise<SearchQueries> {
+export function applyLookups(source: SearchSource, documents: readonly (Uint8Array | undefined)[]): SearchQueries {
   const { query, postFilter } = parseSearchRequest(source);
   let next = 0;
-  for (const each of listed({ query, postFilter }))
-    await resolveTermsLookups(each, () => Promise.resolve(documents[next++]));
+  for (const each of listed({ query, postFilter })) resolveTermsLookups(each, () => documents[next++]);
   return { query, postFilter };
 }

@@ -2,6 +2,7 @@ import { stringifyJson } from "../../base/json.js";
 import { formatSortValues } from "../../search/execution/format-sort.js";
 import { HitFetcher, type FetchedHit } from "../../search/fetch/hit-fetcher.js";
 import { scoreJson } from "../../search/fetch/score-json.js";
+import { currentBudget } from "../../search/query-budget.js";
 import type { ShardHit } from "../../search/sort.js";
 import type { ShardWork } from "./query-phase.js";
 import type { FetchedHits } from "./search-actions.js";
@@ -31,6 +32,7 @@ function interleave(texts: readonly string[], hits: readonly FetchedHit[]): Fetc
   const textBytes = Buffer.byteLength(text);
   const sizes = texts.map(textBytes === text.length ? (each) => each.length : (each) => Buffer.byteLength(each));
   let unmoved = hits.reduce((sum, { source }) => sum + (source?.length ?? 0), 0);
+  currentBudget().build(unmoved + 2 * textBytes);
   const json = Buffer.allocUnsafeSlow(unmoved + textBytes);
   json.write(text, unmoved);
 

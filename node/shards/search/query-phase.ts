@@ -1,3 +1,4 @@
+import { stoppedBy } from "../../base/checkpoint.js";
 import { illegalArgument } from "../../base/errors.js";
 import type { JsonObject } from "../../base/json.js";
 import { aggregateShard } from "../../search/aggregations/shard-aggregations.js";
@@ -54,16 +55,14 @@ function findMatches(work: ShardWork, onlyShard: boolean): ShardResult {
   const { task, request, context } = work;
   const { sort, searchAfter } = request;
   const { position, cursor } = task;
-  const plan = planSearch(work);
+  // Once collection has begun, time may run out only where the deadline is asked, for state is whole there.
+  const inTime = <Result>(prepare: () => Result): Result => stoppedBy(context.deadline, prepare);
+  const plan = inTime(() => planSearch(work));
   const shifts = position > 0 && sortsByShardDoc(sort);
-  let holdsSources = false;
   const aggregator =
     request.aggregations.length > 0 && !cursor
-      ? aggregateShard(
-          context,
-          request.aggregations,
-          topHitsFetcher(work.fetchContext, request, () => (holdsSources = true)),
-          { onlyShard },
+      ? inTime(() =>
+          aggregateShard(context, request.aggregations, topHitsFetcher(work.fetchContext, request), { onlyShard }),
         )
       : undefined;
   const page = request.from + request.size;
@@ -77,7 +76,7 @@ function findMatches(work: ShardWork, onlyShard: boolean): ShardResult {
     trackScores: request.trackScores,
     minScore: request.minScore,
     terminateAfter: request.terminateAfter,
-    postFilter: request.postFilter && planQuery(request.postFilter, context),
+    postFilter: request.postFilter && inTime(() => planQuery(request.postFilter!, context)),
     collector: aggregator,
   });
   const bestScoreFirst = sort.at(0)?.field === "_score" && sort[0].descending && !searchAfter;
@@ -94,7 +93,6 @@ function findMatches(work: ShardWork, onlyShard: boolean): ShardResult {
     timedOut: found.timedOut || aggregator?.timedOut === true,
     terminatedEarly: found.terminatedEarly,
     partials,
-    holdsSources,
   };
 }
 

@@ -1,13 +1,30 @@
-import { stringifyJson } from "../../base/json.js";
+import { MIB } from "../../base/units.js";
 import { reduceAggregations, renderAggregations } from "../../search/aggregations/reduce-aggregations.js";
 import { compareSortValues } from "../../search/execution/compare-hits.js";
-import { stringifyWithSources } from "../../search/fetch/top-hits-fetcher.js";
+import { currentBudget, weigh } from "../../search/query-budget.js";
 import type { SearchRequest } from "../../search/request/search-request.js";
 import type { ShardHit } from "../../search/sort.js";
-import type { SearchSummary } from "./search-actions.js";
-import type { ShardResult } from "./shard-result.js";
+import type { Sealed, SearchSummary } from "./search-actions.js";
+import { expansionOf, unsealResult, type ShardResult } from "./shard-result.js";
 
-const encoder = new TextEncoder();
+/** Results are opened and folded a few at a time: as many as come to this much. */
+const MAX_OPENED_BYTES = 16 * MIB;
+
+export function reduceSealed(request: SearchRequest, sealed: readonly Sealed[]): ShardResult {
+  const budget = currentBudget();
+  budget.hold(sealed.reduce((sum, { length }) => sum + length, 0));
+  const mark = budget.built;
+  let open: ShardResult[] = [];
+  let openBytes = 0;
+  for (const result of sealed) {
+    open.push(unsealResult(result));
+    openBytes += expansionOf(result);
+    if (openBytes < MAX_OPENED_BYTES || open.length === 1) continue;
+    [open, openBytes] = [[reduceResults(request, open)], 0];
+    budget.replace(mark, weigh(open));
+  }
+  return reduceResults(request, open);
+}
 
 /** Folds results into one of the same form, so that it may be folded again. */
 export function reduceResults(request: SearchRequest, results: readonly ShardResult[]): ShardResult {
@@ -21,7 +38,6 @@ export function reduceResults(request: SearchRequest, results: readonly ShardRes
     timedOut: results.some((result) => result.timedOut),
     terminatedEarly: results.some((result) => result.terminatedEarly),
     partials: partials.length > 0 ? reduceAggregations(request.aggregations, partials) : undefined,
-    holdsSources: results.some((result) => result.holdsSources),
   };
 }
 
@@ -42,7 +58,6 @@ function mergeHits(request: SearchRequest, results: readonly ShardResult[]): Pic
 /** What the response says about a fully reduced result. */
 export function summarize(request: SearchRequest, result: ShardResult, maxBuckets: number | undefined): SearchSummary {
   const { trackTotalHits: limit, aggregations, typedKeys, totalAsInteger } = request;
-  const stringify = result.holdsSources ? stringifyWithSources : stringifyJson;
   const rendered =
     result.partials && renderAggregations(aggregations, result.partials, { typedKeys, totalAsInteger, maxBuckets });
   return {
@@ -51,6 +66,6 @@ export function summarize(request: SearchRequest, result: ShardResult, maxBucket
     maxScore: result.maxScore,
     timedOut: result.timedOut,
     terminatedEarly: request.terminateAfter === undefined ? undefined : result.terminatedEarly,
-    aggregations: rendered && encoder.encode(stringify(rendered)),
+    aggregations: rendered,
   };
 }

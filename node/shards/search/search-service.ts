@@ -1,15 +1,14 @@
 import type { Action } from "../../base/action.js";
 import { TrawlError } from "../../base/errors.js";
 import type { TaskRegistry } from "../../base/task-registry.js";
-import type { WorkerPool } from "../../base/worker-pool.js";
 import type { ShardId } from "../../cluster/cluster-state.js";
 import type { Transport } from "../../transport/transport.js";
 import type { LocalShards } from "../local-shards.js";
 import type { ReaderLease } from "../reader-lease.js";
-import { CancellationFlags } from "./cancellation-flags.js";
 import { contextMissing, type Snapshot } from "./holds.js";
 import * as actions from "./search-actions.js";
 import type { PhaseRequest, Prospect, ProspectsRequest, Sealed, Served } from "./search-actions.js";
+import type { SearchRunner } from "./search-runner.js";
 import { SearchCounters, shardSearchStats } from "./search-stats.js";
 import * as tasks from "./search-tasks.js";
 import type { ShardTask } from "./search-tasks.js";
@@ -17,7 +16,7 @@ import { Snapshots, type SnapshotsParts } from "./snapshots.js";
 
 export interface SearchServiceParts extends SnapshotsParts {
   readonly transport: Transport;
-  readonly workers: WorkerPool;
+  readonly searches: SearchRunner;
   readonly tasks: TaskRegistry;
   readonly shards: Pick<LocalShards, "lease" | "failCopy">;
 }
@@ -50,12 +49,10 @@ function likelyShare(taken: number): number {
 /** Answers coordinators for this node's shards: finds each request's snapshot and hands the work to a search worker. */
 export class SearchService {
   readonly #counters = new SearchCounters();
-  readonly #flags = new CancellationFlags();
 
   constructor(private readonly parts: SearchServiceParts) {
-    const { cluster, transport, workers } = parts;
+    const { cluster, transport } = parts;
     const snapshots = new Snapshots(parts, this.#counters);
-    for (const worker of workers.workers) worker.notify(tasks.shareCancellationFlags, this.#flags.table);
     cluster.onChange(({ routing }, previous) => {
       if (routing === previous.routing) return;
       snapshots.holds.releaseIndices((uuid) => !routing.has(uuid));
@@ -115,7 +112,7 @@ export class SearchService {
     snapshot: Snapshot,
     signal: AbortSignal | undefined,
   ): Promise<Served<Response>> {
-    const { clock, workers, shards } = this.parts;
+    const { clock, searches, shards } = this.parts;
     const { position, hits, hold, parentId, opaqueId } = request;
     const search = request.search ?? snapshot.search;
     if (!search) throw contextMissing(hold?.id ?? "");
@@ -127,16 +124,14 @@ export class SearchService {
     const stats = this.#counters.of(lease.shardId);
     if (gauge) stats[gauge]++;
     try {
-      return await this.#flags.lend(signal, (flag) =>
-        this.parts.tasks.run(
-          { action: name, describe, parentId, opaqueId, cancel: () => this.#flags.raise(flag) },
-          () =>
-            workers.run(async (worker) => {
-              const readerId = lease.openOn(worker);
-              const sentAt = clock.elapsed();
-              const shardTask = { readerId, search, position, aliasFilter, startedAt, flag, cursor, hits };
-              return { response: await worker.call(task, shardTask), serviceMillis: clock.elapsed() - sentAt };
-            }),
+      return await searches.lend(signal, (flag) =>
+        this.parts.tasks.run({ action: name, describe, parentId, opaqueId, cancel: () => searches.cancel(flag) }, () =>
+          searches.runAs(flag, startedAt, async (worker) => {
+            const readerId = lease.openOn(worker);
+            const sentAt = clock.elapsed();
+            const shardTask = { readerId, search, position, aliasFilter, startedAt, flag, cursor, hits };
+            return { response: await worker.call(task, shardTask), serviceMillis: clock.elapsed() - sentAt };
+          }),
         ),
       );
     } catch (error) {
@@ -159,15 +154,13 @@ export class SearchService {
   async #prospects({ search, shards }: ProspectsRequest, signal: AbortSignal | undefined): Promise<Prospect[]> {
     const leases = shards.map(({ shardId }) => this.#leaseIfOpen(shardId));
     try {
-      return await this.#flags.lend(signal, (flag) =>
-        this.parts.workers.run((worker) => {
-          const opened = shards.map(({ aliasFilter }, i) => ({
-            readerId: leases[i]?.isOpen ? leases[i].openOn(worker) : undefined,
-            aliasFilter,
-          }));
-          return worker.call(tasks.prospectsTask, { search, flag, shards: opened });
-        }),
-      );
+      return await this.parts.searches.run({ signal }, (worker, flag) => {
+        const opened = shards.map(({ aliasFilter }, i) => ({
+          readerId: leases[i]?.isOpen ? leases[i].openOn(worker) : undefined,
+          aliasFilter,
+        }));
+        return worker.call(tasks.prospectsTask, { search, flag, shards: opened });
+      });
     } finally {
       for (const lease of leases) lease?.release();
     }

@@ -21,7 +21,7 @@ export interface ShardTask {
   readonly aliasFilter?: JsonObject;
   /** When the search began, by `clock.elapsed`. */
   readonly startedAt: number;
-  /** The task's place among the cancellation flags. */
+  /** The task's place in the `TaskTable`. */
   readonly flag: number;
   /** Set on a scroll's later pages. */
   readonly cursor?: ScrollCursor;
@@ -44,8 +44,12 @@ export interface ProspectsTask {
   readonly shards: readonly { readonly readerId: number | undefined; readonly aliasFilter: JsonObject | undefined }[];
 }
 
-export interface ReduceTask {
+export interface SourceTask {
   readonly source: SearchSource;
+  readonly flag: number;
+}
+
+export interface ReduceTask extends SourceTask {
   readonly results: readonly Sealed[];
   readonly maxBuckets?: number;
 }
@@ -60,7 +64,7 @@ export interface FinalReduction {
   readonly ranDry: boolean;
 }
 
-export const shareCancellationFlags = defineAction<Int32Array, void>("search/flags");
+export const shareTaskTable = defineAction<Int32Array, void>("search/table");
 export const prospectsTask = defineAction<ProspectsTask, Prospect[]>("search/prospects");
 export const statisticsTask = defineAction<ShardTask, ScoringStatistics>("search/statistics");
 export const queryTask = defineAction<ShardTask, Sealed>("search/query");
@@ -68,14 +72,13 @@ export const fetchTask = defineAction<ShardTask, Fetching<FetchedHits>>("search/
 export const wholeSearchTask = defineAction<ShardTask, Fetching<WholeSearch>>("search/whole");
 export const explainTask = defineAction<ShardTask, string>("search/explain");
 
-export const outlineTask = defineAction<SearchSource, SearchOutline>("search/outline");
-export const findLookupsTask = defineAction<SearchSource, TermsLookup[]>("search/find-lookups");
-export const applyLookupsTask = defineAction<
-  { source: SearchSource; documents: (Uint8Array | undefined)[] },
-  SearchQueries
->("search/apply-lookups");
+export const outlineTask = defineAction<SourceTask, SearchOutline>("search/outline");
+export const findLookupsTask = defineAction<SourceTask, TermsLookup[]>("search/find-lookups");
+export const applyLookupsTask = defineAction<SourceTask & { documents: (Uint8Array | undefined)[] }, SearchQueries>(
+  "search/apply-lookups",
+);
 /** Fails if the request is wrong whatever the shard. */
-export const checkRequestTask = defineAction<SearchSource, void>("search/check");
+export const checkRequestTask = defineAction<SourceTask, void>("search/check");
 export const sumStatisticsTask = defineAction<ScoringStatistics[], ScoringStatistics>("search/sum");
 export const partialReduceTask = defineAction<ReduceTask, Sealed>("search/reduce");
 export const finalReduceTask = defineAction<ReduceTask, FinalReduction>("search/finish");

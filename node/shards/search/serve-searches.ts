@@ -1,46 +1,50 @@
 import type { Action } from "../../base/action.js";
 import type { Channel } from "../../base/channel.js";
 import type { Clock } from "../../base/clock.js";
-import type { MemoryLedger } from "../../base/memory-ledger.js";
-import { withScratch } from "../../kernels/heap.js";
-import { Deadline } from "../../search/deadline.js";
+import { KIB } from "../../base/units.js";
+import type { Deadline } from "../../search/deadline.js";
 import { collectStatistics, sumStatistics } from "../../search/execution/statistics.js";
+import { currentBudget } from "../../search/query-budget.js";
 import { applyLookups, findLookups } from "../../search/request/lookups.js";
 import { parseSearchRequest } from "../../search/request/search-request.js";
-import { outlineSearch } from "../../search/request/search-source.js";
+import { outlineSearch, type SearchSource } from "../../search/request/search-source.js";
 import type { ShardHit } from "../../search/sort.js";
 import type { WorkerReaders } from "../worker-readers.js";
 import { describePlan } from "./describe-plan.js";
 import { fetchPhase } from "./fetch-phase.js";
 import { findProspects } from "./prospects.js";
 import { planSearch, queryPhase, type ShardWork } from "./query-phase.js";
-import { reduceResults, summarize } from "./reduce-phase.js";
-import type { FetchedHits, WholeSearch } from "./search-actions.js";
+import { reduceResults, reduceSealed, summarize } from "./reduce-phase.js";
+import type { FetchedHits, Sealed, WholeSearch } from "./search-actions.js";
 import * as tasks from "./search-tasks.js";
-import type { Fetching, FinalReduction, ReduceTask, ShardTask } from "./search-tasks.js";
-import { sealHits, sealResult, unsealHits, unsealResult } from "./shard-result.js";
+import type { Fetching, FinalReduction, ReduceTask, ShardTask, SourceTask } from "./search-tasks.js";
+import { sealHits, sealResult, unsealHits } from "./shard-result.js";
+import type { TaskGuard } from "./task-guard.js";
+
+/** What a request takes for each character of its body, once it is parsed and planned. */
+const PARSED_PER_CHARACTER = 16;
 
 /** A search worker's side of searching: the shards' phases, and the coordinator's reductions. */
 export function serveSearches(
   channel: Channel,
   readers: Pick<WorkerReaders, "get">,
   clock: Clock,
-  memory: MemoryLedger,
+  guard: TaskGuard,
 ): void {
-  let flags: Int32Array | undefined;
+  function guarded<Result>(flag: number, source: SearchSource, job: (untimed: Deadline) => Result): Result {
+    return guard.run(flag, (untimed) => {
+      currentBudget().hold(PARSED_PER_CHARACTER * source.body.length);
+      return job(untimed);
+    });
+  }
 
-  const flagOf = ({ flag }: { flag: number }): Int32Array | undefined => flags?.subarray(flag, flag + 1);
-
-  function prepare(task: ShardTask): ShardWork {
+  function prepare(task: ShardTask, untimed: Deadline): ShardWork {
     const { source, now, statistics } = task.search;
-    const cancelled = flagOf(task);
-    const untimed = new Deadline(clock, Infinity, cancelled);
-    untimed.check();
     const request = parseSearchRequest(source);
     const reader = readers.get(task.readerId);
     const fetchContext = { reader, now, deadline: untimed, statistics };
     if (request.timeoutMillis === Infinity) return { task, request, context: fetchContext, fetchContext };
-    const deadline = new Deadline(clock, task.startedAt + request.timeoutMillis, cancelled);
+    const deadline = guard.deadline(task.flag, task.startedAt + request.timeoutMillis);
     return { task, request, context: { reader, now, deadline, statistics }, fetchContext };
   }
 
@@ -48,15 +52,23 @@ export function serveSearches(
     action: Action<ShardTask, Response>,
     phase: (work: ShardWork, transfer: ArrayBuffer[]) => Response,
   ): void {
-    channel.handle(action, (task, transfer) => withScratch(() => phase(prepare(task), transfer)));
+    channel.handle(action, (task, transfer) =>
+      guarded(task.flag, task.search.source, (untimed) => phase(prepare(task, untimed), transfer)),
+    );
   }
 
-  channel.handle(tasks.shareCancellationFlags, (table) => void (flags = table));
+  function onSource<Task extends SourceTask, Response>(
+    action: Action<Task, Response>,
+    job: (task: Task, transfer: ArrayBuffer[]) => Response,
+  ): void {
+    channel.handle(action, (task, transfer) => guarded(task.flag, task.source, () => job(task, transfer)));
+  }
+
   channel.handle(tasks.prospectsTask, (task) =>
-    findProspects(task, readers, new Deadline(clock, Infinity, flagOf(task))),
+    guarded(task.flag, task.search.source, (untimed) => findProspects(task, readers, untimed)),
   );
   onShard(tasks.wholeSearchTask, (work, transfer) => searchWhole(work, clock, transfer));
-  onShard(tasks.queryTask, (work) => sealResult(queryPhase(work, false)));
+  onShard(tasks.queryTask, (work, transfer) => moved(sealResult(queryPhase(work, false)), transfer));
   onShard(tasks.fetchTask, (work, transfer) => fetchHits(work, unsealHits(work.task.hits!), clock, transfer));
   // Statistics that stop short would skew every shard's scores, so the timeout does not apply to them.
   onShard(tasks.statisticsTask, (work) =>
@@ -64,15 +76,18 @@ export function serveSearches(
   );
   onShard(tasks.explainTask, (work) => describePlan(planSearch(work)));
 
-  channel.handle(tasks.outlineTask, outlineSearch);
-  channel.handle(tasks.findLookupsTask, findLookups);
-  channel.handle(tasks.applyLookupsTask, ({ source, documents }) => applyLookups(source, documents));
-  channel.handle(tasks.checkRequestTask, (source) => void parseSearchRequest(source));
+  onSource(tasks.outlineTask, ({ source }) => outlineSearch(source));
+  onSource(tasks.findLookupsTask, ({ source }) => findLookups(source));
+  onSource(tasks.applyLookupsTask, ({ source, documents }) => {
+    for (const document of documents) currentBudget().hold(PARSED_PER_CHARACTER * (document?.length ?? 0));
+    return applyLookups(source, documents);
+  });
+  onSource(tasks.checkRequestTask, ({ source }) => void parseSearchRequest(source));
   channel.handle(tasks.sumStatisticsTask, (perShard) => sumStatistics(perShard));
-  channel.handle(tasks.partialReduceTask, ({ source, results }) =>
-    sealResult(reduceResults(parseSearchRequest(source), results.map(unsealResult))),
+  onSource(tasks.partialReduceTask, ({ source, results }, transfer) =>
+    moved(sealResult(reduceSealed(parseSearchRequest(source), results)), transfer),
   );
-  channel.handle(tasks.finalReduceTask, reduceFinally);
+  onSource(tasks.finalReduceTask, reduceFinally);
 }
 
 function fetchHits(
@@ -99,7 +114,7 @@ function searchWhole(work: ShardWork, clock: Clock, transfer: ArrayBuffer[]): Fe
 
 function reduceFinally({ source, results, maxBuckets }: ReduceTask, transfer: ArrayBuffer[]): FinalReduction {
   const request = parseSearchRequest(source);
-  const result = reduceResults(request, results.map(unsealResult));
+  const result = reduceSealed(request, results);
   const summary = summarize(request, result, maxBuckets);
   move(summary.aggregations, transfer);
   const order = Int32Array.from(result.positions.slice(request.from));
@@ -110,6 +125,12 @@ function reduceFinally({ source, results, maxBuckets }: ReduceTask, transfer: Ar
   const hits = new Map(Array.from(wanted, ([position, own]) => [position, sealHits(own)]));
   const ranDry = result.shares.some(([position, offered]) => wanted.get(position)?.length === offered);
   return { summary, order, hits, ranDry };
+}
+
+/** Moving a buffer costs more than copying a small one. */
+function moved(sealed: Sealed, transfer: ArrayBuffer[]): Sealed {
+  if (sealed.length > 64 * KIB) move(sealed, transfer);
+  return sealed;
 }
 
 /** `bytes` must have a buffer of their own. */

@@ -1,5 +1,6 @@
 import { deserialize, serialize } from "node:v8";
 import type { Partial } from "../../search/aggregations/aggregation.js";
+import { currentBudget, weigh } from "../../search/query-budget.js";
 import type { ShardHit, SortValue } from "../../search/sort.js";
 import type { Sealed } from "./search-actions.js";
 
@@ -19,8 +20,6 @@ export interface ShardResult {
   readonly terminatedEarly: boolean;
   /** Nothing if the request has no aggregations, or no shard came to run them. */
   readonly partials: Partial[] | undefined;
-  /** Whether `top_hits` has put sources into the partials. */
-  readonly holdsSources: boolean;
 }
 
 export const EMPTY_RESULT: ShardResult = {
@@ -33,7 +32,6 @@ export const EMPTY_RESULT: ShardResult = {
   timedOut: false,
   terminatedEarly: false,
   partials: undefined,
-  holdsSources: false,
 };
 
 /** Hits as one list, which V8 serialises faster than objects: each is its address, score and sort values. */
@@ -58,12 +56,30 @@ function unflatten([sortKeys, values]: FlatHits): ShardHit[] {
   return hits;
 }
 
+/** A sealed result begins with a double: about how much memory it takes once it is opened. */
+const HEAD_BYTES = 8;
+const HIT_BYTES = 160;
+
+/** The bytes have a buffer of their own. */
 export function sealResult(result: ShardResult): Sealed {
-  return serialize({ ...result, hits: flatten(result.hits) });
+  const hits = flatten(result.hits);
+  const expansion = weigh(hits) + HIT_BYTES * result.hits.length + weigh(result.partials);
+  // Serialised it takes under half of that, but it is copied once.
+  currentBudget().expect(expansion / 2);
+  const body = serialize({ ...result, hits });
+  const sealed = Buffer.allocUnsafeSlow(HEAD_BYTES + body.length);
+  body.copy(sealed, sealed.writeDoubleLE(expansion));
+  return sealed;
+}
+
+/** What a sealed result will take when it is opened. It reads only the head. */
+export function expansionOf(sealed: Sealed): number {
+  return new DataView(sealed.buffer, sealed.byteOffset, HEAD_BYTES).getFloat64(0, true);
 }
 
 export function unsealResult(sealed: Sealed): ShardResult {
-  const result = deserialize(sealed) as Omit<ShardResult, "hits"> & { hits: FlatHits };
+  currentBudget().build(expansionOf(sealed));
+  const result = deserialize(sealed.subarray(HEAD_BYTES)) as Omit<ShardResult, "hits"> & { hits: FlatHits };
   return { ...result, hits: unflatten(result.hits) };
 }
 

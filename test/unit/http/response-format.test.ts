@@ -19,14 +19,14 @@ test.each([
 });
 
 test("pretty lays out as Elasticsearch does and keeps spelling", () => {
-  expect(prettyJson(Buffer.from('{"a":[1.50,{ }],"é":[]}'))).toBe(
+  expect(prettyJson(Buffer.from('{"a":[1.50,{ }],"é":[]}')).toString()).toBe(
     '{\n  "a" : [\n    1.50,\n    { }\n  ],\n  "é" : [ ]\n}\n',
   );
 });
 
 test("pretty never changes a value", () => {
   const property = fc.property(fc.json(), (json) => {
-    expect(JSON.parse(prettyJson(Buffer.from(json)))).toEqual(JSON.parse(json));
+    expect(JSON.parse(prettyJson(Buffer.from(json)).toString())).toEqual(JSON.parse(json));
   });
   fc.assert(property, { seed: 1, numRuns: 300 });
 });

@@ -1,5 +1,7 @@
 import type { Json } from "../../../base/json.js";
-import type { BoundAggregation, Partial, Rendering } from "../aggregation.js";
+import { currentBudget } from "../../query-budget.js";
+import type { BoundAggregation, Rendering } from "../aggregation.js";
+import type { StoredPart } from "../packed-part.js";
 import { reduceParts, renderInto } from "../siblings.js";
 
 /** Buckets in a partial, as parallel arrays, which cross threads several times faster than an object for each. */
@@ -7,8 +9,11 @@ export interface BucketList<Key> {
   readonly keys: readonly Key[];
   readonly counts: readonly number[];
   /** By sub-aggregation, then by bucket. */
-  readonly children: readonly (readonly Partial[])[];
+  readonly children: readonly (readonly StoredPart[])[];
 }
+
+/** While lists are merged: for each bucket that goes in, and for each that comes out. */
+const [MERGED_BYTES, DISTINCT_BYTES] = [12, 72];
 
 export type BucketJson = Record<string, Json | undefined>;
 
@@ -44,6 +49,9 @@ export function mergeBuckets<Key>(
   lists: readonly BucketList<Key>[],
   identity: (key: Key) => unknown = (key) => key,
 ): { buckets: BucketList<Key>; places: number[][] } {
+  const budget = currentBudget();
+  const total = lists.reduce((sum, list) => sum + list.keys.length, 0);
+  budget.build(total * MERGED_BYTES);
   const known = new Map<unknown, number>();
   const keys: Key[] = [];
   const counts: number[] = [];
@@ -52,6 +60,7 @@ export function mergeBuckets<Key>(
       const id = identity(key);
       let place = known.get(id);
       if (place === undefined) {
+        budget.build(DISTINCT_BYTES);
         known.set(id, (place = keys.push(key) - 1));
         counts.push(0);
       }
@@ -59,12 +68,28 @@ export function mergeBuckets<Key>(
       return place;
     }),
   );
-  const children = aggregation.children.map((child, c) => {
-    const groups = keys.map((): Partial[] => []);
-    lists.forEach((list, l) => list.children[c].forEach((part, i) => groups[places[l][i]].push(part)));
-    return groups.map((parts) => reduceParts(child, parts));
-  });
+  const children = aggregation.children.length > 0 ? mergeChildren(aggregation, lists, places, keys.length) : [];
   return { buckets: { keys, counts, children }, places };
+}
+
+function mergeChildren(
+  { children }: BoundAggregation,
+  lists: readonly BucketList<unknown>[],
+  places: readonly (readonly number[])[],
+  size: number,
+): StoredPart[][] {
+  // A counting sort by place, because an array for each bucket would take more than its partials do.
+  const ends = new Array<number>(size).fill(0);
+  for (const own of places) for (const place of own) ends[place]++;
+  for (let place = 1; place < size; place++) ends[place] += ends[place - 1];
+  return children.map((child, c) => {
+    const sorted = new Array<StoredPart>(ends.at(-1) ?? 0);
+    const starts = ends.slice();
+    for (let l = lists.length - 1; l >= 0; l--) {
+      lists[l].children[c].forEach((part, i) => (sorted[--starts[places[l][i]]] = part));
+    }
+    return ends.map((end, place) => reduceParts(child, sorted.slice(starts[place], end)));
+  });
 }
 
 /** Completes a bucket's JSON with its sub-aggregations. */

@@ -1,6 +1,9 @@
+import { checkpoint } from "../../../base/checkpoint.js";
 import { illegalArgument, type TrawlError } from "../../../base/errors.js";
 import { JsonFields } from "../../../base/json-fields.js";
+import { currentBudget } from "../../query-budget.js";
 import type { Aggregator, BoundAggregation, Partial } from "../aggregation.js";
+import { opened } from "../packed-part.js";
 import { compareKeys, type BucketKey } from "../values/key-format.js";
 import type { BucketList } from "./bucket-list.js";
 
@@ -31,6 +34,7 @@ export interface Orderable {
 }
 
 const BY_KEY: Criterion = { by: "_key", descending: false };
+const MEASURED_AT_ONCE = 1024;
 const OLD_KEY_NAMES = ["_term", "_time"];
 
 export function parseOrder(fields: JsonFields, fallback: readonly Criterion[]): BucketOrder {
@@ -64,7 +68,12 @@ export function bucketComparator(aggregation: BoundAggregation, order: BucketOrd
       return Number(Number.isNaN(x)) - Number(Number.isNaN(y)) || sign * compareKeys(x, y);
     };
   });
-  return comparators.reduceRight((rest, first) => (a, b) => first(a, b) || rest(a, b));
+  return (a, b) => {
+    checkpoint();
+    let order = 0;
+    for (let i = 0; order === 0 && i < comparators.length; i++) order = comparators[i](a, b);
+    return order;
+  };
 }
 
 /** The buckets of a partial, by their index. */
@@ -75,7 +84,7 @@ export function orderableList(list: BucketList<BucketKey>): Orderable {
     metric({ steps: [first, ...rest], read }) {
       const inner = (part: Partial): BucketList<unknown> => (part as { buckets: BucketList<unknown> }).buckets;
       const values = list.children[first].map((top) => {
-        const part = rest.reduce((outer, step) => inner(outer).children[step][0], top);
+        const part = rest.reduce<Partial>((outer, step) => opened(inner(outer).children[step][0]), opened(top));
         return read ? read(part) : inner(part).counts[0];
       });
       return (i) => values[i];
@@ -86,7 +95,15 @@ export function orderableList(list: BucketList<BucketKey>): Orderable {
 /** Reads a metric straight from the aggregators of a shard, sparing the partials of everything beside the path. */
 export function measure(children: readonly Aggregator[], { steps, read }: MetricPath, buckets: number[]): number[] {
   const last = steps.slice(1).reduce((outer, step) => outer.inner!.children[step], children[steps[0]]);
-  return read ? last.partials(buckets).map(read) : buckets.map((bucket) => last.inner!.count(bucket));
+  if (!read) return buckets.map((bucket) => last.inner!.count(bucket));
+  const budget = currentBudget();
+  const values: number[] = [];
+  for (let start = 0; start < buckets.length; start += MEASURED_AT_ONCE) {
+    const mark = budget.built;
+    for (const part of last.partials(buckets.slice(start, start + MEASURED_AT_ONCE))) values.push(read(part));
+    budget.replace(mark, 0);
+  }
+  return values;
 }
 
 /** The first `size` of some buckets, in order. It sorts little more than it keeps. */

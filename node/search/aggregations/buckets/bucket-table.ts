@@ -163,6 +163,7 @@ export class BucketTable {
     const places = new Int32Array(parents.reduce((most, parent) => Math.max(most, parent), 0) + 1);
     parents.forEach((parent, i) => parent >= 0 && (places[parent] = i + 1));
     const placeOf = (bucket: number): number => places[this.parent(bucket)] ?? 0;
+    this.job.budget.expect(16 * this.size);
     const wanted = this.counted().filter((bucket) => placeOf(bucket) > 0);
     const starts = new Int32Array(parents.length + 1);
     for (const bucket of wanted) starts[placeOf(bucket)]++;

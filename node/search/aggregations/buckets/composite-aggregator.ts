@@ -1,6 +1,7 @@
 import type { Numeric } from "../../../mapping/field-type.js";
-import { NO_BUCKET, type Aggregator, type BoundAggregation, type Parent, type Partial } from "../aggregation.js";
+import { NO_BUCKET, type Aggregator, type BoundAggregation, type Parent } from "../aggregation.js";
 import type { Batch } from "../batch.js";
+import type { StoredPart } from "../packed-part.js";
 import type { ShardJob } from "../shard-job.js";
 import { needsScores, Siblings } from "../siblings.js";
 import { BatchFilter } from "./batch-filter.js";
@@ -18,6 +19,8 @@ interface Entry {
 }
 
 const MIN_TABLE_ROOM = 2 ** 16;
+/** Apart from its ranks. */
+const ENTRY_BYTES = 120;
 
 /**
  * Finds one page of buckets in memory that depends on the page, not on the index.
@@ -86,6 +89,7 @@ export class CompositeAggregator implements Aggregator<CompositePart> {
   partials(parents: readonly number[]): CompositePart[] {
     this.#harvest();
     const page = this.#page;
+    this.job.addBuckets(page.length * (2 + this.#levels.length));
     const formats = this.#levels.map(({ format }) => format);
     const columns = this.#levels.map((level, i) => level.bucketKeys(page.map(({ ranks }) => ranks[i])));
     const buckets = {
@@ -137,12 +141,14 @@ export class CompositeAggregator implements Aggregator<CompositePart> {
     const after = this.#after;
     const ceiling = this.#ceiling();
     const found: Entry[] = [];
+    const entryBytes = ENTRY_BYTES + 8 * levels.length;
     const ranks = levels.map((): Numeric => 0);
     for (const counted of this.#last.table.counted()) {
       for (let i = levels.length - 1, bucket = counted; i >= 0; bucket = levels[i--].table.parent(bucket)) {
         ranks[i] = levels[i].rank(bucket);
       }
       if ((after && this.#compare(ranks, after) <= 0) || (ceiling && this.#compare(ranks, ceiling) > 0)) continue;
+      this.job.budget.expect(found.length * entryBytes);
       found.push({ ranks: [...ranks], count: this.#last.table.count(counted) });
     }
     for (const level of levels) level.clear();
@@ -159,10 +165,11 @@ export class CompositeAggregator implements Aggregator<CompositePart> {
       if (order === 0) old[i].count += entries[j++].count;
       page.push(order <= 0 ? old[i++] : entries[j++]);
     }
+    this.job.budget.hold((page.length - old.length) * (ENTRY_BYTES + 8 * this.#levels.length));
     this.#page = page;
   }
 
-  #replay(): Partial[][] {
+  #replay(): StoredPart[][] {
     if (!this.#recording) return [];
     const { job } = this;
     const page = this.#page;

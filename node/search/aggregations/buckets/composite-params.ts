@@ -4,7 +4,6 @@ import { own, type Json, type JsonObject } from "../../../base/json.js";
 import type { RoundingOptions } from "../../../mapping/dates/rounding.js";
 import type { Scalar } from "../../../mapping/field-type.js";
 import type { Position } from "../aggregation.js";
-import { MAX_BUCKETS, tooManyBuckets } from "../bucket-limit.js";
 import { parseFieldParams, type FieldParams } from "../values/field-values.js";
 import type { BucketKey, KeyFormat } from "../values/key-format.js";
 import type { BucketList } from "./bucket-list.js";
@@ -58,7 +57,6 @@ export function parseCompositeParams(fields: JsonFields, { ancestors }: Position
   }
   const size = fields.integer("size") ?? 10;
   if (size < 1) throw illegalArgument(`[size] must be greater than 0. Found [${size}]`);
-  if (size > MAX_BUCKETS) throw tooManyBuckets(MAX_BUCKETS, size);
   const after = fields.object("after");
   return { sources, size, after: after && parseAfter(after, sources) };
 }

@@ -1,4 +1,5 @@
 import type { Json } from "../../../base/json.js";
+import { currentBudget, weigh } from "../../query-budget.js";
 import type { AggregationType } from "../aggregation.js";
 import {
   checkComparable,
@@ -36,16 +37,19 @@ export const composite: AggregationType<CompositeParams, CompositePart> = {
 
   render(aggregation, { formats, buckets }, rendering) {
     const { sources } = aggregation.params;
-    rendering.buckets.add(buckets.keys.length);
     const writers = formats.map(keyWriter);
-    const keys = buckets.keys.map((key) =>
-      Object.fromEntries(key.map((value, i) => [sources[i].name, value === null ? null : writers[i](value)])),
-    );
+    const keyAt = (row: number): Json =>
+      Object.fromEntries(
+        buckets.keys[row].map((value, i) => [sources[i].name, value === null ? null : writers[i](value)]),
+      );
+    const rows = buckets.keys.map((_, row) => row);
+    const namesBytes = weigh(sources.map(({ name }) => name));
     return {
-      ...(keys.length > 0 && { after_key: keys.at(-1) }),
-      buckets: keys.map((key, i) =>
-        withChildren({ key, doc_count: buckets.counts[i] }, aggregation, buckets, i, rendering),
-      ),
+      ...(rows.length > 0 && { after_key: keyAt(rows.length - 1) }),
+      buckets: rendering.writer.list(rows, (row) => {
+        currentBudget().build(namesBytes + weigh(buckets.keys[row]));
+        return withChildren({ key: keyAt(row), doc_count: buckets.counts[row] }, aggregation, buckets, row, rendering);
+      }),
     };
   },
 };

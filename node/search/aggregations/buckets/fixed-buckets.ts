@@ -2,6 +2,7 @@
 import type { JsonObject } from "../../../base/json.js";
 import { countBuckets, denseBuckets } from "../../../kernels/aggregations.js";
 import { i32, type Address } from "../../../kernels/heap.js";
+import { currentBudget, weigh } from "../../query-budget.js";
 import { NO_BUCKET, type Aggregator, type BoundAggregation, type Parent, type Rendering } from "../aggregation.js";
 import { inBuckets, inOneBucket, type Batch } from "../batch.js";
 import { BucketArray } from "../bucket-array.js";
@@ -41,7 +42,7 @@ export abstract class FixedBuckets implements Aggregator<FixedPart> {
 
   partials(parents: readonly number[]): FixedPart[] {
     const { width } = this;
-    if (this.aggregation.type.buckets === "many") this.job.buckets.add(parents.length * width);
+    this.job.addBuckets(parents.length * width);
     const places = Array.from({ length: width }, (_, i) => i);
     const buckets = parents.flatMap((parent) =>
       places.map((i) => (parent === NO_BUCKET ? parent : parent * width + i)),
@@ -96,10 +97,11 @@ export function renderLabelled(
   keyed: boolean,
   rendering: Rendering,
 ): JsonObject {
-  rendering.buckets.add(labels.length);
-  const rendered = labels.map(({ place, key, details }) => {
+  const render = ({ place, key, details }: Label): JsonObject => {
+    currentBudget().build(weigh(key) + weigh(details));
     const bucket = { ...(!keyed && key !== undefined && { key }), ...details, doc_count: buckets.counts[place] };
     return withChildren(bucket, aggregation, buckets, place, rendering);
-  });
-  return { buckets: keyed ? Object.fromEntries(labels.map(({ key }, i) => [key!, rendered[i]])) : rendered };
+  };
+  const { writer } = rendering;
+  return { buckets: keyed ? writer.keyed(labels, ({ key }) => key!, render) : writer.list(labels, render) };
 }

@@ -1,10 +1,13 @@
 /** What `histogram` and `date_histogram` have in common, which is all but how they cut the line and read bounds. */
+import { checkpoint } from "../../../base/checkpoint.js";
 import { illegalArgument } from "../../../base/errors.js";
 import { JsonFields } from "../../../base/json-fields.js";
 import type { JsonObject } from "../../../base/json.js";
 import type { Scalar } from "../../../mapping/field-type.js";
+import { currentBudget } from "../../query-budget.js";
 import { NO_BUCKET, type AggregationType, type Aggregator, type BoundAggregation } from "../aggregation.js";
-import type { Parent, Partial, Rendering } from "../aggregation.js";
+import type { Parent, Rendering } from "../aggregation.js";
+import type { StoredPart } from "../packed-part.js";
 import type { ShardJob } from "../shard-job.js";
 import { reduceParts, Siblings } from "../siblings.js";
 import { ColumnReader } from "../values/column-reader.js";
@@ -48,10 +51,13 @@ interface HistogramPart {
   /** The starts of the buckets that the extended bounds ask for. */
   readonly extended: Bounds<number>;
   /** Each sub-aggregation's result for no documents. */
-  readonly empty: readonly Partial[];
+  readonly empty: readonly StoredPart[];
 }
 
 type Histogram<Interval> = BoundAggregation<HistogramParams<Interval>>;
+
+/** A bucket's place in the lists that fill the gaps. */
+const FILLED_BYTES = 56;
 
 export function histogramType<Interval>(
   scale: Scale<Interval>,
@@ -153,7 +159,7 @@ function histogramAggregator<Interval>(
         .countedIn(parents)
         .map((buckets) => buckets.filter((bucket) => table.count(bucket) >= least && isWithin(startOf(bucket))));
       const sizes = groups.map(({ length }) => length);
-      job.buckets.add(sizes.reduce((sum, size) => sum + size, 0));
+      job.addBuckets(sizes.reduce((sum, size) => sum + size, 0));
       const all = groups.flatMap((buckets) => Array.from(buckets));
       const parts = children.partials([...all, NO_BUCKET]);
       const empty = parts.map((list) => list.pop()!);
@@ -178,18 +184,17 @@ function render<Interval>(
   const list = minDocCount === 0 ? withGapsFilled(part, scale.rounding(interval), rendering) : part.buckets;
   const { keys, counts } = list;
   const shown = keys.map((_, i) => i).filter((i) => counts[i] >= minDocCount);
-  rendering.buckets.add(shown.length);
   shown.sort(bucketComparator(aggregation, order, orderableList(list)));
   const print = numberPrinter(part.format);
-  const buckets = shown.map((i) => {
+  const renderBucket = (i: number): BucketJson => {
     const bucket: BucketJson = print
       ? { key_as_string: print(keys[i]), key: keys[i], doc_count: counts[i] }
       : { key: keys[i], doc_count: counts[i] };
     return withChildren(bucket, aggregation, list, i, rendering);
-  });
-  if (!keyed) return { buckets };
+  };
+  if (!keyed) return { buckets: rendering.writer.list(shown, renderBucket) };
   const name = print ?? (scale.accepted === "date" ? String : doubleText);
-  return { buckets: Object.fromEntries(shown.map((index, i) => [name(keys[index]), buckets[i]])) };
+  return { buckets: rendering.writer.keyed(shown, (i) => name(keys[i]), renderBucket) };
 }
 
 /** Every bucket from the first to the last, ascending. */
@@ -201,11 +206,14 @@ function withGapsFilled(
   const present = buckets.keys.map((_, i) => i).sort((a, b) => buckets.keys[a] - buckets.keys[b]);
   const first = Math.min(extended.min ?? Infinity, buckets.keys[present[0]] ?? Infinity);
   const last = Math.max(extended.max ?? -Infinity, buckets.keys[present.at(-1)!] ?? -Infinity);
-  if (first < last) rendering.buckets.expect(Math.floor((last - first) / rounding.interval));
+  const count = first < last ? Math.floor((last - first) / rounding.interval) : 0;
+  rendering.writer.expect(count);
+  currentBudget().build(count * (FILLED_BYTES + 8 * buckets.children.length));
   const keys: number[] = [];
   const sources: number[] = [];
   let next = 0;
   for (let key = first; key <= last;) {
+    checkpoint();
     keys.push(key);
     sources.push(buckets.keys[present[next]] === key ? present[next++] : -1);
     const following = rounding.next(key);

@@ -1,5 +1,6 @@
-import { NO_BUCKET, type Aggregator, type BoundAggregation, type Parent, type Partial } from "../aggregation.js";
+import { NO_BUCKET, type Aggregator, type BoundAggregation, type Parent } from "../aggregation.js";
 import type { Batch } from "../batch.js";
+import type { StoredPart } from "../packed-part.js";
 import type { ShardJob } from "../shard-job.js";
 import { needsScores, Siblings } from "../siblings.js";
 import { resolveField } from "../values/field-values.js";
@@ -18,6 +19,8 @@ import { WholeSegments } from "./whole-segments.js";
 
 /** With fewer terms, computing every term's sub-aggregations costs less than a second pass. */
 const MIN_TERMS_TO_DEFER = 1024;
+/** What it takes to judge a term that may well lose. */
+const CANDIDATE_BYTES = 40;
 
 export class TermsAggregator implements Aggregator<TermsPart> {
   readonly #params: TermsParams;
@@ -74,12 +77,11 @@ export class TermsAggregator implements Aggregator<TermsPart> {
     const table = this.#table;
     const source = this.#source;
     const candidates = this.#candidates(parents);
+    this.job.addBuckets(candidates.reduce((sum, { length }) => sum + Math.min(length, this.#shardSize), 0));
     const compare = this.#comparator(candidates);
     const winners = candidates.map((buckets) => {
       const contenders = this.#byCountDescending() ? table.contenders(buckets, this.#shardSize) : buckets;
-      const best = firstBuckets(contenders, this.#shardSize, compare);
-      this.job.buckets.add(best.length);
-      return best;
+      return firstBuckets(contenders, this.#shardSize, compare);
     });
     const all = winners.flat();
     const list = {
@@ -116,6 +118,7 @@ export class TermsAggregator implements Aggregator<TermsPart> {
     let groups = table.countedIn(parents);
     if (least > 1) groups = groups.map((buckets) => buckets.filter((bucket) => table.count(bucket) >= least));
     if (filter) {
+      this.job.budget.expect(CANDIDATE_BYTES * table.size);
       filter.prepare(groups.flatMap((buckets) => Array.from(buckets, (bucket) => table.key(bucket))));
       groups = groups.map((buckets) => buckets.filter((bucket) => filter.accepts(table.key(bucket))));
     }
@@ -137,6 +140,7 @@ export class TermsAggregator implements Aggregator<TermsPart> {
       collect: (batch) => source.read(batch, note),
       close: () => {},
     });
+    job.budget.expect(CANDIDATE_BYTES * seen.size);
     const keys = Array.from(seen.counted(), (bucket) => seen.key(bucket));
     this.#filter?.prepare(keys);
     const sign = this.#params.order.at(-1)!.descending ? -1 : 1;
@@ -152,7 +156,7 @@ export class TermsAggregator implements Aggregator<TermsPart> {
       const bucket = this.#table.bucketOf(parent, keys[i]);
       if (this.#table.count(bucket) === 0) empty.push(bucket);
     }
-    this.job.charge(64 * empty.length);
+    this.job.budget.hold(64 * empty.length);
     const all = new Int32Array(counted.length + empty.length);
     all.set(counted);
     all.set(empty, counted.length);
@@ -165,6 +169,7 @@ export class TermsAggregator implements Aggregator<TermsPart> {
       count: (bucket) => table.count(bucket),
       key: (bucket) => this.#source.rank(table.key(bucket)),
       metric: (path) => {
+        this.job.budget.expect(CANDIDATE_BYTES * table.size);
         const buckets = candidates.flatMap((group) => [...group]);
         const values = new Float64Array(table.size);
         measure(this.#children.aggregators, path, buckets).forEach((value, i) => (values[buckets[i]] = value));
@@ -173,7 +178,7 @@ export class TermsAggregator implements Aggregator<TermsPart> {
     });
   }
 
-  #replay(recording: Recording, buckets: readonly number[]): Partial[][] {
+  #replay(recording: Recording, buckets: readonly number[]): StoredPart[][] {
     const { job } = this;
     const source = this.#source;
     const children = new Siblings(this.aggregation.children, job, { ...this.parent, bucketLimit: buckets.length });

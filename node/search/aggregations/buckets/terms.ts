@@ -1,3 +1,4 @@
+import { currentBudget } from "../../query-budget.js";
 import type { AggregationType } from "../aggregation.js";
 import { checkComparable, commonFormat, holdsTerms, keyJson, numberPrinter } from "../values/key-format.js";
 import { mergeBuckets, withChildren, type BucketJson } from "./bucket-list.js";
@@ -33,9 +34,10 @@ export const terms: AggregationType<TermsParams, TermsPart> = {
   render(aggregation, { format, buckets, otherCount, error, excused }, rendering) {
     const { size, order, minDocCount, showsErrors } = aggregation.params;
     const { keys, counts } = buckets;
+    const budget = currentBudget();
+    budget.expect(32 * keys.length);
     const candidates = keys.map((_, i) => i).filter((i) => counts[i] >= minDocCount);
     const best = firstBuckets(candidates, size, bucketComparator(aggregation, order, orderableList(buckets)));
-    rendering.buckets.add(best.length);
     const total = (indexes: number[]): number => indexes.reduce((sum, i) => sum + counts[i], 0);
     // What only one shard answered has no error.
     const bound = (spared: number): number => (!excused ? 0 : error === Infinity ? -1 : error - spared);
@@ -43,8 +45,9 @@ export const terms: AggregationType<TermsParams, TermsPart> = {
     return {
       doc_count_error_upper_bound: bound(0),
       sum_other_doc_count: otherCount + total(candidates) - total(best),
-      buckets: best.map((i) => {
+      buckets: rendering.writer.list(best, (i) => {
         const key = keys[i];
+        if (typeof key === "string") budget.build(2 * key.length);
         const bucket: BucketJson = { key: keyJson(format, key) };
         if (print && typeof key !== "string") bucket.key_as_string = print(key);
         bucket.doc_count = counts[i];

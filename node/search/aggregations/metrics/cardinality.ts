@@ -1,9 +1,11 @@
+import { checkpoint } from "../../../base/checkpoint.js";
 import { illegalArgument } from "../../../base/errors.js";
 import { derived } from "../../../engine/segment/derived-cache.js";
 import { WINDOW_DOCS } from "../../../engine/segment/segment.js";
 import { markOrdinals } from "../../../kernels/aggregations.js";
 import { bytes, f64, i32, u8, type Address } from "../../../kernels/heap.js";
 import { distinctBytesHash, distinctWordHashes, gatherMarked } from "../../../kernels/metrics.js";
+import { currentBudget, weigh } from "../../query-budget.js";
 import type { AggregationType, Aggregator, Parent } from "../aggregation.js";
 import type { Batch } from "../batch.js";
 import { BucketArray } from "../bucket-array.js";
@@ -53,7 +55,10 @@ export const cardinality: AggregationType<CardinalityParams, DistinctSketch> = {
       : distinctNumbers(job, reader, counters);
   },
 
-  reduce: ({ params }, sketches) => mergeSketches(sketches, params.threshold),
+  reduce({ params }, sketches) {
+    currentBudget().build(weigh(sketches));
+    return mergeSketches(sketches, params.threshold);
+  },
   render: (_, sketch) => ({ value: estimateDistinct(sketch) }),
   metric: (_, key) => ((key ?? "value") === "value" ? estimateDistinct : undefined),
 };
@@ -173,8 +178,10 @@ class DistinctTerms implements Aggregator<DistinctSketch> {
     const { path } = this.reader.values.type!;
     return (this.#termHashes ||= derived(`hashes ${segment.path} ${path}`, 8 * this.#termCount, (address) => {
       const cursor = segment.terms(path)!.cursor();
-      while (cursor.next())
+      while (cursor.next()) {
+        checkpoint();
         f64[(address >> 3) + cursor.ordinal] = distinctBytesHash(cursor.termAddress, cursor.termLength);
+      }
     }));
   }
 }

@@ -6,7 +6,7 @@ import { BucketArray } from "../bucket-array.js";
 import type { ShardJob } from "../shard-job.js";
 import type { ColumnReader, ValuesConsumer } from "../values/column-reader.js";
 import type { KeyFormat } from "../values/key-format.js";
-import { digestOf, EMPTY_DIGEST, isExact, mergeDigests, type Digest } from "./digest.js";
+import { digestBytes, digestOf, EMPTY_DIGEST, isExact, mergeDigests, type Digest } from "./digest.js";
 
 export interface DigestPart {
   readonly format: KeyFormat;
@@ -44,7 +44,11 @@ export class DigestAggregator implements Aggregator<DigestPart> {
 
   partials(buckets: readonly number[]): DigestPart[] {
     const { format } = this.reader.values;
-    return buckets.map((bucket) => ({ format, digest: this.#folded(bucket) }));
+    return buckets.map((bucket) => {
+      const digest = this.#folded(bucket);
+      this.job.budget.build(digestBytes(digest));
+      return { format, digest };
+    });
   }
 
   readonly #add: ValuesConsumer = ({ docs: { count }, buckets, bucket }, indexes) => {
@@ -68,7 +72,10 @@ export class DigestAggregator implements Aggregator<DigestPart> {
   #makeRoom(bucket: number, count: number): void {
     const at = this.#buffers.at(bucket) >> 2;
     if (i32[at + LENGTH] + count > MAX_CAPACITY) {
-      this.#digests.set(bucket, this.#folded(bucket));
+      const digest = this.#folded(bucket);
+      this.job.budget.hold(digestBytes(digest));
+      this.job.budget.free(digestBytes(this.#digests.get(bucket) ?? EMPTY_DIGEST));
+      this.#digests.set(bucket, digest);
       i32[at + LENGTH] = 0;
     }
     const length = i32[at + LENGTH];

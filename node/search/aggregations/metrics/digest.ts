@@ -14,6 +14,11 @@ export interface Digest {
 
 export const EMPTY_DIGEST: Digest = { count: 0, means: [], weights: [] };
 
+/** Its arrays grow by half at a time. */
+export function digestBytes({ means }: Digest): number {
+  return 24 * means.length;
+}
+
 export function isExact(count: number, compression: number): boolean {
   return count <= 20 * compression;
 }

@@ -34,6 +34,7 @@ export class DistinctCounters {
   sketch(bucket: number): DistinctSketch {
     const at = this.#counters.at(bucket) >> 2;
     const table = i32[at + TABLE];
+    this.job.budget.build(i32[at + SLOTS] < 0 ? this.#registers : 8 * i32[at + SIZE]);
     if (i32[at + SLOTS] < 0) return u8.slice(table, table + this.#registers);
     const hashes = new Float64Array(i32[at + SIZE]);
     for (let slot = table >> 3, size = 0; size < hashes.length; slot++) if (f64[slot] !== 0) hashes[size++] = f64[slot];

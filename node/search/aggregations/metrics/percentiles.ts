@@ -1,12 +1,13 @@
 import { illegalArgument } from "../../../base/errors.js";
 import { JsonFields } from "../../../base/json-fields.js";
 import type { Json, JsonObject } from "../../../base/json.js";
+import { currentBudget } from "../../query-budget.js";
 import type { AggregationType } from "../aggregation.js";
 import { ColumnReader } from "../values/column-reader.js";
 import { parseFieldParams, resolveField, type FieldParams } from "../values/field-values.js";
 import { commonFormat, doubleText, numberPrinter } from "../values/key-format.js";
 import { DigestAggregator, type DigestPart } from "./digest-aggregator.js";
-import { mergeDigests, quantile, shareBelow, type Digest } from "./digest.js";
+import { digestBytes, mergeDigests, quantile, shareBelow, type Digest } from "./digest.js";
 
 interface DigestParams extends FieldParams {
   /** The percents or values that are asked about, ascending. */
@@ -19,6 +20,8 @@ const DEFAULT_PERCENTS = [1, 5, 25, 50, 75, 95, 99];
 const DEFAULT_COMPRESSION = 100;
 const MIN_COMPRESSION = 10;
 const MAX_COMPRESSION = 1000;
+/** One percentile in a response. */
+const POINT_BYTES = 128;
 
 export const percentiles = digestType(
   "tdigest_percentiles",
@@ -62,14 +65,16 @@ function digestType(
         params.compression,
       ),
 
-    reduce: ({ params }, parts) => ({
-      format: commonFormat(parts),
-      digest: parts.map(({ digest }) => digest).reduce((a, b) => mergeDigests(a, b, params.compression)),
-    }),
+    reduce({ params }, parts) {
+      const digest = parts.map((part) => part.digest).reduce((a, b) => mergeDigests(a, b, params.compression));
+      currentBudget().build(digestBytes(digest));
+      return { format: commonFormat(parts), digest };
+    },
 
     render({ params: { points, keyed } }, { format, digest }): JsonObject {
       const print = digest.count > 0 ? numberPrinter(format) : undefined;
       const rows = points.map((key) => {
+        currentBudget().build(POINT_BYTES);
         const value = digest.count > 0 ? answer(digest, key) : null;
         return { key, value, ...(print && { value_as_string: print(value!) }) };
       });

@@ -9,6 +9,7 @@ import { parseSort } from "../../execution/parse-sort.js";
 import { HitOrder, type SegmentKeys } from "../../execution/ranking/hit-order.js";
 import { TopHits } from "../../execution/top-hits.js";
 import { parseFetchOptions } from "../../fetch/fetch-options.js";
+import { currentBudget, weigh } from "../../query-budget.js";
 import type { SortKey, SortValue } from "../../sort.js";
 import type { AggregationType, Aggregator, BoundAggregation } from "../aggregation.js";
 import type { ShardJob } from "../shard-job.js";
@@ -81,11 +82,15 @@ export const topHits: AggregationType<TopHitsParams, TopHitsPart> = {
     };
   },
 
-  render: ({ params }, { total, maxScore, hits }, { totalAsInteger }) => ({
+  render: ({ params }, { total, maxScore, hits }, { totalAsInteger, writer }) => ({
     hits: {
       total: totalAsInteger ? total : { value: total, relation: "eq" },
       max_score: maxScore === -Infinity ? null : shortestFloat(maxScore),
-      hits: hits.slice(params.from).map(({ json }) => json),
+      hits: hits.slice(params.from).map(({ json }) => {
+        currentBudget().build(weigh(json));
+        const source: unknown = json._source;
+        return source ? { ...json, _source: writer.raw(source as Uint8Array) } : json;
+      }),
     },
   }),
 };
@@ -107,7 +112,7 @@ function topHitsAggregator({ params, name }: BoundAggregation<TopHitsParams>, jo
   const stateOf = (bucket: number): BucketHits => {
     let state = states.get(bucket);
     if (!state) {
-      job.charge(2 * HIT_BYTES);
+      job.budget.hold(2 * HIT_BYTES);
       states.set(bucket, (state = { top: new TopHits(order, size), total: 0, maxScore: -Infinity }));
     }
     return state;
@@ -127,7 +132,7 @@ function topHitsAggregator({ params, name }: BoundAggregation<TopHitsParams>, jo
         const offset = i32[offsets + i];
         const score = withScores ? f32[(docs.scores >> 2) + offset] : NaN;
         const state = shared ?? stateOf(i32[(buckets >> 2) + i]);
-        if (++state.total <= size) job.charge(HIT_BYTES);
+        if (++state.total <= size) job.budget.hold(HIT_BYTES);
         if (score > state.maxScore) state.maxScore = score;
         state.top.add(keys, (docs.window << WINDOW_SHIFT) + offset, score);
       }

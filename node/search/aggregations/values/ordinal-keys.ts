@@ -3,6 +3,7 @@ import type { TermCursor } from "../../../engine/segment/segment.js";
 import { gatherOrdinals } from "../../../kernels/aggregations.js";
 import { bytes, i32, type Address } from "../../../kernels/heap.js";
 import type { Numeric } from "../../../mapping/field-type.js";
+import { weigh } from "../../query-budget.js";
 import type { ShardJob } from "../shard-job.js";
 import type { ColumnReader } from "./column-reader.js";
 import { termBytes, type BucketKey } from "./key-format.js";
@@ -66,7 +67,12 @@ export class OrdinalKeys extends KeySource {
     const keys = new Array<string>(ranks.length);
     // Cursors move forwards more cheaply than back.
     const order = ranks.map((_, i) => i).sort((a, b) => Number(ranks[a]) - Number(ranks[b]));
-    for (const i of order) keys[i] = this.#term(Number(ranks[i]));
+    let previous: number | undefined;
+    for (const i of order) {
+      if (previous !== undefined && ranks[i] === ranks[previous]) keys[i] = keys[previous];
+      else this.job.budget.build(weigh((keys[i] = this.#term(Number(ranks[i])))));
+      previous = i;
+    }
     return keys;
   }
 

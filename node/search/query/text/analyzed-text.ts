@@ -1,5 +1,6 @@
-import type { Analyzer } from "../../../analysis/analyzer.js";
+import type { Analyzer, Token } from "../../../analysis/analyzer.js";
 import type { Plan } from "../../plan.js";
+import { currentBudget } from "../../query-budget.js";
 import { bool, boosted } from "../combine-plans.js";
 import { requiredClauses } from "../minimum-should-match.js";
 import { checkText } from "../parse-options.js";
@@ -29,10 +30,18 @@ export function searchAnalyzer(planner: Planner, field: QueryField, options: Tex
     : field.searchAnalyzer;
 }
 
+/** Prose has a token for every five or six characters, and each stage of an analyzer may copy it. */
+const TOKEN_BYTES_PER_CHARACTER = 40;
+
+export function analyzeWithinBudget(analyzer: Analyzer, text: string): Token[] {
+  currentBudget().expect(TOKEN_BYTES_PER_CHARACTER * text.length);
+  return analyzer.analyze(text);
+}
+
 export function analyzeSlots(analyzer: Analyzer | undefined, text: string): Slot[] {
   if (!analyzer) return [{ position: 0, terms: [text], end: text.length }];
   const slots: { position: number; terms: string[]; end: number }[] = [];
-  for (const { term, position, end } of analyzer.analyze(checkText(text))) {
+  for (const { term, position, end } of analyzeWithinBudget(analyzer, checkText(text))) {
     const last = slots.at(-1);
     if (last?.position === position) last.terms.push(term);
     else slots.push({ position, terms: [term], end });

@@ -230,7 +230,7 @@ test.each([
     { n: 0, d: "2020-01-01" },
     { n: 5, d: "2022-01-01" },
   ]);
-  expect(() => one(shards, aggregation)).toThrow(
+  expect(() => one(shards, aggregation, { maxBuckets: 65_536 })).toThrow(
     expect.objectContaining({ status: 400, message: expect.stringMatching(message) }),
   );
 });

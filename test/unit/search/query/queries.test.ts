@@ -188,7 +188,7 @@ test.each<[Json, string]>([
   [{ match: { a: { query: "x", fuzziness: 3 } } }, "Valid edit distances"],
   [{ match_all: { boost: -1 } }, "negative [boost]"],
   [{ bool: { minimum_should_match: "most" } }, "minimum_should_match"],
-  [Array.from({ length: 30 }).reduce<Json>((must) => ({ bool: { must } }), { match_all: {} }), "nested depth"],
+  [Array.from({ length: 320 }).reduce<Json>((must) => ({ bool: { must } }), { match_all: {} }), "nested depth"],
   [{ match: { count: "many" } }, "failed to create query"],
   [{ match: { title: { query: "x", analyzer: "nope" } } }, "analyzer [nope] not found"],
   [{ match: { title: { query: "a ".repeat(5000), lenient: true } } }, "maxClauseCount"],

@@ -19,6 +19,11 @@ type Message =
   | readonly [kind: "response", id: number, response: unknown]
   | readonly [kind: "failure", id: number, error: ErrorData];
 
+/** Whether a message that a `Channel` has posted wants no response. */
+export function isNotification(message: unknown): boolean {
+  return (message as Message)[1] === 0;
+}
+
 interface Waiter {
   resolve(response: unknown): void;
   reject(error: TrawlError): void;

@@ -11,6 +11,7 @@ export const ACCOUNTS = [
   "reader_contexts",
   "aggregations",
   "replies",
+  "merges",
 ] as const;
 
 export type Account = (typeof ACCOUNTS)[number];
@@ -56,8 +57,8 @@ export class MemoryLedger implements LedgerSizes {
   readonly capacityBytes: number;
   readonly ceilingBytes: number;
   readonly #cells: Int32Array;
-  /** What this view has charged, by cell. */
-  readonly #own = new Int32Array(CELLS);
+  /** Frees what this thread can, before a reservation is refused for the process's size. */
+  onShortage: (() => void) | undefined;
 
   /** `measure` gives the process's resident size. Without it the ledger goes by its accounts alone. */
   constructor(
@@ -135,11 +136,6 @@ export class MemoryLedger implements LedgerSizes {
     Atomics.store(this.#cells, SHEDDING, Number(value));
   }
 
-  /** For a thread that is about to end: gives back all that it has charged. */
-  releaseOwn(): void {
-    for (const cell of ACCOUNTS.map(cellOf)) this.#add(cell, -this.#own[cell]);
-  }
-
   /** The accounts' total, or what the resident size leaves of the capacity, whichever is worse. */
   #committedKib(): number {
     const cells = this.#cells;
@@ -155,13 +151,17 @@ export class MemoryLedger implements LedgerSizes {
     if (kib === 0) return;
     Atomics.add(this.#cells, cell + USED, kib);
     Atomics.add(this.#cells, TOTAL, kib);
-    this.#own[cell] += kib;
   }
 
   #addOrRefuse(cell: number, kib: number, label: string): void {
     if (kib === 0) return;
     if (kib >= MEASURE_ABOVE_KIB) this.sample();
     let wantedKib = this.#committedKib() + kib;
+    if (wantedKib > this.#cells[CAPACITY] && this.onShortage && this.usedBytes() + kib * KIB <= this.capacityBytes) {
+      this.onShortage();
+      this.sample();
+      wantedKib = this.#committedKib() + kib;
+    }
     if (wantedKib <= this.#cells[CAPACITY]) {
       // It looks again after adding, so that two threads cannot both take the last of the room.
       this.#add(cell, kib);

@@ -9,7 +9,9 @@ import type { NodeInfo } from "../cluster/cluster-state.js";
 import { startCluster } from "../cluster/start-cluster.js";
 import type { ProcessProbe } from "../coordinator/admin/process-probe.js";
 import { serveMonitoring } from "../coordinator/admin/serve-monitoring.js";
+import { Admission } from "../coordinator/admission/admission.js";
 import { CopyReader } from "../coordinator/copies/copy-reader.js";
+import { BulkWorkers } from "../coordinator/documents/bulk-workers.js";
 import type { NodeServices } from "../coordinator/node-services.js";
 import { serveTasks } from "../coordinator/tasks/cluster-tasks.js";
 import { AuditLog } from "../security/audit-log.js";
@@ -19,7 +21,7 @@ import { LocalShards } from "../shards/local-shards.js";
 import { SearchRunner } from "../shards/search/search-runner.js";
 import { SearchService } from "../shards/search/search-service.js";
 import { holdsData, nodeAttributes, nodeRoles } from "./node-roles.js";
-import type { WorkerKind } from "./worker-threads.js";
+import type { WorkerKind } from "./threads/worker-threads.js";
 
 export interface NodeWorld extends Omit<ClusterOptions, "node" | "dataPath"> {
   /** New each time the process starts. */
@@ -29,6 +31,9 @@ export interface NodeWorld extends Omit<ClusterOptions, "node" | "dataPath"> {
   readonly memory: MemoryLedger;
   /** How many threads search. */
   readonly processors: number;
+  readonly writeThreads: number;
+  /** What their buffers may take together. */
+  readonly writeBufferBytes: number;
   /** At its other end runs `serveSearchWorker`, `serveWriters` or `serveMerges`. */
   readonly startWorker: (kind: WorkerKind) => Channel;
   readonly probe?: ProcessProbe;
@@ -44,8 +49,6 @@ export interface AssembledNode {
   /** Hands over what others can take, calls `finishRequests` while the node is still a member, leaves and flushes. */
   stop(finishRequests?: () => Promise<void>): Promise<void>;
 }
-
-const MAX_WRITE_WORKERS = 4;
 
 function describeNode({ settings, transport, incarnation, httpAddress }: NodeWorld): NodeInfo {
   const name = String(settings["node.name"]);
@@ -69,7 +72,7 @@ export async function assembleNode(world: NodeWorld): Promise<AssembledNode> {
   const isDataNode = holdsData(node.roles);
   const start = (kind: WorkerKind, count: number): Channel[] => Array.from({ length: count }, () => startWorker(kind));
   const workers = new WorkerPool(start("search", isDataNode || node.httpAddress !== undefined ? processors : 0));
-  const writeWorkers = start("write", isDataNode ? Math.min(processors, MAX_WRITE_WORKERS) : 0);
+  const writeWorkers = start("write", isDataNode ? world.writeThreads : 0);
   const mergeWorkers: Channel[] = [];
   const startMergeWorker = (): Channel => {
     const worker = startWorker("merge");
@@ -91,6 +94,8 @@ export async function assembleNode(world: NodeWorld): Promise<AssembledNode> {
     workers,
     searches: new SearchRunner(workers, world.memory.capacityBytes),
     security: new Authenticator(cluster, clock, new AuditLog(world.auditLogger ?? logger, clock), world.adminPassword),
+    bulkWorkers: new BulkWorkers(workers, writeWorkers),
+    admission: new Admission({ memory: world.memory, clock, cluster, processors }),
     tasks: new TaskRegistry(node.id, clock),
     copies: new CopyReader({ settings, clock, cluster, transport }),
     coordinatingWrites: new ByteMeter(),
@@ -101,7 +106,14 @@ export async function assembleNode(world: NodeWorld): Promise<AssembledNode> {
   if (shards) new SearchService({ ...services, shards });
   serveSecurity(membership.service);
   serveTasks(transport, services.tasks);
-  serveMonitoring({ node: services, shards, writeWorkers, mergeWorkers, probe });
+  serveMonitoring({
+    node: services,
+    shards,
+    writeWorkers,
+    writeBufferBytes: world.writeBufferBytes,
+    mergeWorkers,
+    probe,
+  });
 
   return {
     services,

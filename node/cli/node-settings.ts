@@ -1,6 +1,6 @@
 import { didYouMean } from "../base/did-you-mean.js";
 import { illegalArgument } from "../base/errors.js";
-import { MIB, parseBytes } from "../base/units.js";
+import { MIB, parseBytes, parseDuration } from "../base/units.js";
 import { CLUSTER_SETTINGS } from "../cluster/settings/cluster-settings.js";
 import type { SettingValue } from "../cluster/settings/flat-settings.js";
 import { boolean, duration, integer, oneOf, scalar, type SettingType } from "../cluster/settings/setting-types.js";
@@ -15,6 +15,7 @@ interface NodeSetting {
 
 // A body is held whole, and its documents pass through strings and 32-bit offsets.
 const MAX_CONTENT_BYTES = 500 * MIB;
+const MAX_TIMEOUT_MILLIS = 24 * 3_600_000;
 
 function text(accepts: (value: string) => boolean, requirement: string): SettingType {
   return scalar((value, name) => {
@@ -43,6 +44,17 @@ const etcdQuota = scalar((value, name) => {
   if (bytes < MIB || bytes > 8192 * MIB) throw illegalArgument(`setting [${name}] must be from 1mb to 8gb`);
 });
 
+const timeout = scalar((value, name) => {
+  const millis = parseDuration(value, name);
+  if (!Number.isInteger(millis) || millis < 1 || millis > MAX_TIMEOUT_MILLIS) {
+    throw illegalArgument(`setting [${name}] must be from 1ms to 24h`);
+  }
+});
+
+const watchdogTimeout = scalar((value, name) => {
+  if (parseDuration(value, name) < 1000) throw illegalArgument(`setting [${name}] must be at least 1s`);
+});
+
 /** What a node can be given besides `node.attr.*` and the cluster settings. The names are Elasticsearch's. */
 export const NODE_SETTINGS: ReadonlyMap<string, NodeSetting> = new Map(
   Object.entries({
@@ -66,10 +78,13 @@ export const NODE_SETTINGS: ReadonlyMap<string, NodeSetting> = new Map(
     "http.allow_plaintext": { type: boolean },
     "http.enabled": { type: boolean, fallback: "true" },
     "http.host": { type: nonEmpty },
+    "http.max_connections": { type: integer(1) },
     "http.max_content_length": { type: contentLength, fallback: "100mb" },
     "http.port": { type: port(0), fallback: "9200" },
     "http.publish_host": { type: nonEmpty },
     "http.publish_port": { type: port(1) },
+    "http.read_timeout": { type: timeout, fallback: "30s" },
+    "http.write_timeout": { type: timeout, fallback: "30s" },
     "http.ssl.certificate": { type: nonEmpty },
     "http.ssl.key": { type: nonEmpty },
     "index.codec": { type: oneOf("default", "best_compression") },
@@ -98,6 +113,7 @@ export const NODE_SETTINGS: ReadonlyMap<string, NodeSetting> = new Map(
     "transport.ssl.certificate_authorities": { type: nonEmpty },
     "transport.ssl.key": { type: nonEmpty },
     "transport.ssl.verification_mode": { type: oneOf("full", "certificate") },
+    "watchdog.timeout": { type: watchdogTimeout, fallback: "2m" },
   }),
 );
 

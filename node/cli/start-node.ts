@@ -4,24 +4,23 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { systemClock as clock } from "../base/clock.js";
 import { localDisk as disk } from "../base/local-disk.js";
 import type { Logger } from "../base/logger.js";
-import { MemoryLedger } from "../base/memory-ledger.js";
 import type { Settings } from "../base/settings.js";
 import { parseDuration } from "../base/units.js";
 import type { DiskUsage } from "../cluster/change.js";
 import { loadNodeId, randomId } from "../cluster/store/node-id.js";
 import { isClustered, publishAddress } from "./addresses.js";
-import { readAdminPassword } from "./admin-password.js";
+import { followAdminPassword } from "./admin-password.js";
 import { assembleNode } from "./assemble-node.js";
 import { withAttributeFiles } from "./attribute-files.js";
 import { lockDataDirectory } from "./data-lock.js";
 import { bindHttp, checkHttpIsPrivate } from "./http-port.js";
-import { planMemory } from "./memory-plan.js";
 import { standAlone } from "./node-links.js";
+import { createLogger } from "./node-logger.js";
 import { writePidFile } from "./pid-file.js";
 import { restApi } from "./rest-api.js";
 import { SystemProbe } from "./system-probe.js";
+import { setUpThreads } from "./threads/main-thread.js";
 import { followHttpTls, followTransportTls } from "./tls-files.js";
-import { WorkerThreads } from "./worker-threads.js";
 
 export interface RunningNode {
   /** Nothing if HTTP is turned off. */
@@ -39,7 +38,7 @@ async function measureDisk(path: string): Promise<DiskUsage> {
 }
 
 /**
- * `onFatal` hears of a worker's death. It must end the process, so that the node answers no more pings. `signal` ends
+ * `onFatal` hears of a dead or hung worker. It must end the process, so that the node answers no more pings. `signal` ends
  * the wait for attribute files.
  */
 export async function startNode(
@@ -48,11 +47,11 @@ export async function startNode(
   onFatal: (error: Error) => void,
   signal?: AbortSignal,
 ): Promise<RunningNode> {
-  const plan = planMemory(settings);
-  const memory = MemoryLedger.create(plan, process.memoryUsage.rss);
-  setInterval(() => memory.sample(), 50).unref();
+  const { plan, memory, watchdog, workers: threads } = setUpThreads(settings, logger, onFatal);
+  const sickness = (): string | undefined => watchdog.sickness;
   const servesHttp = settings["http.enabled"] !== "false";
-  const password = servesHttp ? readAdminPassword(settings) : undefined;
+  const auditLogger = await createLogger("info");
+  const adminPassword = servesHttp ? followAdminPassword(settings, clock, auditLogger) : undefined;
   if (servesHttp) checkHttpIsPrivate(settings);
   const tls = {
     http: servesHttp ? followHttpTls(settings, logger) : undefined,
@@ -64,7 +63,7 @@ export async function startNode(
   if ("node.pidfile" in settings) writePidFile(String(settings["node.pidfile"]), process.pid);
 
   const identity = { nodeId: loadNodeId(disk, dataPath), incarnation: randomId() };
-  const health = { settings, nodeId: identity.nodeId, tls, sickness: () => undefined };
+  const health = { settings, nodeId: identity.nodeId, tls, sickness };
   const management =
     "management.port" in settings || "admin.port" in settings
       ? await (await import("./management/start-management.js")).startManagement(health, logger)
@@ -73,27 +72,35 @@ export async function startNode(
   const http = servesHttp ? await bindHttp(settings, "http", tls.http, logger) : undefined;
   // A single node pays for no WebSocket, TLS or etcd code.
   const links = isClustered(settings)
-    ? await (await import("./cluster-links.js")).linkToCluster(settings, identity, tls.transport, logger)
+    ? await (await import("./cluster-links.js")).linkToCluster(settings, identity, tls.transport, logger, memory)
     : standAlone(identity.nodeId, dataPath);
-  const threads = new WorkerThreads({ ledger: memory.shared, plan }, onFatal);
   const node = await assembleNode({
     ...links.parts,
     settings,
     clock,
     disk,
     logger,
+    auditLogger,
+    adminPassword,
     newId: randomId,
     incarnation: identity.incarnation,
     httpAddress: http && publishAddress(settings, "http", http.port),
     memory,
-    processors: plan.processors,
+    sickness,
+    processors: plan.searchThreads,
+    writeThreads: plan.writeThreads,
+    writeBufferBytes: plan.writeBufferBytes,
     startWorker: (kind) => threads.start(kind),
     diskUsage: () => measureDisk(dataPath),
     probe: new SystemProbe(dataPath, threads.heaps, http),
   });
+  threads.ensureWatched();
   links.serve();
   management?.attach(node.services);
-  http?.serve(restApi(node.services, password));
+  if (http) {
+    const api = restApi(node.services);
+    http.serve(management?.measure(api) ?? api);
+  }
 
   return {
     url: http && `${tls.http ? "https" : "http"}://${http.host}:${http.port}`,

@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import type * as figures from "../coordinator/admin/process-probe.js";
 import type { HttpServer } from "../http/http-server.js";
-import { ownHeap, type HeapSizes, type WorkerHeap } from "./thread-heap.js";
+import { ownHeap, type HeapSizes, type WorkerHeap } from "./threads/thread-heap.js";
 
 /** A worker that is busy for longer counts with its previous reading. */
 const HEAP_PATIENCE_MILLIS = 100;

@@ -21,6 +21,8 @@ export interface ClusterOptions {
   readonly dataPath: string;
   /** Of the volume that holds `dataPath`. */
   readonly diskUsage?: () => DiskUsage | Promise<DiskUsage>;
+  /** Why this node should not be trusted with shards, if the watchdog has found a reason. */
+  readonly sickness?: () => string | undefined;
   /** Makes this a single node: its own master, without an election. */
   readonly store?: StateStore;
   /** Lets this node stand for election. With neither store, it only joins. */

@@ -29,6 +29,8 @@ import type { WriterStats } from "./writer-stats.js";
 export const IDLE_MILLIS = 5 * 60_000;
 /** Under load, segments that only the last commit needs may take this much before a flush lets them go. */
 const MAX_OBSOLETE_BYTES = 256 * MIB;
+const MERGE_MEMORY_SHARE = 0.3;
+const LEAST_PRUNE_MILLIS = 1000;
 const BUDGET_CHECK_BYTES = MIB;
 const MAX_REQUESTS_TO_SYNC_INLINE = 16;
 const MAX_BYTES_TO_SYNC_INLINE = 16 * KIB;
@@ -61,7 +63,7 @@ export class ShardWriter implements BufferHolder {
   readonly #queue: WriteQueue;
   readonly #refresher: Refresher;
   readonly #merges: MergeScheduler;
-  readonly #alarms: Record<"refresh" | "sync" | "idle", Alarm>;
+  readonly #alarms: Record<"refresh" | "sync" | "idle" | "prune", Alarm>;
   readonly #flushes = { total: 0, periodic: 0, total_time_in_millis: 0 };
   #indexingMillis = 0;
   #lastWriteAt: number;
@@ -87,6 +89,7 @@ export class ShardWriter implements BufferHolder {
     });
     this.#refresher = new Refresher(clock, this.#contents, (snapshot) => host.publish(snapshot));
     this.#merges = new MergeScheduler(disk, clock, this.#contents.store, {
+      memoryBytes: MERGE_MEMORY_SHARE * budget.memory.capacityBytes,
       settings: () => this.#index.settings,
       merge: (job) => host.merge(job),
       mergeEnded: (error) => this.#mergeEnded(error),
@@ -96,8 +99,10 @@ export class ShardWriter implements BufferHolder {
       refresh: new Alarm(clock, () => this.#fuse.unattended(() => this.refresh())),
       sync: new Alarm(clock, () => void this.storage.translog.sync().catch((error: unknown) => this.#fuse.fail(error))),
       idle: new Alarm(clock, () => this.#fuse.unattended(() => this.#checkIdle())),
+      prune: new Alarm(clock, () => this.#pruneTombstones()),
     };
     this.refresh();
+    this.#schedulePruning();
     if (this.#merges.needsTidying || this.storage.history.logs.length > 0) this.#alarms.idle.set(IDLE_MILLIS);
   }
 
@@ -120,6 +125,18 @@ export class ShardWriter implements BufferHolder {
 
   get bufferBytes(): number {
     return this.#contents.bufferBytes;
+  }
+
+  get versionMapBytes(): number {
+    return this.#contents.versionMapBytes;
+  }
+
+  get tombstoneBytes(): number {
+    return this.#contents.tombstones.sizeBytes;
+  }
+
+  forgetOldestTombstones(): void {
+    this.#contents.tombstones.forgetOldest();
   }
 
   /** Takes up a new mapping or new settings. */
@@ -306,6 +323,7 @@ export class ShardWriter implements BufferHolder {
     if (asyncSyncMillis !== undefined) this.#alarms.sync.set(asyncSyncMillis);
     this.#alarms.idle.set(IDLE_MILLIS);
     this.#scheduleRefresh();
+    this.#schedulePruning();
   }
 
   /** A batch that wrote nothing waits too: its conflicts and no-ops vouch for the writes before it. */
@@ -327,6 +345,17 @@ export class ShardWriter implements BufferHolder {
     if (refreshMillis > 0 && this.#refresher.hasHiddenWrites) this.#alarms.refresh.set(refreshMillis);
   }
 
+  #schedulePruning(): void {
+    if (this.tombstoneBytes === 0) return;
+    this.#alarms.prune.set(Math.max(LEAST_PRUNE_MILLIS, this.#index.settings.tombstoneMillis / 4));
+  }
+
+  #pruneTombstones(): void {
+    this.#contents.tombstones.prune(this.host.clock.elapsed());
+    this.host.budget.update(this);
+    this.#schedulePruning();
+  }
+
   #segmentsWritten(): void {
     this.host.budget.update(this);
     this.#merges.consider();
@@ -345,7 +374,6 @@ export class ShardWriter implements BufferHolder {
     const now = this.host.clock.elapsed();
     const remaining = this.#lastWriteAt + IDLE_MILLIS - now;
     if (remaining > 0) return this.#alarms.idle.set(remaining);
-    this.#contents.tombstones.prune(now);
     this.#merges.isTidying = true;
     this.flush();
     this.#merges.consider();
@@ -359,6 +387,7 @@ export class ShardWriter implements BufferHolder {
     this.#queue.clear(reason);
     this.#refresher.close(reason);
     this.storage.close();
+    this.#contents.tombstones.clear();
     this.host.budget.update(this);
     if (cause) this.host.failed(cause);
   }

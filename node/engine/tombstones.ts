@@ -75,6 +75,14 @@ export class Tombstones {
       this.add(reader.text(), reader.f64(), now, now - reader.f64());
   }
 
+  clear(): void {
+    this.#generations = [];
+  }
+
+  forgetOldest(): void {
+    this.#generations.pop();
+  }
+
   prune(now: number): void {
     this.#generations = this.#generations.filter(({ lastDeleteAt }) => now - lastDeleteAt <= this.keepMillis);
   }

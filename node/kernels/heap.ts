@@ -1,10 +1,12 @@
 /**
  * This thread's wasm memory. It is reserved whole and never grows, so the views below stay valid for ever, and only
- * pages that were touched cost anything. Every allocation is aligned to 16 bytes and has 16 spare bytes after it.
+ * pages that were touched, and not trimmed since, cost anything.
+ * Every allocation is aligned to 16 bytes and has 16 spare bytes after it.
  */
 import { totalmem } from "node:os";
+import { noteProgress } from "../base/progress.js";
 import { KIB, MIB } from "../base/units.js";
-import { Allocator, paddedSize } from "./allocator.js";
+import { Allocator, BLOCK_BYTES, paddedSize } from "./allocator.js";
 
 /** A byte offset into the heap. Index `u32` with `address >> 2`, and `f64` with `address >> 3`. */
 export type Address = number;
@@ -26,14 +28,40 @@ export const f32 = new Float32Array(memory.buffer);
 export const f64 = new Float64Array(memory.buffer);
 
 const allocator = new Allocator(KERNEL_STATICS_BYTES, u8.length);
+let afterLargeRelease: (() => void) | undefined;
 
 /** Uninitialised memory that lives until `release`. */
 export function allocate(size: number): Address {
+  noteProgress();
   return allocator.allocate(size);
 }
 
 export function release(address: Address): void {
-  allocator.release(address);
+  if (allocator.release(address) >= MIB) afterLargeRelease?.();
+}
+
+/** `listener` may `trim`, so that one long task does not keep all that it has outgrown. */
+export function onLargeRelease(listener: () => void): void {
+  afterLargeRelease = listener;
+}
+
+/** Gives the pages of `bytes` back to the system. */
+export type Discard = (bytes: Uint8Array) => void;
+
+/** Free memory that has been used, and so still costs pages. */
+export function spareBytes(): number {
+  return allocator.spareBytes;
+}
+
+export function trim(discard: Discard): void {
+  allocator.trim((start, end) => discard(u8.subarray(start, end)));
+}
+
+/** For allocated memory whose contents are no longer needed. */
+export function discardWithin(address: Address, size: number, discard: Discard): void {
+  const start = Math.ceil(address / BLOCK_BYTES) * BLOCK_BYTES;
+  const end = Math.floor((address + size) / BLOCK_BYTES) * BLOCK_BYTES;
+  if (start < end) discard(u8.subarray(start, end));
 }
 
 export function allocatedBytes(): number {

@@ -1,5 +1,6 @@
 import type { Clock } from "../base/clock.js";
 import { TrawlError } from "../base/errors.js";
+import { noteProgress } from "../base/progress.js";
 
 /** Thrown through a search when its `timeout` has passed. The query phase catches it and returns what it has. */
 export class TimedOut extends Error {}
@@ -18,6 +19,7 @@ export class Deadline {
   ) {}
 
   check(): void {
+    noteProgress();
     if (this.cancelled?.[0]) throw new TrawlError(400, "task_cancelled_exception", "the search was cancelled");
     if (this.at === Infinity || this.#checks++ % CHECKS_PER_CLOCK_READING !== 0) return;
     if (this.clock.elapsed() >= this.at) throw new TimedOut();

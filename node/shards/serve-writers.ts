@@ -3,21 +3,18 @@ import type { Channel } from "../base/channel.js";
 import type { Clock } from "../base/clock.js";
 import type { Disk } from "../base/disk.js";
 import { TrawlError } from "../base/errors.js";
-import type { MemoryLedger } from "../base/memory-ledger.js";
-import { MIB } from "../base/units.js";
-import { BufferBudget } from "../engine/buffer-budget.js";
+import type { BufferBudget } from "../engine/buffer-budget.js";
 import { CommitImport } from "../engine/commit-transfer.js";
 import { sharedIndex } from "../engine/compiled-index.js";
 import { findLastOperation, markDamaged } from "../engine/recovery.js";
 import { ShardWriter } from "../engine/shard-writer.js";
 import { agrees } from "../engine/terms.js";
 import type { WriterHost } from "../engine/writer-host.js";
+import { findDocuments } from "./find-documents.js";
 import type { GroupHost } from "./replication/group-host.js";
 import { HostedCopy } from "./replication/hosted-copy.js";
 import { packWriteResults, readWriteBatch } from "./write-batch.js";
 import * as actions from "./writer-actions.js";
-
-export const BUFFER_LIMIT_BYTES = 96 * MIB;
 
 function closed(): TrawlError {
   return new TrawlError(503, "already_closed_exception", "the shard is closed");
@@ -34,9 +31,8 @@ export function serveWriters(
   main: Channel,
   disk: Disk,
   clock: Clock,
-  memory: MemoryLedger,
+  budget: BufferBudget,
 ): ReadonlyMap<number, HostedCopy> {
-  const budget = new BufferBudget(BUFFER_LIMIT_BYTES);
   const copies = new Map<number, HostedCopy>();
   const imports = new Map<number, CommitImport>();
   const writer = (copyId: number): ShardWriter => need(copies, copyId).writer;
@@ -86,7 +82,7 @@ export function serveWriters(
     const { results, ...outcome } = await group.write(readWriteBatch(batch), refresh, isAlone, id);
     return { ...outcome, results: packWriteResults(results), maxSeqNo: group.writer.maxSeqNo };
   });
-  main.handle(actions.getLatest, ({ copyId, ids }) => ids.map((id) => writer(copyId).get(id)));
+  main.handle(actions.getLatest, ({ copyId, ids }) => findDocuments(ids, (id) => writer(copyId).get(id)));
   main.handle(actions.refresh, ({ copyId }) => writer(copyId).refresh());
   main.handle(actions.flush, ({ copyId }) => writer(copyId).flush());
   main.handle(actions.forceMerge, ({ copyId, options }) => writer(copyId).forceMerge(options));

@@ -1,6 +1,7 @@
 import type { TrawlError } from "../../node/base/errors.js";
 import type { JsonObject } from "../../node/base/json.js";
 import type { Settings } from "../../node/base/settings.js";
+import { MemoryLedger } from "../../node/base/memory-ledger.js";
 import { BufferBudget } from "../../node/engine/buffer-budget.js";
 import { CompiledIndex, type IndexSchema } from "../../node/engine/compiled-index.js";
 import { hasBit } from "../../node/engine/deletes.js";
@@ -63,6 +64,7 @@ export class SimulatedShard {
   readonly mergeErrors: TrawlError[] = [];
   readonly additions: JsonObject[] = [];
   bufferLimitBytes = Infinity;
+  memory = MemoryLedger.ofCapacity(2 ** 30);
   mergeMillis = (): number => this.random.int(0, 40);
   /** Runs as the master takes up a request for new fields, and may refuse it by throwing. */
   beforeAddingFields: (addition: JsonObject) => void = () => {};
@@ -160,7 +162,7 @@ export class SimulatedShard {
     return {
       disk,
       clock,
-      budget: new BufferBudget(this.bufferLimitBytes),
+      budget: new BufferBudget(this.memory, this.bufferLimitBytes),
       addFields: async (addition) => {
         this.additions.push(addition);
         await pause(this.random.int(1, 20));
@@ -171,7 +173,7 @@ export class SimulatedShard {
         // A merge's file exists for a while before the writer hears of it.
         const millis = this.mergeMillis();
         await pause(millis / 2);
-        const result = runMerge(disk, job);
+        const result = runMerge(disk, job, this.memory);
         await pause(millis / 2);
         return result;
       },

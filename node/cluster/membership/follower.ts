@@ -81,6 +81,8 @@ export class Follower {
     if (this.view.hasLeft || to.id !== this.node.id || to.incarnation !== this.node.incarnation) {
       throw new TrawlError(503, "node_closed_exception", "its process has stopped");
     }
+    const sickness = this.#options.sickness?.();
+    if (sickness !== undefined) throw new TrawlError(503, "node_unhealthy_exception", sickness);
     if (this.#attachment?.masterNodeId === masterNodeId) this.#attachment.silentPings = 0;
     return { diskUsage: this.diskUsage };
   }

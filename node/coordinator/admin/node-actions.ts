@@ -27,6 +27,7 @@ export interface MeasuredCopy {
   readonly index: string;
   readonly shard: number;
   readonly primary: boolean;
+  readonly allocationId: string;
   readonly figures: CopyFigures;
 }
 
@@ -40,8 +41,10 @@ export interface NodeStats {
   readonly fs?: FsStats;
   readonly transport?: JsonObject;
   readonly http?: HttpStats;
+  readonly breaker?: JsonObject;
   readonly discovery?: JsonObject;
   readonly indexing_pressure?: JsonObject;
+  readonly admission?: JsonObject;
   readonly adaptive_selection?: JsonObject;
   /** Not metrics of the API: the sums of the primaries alone, and each copy's own figures. */
   readonly primaries?: StatsSums;

@@ -3,8 +3,9 @@ import type { Channel } from "../../base/channel.js";
 import { TrawlError } from "../../base/errors.js";
 import type { JsonObject } from "../../base/json.js";
 import type { LocalShards } from "../../shards/local-shards.js";
-import { BUFFER_LIMIT_BYTES } from "../../shards/serve-writers.js";
 import type { NodeServices } from "../node-services.js";
+import { breakers } from "./breakers.js";
+import { admissionStats } from "../admission/admission-stats.js";
 import { BriefCache } from "./brief-cache.js";
 import { NOT_RUNNING } from "./broadcast.js";
 import { NO_COPIES, sumStats, type StatsSums } from "./index-stats.js";
@@ -18,6 +19,7 @@ export interface MonitoredParts {
   /** Only a data node has them. */
   readonly shards: LocalShards | undefined;
   readonly writeWorkers: readonly Channel[];
+  readonly writeBufferBytes: number;
   /** It grows as merges need threads. */
   readonly mergeWorkers: readonly Channel[];
   /** A simulated node has none. */
@@ -28,14 +30,14 @@ type Measurements = {
   readonly [Metric in actions.NodeMetric]: () => actions.NodeStats[Metric] | Promise<actions.NodeStats[Metric]>;
 };
 
-const NO_WRITES = { limitBytes: undefined, primary: new ByteMeter(), replica: new ByteMeter() };
+const NO_WRITES = new ByteMeter();
 const SECRET_SETTING = /password|secret|token|key/;
 
 async function measureLocalCopies({ cluster: { state }, transport }: NodeServices): Promise<actions.MeasuredCopy[]> {
   const here = [...state.indices.values()].flatMap((index) =>
     (state.routing.get(index.uuid) ?? []).flatMap((copies, shard) => {
       const copy = copies.find(({ nodeId }) => nodeId === transport.localNodeId);
-      return copy?.state === "started" ? { index, shard, primary: copy.primary } : [];
+      return copy?.state === "started" ? { index, shard, primary: copy.primary, allocationId: copy.allocationId! } : [];
     }),
   );
   const shardIds = here.map(({ index, shard }) => ({ indexUuid: index.uuid, shard }));
@@ -62,16 +64,20 @@ function poolStats(threads: readonly Channel[], unassigned = 0): actions.PoolSta
 }
 
 function threadPools({ node, shards, writeWorkers, mergeWorkers }: MonitoredParts): Record<string, actions.PoolStats> {
-  const { primary, replica } = shards?.writePressure ?? NO_WRITES;
+  const { write, search } = node.admission.stats();
   return {
     merge: poolStats(mergeWorkers),
-    search: poolStats(node.workers.workers, node.workers.queued),
-    write: { ...poolStats(writeWorkers), rejected: primary.rejections + replica.rejections },
+    search: { ...poolStats(node.workers.workers, node.workers.queued + search.waiting), rejected: search.rejected },
+    write: { ...poolStats(writeWorkers, write.waiting), rejected: write.rejected },
   };
 }
 
-function indexingPressure({ node: { coordinatingWrites }, shards }: MonitoredParts): JsonObject {
-  const { limitBytes, primary, replica } = shards?.writePressure ?? NO_WRITES;
+function indexingPressure({ node: { coordinatingWrites, admission }, shards }: MonitoredParts): JsonObject {
+  const limitBytes = shards?.writeRoom.primary.limitBytes;
+  const [primary, replica] = [
+    shards?.writeRoom.primary.meter ?? NO_WRITES,
+    shards?.writeRoom.replica.meter ?? NO_WRITES,
+  ];
   const stages = (bytes: (meter: ByteMeter) => number): JsonObject => ({
     combined_coordinating_and_primary_in_bytes: bytes(coordinatingWrites) + bytes(primary),
     coordinating_in_bytes: bytes(coordinatingWrites),
@@ -81,7 +87,7 @@ function indexingPressure({ node: { coordinatingWrites }, shards }: MonitoredPar
   });
   const total = {
     ...stages((meter) => meter.totalBytes),
-    coordinating_rejections: coordinatingWrites.rejections,
+    coordinating_rejections: admission.gates.write.stats().rejected,
     primary_rejections: primary.rejections,
     replica_rejections: replica.rejections,
   };
@@ -121,7 +127,7 @@ function details(parts: MonitoredParts): actions.NodeDetails {
     os: parts.probe?.osInfo,
     runtime: parts.probe?.runtimeInfo,
     threadCounts: Object.fromEntries(pools.map(([name, { threads }]) => [name, threads])),
-    indexingBufferBytes: parts.writeWorkers.length * BUFFER_LIMIT_BYTES,
+    indexingBufferBytes: parts.shards ? parts.writeBufferBytes : 0,
   };
 }
 
@@ -145,8 +151,10 @@ export function serveMonitoring(parts: MonitoredParts): void {
     http: () => probe?.http(),
     thread_pool: () => threadPools(parts),
     transport: () => transportStats(node),
+    breaker: () => breakers(node.memory),
     discovery: () => discoveryStats(node),
     indexing_pressure: () => indexingPressure(parts),
+    admission: () => admissionStats(node.admission, parts.shards?.writeRoom.primary.stats()),
     adaptive_selection: () => node.copies.ranking.report(),
   };
 

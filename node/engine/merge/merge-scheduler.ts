@@ -12,15 +12,18 @@ import {
   liveBytes,
   tidyMerge,
   type MergeCandidate,
+  type MergeLimits,
   type Run,
 } from "./merge-policy.js";
-import { QUICK_MERGE_BYTES, type MergeJob, type MergeResult } from "./merge-types.js";
+import { MERGE_BYTES_PER_DOC, QUICK_MERGE_BYTES, type MergeJob, type MergeResult } from "./merge-types.js";
 
 /** Writes wait while this many segments are due for merges that cannot start. */
 const MAX_BACKLOG_SEGMENTS = 40;
 const RETRY_MILLIS = 60_000;
 
 export interface MergeOwner {
+  /** What a merge that is not forced may hold in memory. */
+  readonly memoryBytes: number;
   settings(): WriterSettings;
   merge(job: MergeJob): Promise<MergeResult>;
   /** A merge has ended, and has changed the list of segments unless it met an error. */
@@ -71,7 +74,7 @@ export class MergeScheduler {
   ) {}
 
   get needsTidying(): boolean {
-    return tidyMerge(this.#candidates(), this.owner.settings().merge) !== undefined;
+    return tidyMerge(this.#candidates(), this.#limits()) !== undefined;
   }
 
   /** Starts whatever can start. */
@@ -81,7 +84,7 @@ export class MergeScheduler {
     this.#advanceForced();
     this.isBehind = false;
     if (this.clock.elapsed() < this.#pausedUntil) return;
-    const limits = this.owner.settings().merge;
+    const limits = this.#limits();
     if (this.isTidying && this.#running.size === 0) {
       const run = tidyMerge(this.#candidates(), limits);
       if (run) this.#start(run);
@@ -113,6 +116,16 @@ export class MergeScheduler {
     await Promise.all([...this.#running].map(({ ended }) => ended));
   }
 
+  /** A merge's memory goes by its documents, so with little memory segments stay smaller. */
+  #limits(): MergeLimits {
+    const limits = this.owner.settings().merge;
+    const maxDocs = this.owner.memoryBytes / MERGE_BYTES_PER_DOC;
+    const segments = this.store.segments.map(({ segment }) => segment);
+    if (segments.reduce((sum, { docCount }) => sum + docCount, 0) <= maxDocs) return limits;
+    const bytesPerDoc = segments.reduce((least, each) => Math.min(least, each.sizeBytes / each.docCount), Infinity);
+    return { ...limits, targetBytes: Math.min(limits.targetBytes, maxDocs * bytesPerDoc) };
+  }
+
   #candidates(reservedRank = -1): MergeCandidate[] {
     return this.store.segments.map((owned) => candidate(owned, owned.rank <= reservedRank));
   }
@@ -129,7 +142,7 @@ export class MergeScheduler {
         .filter(({ rank }) => rank <= lastRank)
         .map((owned) => ({ ...candidate(owned), ...(made.has(owned.segment.path) && { deletedDocs: 0 }) }));
       if (segments.some(({ merging }) => merging)) return;
-      const limits = this.owner.settings().merge;
+      const limits = this.#limits();
       let run;
       if (options.onlyExpungeDeletes) run = expungeMerge(segments, limits.expungeAllowed);
       else if (options.maxSegments !== undefined) run = forcedMerge(segments, Math.max(1, options.maxSegments));

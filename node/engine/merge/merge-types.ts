@@ -17,4 +17,7 @@ export interface MergeResult {
   readonly docMaps: readonly Int32Array[];
 }
 
+/** About what a merge holds for each document: maps of numbers and ordinals, lengths, and the ids to sort. */
+export const MERGE_BYTES_PER_DOC = 40;
+
 export const QUICK_MERGE_BYTES = 16 * MIB;

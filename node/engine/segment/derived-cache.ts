@@ -7,11 +7,19 @@ interface Entry {
   users: number;
 }
 
-const BUDGET_BYTES = 48 * MIB;
-
 /** Least recently used first. */
 const entries = new Map<string, Entry>();
 let totalBytes = 0;
+
+export const derivedCache = {
+  /** Tables that are in use may take it past this. */
+  limitBytes: 48 * MIB,
+  get usedBytes(): number {
+    return totalBytes;
+  },
+  /** Drops the tables that are not in use. */
+  clear: (): void => makeRoom(Infinity),
+};
 
 /**
  * Something that is costly to work out from segments, such as decoded lengths or a map of ordinals, from a bounded
@@ -50,10 +58,10 @@ function build(sizeBytes: number, fill: (address: Address) => void): Entry {
 }
 
 function makeRoom(sizeBytes: number): void {
-  if (totalBytes + sizeBytes <= BUDGET_BYTES) return;
+  if (totalBytes + sizeBytes <= derivedCache.limitBytes) return;
   for (const [key, entry] of entries) {
     if (entry.users === 0) drop(key, entry);
-    if (totalBytes + sizeBytes <= BUDGET_BYTES) return;
+    if (totalBytes + sizeBytes <= derivedCache.limitBytes) return;
   }
 }
 

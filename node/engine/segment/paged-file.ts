@@ -83,6 +83,7 @@ export class PagedFile {
   }
 
   close(): void {
+    pageCache.forget(this.#cached);
     this.file.close();
   }
 

@@ -17,6 +17,7 @@ import {
 } from "../../coordinator/admin/node-actions.js";
 import { nodeIp } from "../../coordinator/admin/node-address.js";
 import { survey } from "../../coordinator/admin/survey.js";
+import { unrestricted } from "../../coordinator/caller.js";
 import type { NodeServices } from "../../coordinator/node-services.js";
 import { choiceParameter } from "../choice-parameter.js";
 import { withUnits } from "../human-units.js";
@@ -37,9 +38,9 @@ const KNOWN_HERE: readonly InfoMetric[] = ["transport", "http", "plugins"];
 const STATS_METRICS: MetricNames<NodeMetric> = {
   measured: [
     ...(["indices", "os", "process", "jvm", "thread_pool", "fs", "transport", "http"] as const),
-    ...(["discovery", "indexing_pressure", "adaptive_selection"] as const),
+    ...(["breaker", "discovery", "indexing_pressure", "admission", "adaptive_selection"] as const),
   ],
-  absent: ["_none", "breaker", "script", "script_cache", "ingest", "repositories", "allocations"],
+  absent: ["_none", "script", "script_cache", "ingest", "repositories", "allocations"],
 };
 
 const OTHER_APIS = ["usage", "hot_threads", "hotthreads"];
@@ -132,14 +133,19 @@ async function nodesStats({ params }: RestRequest, node: NodeServices): Promise<
   const wanted: readonly NodeMetric[] =
     level !== "node" && metrics.includes("indices") ? [...metrics, "copies"] : metrics;
   const outcome = await askNodes(node, selected(node, params.list("nodes")), nodeStats, wanted, timeoutOf(params));
-  return nodesResponse(params, node, outcome, ({ copies, indices, ...stats }) => ({
+  const isKnown = ({ index }: MeasuredCopy): boolean => node.cluster.state.indices.has(index);
+  return nodesResponse(params, node, outcome, ({ copies, indices, breaker, ...stats }) => ({
     ...stats,
-    indices: indices && { ...sumStats([indices], groups), ...(copies && breakDown(copies, groups, level)) },
+    breakers: breaker,
+    indices: indices && {
+      ...sumStats([indices], groups),
+      ...(copies && breakDown(copies.filter(isKnown), groups, level)),
+    },
   }));
 }
 
 async function clusterStats({ params }: RestRequest, node: NodeServices): Promise<RestResponse> {
-  const { state } = node.cluster;
+  const { state } = unrestricted(node).cluster;
   const { nodes, stats } = await survey(node, selected(node, params.list("nodes")), CLUSTER_METRICS, timeoutOf(params));
   const answered = nodes.filter((each) => each.stats);
   const json = {

@@ -8,7 +8,9 @@ import { serveSearchWorker } from "../../../node/cli/serve-search-worker.js";
 import { loadNodeId, randomId } from "../../../node/cluster/store/node-id.js";
 import type { NodeServices } from "../../../node/coordinator/node-services.js";
 import type { HostedCopy } from "../../../node/shards/replication/hosted-copy.js";
+import { BufferBudget } from "../../../node/engine/buffer-budget.js";
 import { serveMerges } from "../../../node/shards/serve-merges.js";
+import { serveBulkTasks } from "../../../node/coordinator/documents/bulk-tasks.js";
 import { serveWriters } from "../../../node/shards/serve-writers.js";
 import { NetworkTransport } from "../../../node/transport/network-transport.js";
 import type { TransportHandler } from "../../../node/transport/transport.js";
@@ -29,6 +31,8 @@ export interface Delivery {
   readonly request: unknown;
   readonly response: Promise<unknown>;
 }
+
+const BUFFER_BYTES = 96 * 2 ** 20;
 
 export interface Surroundings {
   readonly world: World;
@@ -110,11 +114,15 @@ export class SimulatedNode {
       httpAddress: name,
       memory,
       processors: 1,
+      writeThreads: 1,
+      writeBufferBytes: BUFFER_BYTES,
       startWorker: (kind) =>
         process.startWorker(kind, (channel, thread) => {
-          if (kind === "write") this.copies = serveWriters(channel, disk, thread, memory);
+          if (kind === "write") serveBulkTasks(channel);
+          if (kind === "write")
+            this.copies = serveWriters(channel, disk, thread, new BufferBudget(memory, BUFFER_BYTES));
           else if (kind === "search") serveSearchWorker(channel, disk, thread, memory);
-          else serveMerges(channel, disk);
+          else serveMerges(channel, disk, memory);
         }),
       keyValueStore: this.roles.includes("master") ? etcdClient(world, network, etcd, process) : undefined,
     });

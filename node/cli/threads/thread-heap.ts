@@ -1,7 +1,7 @@
 /** Each thread has a heap of its own, which only it can measure. */
 import { getHeapStatistics } from "node:v8";
-import { defineAction } from "../base/action.js";
-import type { Channel } from "../base/channel.js";
+import { defineAction } from "../../base/action.js";
+import type { Channel } from "../../base/channel.js";
 
 export interface HeapSizes {
   readonly usedBytes: number;

@@ -1,0 +1,56 @@
+/** Gives back what one thread holds but does not use: sooner as the node fills up, and all of it once it is idle. */
+import type { MemoryLedger } from "../../base/memory-ledger.js";
+import { MIB } from "../../base/units.js";
+import type { MemoryPlan } from "../memory-plan.js";
+import { Garbage } from "./garbage.js";
+
+const LEAST_ALLOWANCE_BYTES = 4 * MIB;
+const IDLE_ALLOWANCE_BYTES = 12 * MIB;
+const IDLE_AFTER_MILLIS = 3000;
+const BUSY_SHARE = 0.1;
+
+export class Housekeeper {
+  readonly #garbage = new Garbage();
+  readonly #threadCount: number;
+  #usage = performance.eventLoopUtilization();
+  #quietMillis = 0;
+
+  constructor(
+    private readonly memory: MemoryLedger,
+    plan: MemoryPlan,
+  ) {
+    this.#threadCount = plan.searchThreads + plan.writeThreads + 2;
+  }
+
+  get isIdle(): boolean {
+    return this.#quietMillis >= IDLE_AFTER_MILLIS;
+  }
+
+  /** How much of each kind of waste this thread may keep. Together the threads waste less than the room that is left. */
+  get allowanceBytes(): number {
+    const share = Math.max(LEAST_ALLOWANCE_BYTES, this.memory.availableBytes() / (3 * this.#threadCount));
+    return this.isIdle ? Math.min(share, IDLE_ALLOWANCE_BYTES) : share;
+  }
+
+  /** Call it each period. */
+  noteActivity(elapsedMillis: number): void {
+    const usage = performance.eventLoopUtilization();
+    const { utilization } = performance.eventLoopUtilization(usage, this.#usage);
+    this.#usage = usage;
+    this.#quietMillis = utilization > BUSY_SHARE ? 0 : this.#quietMillis + elapsedMillis;
+  }
+
+  collectGarbage(allowedBytes = this.allowanceBytes): boolean {
+    return this.#garbage.limitTo(allowedBytes);
+  }
+}
+
+/** Calls `job` with the time since its last call. The timer does not keep the thread alive. */
+export function everyPeriod(millis: number, job: (elapsedMillis: number) => void): void {
+  let last = performance.now();
+  setInterval(() => {
+    const now = performance.now();
+    job(now - last);
+    last = now;
+  }, millis).unref();
+}

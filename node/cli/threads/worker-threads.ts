@@ -1,0 +1,102 @@
+import { Worker } from "node:worker_threads";
+import { Channel, isNotification, type Port } from "../../base/channel.js";
+import { TrawlError } from "../../base/errors.js";
+import type { Logger } from "../../base/logger.js";
+import { MIB } from "../../base/units.js";
+import { WorkerHeap } from "./thread-heap.js";
+import { MAIN_THREAD } from "./vital-signs.js";
+import type { Watchdog } from "./watchdog.js";
+import { libraryMissing, type WorkerData } from "./worker-data.js";
+
+export type WorkerKind = "search" | "write" | "merge";
+
+/** A merge runs at low priority, and ends by syncing a file of up to some gigabytes. */
+const MERGE_PATIENCE = 5;
+
+/** Starts its thread when it is first asked for an answer. Until then the thread costs no memory. */
+class LazyPort implements Port {
+  readonly #held: unknown[] = [];
+  #listener: ((message: unknown) => void) | undefined;
+  #worker: Worker | undefined;
+
+  constructor(private readonly spawn: () => Worker) {}
+
+  on(_: "message", listener: (message: unknown) => void): void {
+    this.#listener = listener;
+  }
+
+  postMessage(message: unknown, transfer?: readonly ArrayBuffer[]): void {
+    if (!this.#worker && isNotification(message)) this.#held.push(structuredClone(message));
+    else this.start().postMessage(message, transfer);
+  }
+
+  start(): Worker {
+    if (this.#worker) return this.#worker;
+    const worker = (this.#worker = this.spawn().on("message", this.#listener!));
+    for (const message of this.#held.splice(0)) worker.postMessage(message);
+    return worker;
+  }
+}
+
+/** The node's threads. None may end on its own: its shards or searches would hang without a word. */
+export class WorkerThreads {
+  /** Of those that have started. */
+  readonly heaps: WorkerHeap[] = [];
+  readonly #workers: Worker[] = [];
+  readonly #kinds = new Set<string>();
+  #stopping = false;
+
+  constructor(
+    private readonly shared: Omit<WorkerData, "thread">,
+    private readonly watchdog: Watchdog,
+    private readonly logger: Logger,
+    private readonly onDeath: (error: Error) => void,
+  ) {}
+
+  /** The first of each kind starts at once, and the others when they get work. */
+  start(kind: WorkerKind | "watch"): Channel {
+    const port = new LazyPort(() => this.#spawn(kind, channel));
+    const channel: Channel = new Channel(port);
+    channel.handle(libraryMissing, (reason) => {
+      this.logger.warn({ reason }, "cannot load ffi-rs, so freed memory stays with the process");
+    });
+    if (!this.#kinds.has(kind)) port.start();
+    this.#kinds.add(kind);
+    return channel;
+  }
+
+  /** Only a worker can notice that the main thread has stalled, so a node that has none gets one. */
+  ensureWatched(): void {
+    if (this.#workers.length === 0) this.start("watch");
+  }
+
+  async stop(): Promise<void> {
+    this.#stopping = true;
+    this.watchdog.forgetWorkers();
+    await Promise.all(this.#workers.map((worker) => worker.terminate()));
+  }
+
+  #spawn(kind: WorkerKind | "watch", channel: Channel): Worker {
+    const { plan } = this.shared;
+    const thread = MAIN_THREAD + 1 + this.#workers.length;
+    const worker = new Worker(new URL(`./${kind}-worker.js`, import.meta.url), {
+      name: kind,
+      workerData: { ...this.shared, thread } satisfies WorkerData,
+      resourceLimits: {
+        // V8 counts both halves, and as much again as one of them for large objects.
+        maxYoungGenerationSizeMb: (3 * plan.semiSpaceBytes) / MIB,
+        maxOldGenerationSizeMb: Math.floor(plan.oldSpaceBytes / MIB),
+      },
+    });
+    let cause: unknown;
+    worker.on("error", (error) => (cause = error));
+    worker.on("exit", (code) => {
+      channel.close(new TrawlError(503, "node_closed_exception", `a ${kind} worker has stopped`));
+      if (!this.#stopping) this.onDeath(new Error(`a ${kind} worker died with exit code ${code}`, { cause }));
+    });
+    this.#workers.push(worker);
+    this.heaps.push(new WorkerHeap(channel));
+    this.watchdog.watch(thread, `a ${kind} worker`, kind === "merge" ? MERGE_PATIENCE : 1);
+    return worker;
+  }
+}

@@ -137,6 +137,13 @@ export interface NodeInfo {
   readonly attributes: Readonly<Record<string, string>>;
 }
 
+/** Which index and alias names a request may use. */
+export interface IndexGuard {
+  allows(name: string): boolean;
+  /** Throws a 403 unless it is allowed. */
+  require(name: string): void;
+}
+
 /** An immutable value. What a change leaves alone keeps its identity, so `===` finds what it touched. */
 export interface ClusterState {
   readonly clusterName: string;
@@ -164,6 +171,8 @@ export interface ClusterState {
   readonly drainingNodes: ReadonlyMap<string, string>;
   /** The ids of the latest once-only requests, oldest first, and when each was applied. */
   readonly appliedRequests: ReadonlyMap<string, number>;
+  /** Only in the view of a caller who may not use every index. Whatever resolves a name obeys it. */
+  readonly guard?: IndexGuard;
 }
 
 export const EMPTY_STATE: ClusterState = {

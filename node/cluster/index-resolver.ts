@@ -67,7 +67,8 @@ export function resolveIndices(
   for (const [name, named] of resolveNames(
     state,
     expressions,
-    everything ? { ...options, forbidAliases: true } : options,
+    // But an alias may be a caller's only way to an index.
+    everything && !state.guard ? { ...options, forbidAliases: true } : options,
   )) {
     const index = state.indices.get(name);
     if (index) reach(index, named);
@@ -96,7 +97,7 @@ export function resolveNames(
       for (const name of names.keys()) if (matchesWildcard(expression, name)) names.delete(name);
     } else if (expression.includes("*")) {
       wildcardSeen = true;
-      const matches = expandWildcard(state, expression, options);
+      const matches = expandWildcard(state, expression, options).filter((name) => state.guard?.allows(name) ?? true);
       if (matches.length === 0 && !options.allowNoIndices) throw indexNotFound(written);
       for (const name of matches) if (!names.has(name)) names.set(name, false);
     } else if (isAvailable(state, expression, options)) {
@@ -107,6 +108,8 @@ export function resolveNames(
 }
 
 function isAvailable(state: ClusterState, name: string, options: IndicesOptions): boolean {
+  if (options.ignoreUnavailable && state.guard?.allows(name) === false) return false;
+  state.guard?.require(name);
   if (state.indices.has(name)) return true;
   const isAlias = aliasLookup(state).has(name);
   if (isAlias && !options.forbidAliases) return true;
@@ -152,6 +155,7 @@ function unionOfRouting(aliases: readonly AliasMetadata[]): string[] | undefined
  * through `resolveDateMathName` first.
  */
 export function resolveWriteIndex(state: ClusterState, name: string): DocumentTarget | undefined {
+  state.guard?.require(name);
   const index = state.indices.get(name);
   if (index) return openTarget({ index });
   const members = aliasLookup(state).get(name);
@@ -170,6 +174,7 @@ function writeMember(members: readonly AliasMember[]): AliasMember | undefined {
 
 /** Where a get from `name` goes. Date math is treated as for `resolveWriteIndex`. */
 export function resolveSingleIndex(state: ClusterState, name: string): DocumentTarget {
+  state.guard?.require(name);
   const index = state.indices.get(name);
   if (index) return openTarget({ index });
   const members = aliasLookup(state).get(name);

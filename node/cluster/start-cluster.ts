@@ -36,8 +36,8 @@ export interface RunningCluster {
 
 const DISK_SAMPLE_MILLIS = 5000;
 
-/** Starts this node's part in the cluster. With a `store` it is a cluster of one. */
-export async function startCluster(options: ClusterOptions): Promise<RunningCluster> {
+/** Starts this node's part in the cluster. With a `store` it is a cluster of one. Features add their changes to `service`. */
+export async function startCluster(options: ClusterOptions): Promise<RunningCluster & { service: MasterService }> {
   if ("cluster.blocks.read_only" in options.settings) {
     throw illegalArgument("setting [cluster.blocks.read_only] can be given only through [_cluster/settings]");
   }
@@ -52,6 +52,7 @@ export async function startCluster(options: ClusterOptions): Promise<RunningClus
     : takePart(options, follower, office);
   return {
     ...cluster,
+    service: office.service,
     stop() {
       stopSampling();
       return cluster.stop();

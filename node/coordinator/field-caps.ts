@@ -29,6 +29,8 @@ export async function filterIndices(
   const source = { api: "count", body: stringifyJson({ query }), overrides: { terminate_after: 1 } } as const;
   const matching = new Set<IndexMetadata>();
   await forEachLimited(indices, CONCURRENT_FILTERS, async (index) => {
+    // The filter only saves work, so an index that the caller cannot search by name is kept.
+    if (node.caller?.allowsIndex("read", index.name) === false) return void matching.add(index);
     const { summary, failures } = await search(node, {
       source,
       indices: [index.name],

@@ -10,7 +10,9 @@ import type { Authenticator } from "../security/authenticator.js";
 import type { Caller } from "../security/caller.js";
 import type { SearchRunner } from "../shards/search/search-runner.js";
 import type { Transport } from "../transport/transport.js";
+import type { Admission } from "./admission/admission.js";
 import type { CopyReader } from "./copies/copy-reader.js";
+import type { BulkWorkers } from "./documents/bulk-workers.js";
 
 /** What routes and the coordinator work with. */
 export interface NodeServices {
@@ -25,6 +27,8 @@ export interface NodeServices {
   readonly workers: WorkerPool;
   /** Runs on those workers what needs a memory budget and may be cancelled. */
   readonly searches: SearchRunner;
+  readonly bulkWorkers: BulkWorkers;
+  readonly admission: Admission;
   readonly tasks: TaskRegistry;
   readonly copies: CopyReader;
   readonly security: Authenticator;

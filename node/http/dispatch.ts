@@ -3,9 +3,11 @@ import { illegalArgument, TrawlError } from "../base/errors.js";
 import { awaitFirstState } from "../coordinator/copies/first-state.js";
 import type { NodeServices } from "../coordinator/node-services.js";
 import { authenticate, authorize } from "./access.js";
+import { Edge } from "./admission/edge.js";
+import { Visit } from "./admission/visit.js";
 import { Exchange } from "./exchange.js";
 import { decodePart, parseQueryString, UrlParameters } from "./parameters.js";
-import { checkMediaType, hasBody, readBody } from "./request-body.js";
+import { checkMediaType } from "./request-body.js";
 import { reshapeIfLarge } from "./reshape-reply.js";
 import type { Parameters, RestResponse, Route } from "./route.js";
 import { Router, splitPath, type Endpoint } from "./router.js";
@@ -50,12 +52,14 @@ function bodyFromUrl(source: string, { method, params }: Exchange): Buffer {
   return Buffer.from(source);
 }
 
-/** Serves the routes: finds one, checks the parameters, reads the body, and turns whatever is thrown into a response. */
-export function dispatcher(routes: readonly Route[], node: NodeServices, maxBodyBytes: number): RequestListener {
+/** Serves the routes: finds one, checks the parameters, admits the request, and turns whatever is thrown into a response. */
+export function dispatcher(routes: readonly Route[], node: NodeServices): RequestListener {
   const router = new Router(routes);
+  const edge = new Edge(node);
 
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const exchange = new Exchange(request, response);
+    const visit = new Visit(edge, request, response);
+    const exchange = new Exchange(request, response, visit);
     const { method = "GET", url = "/" } = request;
     const mark = url.indexOf("?");
     const path = mark < 0 ? url : url.slice(0, mark);
@@ -75,18 +79,22 @@ export function dispatcher(routes: readonly Route[], node: NodeServices, maxBody
       const source = values.get("source");
       endpoint.parameterNames.forEach((name, i) => name && values.set(name, parts[i]));
       if (endpoint.typed) exchange.warn(TYPES_WARNING);
-      if (hasBody(request)) exchange.body = await readBody(request, maxBodyBytes);
-      else if (source !== undefined) exchange.body = bodyFromUrl(source, exchange);
+      const { route } = endpoint;
+      const body = await visit.admit(route.share ?? "management", (error) => route.refused?.(exchange, error, node));
+      if (!Buffer.isBuffer(body)) return exchange.respond(body);
+      exchange.body = body.length === 0 && source !== undefined ? bodyFromUrl(source, exchange) : body;
       if (node.cluster.state.version === 0 && !ABOUT_THE_NODE.test(path)) {
         await awaitFirstState(node.cluster, exchange.signal);
       }
-      exchange.respond(await endpoint.route.handle(exchange, services));
+      exchange.respond(await route.handle(exchange, services));
     } catch (thrown) {
       const error = TrawlError.from(thrown);
       if (error.status === 500 && !request.socket.destroyed)
         node.logger.error({ err: error, method, path }, "request failed");
       if (response.headersSent) response.destroy();
       else exchange.fail(error);
+    } finally {
+      visit.leave();
     }
   }
 

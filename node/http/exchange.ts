@@ -1,7 +1,9 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
+import { Overloaded } from "../base/admission/overloaded.js";
 import type { TrawlError } from "../base/errors.js";
 import { parseJson, stringifyJson, type Json } from "../base/json.js";
 import type { RequestOrigin } from "../security/audit-log.js";
+import type { Visit } from "./admission/visit.js";
 import { errorJson } from "./error-trace.js";
 import { filterPaths } from "./filter-path.js";
 import { UrlParameters } from "./parameters.js";
@@ -35,6 +37,7 @@ export class Exchange implements RestRequest {
   constructor(
     private readonly request: IncomingMessage,
     private readonly response: ServerResponse,
+    private readonly visit?: Visit,
   ) {}
 
   get method(): Method {
@@ -71,6 +74,10 @@ export class Exchange implements RestRequest {
     if (this.#warnings.size < MAX_WARNINGS) this.#warnings.add(message.slice(0, MAX_WARNING_LENGTH));
   }
 
+  reserve(bytes: number): Promise<void> | undefined {
+    return this.visit?.reserve(bytes);
+  }
+
   respond(reply: RestResponse): void {
     const status = reply.status ?? 200;
     if ("text" in reply) return this.#send(status, reply.mediaType ?? TEXT_TYPE, reply.text, reply.headers);
@@ -84,8 +91,12 @@ export class Exchange implements RestRequest {
   /** `filter_path` does not apply: it would hide the error. */
   fail(error: TrawlError): void {
     const { status } = error;
+    if (status === 429)
+      this.response.setHeader("Retry-After", error instanceof Overloaded ? error.retryAfterSeconds : 1);
+    if (status === 408) this.response.shouldKeepAlive = false;
     const json = this.#asksFor("error_trace") ? { error: errorJson(error, true), status } : error.toResponse();
-    this.#sendJson(status, stringifyJson(json));
+    // As in Elasticsearch, an error's `header` is both shown and sent.
+    this.#sendJson(status, stringifyJson(json), error.details.header as RestResponse["headers"]);
   }
 
   /** Never throws, because it also serves the error about a parameter's own bad value. */
@@ -106,6 +117,11 @@ export class Exchange implements RestRequest {
       headers.push("Warning", `299 Trawl ${headerSafe(JSON.stringify(warning))}`);
     this.response.sendDate = false;
     const response = this.response.writeHead(status, headers);
+    this.visit?.chargeReply(length);
+    if (status !== 408 && this.visit?.hasUnreadBody) {
+      response.write(toBytes(body));
+      return this.visit.endAfterBody();
+    }
     if (!Array.isArray(body)) return void response.end(body);
     if (length < body.length * MIN_UNJOINED_PIECE_BYTES) return void response.end(Buffer.concat(body, length));
     response.cork();

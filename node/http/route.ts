@@ -1,4 +1,6 @@
+import type { Overloaded } from "../base/admission/overloaded.js";
 import type { Json } from "../base/json.js";
+import type { Share } from "../coordinator/admission/admission.js";
 import type { NodeServices } from "../coordinator/node-services.js";
 import type { RequestOrigin } from "../security/audit-log.js";
 import type { RoutePrivilege } from "../security/privileges.js";
@@ -33,6 +35,8 @@ export interface RestRequest {
   header(name: string): string | undefined;
   /** Adds a `Warning` header. */
   warn(message: string): void;
+  /** Has the request hold this much memory in all, if that is more than its body pays for. It may wait, or refuse. */
+  reserve(bytes: number): Promise<void> | undefined;
 }
 
 /** JSON that is already text, bytes, or bytes in pieces. */
@@ -44,6 +48,12 @@ export type RestResponse = { readonly status?: number; readonly headers?: Readon
   | { readonly rendered: Rendered; readonly reshaped?: boolean }
   | { readonly text: string; readonly mediaType?: string }
 );
+
+/** Takes the body of a refused request piece by piece, to answer in a form of its own. */
+export interface Refusal {
+  write(chunk: Buffer): void;
+  end(): RestResponse;
+}
 
 export interface Route {
   readonly methods: readonly Method[];
@@ -59,5 +69,9 @@ export interface Route {
   readonly paths: readonly string[];
   /** The query parameters it takes besides the universal ones (`pretty`, `filter_path`...). Any other is a 400. */
   readonly params?: readonly string[];
+  /** The gate at which it waits. Without one it is management, which waits only if its body is large. */
+  readonly share?: Exclude<Share, "management">;
+  /** Hears that the gate has refused a request, which has no body yet. If it returns nothing, the answer is a 429. */
+  refused?(request: RestRequest, error: Overloaded, node: NodeServices): Refusal | undefined;
   handle(request: RestRequest, node: NodeServices): RestResponse | Promise<RestResponse>;
 }

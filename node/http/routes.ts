@@ -9,6 +9,9 @@ import { mappingRoutes } from "./routes/mappings.js";
 import { searchContextRoutes } from "./routes/search-contexts.js";
 import { multiSearchRoutes } from "./routes/search-multi.js";
 import { searchShardsRoutes } from "./routes/search-shards.js";
+import { apiKeyRoutes } from "./routes/security/api-keys.js";
+import { roleRoutes } from "./routes/security/roles.js";
+import { userRoutes } from "./routes/security/users.js";
 import { taskRoutes } from "./routes/tasks.js";
 import { searchRoutes } from "./routes/search.js";
 import { absentResourceRoutes } from "./routes/absent-resources.js";
@@ -45,6 +48,10 @@ export const routes: readonly Route[] = [
   ...mappingRoutes,
   ...fieldCapsRoutes,
   ...analyzeRoutes,
+  // Security
+  ...apiKeyRoutes,
+  ...roleRoutes,
+  ...userRoutes,
   // Indices and the cluster
   ...absentResourceRoutes,
   ...aliasRoutes,

@@ -70,6 +70,7 @@ export class PrivilegeKind<Privilege extends string> {
   /** Those that a role may name. */
   readonly names: readonly Privilege[];
   readonly #included: ReadonlyMap<string, readonly string[]>;
+  readonly #granting = new Map<string, string>();
 
   constructor(
     readonly noun: "cluster" | "index",
@@ -86,10 +87,15 @@ export class PrivilegeKind<Privilege extends string> {
     return all;
   }
 
-  /** The privileges that include this one, narrowest first. */
-  granting(privilege: Privilege): Privilege[] {
+  /** The privileges that include this one, narrowest first, with commas between. */
+  granting(privilege: Privilege): string {
+    const known = this.#granting.get(privilege);
+    if (known !== undefined) return known;
     const width = (name: string): number => this.expand([name]).size;
-    return this.names.filter((name) => this.expand([name]).has(privilege)).sort((a, b) => width(a) - width(b));
+    const names = this.names.filter((name) => this.expand([name]).has(privilege));
+    const text = names.sort((a, b) => width(a) - width(b)).join(",");
+    this.#granting.set(privilege, text);
+    return text;
   }
 }
 

@@ -1,14 +1,17 @@
-import { TrawlError } from "../../base/errors.js";
+import { TrawlError, type ErrorData } from "../../base/errors.js";
 import { KIB } from "../../base/units.js";
 import type { DocumentTarget } from "../../cluster/index-resolver.js";
 import { NEWLINE } from "../../mapping/source/json-bytes.js";
+import type { Caller } from "../../security/caller.js";
 import type { NodeServices } from "../node-services.js";
 import type { BulkDefaults } from "./action-line.js";
 import { BulkReader } from "./bulk-reader.js";
-import { renderBulk, type BatchOutcome } from "./bulk-reply.js";
+import { countRejected, renderBulk } from "./bulk-reply.js";
 import { movableBuffers, renderBulkTask, splitBulkTask } from "./bulk-tasks.js";
+import { sendBatches } from "./send-batches.js";
 import { splitBulk, type BulkPlan, type Resolution, type SplitRequest, type SplitResult } from "./split-bulk.js";
-import { sendToPrimary, type WriteOptions } from "./write-shard.js";
+import { permittedWrites } from "./write-privileges.js";
+import type { WriteOptions } from "./write-shard.js";
 import { createWriteTarget, findWriteTarget } from "./write-target.js";
 
 // Up to these sizes the work costs the main thread about as much as handing it to a worker.
@@ -28,16 +31,18 @@ function slim({ index, alias }: DocumentTarget): DocumentTarget {
 
 async function resolve(node: NodeServices, name: string, create: boolean): Promise<Resolution> {
   try {
+    const permitted = node.caller?.isRestricted ? permittedWrites(node.caller, name, node.clock.now()) : undefined;
+    if (permitted?.error) return permitted;
     const target = findWriteTarget(node, name) ?? (create ? await createWriteTarget(node, name) : undefined);
-    return { target: target && slim(target) };
+    return { target: target && slim(target), refusals: permitted?.refusals };
   } catch (error) {
     return { error: TrawlError.from(error).toData() };
   }
 }
 
-function runSplit({ workers }: NodeServices, request: SplitRequest): SplitResult | Promise<SplitResult> {
+function runSplit({ bulkWorkers }: NodeServices, request: SplitRequest): SplitResult | Promise<SplitResult> {
   if (request.body.length <= INLINE_BODY_BYTES) return splitBulk(request);
-  return workers.run((worker) => worker.call(splitBulkTask, request, movableBuffers([request.body])));
+  return bulkWorkers.run((worker) => worker.call(splitBulkTask, request, movableBuffers([request.body])));
 }
 
 /** Most bulks name one index that exists, and take one pass. For any other, the first pass finds the names. */
@@ -54,7 +59,13 @@ async function split(
     if (resolution.target) resolutions.set(firstName, resolution);
   }
   for (;;) {
-    const result = await runSplit(node, { body, defaults, resolutions, now: node.clock.now() });
+    const result = await runSplit(node, {
+      body,
+      defaults,
+      resolutions,
+      now: node.clock.now(),
+      limits: node.admission.writeLimits,
+    });
     if (result.kind === "split") return result;
     body = result.body;
     for (const names = [...result.names]; names.length > 0;) {
@@ -64,23 +75,29 @@ async function split(
   }
 }
 
-/** Applies a bulk, whose body it takes over, and returns the reply as JSON. */
+/** Once for each reason, however many items it refuses. */
+function auditRefusals(caller: Caller, { rejections }: BulkPlan): void {
+  const byReason = new Map<string, { index: string; error: ErrorData }>();
+  for (const each of rejections.values())
+    if (each.error.type === "security_exception") byReason.set(each.error.reason, each);
+  for (const { index, error } of byReason.values()) caller.denied(TrawlError.fromData(error), index);
+}
+
+/** Applies a bulk, whose body it takes over, and returns the reply as JSON. `approve` is the last chance to refuse it. */
 export async function runBulk(
   node: NodeServices,
   body: Uint8Array,
   defaults: BulkDefaults,
   options: WriteOptions,
+  approve?: (plan: BulkPlan) => Promise<void> | undefined,
 ): Promise<Uint8Array> {
   const startedAt = node.clock.elapsed();
   const { plan, batches } = await split(node, body, defaults);
-  const outcomes = await Promise.all(
-    plan.shards.map(({ index, shard }, batch): Promise<BatchOutcome> =>
-      sendToPrimary(node, index, shard, batches[batch], options).catch((error: unknown) => ({
-        error: TrawlError.from(error).toData(),
-      })),
-    ),
-  );
+  if (node.caller?.isRestricted) auditRefusals(node.caller, plan);
+  await approve?.(plan);
+  const outcomes = await sendBatches(node, plan, batches, options);
   const outcome = { plan, outcomes, tookMillis: Math.round(node.clock.elapsed() - startedAt) };
+  countRejected(outcome, node.admission.rejectedDocuments);
   if (plan.kinds.length <= INLINE_REPLY_ITEMS) return renderBulk(outcome);
-  return node.workers.run((worker) => worker.call(renderBulkTask, outcome));
+  return node.bulkWorkers.run((worker) => worker.call(renderBulkTask, outcome));
 }

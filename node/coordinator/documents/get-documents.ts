@@ -7,9 +7,11 @@ import { parsePreference } from "../../cluster/preference.js";
 import { isStarting, shardFor } from "../../cluster/routing.js";
 import type { StoredDocument } from "../../engine/segment/segment.js";
 import { getDocuments } from "../../shards/shard-actions.js";
+import { needing } from "../caller.js";
 import type { ShardRead } from "../copies/copy-reader.js";
 import { awaitFirstState } from "../copies/first-state.js";
 import type { NodeServices } from "../node-services.js";
+import { forEachLimited } from "../search/for-each-limited.js";
 import { routingFor } from "./write-target.js";
 
 export interface DocumentAddress {
@@ -38,6 +40,8 @@ interface Location {
 
 // A shard that is starting is worth a wait: right after a restart, or after its index was made.
 const STARTING_SHARD_MILLIS = 30_000;
+const CONCURRENT_SHARDS = 16;
+const IDS_PER_REQUEST = 2000;
 
 function locate({ cluster: { state }, clock }: NodeServices, { index: name, id, routing }: DocumentAddress): Location {
   const target = resolveSingleIndex(state, resolveDateMathName(name, clock.now()));
@@ -70,16 +74,20 @@ function checked({ id, version }: DocumentAddress, { index, shard }: Location, d
 
 export async function getDocument(node: NodeServices, address: DocumentAddress, options: ReadOptions): Promise<Lookup> {
   if (node.cluster.state.version === 0) await awaitFirstState(node.cluster);
-  const location = locate(node, address);
+  const location = locate(needing(node, "read"), address);
   const [document] = await readShard(node, location, [address.id], options);
   return checked(address, location, document);
 }
 
-/** One request to each shard. The results are in the order of `addresses`, and each can fail alone. */
+/**
+ * The results are in the order of `addresses`, and each can fail alone. `charge` hears of the sources' bytes as they
+ * arrive, and fails the whole by throwing.
+ */
 export async function multiGet(
   node: NodeServices,
   addresses: readonly DocumentAddress[],
   options: ReadOptions,
+  charge?: (bytes: number) => void,
 ): Promise<(Lookup | TrawlError)[]> {
   const results = new Array<Lookup | TrawlError>(addresses.length);
   const attempt = (item: number, step: () => void): void => {
@@ -89,29 +97,30 @@ export async function multiGet(
       results[item] = TrawlError.from(error);
     }
   };
+  const reader = needing(node, "read");
   const groups = new Map<string, { location: Location; items: number[] }>();
   addresses.forEach((address, item) =>
     attempt(item, () => {
-      const location = locate(node, address);
+      const location = locate(reader, address);
       const key = `${location.index.uuid}/${location.shard}`;
       if (!groups.get(key)?.items.push(item)) groups.set(key, { location, items: [item] });
     }),
   );
-  const reads = [...groups.values()].map(async ({ location, items }) => {
-    try {
-      const documents = await readShard(
-        node,
-        location,
-        items.map((item) => addresses[item].id),
-        options,
+  await forEachLimited([...groups.values()], CONCURRENT_SHARDS, async ({ location, items }) => {
+    for (let done = 0; done < items.length;) {
+      const next = items.slice(done, done + IDS_PER_REQUEST);
+      const ids = next.map((item) => addresses[item].id);
+      const documents = await readShard(node, location, ids, options).catch((error: unknown) => TrawlError.from(error));
+      if (documents instanceof TrawlError) {
+        for (const item of items.slice(done)) results[item] = documents;
+        return;
+      }
+      charge?.(documents.reduce((sum, document) => sum + (document?.source.length ?? 0), 0));
+      documents.forEach((document, i) =>
+        attempt(next[i], () => (results[next[i]] = checked(addresses[next[i]], location, document))),
       );
-      items.forEach((item, i) =>
-        attempt(item, () => (results[item] = checked(addresses[item], location, documents[i]))),
-      );
-    } catch (error) {
-      for (const item of items) results[item] = TrawlError.from(error);
+      done += documents.length;
     }
   });
-  await Promise.all(reads);
   return results;
 }

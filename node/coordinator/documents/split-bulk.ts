@@ -1,4 +1,5 @@
 import { TrawlError, validationError, type ErrorData } from "../../base/errors.js";
+import { KIB, MIB } from "../../base/units.js";
 import type { IndexMetadata } from "../../cluster/cluster-state.js";
 import type { DocumentTarget } from "../../cluster/index-resolver.js";
 import { shardFor } from "../../cluster/routing.js";
@@ -6,13 +7,17 @@ import type { SourceFilter } from "../../mapping/source/source-filter.js";
 import { WriteBatchBuilder } from "../../shards/write-batch.js";
 import type { BulkDefaults } from "./action-line.js";
 import { BulkReader } from "./bulk-reader.js";
+import { checkDocumentSize, tooManyActions, type WriteLimits } from "./write-limits.js";
 import { checkWrite, mayCreateIndex, WRITE_KINDS, type WriteAction } from "./write-action.js";
+import { refusalOf, type WriteRefusals } from "./write-privileges.js";
 import { checkTarget, routingFor } from "./write-target.js";
 
 /** What a name in a bulk stands for. With neither key, there is no such index. */
 export interface Resolution {
   readonly target?: DocumentTarget;
   readonly error?: ErrorData;
+  /** Only if the caller may not make every kind of write. */
+  readonly refusals?: WriteRefusals;
 }
 
 export interface SplitRequest {
@@ -20,6 +25,7 @@ export interface SplitRequest {
   readonly defaults: BulkDefaults;
   readonly resolutions: ReadonlyMap<string, Resolution>;
   readonly now: number;
+  readonly limits: WriteLimits;
 }
 
 /** What the reply needs to know of the request. It is laid out in columns, which cross a thread cheaply. */
@@ -30,7 +36,10 @@ export interface BulkPlan {
   readonly batchNumbers: Int32Array;
   /** The items' ids as JSON, one to a line. */
   readonly ids: string;
+  /** By batch. Those of one shard must be applied in this order. */
   readonly shards: readonly { readonly index: IndexMetadata; readonly shard: number }[];
+  /** By batch: how many items it has. */
+  readonly batchSizes: readonly number[];
   readonly rejections: ReadonlyMap<number, { readonly index: string; readonly error: ErrorData }>;
   readonly sourceFilters: ReadonlyMap<number, SourceFilter>;
 }
@@ -40,9 +49,10 @@ export type SplitResult =
   /** Resolve these names, creating those marked true, and try again. The body is handed back. */
   | { readonly kind: "unresolved"; readonly names: ReadonlyMap<string, boolean>; readonly body: Uint8Array };
 
-// The byte limit alone would admit millions of tiny actions, whose reply is ten times their size.
-const MAX_ACTIONS = 1_000_000;
-const SMALL_BATCH_BYTES = 1024;
+// However large the bulk, what its primaries and replicas hold of it at once is one batch each.
+const MAX_BATCH_BYTES = 2 * MIB;
+const MAX_BATCH_ITEMS = 10_000;
+const SMALL_BATCH_BYTES = KIB;
 // Generated ids make a batch a little larger than its lines.
 const BATCH_GROWTH = 1.125;
 
@@ -63,9 +73,7 @@ class Splitter {
   add(action: WriteAction, document: Uint8Array): void {
     const item = this.#kinds.length;
     if (!action.index) throw validationError("index is missing");
-    if (item === MAX_ACTIONS) {
-      throw new TrawlError(413, "content_too_long_exception", `a bulk may have at most [${MAX_ACTIONS}] actions`);
-    }
+    if (item === this.request.limits.maxBulkActions) throw tooManyActions(this.request.limits);
     this.#kinds.push(WRITE_KINDS.indexOf(action.kind));
     try {
       this.#place(item, action.index, action, document);
@@ -82,6 +90,7 @@ class Splitter {
       batchNumbers: new Int32Array(this.#batchNumbers),
       ids: this.#ids.join("\n"),
       shards: this.#shards,
+      batchSizes: this.#builders.map(({ count }) => count),
       rejections: this.#rejections,
       sourceFilters: this.#sourceFilters,
     };
@@ -89,14 +98,16 @@ class Splitter {
   }
 
   #place(item: number, name: string, action: WriteAction, document: Uint8Array): void {
+    checkDocumentSize(document, this.request.limits);
     const write = checkWrite(action, document, this.request.now);
     const resolution = this.request.resolutions.get(name);
     if (!resolution && !this.#unresolved.get(name)) this.#unresolved.set(name, mayCreateIndex(action, write));
     if (!resolution || this.#unresolved.size > 0) return;
-    if (resolution.error) return this.#reject(item, name, action, resolution.error);
+    const error = resolution.error ?? (resolution.refusals && refusalOf(resolution.refusals, write));
+    if (error) return this.#reject(item, name, action, error);
     const target = checkTarget(resolution.target, name, action);
     const routing = routingFor(target, write.id, write.routing);
-    const batch = this.#batchFor(target.index, shardFor(target.index, write.id, routing));
+    const batch = this.#batchFor(target.index, shardFor(target.index, write.id, routing), document.length);
     this.#builders[batch].add(routing === write.routing ? write : { ...write, routing });
     this.#batchNumbers.push(batch);
     this.#ids.push(write.generatedId ? `"${write.id}"` : JSON.stringify(write.id));
@@ -109,21 +120,28 @@ class Splitter {
     this.#rejections.set(item, { index, error });
   }
 
-  #batchFor(index: IndexMetadata, shard: number): number {
+  #batchFor(index: IndexMetadata, shard: number, documentBytes: number): number {
     let batches = this.#batchOfShard.get(index.uuid);
     if (!batches) this.#batchOfShard.set(index.uuid, (batches = []));
-    return (batches[shard] ??= this.#newBatch(index, shard));
+    const batch = batches[shard];
+    if (batch !== undefined) {
+      const { count, length } = this.#builders[batch];
+      if (count < MAX_BATCH_ITEMS && length + documentBytes <= MAX_BATCH_BYTES) return batch;
+    }
+    return (batches[shard] = this.#newBatch(index, shard));
   }
 
   #newBatch(index: IndexMetadata, shard: number): number {
     // Most bulks go to one index, so its batches start at their likely size. Those of other indices grow.
     const share = this.#batchOfShard.size === 1 ? this.request.body.length / index.numberOfShards : 0;
-    this.#builders.push(new WriteBatchBuilder(Math.ceil(share * BATCH_GROWTH) + SMALL_BATCH_BYTES));
+    this.#builders.push(
+      new WriteBatchBuilder(Math.min(Math.ceil(share * BATCH_GROWTH), MAX_BATCH_BYTES) + SMALL_BATCH_BYTES),
+    );
     return this.#shards.push({ index, shard }) - 1;
   }
 }
 
-/** Sorts a bulk's writes into one batch for each shard. A bad write fails alone; a bad action line fails them all. */
+/** Sorts a bulk's writes into batches, each for one shard. A bad write fails alone; a bad action line fails them all. */
 export function splitBulk(request: SplitRequest): SplitResult {
   const reader = new BulkReader(request.body, request.defaults);
   const splitter = new Splitter(request);

@@ -1,8 +1,11 @@
 import { TrawlError } from "../../base/errors.js";
+import { resolveDateMathName } from "../../cluster/date-math-name.js";
 import { shardFor } from "../../cluster/routing.js";
 import { WriteBatchBuilder, writeResultAt } from "../../shards/write-batch.js";
 import type { NodeServices } from "../node-services.js";
 import { checkWrite, mayCreateIndex, type WriteAction } from "./write-action.js";
+import { privilegesFor } from "./write-privileges.js";
+import { checkDocumentSize } from "./write-limits.js";
 import { WriteReply, writeStatus } from "./write-reply.js";
 import { sendToPrimary, type WriteOptions } from "./write-shard.js";
 import { checkTarget, createWriteTarget, findWriteTarget, routingFor } from "./write-target.js";
@@ -24,7 +27,12 @@ export async function writeDocument(
   body: Uint8Array,
   options: WriteOptions,
 ): Promise<WrittenDocument> {
+  checkDocumentSize(body, node.admission.writeLimits);
   const write = checkWrite(action, body, node.clock.now());
+  if (node.caller?.isRestricted) {
+    const name = resolveDateMathName(action.index, node.clock.now());
+    for (const privilege of privilegesFor(write)) node.caller.requireIndex(privilege, name);
+  }
   let found = findWriteTarget(node, action.index);
   if (!found && mayCreateIndex(action, write)) found = await createWriteTarget(node, action.index);
   const target = checkTarget(found, action.index, action);

@@ -4,11 +4,13 @@ import { resolveDateMathName } from "../../cluster/date-math-name.js";
 import { documentRouting, resolveWriteIndex, type DocumentTarget } from "../../cluster/index-resolver.js";
 import { askMaster, createIndex } from "../../cluster/master-actions.js";
 import { requiresRouting, routingMissing } from "../../cluster/routing.js";
+import { needing } from "../caller.js";
 import type { NodeServices } from "../node-services.js";
 import type { WriteAction } from "./write-action.js";
 
 /** The index behind a name, if there is one. Throws if it takes no writes. */
-export function findWriteTarget({ cluster, clock }: NodeServices, name: string): DocumentTarget | undefined {
+export function findWriteTarget(node: NodeServices, name: string): DocumentTarget | undefined {
+  const { cluster, clock } = needing(node, "some_write");
   const target = resolveWriteIndex(cluster.state, resolveDateMathName(name, clock.now()));
   if (target) checkBlocks(cluster.state, target.index, "write");
   return target;
@@ -17,6 +19,7 @@ export function findWriteTarget({ cluster, clock }: NodeServices, name: string):
 /** Creates the index for a first write, if `action.auto_create_index` allows. */
 export async function createWriteTarget(node: NodeServices, providedName: string): Promise<DocumentTarget | undefined> {
   const name = resolveDateMathName(providedName, node.clock.now());
+  node.caller?.requireIndex("auto_configure", name);
   await askMaster(node, createIndex, { name, providedName, auto: true });
   return findWriteTarget(node, name);
 }

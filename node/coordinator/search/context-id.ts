@@ -1,7 +1,7 @@
 /**
  * Scroll and point-in-time ids, version 1: the base64url of the JSON array
  *
- *   [version, kind, holdId, total, maxScore, ...[position, indexName, shard, nodeId]]
+ *   [version, kind, ticket, total, maxScore, ...[position, indexName, shard, nodeId]]
  *
  * An id says where its snapshots are, so any node can coordinate the next request.
  */
@@ -13,16 +13,17 @@ import type { Target } from "./targets.js";
 const VERSION = 1;
 
 export interface HeldContext {
-  readonly holdId: string;
+  /** Leads its owner to the hold: see `hold-ticket.ts`. */
+  readonly ticket: string;
   readonly targets: readonly Target[];
   /** Those of a scroll's first page, which every page repeats. */
   readonly total: number;
   readonly maxScore: number;
 }
 
-export function encodeContextId(kind: HoldKind, { holdId, targets, total, maxScore }: HeldContext): string {
+export function encodeContextId(kind: HoldKind, { ticket, targets, total, maxScore }: HeldContext): string {
   const shards = targets.map(({ position, indexName, shard, holder }) => [position, indexName, shard, holder]);
-  return Buffer.from(JSON.stringify([VERSION, kind, holdId, total, maxScore, ...shards])).toString("base64url");
+  return Buffer.from(JSON.stringify([VERSION, kind, ticket, total, maxScore, ...shards])).toString("base64url");
 }
 
 export function decodeContextId(kind: HoldKind, id: string): HeldContext {
@@ -33,7 +34,7 @@ export function decodeContextId(kind: HoldKind, id: string): HeldContext {
   const text = (json: Json): string => (typeof json === "string" ? json : malformed());
   const number = (json: Json): number => (typeof json === "number" ? json : malformed());
 
-  const [version, idKind, holdId, total, maxScore, ...shards] = list(readJson(id));
+  const [version, idKind, ticket, total, maxScore, ...shards] = list(readJson(id));
   if (version !== VERSION || idKind !== kind) malformed();
   const targets = shards.map(list).map(([position, indexName, shard, nodeId]) => ({
     position: number(position),
@@ -41,7 +42,7 @@ export function decodeContextId(kind: HoldKind, id: string): HeldContext {
     shard: number(shard),
     holder: text(nodeId),
   }));
-  return { holdId: text(holdId), targets, total: number(total), maxScore: number(maxScore ?? NaN) };
+  return { ticket: text(ticket), targets, total: number(total), maxScore: number(maxScore ?? NaN) };
 }
 
 function readJson(id: string): Json {

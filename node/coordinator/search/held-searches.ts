@@ -4,6 +4,7 @@ import { isDataNode } from "../../cluster/allocation/tiers.js";
 import { holdShard, releaseHolds, type HoldKind } from "../../shards/search/search-actions.js";
 import type { NodeServices } from "../node-services.js";
 import { decodeContextId, encodeContextId } from "./context-id.js";
+import { holdIdOf, newTicket, redeemTicket } from "./hold-ticket.js";
 import { SearchPhases, type SearchOutcome } from "./search-phases.js";
 import { shardsSection } from "./shard-failures.js";
 import { ShardGroup, type GroupOptions, type ParentTask } from "./shard-group.js";
@@ -22,7 +23,8 @@ export async function continueScroll(
   keepAliveMillis: number | undefined,
   task: ParentTask,
 ): Promise<SearchOutcome> {
-  const { holdId, targets, total, maxScore } = decodeContextId("scroll", scrollId);
+  const { ticket, targets, total, maxScore } = decodeContextId("scroll", scrollId);
+  const holdId = redeemTicket(node, ticket);
   const group = new ShardGroup(node, targets, { id: holdId, kind: "scroll", keepAliveMillis }, { task });
   const outcome = await new SearchPhases(node, group, { startedAt: node.clock.elapsed(), now: node.clock.now() }).run();
   const summary = { ...outcome.summary, total, totalIsLowerBound: false, maxScore };
@@ -36,8 +38,10 @@ export async function openPointInTime(
   request: ShardSelection & GroupOptions,
   keepAliveMillis: number,
 ): Promise<{ id: string; shards: JsonObject }> {
-  const hold = { id: node.newId(), kind: "point_in_time", keepAliveMillis } as const;
-  const group = new ShardGroup(node, await selectTargets(node, request), hold, request);
+  const targets = await selectTargets(node, request);
+  const ticket = newTicket(node, targets);
+  const hold = { id: holdIdOf(node, ticket), kind: "point_in_time", keepAliveMillis } as const;
+  const group = new ShardGroup(node, targets, hold, request);
   try {
     await group.ask(
       holdShard,
@@ -50,16 +54,17 @@ export async function openPointInTime(
     throw error;
   }
   return {
-    id: encodeContextId(hold.kind, { holdId: hold.id, targets: group.live, total: 0, maxScore: NaN }),
+    id: encodeContextId(hold.kind, { ticket, targets: group.live, total: 0, maxScore: NaN }),
     shards: shardsSection(group.targets.length, group.failures),
   };
 }
 
 /** Without ids, releases every context of the kind on every node. */
 export async function releaseContexts(node: NodeServices, kind: HoldKind, ids?: readonly string[]): Promise<Released> {
+  if (!ids) node.caller?.requireCluster("manage");
   const contexts = ids?.map((id) => decodeContextId(kind, id));
   const nodeIds = contexts?.flatMap(({ targets }) => targets.map((target) => target.holder!));
-  const request = { kind, ids: contexts?.map(({ holdId }) => holdId) };
+  const request = { kind, ids: contexts?.map(({ ticket }) => holdIdOf(node, ticket)) };
   const answers = await Promise.allSettled(
     Array.from(new Set(nodeIds ?? dataNodeIds(node)), (nodeId) =>
       node.copies.watch.send(nodeId, releaseHolds, request),

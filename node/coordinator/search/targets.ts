@@ -3,6 +3,7 @@ import { checkBlocks } from "../../cluster/blocks.js";
 import { resolveIndices, type IndicesOptions } from "../../cluster/index-resolver.js";
 import { parsePreference } from "../../cluster/preference.js";
 import { isStarting, searchShards } from "../../cluster/routing.js";
+import { needing } from "../caller.js";
 import type { ShardRead } from "../copies/copy-reader.js";
 import type { NodeServices } from "../node-services.js";
 
@@ -36,7 +37,7 @@ export async function selectTargets(
   selection: ShardSelection,
   signal?: AbortSignal,
 ): Promise<FreshTarget[]> {
-  const targets = currentTargets(node, selection);
+  const targets = currentTargets(needing(node, "read"), selection);
   const starting = targets.filter(({ read }) => isStarting(node.cluster.state, read.shardId));
   if (starting.length === 0) return targets;
   await node.cluster.waitFor(
@@ -44,7 +45,7 @@ export async function selectTargets(
     STARTING_SHARD_MILLIS,
     signal,
   );
-  return currentTargets(node, selection);
+  return currentTargets(needing(node, "read"), selection);
 }
 
 function currentTargets({ cluster: { state }, transport }: NodeServices, selection: ShardSelection): FreshTarget[] {

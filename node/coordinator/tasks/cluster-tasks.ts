@@ -65,9 +65,16 @@ export function listTasks(node: NodeServices, query: TaskQuery, opaqueId?: strin
   return node.tasks.run({ action: LIST_ACTION, describe: () => "", opaqueId }, () => findTasks(node, query));
 }
 
+/** A description holds a query, on any index. */
+function discreet({ caller }: NodeServices, query: TaskQuery): TaskQuery {
+  return caller?.allowsIndex("read", "*") === false ? { ...query, detailed: false } : query;
+}
+
 export async function findTasks(node: NodeServices, query: TaskQuery): Promise<FoundTasks> {
   const nodes = selectNodes(node.cluster.state, query.nodes ?? [], node.transport.localNodeId);
-  const answers = await Promise.allSettled(nodes.map(({ id }) => node.copies.watch.send(id, nodeTasks, query)));
+  const answers = await Promise.allSettled(
+    nodes.map(({ id }) => node.copies.watch.send(id, nodeTasks, discreet(node, query))),
+  );
   return {
     tasks: answers.flatMap((answer) => (answer.status === "fulfilled" ? answer.value : [])),
     failures: answers.flatMap((answer, i) =>
@@ -83,7 +90,7 @@ export async function findTask(node: NodeServices, id: string, query: TaskQuery)
       `task [${id}] belongs to the node [${nodeId}] which isn't part of the cluster and there is no record of the task`,
     );
   }
-  const task = (await node.copies.watch.send(nodeId, nodeTasks, { ...query, number })).at(0);
+  const task = (await node.copies.watch.send(nodeId, nodeTasks, { ...discreet(node, query), number })).at(0);
   if (!task) throw notFound(`task [${id}] isn't running and hasn't stored its results`);
   return task;
 }

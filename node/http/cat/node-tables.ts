@@ -7,6 +7,7 @@ import type { PoolStats } from "../../coordinator/admin/node-actions.js";
 import { nodeIp } from "../../coordinator/admin/node-address.js";
 import { everyCopyOf } from "../../coordinator/admin/routing-json.js";
 import { survey, type SurveyedNode } from "../../coordinator/admin/survey.js";
+import { unrestricted } from "../../coordinator/caller.js";
 import type { NodeServices } from "../../coordinator/node-services.js";
 import { claimedVersion } from "../routes/identity.js";
 import { figureOf, statColumns } from "./stat-columns.js";
@@ -175,7 +176,7 @@ export const allocationTable: CatTable<AllocationRow> = {
     column("node n", "node name", (row) => row.info?.name ?? "UNASSIGNED"),
   ],
   async rows({ params }, node) {
-    const { state } = node.cluster;
+    const { state } = unrestricted(node).cluster;
     const selectors = params.list("nodes");
     const wanted = new Set(selectNodes(state, selectors ?? [], node.transport.localNodeId).filter(isDataNode));
     const byNode = groupBy(everyCopyOf(state, [...state.indices.values()]), ({ copy }) => copy.nodeId);

@@ -2,6 +2,7 @@ import type { AliasMetadata, ClusterState } from "../../cluster/cluster-state.js
 import { activePercent, dataNodeCount, healthOf, type Health } from "../../cluster/health.js";
 import type { PendingTasks } from "../../cluster/master-actions.js";
 import { masterQueue } from "../../coordinator/admin/master-queue.js";
+import { unrestricted } from "../../coordinator/caller.js";
 import { EVERY_INDEX, requestedIndices } from "../indices-options.js";
 import { selectsAlias } from "../routes/aliases.js";
 import { namedTemplates } from "../routes/templates.js";
@@ -55,7 +56,7 @@ export const healthTable: CatTable<HealthRow> = {
     ),
   ],
   async rows(_, node) {
-    const { state } = node.cluster;
+    const { state } = unrestricted(node).cluster;
     const health = healthOf(state, [...state.indices.values()]);
     return [{ now: node.clock.now(), state, health, queue: await masterQueue(node) }];
   },

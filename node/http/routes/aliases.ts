@@ -7,6 +7,7 @@ import { resolveIndices } from "../../cluster/index-resolver.js";
 import { askMaster, updateAliases, type AliasChange } from "../../cluster/master-actions.js";
 import { readAlias, renderAliases } from "../../cluster/metadata/alias-json.js";
 import type { NodeServices } from "../../coordinator/node-services.js";
+import { permittedAliasChange } from "../../security/alias-rules.js";
 import {
   EVERY_INDEX,
   INDICES_PARAMS,
@@ -104,7 +105,9 @@ function readChange(kind: AliasChange["kind"], fields: JsonFields, node: NodeSer
 }
 
 async function submit(params: Parameters, node: NodeServices, changes: readonly AliasChange[]): Promise<RestResponse> {
-  await askMaster(node, updateAliases, changes, masterTimeout(params));
+  const { caller, cluster } = node;
+  const permitted = caller ? changes.map((change) => permittedAliasChange(caller, cluster.state, change)) : changes;
+  await askMaster(node, updateAliases, permitted, masterTimeout(params));
   return { json: { acknowledged: true, errors: false } };
 }
 

@@ -30,6 +30,8 @@ async function explain(request: RestRequest, node: NodeServices): Promise<RestRe
     includeYes: params.boolean("include_yes_decisions") ?? false,
     includeDisks: params.boolean("include_disk_info") ?? false,
   };
+  // Without a copy, the master picks one of any index.
+  node.caller?.requireIndex(undefined, question.copy?.index ?? "*");
   return { json: await queryMaster(node, actions.explainAllocation, question, masterTimeout(params)) };
 }
 

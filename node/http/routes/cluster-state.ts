@@ -144,7 +144,10 @@ function clusterState({ params }: RestRequest, node: NodeServices): RestResponse
 export async function waitingChanges(params: Parameters, node: NodeServices): Promise<readonly PendingTask[]> {
   if (params.boolean("local") && node.cluster.state.masterNodeId !== node.transport.localNodeId) return [];
   const timeout = params.duration("master_timeout") ?? params.duration("cluster_manager_timeout");
-  return (await queryMaster(node, pendingTasks, undefined, timeout)).tasks;
+  const { tasks } = await queryMaster(node, pendingTasks, undefined, timeout);
+  if (node.caller?.allowsIndex(undefined, "*") ?? true) return tasks;
+  // What follows the kind of change may be the name of any index.
+  return tasks.map((task) => ({ ...task, source: task.source.split(" ", 1)[0] }));
 }
 
 async function listPendingTasks({ params }: RestRequest, node: NodeServices): Promise<RestResponse> {

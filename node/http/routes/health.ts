@@ -6,6 +6,7 @@ import { activePercent, dataNodeCount, healthOf, shardHealths, STATUSES, type He
 import { resolveIndices } from "../../cluster/index-resolver.js";
 import { askMaster, waitForTasks } from "../../cluster/master-actions.js";
 import { masterQueue } from "../../coordinator/admin/master-queue.js";
+import { unrestricted } from "../../coordinator/caller.js";
 import type { NodeServices } from "../../coordinator/node-services.js";
 import { choiceParameter } from "../choice-parameter.js";
 import { EVERY_INDEX, indicesOptions, MASTER_PARAMS, masterTimeout } from "../indices-options.js";
@@ -60,8 +61,10 @@ async function requireMaster({ cluster }: NodeServices, timeoutMillis: number): 
   );
 }
 
-async function clusterHealth(request: RestRequest, node: NodeServices): Promise<RestResponse> {
+async function clusterHealth(request: RestRequest, callersNode: NodeServices): Promise<RestResponse> {
   const { params } = request;
+  // The cluster's health is that of all indices, though only those that the caller knows of are listed.
+  const node = params.list("index") ? callersNode : unrestricted(callersNode);
   const local = params.boolean("local") ?? false;
   const level = choiceParameter(params, "level", ["cluster", "indices", "shards"]) ?? "cluster";
   const conditions = readConditions(params);
@@ -98,6 +101,7 @@ async function clusterHealth(request: RestRequest, node: NodeServices): Promise<
   const indices = indicesIn(state);
   const health = healthOf(state, indices ?? []);
   const { status, ...counts } = health;
+  const listed = indices?.filter(({ name }) => callersNode.cluster.state.indices.has(name));
   const details = (index: IndexMetadata): [string, JsonObject] => [
     index.name,
     describeIndex(state, index, level === "shards"),
@@ -116,7 +120,7 @@ async function clusterHealth(request: RestRequest, node: NodeServices): Promise<
       number_of_pending_tasks: queue?.count,
       task_max_waiting_in_queue_millis: queue?.longestWaitMillis,
       active_shards_percent_as_number: activePercent(health),
-      indices: level === "cluster" ? undefined : Object.fromEntries(indices?.map(details) ?? []),
+      indices: level === "cluster" ? undefined : Object.fromEntries(listed?.map(details) ?? []),
     },
   };
 }

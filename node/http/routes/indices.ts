@@ -11,6 +11,7 @@ import { renderAliases } from "../../cluster/metadata/alias-json.js";
 import { readDefinition } from "../../cluster/metadata/template-json.js";
 import { clusterSetting } from "../../cluster/settings/cluster-settings.js";
 import type { NodeServices } from "../../coordinator/node-services.js";
+import { requireNewIndex } from "../../security/alias-rules.js";
 import {
   INDICES_PARAMS,
   MASTER_PARAMS,
@@ -64,6 +65,7 @@ async function create(request: RestRequest, node: NodeServices): Promise<RestRes
   const fields = new JsonFields(request.json() ?? {}, "create index");
   const definition = readDefinition(fields);
   fields.finish();
+  if (node.caller) requireNewIndex(node.caller, name, definition);
   const waitForShards = shardWaiter(request.params, node);
   await askMaster(node, createIndex, { name, providedName, ...definition }, masterTimeout(request.params));
   for (const warning of unmatchedFilters(node.cluster.state, node.settings, [name])) request.warn(warning);

@@ -22,6 +22,7 @@ import {
 import { addTemplate, overlapping } from "../../cluster/metadata/templates.js";
 import { renderSettings } from "../../cluster/settings/flat-settings.js";
 import type { NodeServices } from "../../coordinator/node-services.js";
+import { requireTemplateAliases } from "../../security/alias-rules.js";
 import { MASTER_PARAMS, masterTimeout } from "../indices-options.js";
 import type { Parameters, RestRequest, RestResponse, Route } from "../route.js";
 
@@ -97,7 +98,9 @@ function routesFor(kind: TemplateKind, base: string, get: Route["handle"], putPa
       paths,
       params: [...MASTER_PARAMS, "create", "cause", ...putParams],
       async handle(request, node) {
-        await askMaster(node, putTemplate, readPut(kind, request), masterTimeout(request.params));
+        const put = readPut(kind, request);
+        if (node.caller) requireTemplateAliases(node.caller, node.cluster.state, put);
+        await askMaster(node, putTemplate, put, masterTimeout(request.params));
         return acknowledged;
       },
     },

@@ -1,20 +1,28 @@
 import { once } from "node:events";
 import { get } from "node:http";
 import { text } from "node:stream/consumers";
+import { systemClock } from "../../../node/base/clock.js";
+import { MemoryLedger } from "../../../node/base/memory-ledger.js";
+import { Admission } from "../../../node/coordinator/admission/admission.js";
 import type { NodeServices } from "../../../node/coordinator/node-services.js";
 import { dispatcher } from "../../../node/http/dispatch.js";
 import { listen, type HttpServer } from "../../../node/http/http-server.js";
 import type { Route } from "../../../node/http/route.js";
 
 const logged: string[] = [];
+const parts = { memory: MemoryLedger.ofCapacity(2 ** 30), clock: systemClock, processors: 1 };
 const node = {
+  ...parts,
+  settings: { "http.max_content_length": "1kb", "http.read_timeout": "30s", "http.write_timeout": "30s" },
+  admission: new Admission({ ...parts, cluster: { state: { nodes: new Map() } } }),
   cluster: { state: { version: 1 } },
+  security: { isOn: false },
   logger: { error: (_: object, message: string) => void logged.push(message) },
 } as NodeServices;
 
 async function serve(handle: Route["handle"]): Promise<HttpServer> {
-  const server = await listen("127.0.0.1", 0);
-  server.serve(dispatcher([{ methods: ["GET"], privilege: "authenticated", paths: ["/"], handle }], node, 1024));
+  const server = await listen("127.0.0.1", 0, { maxConnections: 10, headersMillis: 30_000 });
+  server.serve(dispatcher([{ methods: ["GET"], privilege: "authenticated", paths: ["/"], handle }], node));
   return server;
 }
 

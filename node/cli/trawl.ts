@@ -94,6 +94,8 @@ program
   .argument("<file...>", "UTF-8 files")
   .requiredOption("--index <name>", "the index, which is created if need be")
   .option("--url <url>", "the node to send to", "http://127.0.0.1:9200")
+  .option("--user <name>", "log in as this user, with the password in TRAWL_PASSWORD (or set TRAWL_API_KEY instead)")
+  .option("--ca-file <path>", "for https: trust the certificate authorities in this PEM file")
   .option("--id <field>", "take each document's id from this field, so that loading again replaces it")
   .addOption(
     new Option("--format <format>", "(default: by the file's name and start)").choices(["ndjson", "json", "csv"]),

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { JsonObject } from "../../base/json.js";
-import { clientAuthorization, PASSWORD_VARIABLE } from "../admin-password.js";
 import { UsageError } from "../usage-error.js";
+import { Connection, type ConnectionOptions } from "./connection.js";
 
 export interface BulkEntry {
   /** Such as `catches.csv:12`. */
@@ -21,6 +21,7 @@ interface BulkReply {
   readonly error?: Failure | string;
 }
 
+const FORBIDDEN = 403;
 const TOO_MANY_REQUESTS = 429;
 const FIRST_DELAY_MILLIS = 100;
 const MAX_DELAY_MILLIS = 10_000;
@@ -31,6 +32,7 @@ const INDEX_FAILURES = [
   "index_not_found_exception",
   "index_closed_exception",
   "cluster_block_exception",
+  "security_exception",
 ];
 
 function describe(failure: Failure | string | undefined): string {
@@ -41,20 +43,13 @@ function describe(failure: Failure | string | undefined): string {
 
 /** Sends documents to one index, and waits and tries again while the node says that it is busy. */
 export class BulkClient {
-  readonly #indexUrl: string;
+  readonly #connection: Connection;
+  readonly #indexPath: string;
 
-  constructor(
-    private readonly url: string,
-    index: string,
-  ) {
-    const parsed = URL.canParse(url) ? new URL(url) : undefined;
-    if (!parsed?.protocol.startsWith("http"))
-      throw new UsageError(`--url must be like http://127.0.0.1:9200, but was [${url}]`);
-    if (parsed.username || parsed.password) {
-      throw new UsageError(`--url cannot hold a user name or password: put the password in ${PASSWORD_VARIABLE}`);
-    }
+  constructor(options: ConnectionOptions, index: string) {
+    this.#connection = new Connection(options);
     if (["", ".", ".."].includes(index)) throw new UsageError(`[${index}] cannot be the name of an index`);
-    this.#indexUrl = `${parsed.origin}${parsed.pathname.replace(/\/$/, "")}/${encodeURIComponent(index)}`;
+    this.#indexPath = `/${encodeURIComponent(index)}`;
   }
 
   /** Tells `report` of each entry once: with a reason if it was refused. */
@@ -64,12 +59,16 @@ export class BulkClient {
       entries = await this.#attempt(entries, report);
       if (entries.length === 0) return;
     }
-    throw new UsageError(`${entries[0].place}: gave up here, because ${this.url} stayed too busy to take more`);
+    throw new UsageError(
+      `${entries[0].place}: gave up here, because ${this.#connection.url} stayed too busy to take more`,
+    );
   }
 
   async refresh(): Promise<void> {
     const { status, reply } = await this.#post("_refresh");
-    if (status !== 200) throw new UsageError(`could not refresh the index: ${describe(reply.error)}`);
+    // For a user who may only write, the documents appear with the next periodic refresh.
+    if (status !== 200 && status !== FORBIDDEN)
+      throw new UsageError(`could not refresh the index: ${describe(reply.error)}`);
   }
 
   /** Returns the entries to try again. */
@@ -83,7 +82,7 @@ export class BulkClient {
     const { items } = reply;
     if (items?.length !== entries.length) {
       throw new UsageError(
-        `${entries[0].place}: stopped here, because ${this.url} answered ${status}: ${describe(reply.error)}`,
+        `${entries[0].place}: stopped here, because ${this.#connection.url} answered ${status}: ${describe(reply.error)}`,
       );
     }
     return entries.filter((entry, i) => {
@@ -96,21 +95,7 @@ export class BulkClient {
 
   /** A request that got no answer is not repeated: it may have been applied, and would then be applied twice. */
   async #post(path: string, body?: string): Promise<{ status: number; reply: BulkReply }> {
-    try {
-      const headers = {
-        "content-type": "application/x-ndjson",
-        ...clientAuthorization(process.env[PASSWORD_VARIABLE]),
-      };
-      const response = await fetch(`${this.#indexUrl}/${path}`, { method: "POST", headers, body });
-      const text = await response.text();
-      const isJson = response.headers.get("content-type")?.includes("json");
-      return {
-        status: response.status,
-        reply: isJson ? (JSON.parse(text) as BulkReply) : { error: text.slice(0, 200) },
-      };
-    } catch (error) {
-      const { message } = ((error as Error).cause ?? error) as Error;
-      throw new UsageError(`no answer from ${this.url} (${message}): start a node with "trawl serve", or pass --url`);
-    }
+    const { status, text, isJson } = await this.#connection.post(`${this.#indexPath}/${path}`, body);
+    return { status, reply: isJson ? (JSON.parse(text) as BulkReply) : { error: text.slice(0, 200) } };
   }
 }

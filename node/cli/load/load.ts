@@ -1,15 +1,15 @@
 import { own, parseJson, type JsonObject } from "../../base/json.js";
 import { MIB } from "../../base/units.js";
 import { BulkClient, type BulkEntry } from "./bulk-client.js";
+import type { ConnectionOptions } from "./connection.js";
 import type { CsvOptions } from "./csv-rows.js";
 import { fileRows, type Format } from "./file-rows.js";
 import { Progress } from "./progress.js";
 import type { Row } from "./row.js";
 import { TextFile } from "./text-file.js";
 
-export interface LoadOptions extends CsvOptions {
+export interface LoadOptions extends CsvOptions, ConnectionOptions {
   readonly index: string;
-  readonly url: string;
   /** The field that holds each document's id. */
   readonly id?: string;
   readonly format?: Format;
@@ -86,7 +86,7 @@ class Loader {
 
 /** Loads the files in order, and returns whether every row went in. */
 export async function load(paths: readonly string[], options: LoadOptions): Promise<boolean> {
-  const client = new BulkClient(options.url, options.index);
+  const client = new BulkClient(options, options.index);
   const progress = new Progress(process.stderr);
   const sources = [];
   for (const file of paths.map((path) => new TextFile(path))) {

@@ -1,0 +1,40 @@
+ARG NODE_IMAGE=docker.io/library/node:24-bookworm-slim
+ARG ETCD_IMAGE=gcr.io/etcd-development/etcd:v3.5.21
+
+FROM ${ETCD_IMAGE} AS etcd
+
+FROM ${NODE_IMAGE} AS dependencies
+WORKDIR /opt/trawl
+COPY package.json package-lock.json ./
+RUN npm ci --omit=dev --ignore-scripts --no-audit --no-fund
+
+FROM ${NODE_IMAGE} AS build
+WORKDIR /opt/trawl
+COPY package.json package-lock.json ./
+RUN npm ci --ignore-scripts --no-audit --no-fund
+COPY node/kernels/assembly node/kernels/assembly
+RUN npm run build:kernels
+COPY tsconfig.json ./
+COPY node node
+COPY operator operator
+# Types are checked by `npm test`, and have no bearing on what is emitted.
+RUN npx tsc --noCheck \
+  && rm dist/.tsbuildinfo \
+  && chmod 755 dist/node/cli/trawl.js dist/operator/cli/trawl-operator.js
+
+FROM ${NODE_IMAGE}
+LABEL org.opencontainers.image.title="Trawl" \
+  org.opencontainers.image.description="A search cluster that speaks the Elasticsearch REST API, and its operator" \
+  org.opencontainers.image.licenses="Apache-2.0"
+ENV NODE_ENV=production
+COPY --from=etcd /usr/local/bin/etcd* /usr/local/bin/
+RUN ln -s /opt/trawl/dist/node/cli/trawl.js /usr/local/bin/trawl \
+  && ln -s /opt/trawl/dist/operator/cli/trawl-operator.js /usr/local/bin/trawl-operator \
+  && install -d -o 1000 -g 1000 /var/lib/trawl
+COPY --from=dependencies /opt/trawl/node_modules /opt/trawl/node_modules
+COPY package.json LICENSE /opt/trawl/
+COPY --from=build /opt/trawl/dist /opt/trawl/dist
+USER 1000:1000
+WORKDIR /var/lib/trawl
+EXPOSE 9200
+CMD ["trawl", "serve"]

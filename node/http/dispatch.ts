@@ -86,7 +86,8 @@ export function dispatcher(routes: readonly Route[], node: NodeServices): Reques
       if (node.cluster.state.version === 0 && !ABOUT_THE_NODE.test(path)) {
         await awaitFirstState(node.cluster, exchange.signal);
       }
-      exchange.respond(await route.handle(exchange, services));
+      const reply = reshapeIfLarge(await route.handle(exchange, services), exchange, node);
+      exchange.respond(reply instanceof Promise ? await reply : reply);
     } catch (thrown) {
       const error = TrawlError.from(thrown);
       if (error.status === 500 && !request.socket.destroyed)

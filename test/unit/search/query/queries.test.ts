@@ -227,8 +227,6 @@ test("named queries are found at any depth", () => {
 test("a terms lookup takes its values from another document", async () => {
   const query = parseQuery({ bool: { filter: { terms: { tag: { index: "i", id: "1", path: "a.b" } } } } });
   const [terms] = pendingLookups(query);
-  await resolveTermsLookups(query, async ({ id }) =>
-    Buffer.from(`{"a":[{"b":["x",null]},{"b":${id}}],"a.b":"y","b":"z"}`),
-  );
+  resolveTermsLookups(query, ({ id }) => Buffer.from(`{"a":[{"b":["x",null]},{"b":${id}}],"a.b":"y","b":"z"}`));
   expect([terms.values, pendingLookups(query)]).toEqual([["x", 1, "y"], []]);
 });

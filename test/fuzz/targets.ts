@@ -1,0 +1,26 @@
+import type { Target } from "./target.js";
+import { aggregations } from "./targets/aggregations.js";
+import { analysis } from "./targets/analysis.js";
+import { bulk } from "./targets/bulk.js";
+import { dates } from "./targets/dates.js";
+import { documents } from "./targets/documents.js";
+import { frames } from "./targets/frames.js";
+import { queryDsl } from "./targets/query-dsl.js";
+import { queryStrings } from "./targets/query-strings.js";
+import { regexps } from "./targets/regexps.js";
+import { routes } from "./targets/routes.js";
+import { settings } from "./targets/settings.js";
+
+export const TARGETS: Readonly<Record<string, Target>> = {
+  aggregations,
+  analysis,
+  bulk,
+  dates,
+  documents,
+  frames,
+  "query-dsl": queryDsl,
+  "query-strings": queryStrings,
+  regexps,
+  routes,
+  settings,
+};

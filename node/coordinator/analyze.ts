@@ -44,7 +44,8 @@ export function analyzeText({ body, index }: AnalyzeRequest): string {
   const attributes = fields.strings("attributes") ?? [];
   const { analyzer, positionGap } = chooseAnalyzer(fields, index);
   const maxTokens = Number(index?.settings["index.analyze.max_token_count"] ?? DEFAULT_MAX_TOKENS);
-  return stringifyJson(report(analyzer, { texts, positionGap, maxTokens, attributes }));
+  const expect = (bytes: number): void => currentBudget().expect(bytes);
+  return stringifyJson(report(analyzer, { texts, positionGap, maxTokens, attributes, expect }));
 }
 
 function chooseAnalyzer(fields: JsonFields, index: AnalyzedIndex | undefined): Choice {

@@ -1,7 +1,6 @@
 import type { Channel } from "../../base/channel.js";
 import { stoppedBy } from "../../base/checkpoint.js";
 import type { Clock } from "../../base/clock.js";
-import { collectGarbage } from "../../base/collect-garbage.js";
 import { TrawlError } from "../../base/errors.js";
 import type { MemoryLedger, Reservation } from "../../base/memory-ledger.js";
 import { withScratch } from "../../kernels/heap.js";
@@ -39,9 +38,6 @@ export class TaskGuard {
       if (bytes > smallBytes && !this.#table.takeLane(flag)) throw needsLane();
       reservation ??= this.memory.charge("aggregations", 0, "search");
       if (grows(reservation, bytes)) return true;
-      // The ledger also goes by the process's size, of which some is this thread's garbage.
-      this.#collect();
-      if (grows(reservation, bytes)) return true;
       // What is missing may be held by a large task, and then it is worth waiting for its end.
       if (!this.#table.takeLane(flag)) throw needsLane();
       return false;
@@ -50,16 +46,8 @@ export class TaskGuard {
     try {
       return withBudget(budget, () => stoppedBy(untimed, () => withScratch(() => task(untimed), budget)));
     } finally {
-      const wasLarge = reservation !== undefined && reservation.bytes > smallBytes;
       reservation?.release();
-      if (wasLarge) this.#collect();
     }
-  }
-
-  #collect(): void {
-    if (this.memory.residentBytes === 0) return;
-    collectGarbage();
-    this.memory.sample();
   }
 }
 

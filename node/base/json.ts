@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { TrawlError } from "./errors.js";
+import { checkJsonDepth } from "./json-depth.js";
 import type { Json, JsonObject } from "./json-value.js";
 
 export type { Json, JsonObject };
@@ -37,9 +38,11 @@ function parseWithBigints(text: string): Json {
 export function parseJson(input: string | Uint8Array): Json {
   try {
     const text = typeof input === "string" ? input : decoder.decode(input);
+    checkJsonDepth(text);
     const value = JSON.parse(text) as Json;
     return LONG_NUMBER.test(text) ? parseWithBigints(text) : value;
   } catch (error) {
+    if (error instanceof TrawlError) throw error;
     throw new TrawlError(400, "x_content_parse_exception", `malformed JSON: ${(error as Error).message}`);
   }
 }

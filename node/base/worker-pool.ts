@@ -20,6 +20,11 @@ export class WorkerPool {
     return this.#queue.length;
   }
 
+  /** How many jobs run or wait. */
+  get load(): number {
+    return this.#running.reduce((sum, count) => sum + count, this.#queue.length);
+  }
+
   /** Calls `job` with the least busy worker. Among equals the first wins, because its caches are the warmest. */
   run<Result>(job: (worker: Channel) => Promise<Result>): Promise<Result> {
     return new Promise((resolve, reject) => {

@@ -1,8 +1,10 @@
 import { systemClock as clock } from "../base/clock.js";
 import type { Logger } from "../base/logger.js";
+import type { MemoryLedger } from "../base/memory-ledger.js";
 import type { Settings } from "../base/settings.js";
 import { EtcdGateway } from "../cluster/etcd/etcd-gateway.js";
 import { NetworkTransport } from "../transport/network-transport.js";
+import { limitsWithin } from "../transport/protocol.js";
 import { dialer, listenForNodes } from "../transport/web-sockets.js";
 import { bind, publishAddress } from "./addresses.js";
 import type { NodeLinks } from "./node-links.js";
@@ -17,8 +19,14 @@ export async function linkToCluster(
   identity: { readonly nodeId: string; readonly incarnation: string },
   tls: NodeTls["transport"],
   logger: Logger,
+  memory: MemoryLedger,
 ): Promise<NodeLinks> {
-  const sockets = { tls, logger, skipsNameCheck: settings["transport.ssl.verification_mode"] === "certificate" };
+  const sockets = {
+    tls,
+    logger,
+    memory,
+    skipsNameCheck: settings["transport.ssl.verification_mode"] === "certificate",
+  };
   const server = await bind(settings, "transport", (host, port) => listenForNodes(host, port, sockets));
   const transport = new NetworkTransport({
     identity: { ...identity, clusterName: String(settings["cluster.name"]) },
@@ -26,6 +34,7 @@ export async function linkToCluster(
     dial: dialer(sockets),
     clock,
     logger,
+    limits: limitsWithin(memory.capacityBytes),
   });
   const endpoints = listOf(settings["etcd.endpoints"]);
   const etcd = endpoints.length > 0 ? new EtcdGateway({ endpoints, tls }) : undefined;

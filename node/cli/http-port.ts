@@ -1,8 +1,10 @@
 import type { Logger } from "../base/logger.js";
 import type { Settings } from "../base/settings.js";
+import { connectionLimits } from "../http/admission/connection-limit.js";
 import { listen, type HttpServer } from "../http/http-server.js";
 import type { ServerCredentials } from "../transport/tls-server.js";
 import { bind, bindHost, isLoopback, type Service } from "./addresses.js";
+import { memoryLimit } from "./memory-plan.js";
 import { UsageError } from "./usage-error.js";
 
 /** Off loopback every request carries a password, which plain HTTP would show to the network. */
@@ -20,9 +22,10 @@ export async function bindHttp(
   tls: (() => ServerCredentials) | undefined,
   logger: Logger,
 ): Promise<HttpServer> {
-  if (!tls) return bind(settings, service, listen);
+  const limits = connectionLimits(settings, memoryLimit(settings));
+  if (!tls) return bind(settings, service, (host, port) => listen(host, port, limits));
   const { createTlsServer } = await import("../transport/tls-server.js");
   return bind(settings, service, (host, port) =>
-    listen(host, port, (options, listener) => createTlsServer(tls, logger, options, listener)),
+    listen(host, port, limits, (options, listener) => createTlsServer(tls, logger, options, listener)),
   );
 }

@@ -14,6 +14,7 @@ import express from "express";
 import { illegalArgument, TrawlError } from "../base/errors.js";
 import { stringifyJson } from "../base/json.js";
 import { KIB } from "../base/units.js";
+import { markSurplus, SPARE_CONNECTIONS, type ConnectionLimits } from "./admission/connection-limit.js";
 
 export interface HttpServer {
   /** As a URL spells it. */
@@ -35,6 +36,7 @@ export type CreateServer = (options: ServerOptions, listener: RequestListener) =
 // Some tools put the name of every index into the URL.
 const MAX_HEADER_BYTES = 256 * KIB;
 const IDLE_SWEEP_MILLIS = 100;
+const HEADERS_CHECK_MILLIS = 1000;
 
 function explain({ code, message }: NodeJS.ErrnoException): TrawlError {
   if (code === "HPE_HEADER_OVERFLOW") {
@@ -43,6 +45,10 @@ function explain({ code, message }: NodeJS.ErrnoException): TrawlError {
       "too_long_http_line_exception",
       `the URL and headers exceed [${MAX_HEADER_BYTES}] bytes`,
     );
+  }
+  if (code === "ERR_HTTP_REQUEST_TIMEOUT") {
+    const reason = "the request's headers did not arrive within the limit set by [http.read_timeout]";
+    return new TrawlError(408, "request_timeout_exception", reason);
   }
   const advice = code === "HPE_INVALID_URL" ? "; percent-encode characters that are not ASCII" : "";
   return illegalArgument(`not a valid HTTP request: ${message}${advice}`);
@@ -62,7 +68,7 @@ function refuseMalformed(fault: NodeJS.ErrnoException, socket: Duplex): void {
   socket.end(`${head.join("\r\n")}\r\n\r\n${body}`, () => socket.destroy());
 }
 
-function expressServer(create: CreateServer, listener: RequestListener): Server {
+function expressServer(create: CreateServer, limits: ConnectionLimits, listener: RequestListener): Server {
   const app = express().disable("x-powered-by").disable("etag").use(listener);
   // express swaps the prototype of each request and response, which slows all code that touches them afterwards.
   // Born with the right one, they are left alone.
@@ -79,24 +85,42 @@ function expressServer(create: CreateServer, listener: RequestListener): Server 
     keepAliveTimeout: 0,
     keepAlive: true,
     keepAliveInitialDelay: 60_000,
+    // Bodies have a deadline of their own, which leaves out the time that they are made to wait.
+    requestTimeout: 0,
+    headersTimeout: limits.headersMillis,
+    connectionsCheckingInterval: HEADERS_CHECK_MILLIS,
   };
-  return create(options, app).on("clientError", refuseMalformed);
+  const server = create(options, app).on("clientError", refuseMalformed);
+  server.maxConnections = limits.maxConnections + SPARE_CONNECTIONS;
+  // Left alone, Node would invite the body before the request is admitted.
+  return server.on("checkContinue", app);
 }
 
 /** Binds first and serves later, because the cluster state wants the node's address before routes can work. */
-export async function listen(host: string, port: number, create: CreateServer = createServer): Promise<HttpServer> {
+export async function listen(
+  host: string,
+  port: number,
+  limits: ConnectionLimits,
+  create: CreateServer = createServer,
+): Promise<HttpServer> {
   const early: [IncomingMessage, ServerResponse][] = [];
   let current: RequestListener = (request, response) => void early.push([request, response]);
   let isShedding = false;
-  const server = expressServer(create, (request, response) => {
+  const server = expressServer(create, limits, (request, response) => {
     if (isShedding) response.shouldKeepAlive = false;
+    if (connections.currentOpen > limits.maxConnections) markSurplus(response, limits.maxConnections);
     current(request, response);
   });
   const connections = { currentOpen: 0, totalOpened: 0 };
+  let sweptAt = -Infinity;
   server.on("connection", (socket) => {
     connections.totalOpened++;
     connections.currentOpen++;
     socket.once("close", () => connections.currentOpen--);
+    // Idle connections are otherwise kept for ever, and must not shut out those that have work.
+    if (connections.currentOpen <= limits.maxConnections || performance.now() < sweptAt + IDLE_SWEEP_MILLIS) return;
+    sweptAt = performance.now();
+    server.closeIdleConnections();
   });
   await once(server.listen(port, host), "listening");
   const bound = server.address() as AddressInfo;

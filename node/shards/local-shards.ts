@@ -1,29 +1,29 @@
 import { join } from "node:path";
-import { ByteMeter } from "../base/byte-meter.js";
 import type { Channel } from "../base/channel.js";
 import type { Clock } from "../base/clock.js";
 import { TrawlError } from "../base/errors.js";
 import type { JsonObject } from "../base/json.js";
 import type { Logger } from "../base/logger.js";
+import type { MemoryLedger } from "../base/memory-ledger.js";
 import type { Settings } from "../base/settings.js";
-import { formatBytes, MIB } from "../base/units.js";
 import type { WorkerPool } from "../base/worker-pool.js";
 import type { ClusterState, ClusterView, IndexMetadata, ShardId } from "../cluster/cluster-state.js";
 import { askMaster, putMapping, shardFailed, shardStarted } from "../cluster/master-actions.js";
 import type { Transport } from "../transport/transport.js";
 import { LocalShard, type ShardPlacement } from "./local-shard.js";
 import { buffersOf, MergeWorkers } from "./merge-workers.js";
+import { PrimaryRoom } from "./primary-room.js";
 import type { ReaderLease } from "./reader-lease.js";
 import { isOnlyCopy } from "./replication/group-plan.js";
 import { relayFor } from "./replication/relay.js";
 import type { ToReplica } from "./replication/replica-actions.js";
+import { ReplicaRoom } from "./replication/replica-room.js";
 import { Replica } from "./replication/replica.js";
 import { serveReplicas } from "./replication/serve-replicas.js";
 import * as shardActions from "./shard-actions.js";
 import { notPrimary, shardNotOpen } from "./shard-errors.js";
 import * as writerActions from "./writer-actions.js";
 
-const MAX_PENDING_WRITE_BYTES = 256 * MIB;
 const STATE_WAIT_MILLIS = 1000;
 const REPORT_RETRY_MILLIS = 1000;
 
@@ -32,6 +32,7 @@ export interface LocalShardsParts {
   readonly settings: Settings;
   readonly clock: Clock;
   readonly logger: Logger;
+  readonly memory: MemoryLedger;
   readonly newId: () => string;
   readonly cluster: ClusterView;
   readonly transport: Transport;
@@ -43,7 +44,7 @@ export interface LocalShardsParts {
 
 /** This node's shard copies. It opens, closes and deletes them as the cluster state says, and serves their actions. */
 export class LocalShards {
-  readonly writePressure = { limitBytes: MAX_PENDING_WRITE_BYTES, primary: new ByteMeter(), replica: new ByteMeter() };
+  readonly writeRoom: { readonly primary: PrimaryRoom; readonly replica: ReplicaRoom };
   /** By index UUID, then shard. A copy that has failed stays until the state no longer has it here. */
   readonly #indices = new Map<string, Map<number, LocalShard>>();
   /** By copy id, until they have finished closing. */
@@ -55,6 +56,7 @@ export class LocalShards {
   #closed = false;
 
   constructor(private readonly parts: LocalShardsParts) {
+    this.writeRoom = { primary: new PrimaryRoom(parts.memory, parts.clock), replica: new ReplicaRoom(parts.memory) };
     this.#merges = new MergeWorkers(parts.startMergeWorker);
     for (const worker of parts.writeWorkers) this.#listenTo(worker);
     this.#serve(parts.transport);
@@ -105,6 +107,7 @@ export class LocalShards {
   }
 
   #serve(transport: Transport): void {
+    transport.handle(shardActions.reserveRoom, (request, signal) => this.writeRoom.primary.reserve(request, signal));
     transport.handle(shardActions.writeShard, (request) => this.#write(request));
     transport.handle(shardActions.getDocuments, (request) =>
       this.#readable(request.shardId)
@@ -126,7 +129,7 @@ export class LocalShards {
       return structuredClone(shard.recovery);
     });
     transport.handle(shardActions.storedCopy, ({ shardId, stateVersion }) => this.#inspect(shardId, stateVersion));
-    serveReplicas(transport, this.parts.cluster, this.writePressure.replica, (address) => this.#replica(address));
+    serveReplicas(transport, this.parts.cluster, this.writeRoom.replica, (address) => this.#replica(address));
   }
 
   /** Under an older state the copy might still be taking writes. */
@@ -147,20 +150,13 @@ export class LocalShards {
 
   async #write(request: shardActions.WriteShardRequest): Promise<shardActions.WriteShardResponse> {
     const { cluster } = this.parts;
-    const { limitBytes, primary: meter } = this.writePressure;
-    const bytes = request.batch.length;
-    if (meter.currentBytes > 0 && meter.currentBytes + bytes > limitBytes) {
-      meter.rejections++;
-      const reason = `rejected execution: [${formatBytes(meter.currentBytes)}] of writes are waiting already`;
-      throw new TrawlError(429, "es_rejected_execution_exception", reason);
-    }
     const writeOnceKnown = async (): Promise<shardActions.WriteShardResponse> => {
       await cluster.waitFor(({ version }) => version >= request.stateVersion, STATE_WAIT_MILLIS);
       const shard = this.#primaryFor(request);
       if (!shard) throw notPrimary(request.shardId);
       return shard.write(request);
     };
-    return meter.during(bytes, () => this.#primaryFor(request)?.write(request) ?? writeOnceKnown());
+    return this.writeRoom.primary.during(request, () => this.#primaryFor(request)?.write(request) ?? writeOnceKnown());
   }
 
   #primaryFor({ shardId, primaryTerm, schemaVersion }: shardActions.WriteShardRequest): LocalShard | undefined {
@@ -245,14 +241,14 @@ export class LocalShards {
 
   /** A replica opens its data only when its primary says how much of it is good. */
   #start(number: number, placement: ShardPlacement): LocalShard {
-    const { clock, newId, settings } = this.parts;
+    const { clock, memory, newId, settings } = this.parts;
     const defaults: Settings = "index.codec" in settings ? { "index.codec": settings["index.codec"] } : {};
     const { uuid } = placement.index;
     const shardId = { indexUuid: uuid, shard: number };
     const directory = this.#directoryOf(uuid, number);
     const vacated = this.#settling.get(uuid);
     const shard = new LocalShard(
-      { shardId, directory, worker: this.#leastUsedWorker(), clock, newId, defaults, vacated },
+      { shardId, directory, worker: this.#leastUsedWorker(), clock, memory, newId, defaults, vacated },
       placement,
     );
     const { plan } = shard;

@@ -25,7 +25,18 @@ export interface WriteShardRequest extends ShardRequest {
   readonly stateVersion: number;
   /** The sum of the index's mapping and settings versions in that state. */
   readonly schemaVersion: number;
+  /** From `reserveRoom`; or `local` for this node's own, which its gate has paid for. Without room it may get a 429. */
+  readonly room: number | "local" | undefined;
 }
+
+export interface RoomRequest {
+  /** The sender's. */
+  readonly nodeId: string;
+  readonly batchBytes: number;
+}
+
+/** Answered once the node has set room aside for one batch, however long that takes. */
+export const reserveRoom = defineAction<RoomRequest, number>("shard/reserve-room");
 
 export interface CopyCounts {
   /** The copies that have the write, the primary included. */
@@ -54,7 +65,7 @@ export interface GetDocumentsRequest extends ShardRequest {
   readonly refresh: boolean;
 }
 
-/** One entry for each id, with the whole source. */
+/** An entry, with the whole source, for each of the first ids: as many as make an answer of moderate size. */
 export const getDocuments = defineAction<GetDocumentsRequest, (StoredDocument | undefined)[]>("shard/get");
 
 export const refreshShard = defineAction<ShardRequest, void>("shard/refresh");

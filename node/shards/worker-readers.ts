@@ -8,6 +8,7 @@ import { openSegment } from "../engine/segment/segment-reader.js";
 import type { Segment } from "../engine/segment/segment.js";
 import type { ShardSnapshot } from "../engine/shard-snapshot.js";
 import type { ShardReader } from "../search/shard-reader.js";
+import { findDocuments } from "./find-documents.js";
 import { closeCopy, closeReader, getVisible, openReader, type OpenReader } from "./reader-actions.js";
 
 interface Copy {
@@ -48,7 +49,7 @@ export class WorkerReaders {
     });
     main.handle(getVisible, ({ readerId, ids }) => {
       const segments = this.#segmentsOf(this.#entry(readerId));
-      return ids.map((id) => findDocument(segments, id));
+      return findDocuments(ids, (id) => findDocument(segments, id));
     });
   }
 

@@ -27,6 +27,10 @@ export class WriteBatchBuilder {
     this.#writer = new ByteWriter(expectedBytes);
   }
 
+  get length(): number {
+    return this.#writer.length;
+  }
+
   /** Copies the request, which the caller may then reuse. */
   add({ kind, id, generatedId, routing, body, conditions, returnSource }: WriteRequest): void {
     const writer = this.#writer;

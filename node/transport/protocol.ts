@@ -46,13 +46,21 @@ export interface Limits {
   readonly silenceMillis: number;
 }
 
-/** A frame holds the largest body that HTTP takes, and a queue all the writes that a node lets wait. */
+/** For a node with memory to spare. See `limitsWithin`. */
 export const LIMITS: Limits = {
   frameBytes: 1024 * MIB,
   queueBytes: 512 * MIB,
   handshakeMillis: 5000,
   silenceMillis: 10_000,
 };
+
+/** Backstops: admission keeps what is sent far below them. A frame is held twice while it is made or read. */
+export function limitsWithin(capacityBytes: number): Pick<Limits, "frameBytes" | "queueBytes"> {
+  return {
+    frameBytes: Math.min(LIMITS.frameBytes, Math.floor(capacityBytes / 2)),
+    queueBytes: Math.min(LIMITS.queueBytes, Math.floor(capacityBytes / 4)),
+  };
+}
 
 /** What all connections of one node share. */
 export class Wire {

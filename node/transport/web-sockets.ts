@@ -5,6 +5,7 @@ import type { AddressInfo, Socket } from "node:net";
 import type { ConnectionOptions } from "node:tls";
 import { WebSocket, WebSocketServer, type ClientOptions } from "ws";
 import type { Logger } from "../base/logger.js";
+import type { MemoryLedger } from "../base/memory-ledger.js";
 import type { Accept, Dial, Link, LinkListener } from "./link.js";
 import { LIMITS } from "./protocol.js";
 import { createTlsServer } from "./tls-server.js";
@@ -18,6 +19,8 @@ export interface SocketOptions {
   /** Whether a certificate may name another host than the one that was dialled. */
   readonly skipsNameCheck?: boolean;
   readonly logger: Logger;
+  /** Is charged for the frames that wait to be sent. */
+  readonly memory?: MemoryLedger;
 }
 
 export interface NodeServer {
@@ -32,12 +35,18 @@ const FRAMING = { maxPayload: LIMITS.frameBytes, perMessageDeflate: false };
 /** Finds a connection whose other end has vanished while it was idle. */
 const KEEP_ALIVE_MILLIS = 15_000;
 
-function linkOf(socket: WebSocket): Link {
+function linkOf(socket: WebSocket, memory: MemoryLedger | undefined): Link {
+  const queued = memory?.charge("queues", 0);
+  const recharge = (): void => queued?.resize(socket.bufferedAmount);
+  socket.once("close", () => queued?.release());
   return {
     get queuedBytes() {
       return socket.bufferedAmount;
     },
-    send: (frame) => socket.send(frame),
+    send(frame) {
+      socket.send(frame, recharge);
+      recharge();
+    },
     // The closing handshake would wait for a node that may be frozen.
     close: () => socket.terminate(),
   };
@@ -54,7 +63,7 @@ function reportProgress(stream: Socket, listener: LinkListener): void {
   stream.prependListener("data", () => listener.receiving?.());
 }
 
-export function dialer({ tls, skipsNameCheck }: SocketOptions): Dial {
+export function dialer({ tls, skipsNameCheck, memory }: SocketOptions): Dial {
   const options: ClientOptions = {
     ...FRAMING,
     // Masks protect proxies from browsers. With one of zeros, ws skips a pass over every byte at both ends.
@@ -67,11 +76,15 @@ export function dialer({ tls, skipsNameCheck }: SocketOptions): Dial {
     const socket = new WebSocket(`${tls ? "wss" : "ws"}://${address}`, { ...options, ...tls?.() });
     socket.on("upgrade", (response) => reportProgress(response.socket.setKeepAlive(true, KEEP_ALIVE_MILLIS), listener));
     forwardEvents(socket, listener);
-    return linkOf(socket);
+    return linkOf(socket, memory);
   };
 }
 
-export async function listenForNodes(host: string, port: number, { tls, logger }: SocketOptions): Promise<NodeServer> {
+export async function listenForNodes(
+  host: string,
+  port: number,
+  { tls, logger, memory }: SocketOptions,
+): Promise<NodeServer> {
   const server = tls ? createTlsServer(tls, logger) : createHttpServer();
   const upgrader = new WebSocketServer({ ...FRAMING, noServer: true, clientTracking: false });
   const sockets = new Set<Socket>();
@@ -86,7 +99,7 @@ export async function listenForNodes(host: string, port: number, { tls, logger }
     // Only browsers send an origin, and they let any page open a WebSocket to loopback.
     if (!accept || request.headers.origin !== undefined) return void socket.destroy();
     upgrader.handleUpgrade(request, socket, head, (upgraded) => {
-      const listener = accept!(linkOf(upgraded));
+      const listener = accept!(linkOf(upgraded, memory));
       forwardEvents(upgraded, listener);
       reportProgress(socket, listener);
     });

@@ -1,5 +1,6 @@
 import { systemClock } from "../../base/clock.js";
 import { localDisk } from "../../base/local-disk.js";
+import { serveBulkTasks } from "../../coordinator/documents/bulk-tasks.js";
 import { BufferBudget } from "../../engine/buffer-budget.js";
 import { serveWriters } from "../../shards/serve-writers.js";
 import { everyPeriod } from "./housekeeper.js";
@@ -13,5 +14,6 @@ const { main, memory, plan } = setUpWorker();
 sizeCaches(plan.writerPageCacheBytes, plan.writerPageCacheBytes);
 const budget = new BufferBudget(memory, plan.writeBufferBytes, plan.writeThreads);
 serveWriters(main, localDisk, systemClock, budget);
+serveBulkTasks(main);
 // Pressure may come from elsewhere, while no write arrives here.
 everyPeriod(ENFORCE_MILLIS, () => budget.enforce());

@@ -2,6 +2,7 @@ import type { ErrorData } from "../../base/errors.js";
 import { stringifyJson, type JsonObject } from "../../base/json.js";
 import type { WriteShardResponse } from "../../shards/shard-actions.js";
 import { writeResultAt } from "../../shards/write-batch.js";
+import type { RejectedDocuments } from "../admission/rejected-documents.js";
 import type { BulkPlan } from "./split-bulk.js";
 import { WRITE_KINDS } from "./write-action.js";
 import { WriteReply, writeStatus } from "./write-reply.js";
@@ -43,6 +44,15 @@ function itemRenderer({ plan, outcomes }: BulkOutcome): (item: number, idJson: s
     const json = replies[batch]!.open(idJson, result, result.source && plan.sourceFilters.get(item));
     return `${json}${ITEM_ENDINGS.get(writeStatus(result))}`;
   };
+}
+
+export function countRejected({ plan, outcomes }: BulkOutcome, rejected: RejectedDocuments): void {
+  for (const { index, error } of plan.rejections.values()) rejected.add(index, error.type);
+  outcomes.forEach((outcome, batch) => {
+    const { name } = plan.shards[batch].index;
+    if ("error" in outcome) rejected.add(name, outcome.error.type, plan.batchSizes[batch]);
+    else for (const error of outcome.results.errors?.values() ?? []) rejected.add(name, error.type);
+  });
 }
 
 /** Compact, and in the order `took`, `errors`, `items`: some shippers look for those very bytes instead of parsing. */

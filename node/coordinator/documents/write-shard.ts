@@ -1,9 +1,16 @@
+import { REJECTED_EXECUTION } from "../../base/admission/overloaded.js";
 import { indexNotFound, TrawlError } from "../../base/errors.js";
+import { KIB } from "../../base/units.js";
 import { activeCopies, requiredCopies } from "../../cluster/active-shards.js";
 import type { ClusterState, IndexMetadata } from "../../cluster/cluster-state.js";
 import { indexClosed } from "../../cluster/index-resolver.js";
 import type { RefreshPolicy, RequestId } from "../../engine/operation.js";
-import { writeShard, type WriteShardRequest, type WriteShardResponse } from "../../shards/shard-actions.js";
+import {
+  reserveRoom,
+  writeShard,
+  type WriteShardRequest,
+  type WriteShardResponse,
+} from "../../shards/shard-actions.js";
 import type { NodeServices } from "../node-services.js";
 import { requestIdsOf } from "./request-ids.js";
 
@@ -22,12 +29,17 @@ interface ShardWrite {
   readonly batch: Uint8Array;
   readonly options: WriteOptions;
   readonly copiesNeeded: number;
-  readonly deadline: number;
+  /** Time spent waiting for room puts it off, so that load alone fails no write. */
+  deadline: number;
+  /** Whether to wait for room on another node before sending the batch there. */
+  asksFirst: boolean;
 }
 
 const FIRST_RETRY_MILLIS = 10;
 const MAX_RETRY_MILLIS = 250;
 const WATCH_MILLIS = 1000;
+/** A smaller batch is cheaper to send twice, now and then, than to announce each time. */
+const MIN_ANNOUNCED_BYTES = 128 * KIB;
 /** After one of these, the batch has certainly not been applied. */
 const NOT_DELIVERED = new Set(["no_shard_available_action_exception", "node_not_connected_exception"]);
 const INTERRUPTED = new Set([
@@ -104,6 +116,17 @@ async function watch(write: ShardWrite, attempt: AbortController, ended: AbortSi
   }
 }
 
+async function waitForRoom(write: ShardWrite, nodeId: string, signal: AbortSignal): Promise<number> {
+  const { transport, clock } = write.node;
+  const startedAt = clock.elapsed();
+  const request = { nodeId: transport.localNodeId, batchBytes: write.batch.length };
+  try {
+    return await transport.send(nodeId, reserveRoom, request, signal);
+  } finally {
+    write.deadline += clock.elapsed() - startedAt;
+  }
+}
+
 async function send(write: ShardWrite, nodeId: string, id: RequestId | undefined): Promise<WriteShardResponse> {
   const { node, index, shard, batch, options } = write;
   const { state } = node.cluster;
@@ -116,12 +139,14 @@ async function send(write: ShardWrite, nodeId: string, id: RequestId | undefined
     primaryTerm: primaryTerms[shard],
     stateVersion: state.version,
     schemaVersion: mappingVersion + settingsVersion,
+    room: nodeId === node.transport.localNodeId ? "local" : undefined,
   };
   if (!id) return node.transport.send(nodeId, writeShard, request);
   const [attempt, ended] = [new AbortController(), new AbortController()];
   void watch(write, attempt, ended.signal);
   try {
-    return await node.transport.send(nodeId, writeShard, request, attempt.signal);
+    const room = request.room ?? (write.asksFirst ? await waitForRoom(write, nodeId, attempt.signal) : undefined);
+    return await node.transport.send(nodeId, writeShard, { ...request, room }, attempt.signal);
   } finally {
     // A reason spares it making an exception, with a stack trace, for each write.
     ended.abort(null);
@@ -143,6 +168,13 @@ async function sendUntilAnswered(write: ShardWrite, firstId: RequestId | undefin
     }
     const withdrawn = withdrawal(cluster.state, write.index);
     if (withdrawn) throw withdrawn;
+    // Other shards may have taken their part of the bulk, so want of room here is waited out and not passed on.
+    if (id && failure.type === REJECTED_EXECUTION) {
+      write.asksFirst = true;
+      await cluster.waitFor((later) => later !== state, pause);
+      write.deadline += pause;
+      continue;
+    }
     // Once the batch may have been applied, a 429 would tell the client that it is safe to send again.
     const isUndecided = INTERRUPTED.has(failure.type) || (id?.retries !== undefined && failure.status === 429);
     if (id && isUndecided) id = { ...id, retries: (id.retries ?? 0) + 1 };
@@ -170,6 +202,7 @@ export async function sendToPrimary(
     options,
     copiesNeeded: copiesNeeded(index, waitForActiveShards),
     deadline,
+    asksFirst: batch.length >= MIN_ANNOUNCED_BYTES,
   };
   // On a single node no answer is ever lost, and no other copy could take over.
   if (node.transport.address === undefined) return sendUntilAnswered(write, undefined);

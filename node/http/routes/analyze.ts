@@ -8,6 +8,7 @@ export const analyzeRoutes: Route[] = [
   {
     methods: ["GET", "POST"],
     privilege: "index:manage",
+    share: "search",
     paths: ["/_analyze", "/{index}/_analyze"],
     params: ["index"],
     async handle(request, node) {

@@ -1,4 +1,8 @@
+import { Overloaded } from "../../base/admission/overloaded.js";
+import { BULK_ITEM_BYTES } from "../../coordinator/admission/admission.js";
 import { runBulk } from "../../coordinator/documents/bulk.js";
+import type { BulkPlan } from "../../coordinator/documents/split-bulk.js";
+import { BulkRefusal, isJsBulkHelper, refuseEachItem } from "../admission/bulk-refusal.js";
 import type { Route } from "../route.js";
 import { SOURCE_PARAMETERS } from "../source-parameters.js";
 import {
@@ -15,6 +19,9 @@ export const bulkRoutes: Route[] = [
     privilege: "index:some_write",
     paths: ["/_bulk", "/{index}/_bulk", "/{index}/{type}/_bulk"],
     params: [...WRITE_PARAMETERS, ...INGEST_PARAMETERS, ...SOURCE_PARAMETERS, "type"],
+    share: "write",
+    refused: (request, error, { admission }) =>
+      isJsBulkHelper(request) ? new BulkRefusal(error, request.params.string("index"), admission) : undefined,
     async handle(request, node) {
       const { params } = request;
       const defaults = {
@@ -23,8 +30,19 @@ export const bulkRoutes: Route[] = [
         modifiers: writeModifiers(params),
       };
       const body = requiredBody(request);
-      const run = (): Promise<Uint8Array> => runBulk(node, body, defaults, writeOptions(request));
-      return { rendered: await node.coordinatingWrites.during(body.length, run) };
+      let planned: BulkPlan | undefined;
+      const approve = (plan: BulkPlan): Promise<void> | undefined =>
+        request.reserve((planned = plan).kinds.length * BULK_ITEM_BYTES);
+      const run = (): Promise<Uint8Array> => runBulk(node, body, defaults, writeOptions(request), approve);
+      try {
+        return { rendered: await node.coordinatingWrites.during(body.length, run) };
+      } catch (error) {
+        if (!planned || !(error instanceof Overloaded)) throw error;
+        const { shards, batchSizes, kinds } = planned;
+        shards.forEach(({ index }, i) => node.admission.rejectedDocuments.add(index.name, error.type, batchSizes[i]));
+        if (isJsBulkHelper(request)) return refuseEachItem(kinds, error);
+        throw error;
+      }
     },
   },
 ];

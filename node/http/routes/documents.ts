@@ -1,4 +1,4 @@
-import { illegalArgument } from "../../base/errors.js";
+import { illegalArgument, TrawlError } from "../../base/errors.js";
 import { writeDocument } from "../../coordinator/documents/write-document.js";
 import type { NodeServices } from "../../coordinator/node-services.js";
 import type { WriteRequest } from "../../engine/operation.js";
@@ -16,6 +16,11 @@ import {
 
 const INDEX_PARAMETERS = [...WRITE_PARAMETERS, ...VERSION_PARAMETERS, ...INGEST_PARAMETERS, "op_type"];
 
+const AS_A_WRITE: Pick<Route, "share" | "refused"> = {
+  share: "write",
+  refused: ({ params }, { type }, node) => void node.admission.rejectedDocuments.add(params.string("index")!, type),
+};
+
 async function write(kind: WriteRequest["kind"], request: RestRequest, node: NodeServices): Promise<RestResponse> {
   const { params } = request;
   const action = {
@@ -27,7 +32,10 @@ async function write(kind: WriteRequest["kind"], request: RestRequest, node: Nod
   };
   const body = kind === "delete" ? NO_BODY : requiredBody(request);
   const { status, json, index, id, routing } = await node.coordinatingWrites.during(body.length, () =>
-    writeDocument(node, action, body, writeOptions(request)),
+    writeDocument(node, action, body, writeOptions(request)).catch((error: unknown) => {
+      node.admission.rejectedDocuments.add(action.index, TrawlError.from(error).type);
+      throw error;
+    }),
   );
   if (status !== 201) return { status, rendered: json };
   const query = routing === undefined ? "" : `?routing=${encodeURIComponent(routing)}`;
@@ -48,6 +56,7 @@ export const documentRoutes: Route[] = [
   {
     methods: ["PUT", "POST"],
     privilege: "index:create_doc",
+    ...AS_A_WRITE,
     paths: ["/{index}/_doc/{id}", "/{index}/{type}/{id}"],
     params: INDEX_PARAMETERS,
     handle: index,
@@ -55,6 +64,7 @@ export const documentRoutes: Route[] = [
   {
     methods: ["POST"],
     privilege: "index:create_doc",
+    ...AS_A_WRITE,
     paths: ["/{index}/_doc", "/{index}/{type}"],
     params: INDEX_PARAMETERS,
     handle: index,
@@ -62,6 +72,7 @@ export const documentRoutes: Route[] = [
   {
     methods: ["PUT", "POST"],
     privilege: "index:create_doc",
+    ...AS_A_WRITE,
     paths: ["/{index}/_create/{id}", "/{index}/{type}/{id}/_create"],
     params: INDEX_PARAMETERS,
     handle: (request, node) => write(opType(request, ["create"]), request, node),
@@ -69,6 +80,7 @@ export const documentRoutes: Route[] = [
   {
     methods: ["POST"],
     privilege: "index:index",
+    ...AS_A_WRITE,
     paths: ["/{index}/_update/{id}", "/{index}/{type}/{id}/_update"],
     params: [
       ...WRITE_PARAMETERS,
@@ -81,6 +93,7 @@ export const documentRoutes: Route[] = [
   {
     methods: ["DELETE"],
     privilege: "index:delete",
+    ...AS_A_WRITE,
     paths: ["/{index}/_doc/{id}", "/{index}/{type}/{id}"],
     params: [...WRITE_PARAMETERS, ...VERSION_PARAMETERS],
     handle: (request, node) => write("delete", request, node),

@@ -59,6 +59,7 @@ export const fieldCapsRoutes: Route[] = [
   {
     methods: ["GET", "POST"],
     privilege: "index:describe",
+    share: "search",
     paths: ["/_field_caps", "/{index}/_field_caps"],
     params: [...INDICES_PARAMS, "fields", "include_unmapped", "include_empty_fields", "filters", "types"],
     handle,

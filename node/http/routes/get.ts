@@ -1,10 +1,11 @@
 import { parsingError, TrawlError, validationError } from "../../base/errors.js";
 import { JsonFields } from "../../base/json-fields.js";
-import { stringifyJson, type Json } from "../../base/json.js";
+import { isArray, isObject, stringifyJson, type Json } from "../../base/json.js";
 import {
   getDocument,
   multiGet,
   type DocumentAddress,
+  type Lookup,
   type ReadOptions,
 } from "../../coordinator/documents/get-documents.js";
 import { renderLookup, type DocumentView } from "../../coordinator/documents/get-reply.js";
@@ -18,6 +19,11 @@ import { SOURCE_PARAMETERS, sourceParameters } from "../source-parameters.js";
 type Wanted = DocumentAddress & DocumentView;
 
 const READ_PARAMETERS = ["routing", "preference", "realtime", "refresh", ...SOURCE_PARAMETERS];
+
+/** What an item of an `_mget` takes besides its source: its address, its result and its part of the reply. */
+const ITEM_BYTES = 768;
+const SOURCE_COPIES = 3;
+const PIECE_CHARS = 2 ** 16;
 
 function readOptions(params: Parameters): ReadOptions {
   return {
@@ -72,10 +78,33 @@ function parseMultiGet(body: Json | undefined, defaults: Wanted): Wanted[] {
   return all;
 }
 
+function countItems(body: Json | undefined): number {
+  const lists = isObject(body) ? [body.docs, body.ids] : [];
+  return lists.reduce<number>((sum, list) => sum + (isArray(list) ? list.length : 1), 0);
+}
+
+function renderMultiGet(all: readonly Wanted[], results: readonly (Lookup | TrawlError)[], trace: boolean): Buffer[] {
+  const pieces: Buffer[] = [];
+  let text = '{"docs":[';
+  results.forEach((result, i) => {
+    const { index, id } = all[i];
+    if (i > 0) text += ",";
+    text +=
+      result instanceof TrawlError
+        ? stringifyJson({ _index: index, _id: id, error: errorJson(result, trace) })
+        : renderLookup(id, result, all[i]);
+    if (text.length < PIECE_CHARS) return;
+    pieces.push(Buffer.from(text));
+    text = "";
+  });
+  return [...pieces, Buffer.from(`${text}]}`)];
+}
+
 export const getRoutes: Route[] = [
   {
     methods: ["GET", "HEAD"],
     privilege: "index:read",
+    share: "search",
     paths: ["/{index}/_doc/{id}", "/{index}/{type}/{id}"],
     params: [...READ_PARAMETERS, "stored_fields", "version", "version_type"],
     async handle({ params }, node) {
@@ -87,6 +116,7 @@ export const getRoutes: Route[] = [
   {
     methods: ["GET", "HEAD"],
     privilege: "index:read",
+    share: "search",
     paths: ["/{index}/_source/{id}", "/{index}/{type}/{id}/_source"],
     params: [...READ_PARAMETERS, "version", "version_type"],
     async handle({ params }, node) {
@@ -102,21 +132,20 @@ export const getRoutes: Route[] = [
   {
     methods: ["GET", "POST"],
     privilege: "index:read",
+    share: "search",
     paths: ["/_mget", "/{index}/_mget", "/{index}/{type}/_mget"],
     params: [...READ_PARAMETERS, "stored_fields"],
     async handle(request, node) {
       const { params } = request;
-      const all = parseMultiGet(request.json(), wantedByUrl(params));
-      const docs = (await multiGet(node, all, readOptions(params))).map((result, i) => {
-        const { index, id } = all[i];
-        if (!(result instanceof TrawlError)) return renderLookup(id, result, all[i]);
-        return stringifyJson({
-          _index: index,
-          _id: id,
-          error: errorJson(result, params.boolean("error_trace") ?? false),
-        });
-      });
-      return { rendered: `{"docs":[${docs.join(",")}]}` };
+      const body = request.json();
+      const held = node.memory.reserve("replies", ITEM_BYTES * countItems(body), "mget");
+      try {
+        const all = parseMultiGet(body, wantedByUrl(params));
+        const results = await multiGet(node, all, readOptions(params), (bytes) => held.grow(SOURCE_COPIES * bytes));
+        return { rendered: renderMultiGet(all, results, params.boolean("error_trace") ?? false) };
+      } finally {
+        held.release();
+      }
     },
   },
 ];

@@ -43,6 +43,7 @@ export const searchContextRoutes: Route[] = [
   {
     methods: ["GET", "POST"],
     privilege: "index:read",
+    share: "search",
     paths: SCROLL_PATHS,
     params: ["scroll", "scroll_id", "rest_total_hits_as_int"],
     async handle(request, node) {
@@ -74,6 +75,7 @@ export const searchContextRoutes: Route[] = [
   {
     methods: ["POST"],
     privilege: "index:read",
+    share: "search",
     paths: ["/{index}/_pit"],
     params: [...SELECTION_PARAMS, "keep_alive", "allow_partial_search_results", "max_concurrent_shard_requests"],
     async handle(request, node) {
@@ -93,6 +95,7 @@ export const searchContextRoutes: Route[] = [
   {
     methods: ["POST"],
     privilege: "index:read",
+    share: "search",
     paths: ["/{index}/_search/point_in_time"],
     params: [...SELECTION_PARAMS, "keep_alive", "allow_partial_pit_creation"],
     async handle(request, node) {

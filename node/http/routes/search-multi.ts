@@ -23,6 +23,9 @@ const NEWLINE = 0x0a;
 const MAX_SEARCHES = 10_000;
 const MAX_HEADER_BYTES = 64 * 1024;
 const SEARCHES_PER_WORKER = 2;
+/** Small pieces are joined before they are written, and each is an object until then. */
+const REPLY_COPIES = 2;
+const PIECE_BYTES = 100;
 
 /** What a header line may say. The URL gives the defaults. */
 const HEADER_KEYS = ["index", ...SELECTION_PARAMS, ...EXECUTION_PARAMS, ...INERT_PARAMS];
@@ -96,6 +99,7 @@ export const multiSearchRoutes: Route[] = [
   {
     methods: ["GET", "POST"],
     privilege: "index:read",
+    share: "search",
     paths: ["/_msearch", "/{index}/_msearch", "/{index}/{type}/_msearch"],
     params: [...HEADER_KEYS, "typed_keys", "rest_total_hits_as_int", "max_concurrent_searches"],
     async handle(request, node) {
@@ -105,11 +109,13 @@ export const multiSearchRoutes: Route[] = [
       const useful = SEARCHES_PER_WORKER * node.workers.workers.length * node.cluster.state.nodes.size;
       const limit = Math.min(useful, positiveParameter(params, "max_concurrent_searches") ?? useful);
       const responses: Uint8Array[][] = [];
+      const held = node.memory.charge("replies", 0, "msearch");
       await asSearchTask(request, node, "msearch", (task) =>
         forEachLimited(parseSearches(request, node.clock.now()), limit, async (each, i) => {
           responses[i] = await answer(node, { ...each, task }, params);
+          held.grow(responses[i].reduce((sum, { length }) => sum + REPLY_COPIES * length + PIECE_BYTES, 0));
         }),
-      );
+      ).finally(() => held.release());
       const head = Buffer.from(`{"took":${Math.floor(node.clock.elapsed() - startedAt)},"responses":[`);
       const pieces = responses.flatMap((response, i) => (i === 0 ? response : [COMMA, ...response]));
       return { rendered: [head, ...pieces, Buffer.from("]}")] };

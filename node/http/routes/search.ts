@@ -25,6 +25,7 @@ export const searchRoutes: Route[] = [
   {
     methods: ["GET", "POST"],
     privilege: "index:read",
+    share: "search",
     paths: ["/_search", "/{index}/_search", "/{index}/{type}/_search"],
     params: [...SELECTION_PARAMS, ...EXECUTION_PARAMS, ...OVERRIDE_PARAMS, ...INERT_PARAMS, "scroll"],
     async handle(request, node) {
@@ -45,6 +46,7 @@ export const searchRoutes: Route[] = [
   {
     methods: ["GET", "POST"],
     privilege: "index:read",
+    share: "search",
     paths: ["/_count", "/{index}/_count", "/{index}/{type}/_count"],
     params: [...SELECTION_PARAMS, ...QUERY_STRING_PARAMS, "min_score", "terminate_after"],
     async handle(request, node) {
@@ -62,6 +64,7 @@ export const searchRoutes: Route[] = [
   {
     methods: ["GET", "POST"],
     privilege: "index:read",
+    share: "search",
     paths: ["/_validate/query", "/{index}/_validate/query", "/{index}/{type}/_validate/query"],
     params: [...INDICES_PARAMS, ...QUERY_STRING_PARAMS, "explain", "rewrite", "all_shards"],
     async handle(request, node) {

@@ -1,4 +1,5 @@
 import type { Action } from "../../base/action.js";
+import { REJECTED_EXECUTION } from "../../base/admission/overloaded.js";
 import type { Cancel } from "../../base/clock.js";
 import { TrawlError } from "../../base/errors.js";
 import { MIB } from "../../base/units.js";
@@ -13,7 +14,9 @@ import type { GroupHost } from "./group-host.js";
 import type { GroupPlan, PlannedReplica } from "./group-plan.js";
 import * as actions from "./replica-actions.js";
 
-const MAX_BYTES_IN_FLIGHT = 8 * MIB;
+/** Until the replica has said how much it has room for. */
+const FIRST_WINDOW_BYTES = MIB;
+const CONGESTED_RETRY_MILLIS = 50;
 /** A session that fails is tried again after each of these in turn, and then the copy is given up. */
 const RETRY_MILLIS = [10, 40, 150, 400, 800];
 /** Writes wait meanwhile, so retries that each take long to fail, as on a link that drops everything, end sooner. */
@@ -43,6 +46,7 @@ interface Session {
   /** The replica's log ends where the cursor starts. */
   isAligned: boolean;
   bytesInFlight: number;
+  windowBytes: number;
   sentRound: number;
   sentPeers: PeerProgress | undefined;
 }
@@ -88,6 +92,7 @@ export class Follower {
       cursor: undefined,
       isAligned: false,
       bytesInFlight: 0,
+      windowBytes: FIRST_WINDOW_BYTES,
       sentRound: -1,
       sentPeers: undefined,
     };
@@ -99,7 +104,7 @@ export class Follower {
   pump(): void {
     const session = this.#session;
     const { storage } = this.leader.writer;
-    while (session?.isAligned && session.bytesInFlight < MAX_BYTES_IN_FLIGHT && !this.leader.writer.isStopped) {
+    while (session?.isAligned && session.bytesInFlight <= session.windowBytes && !this.leader.writer.isStopped) {
       const cursor = session.cursor!;
       const previousSeqNo = cursor.nextSeqNo - 1;
       if (previousSeqNo >= storage.maxSeqNo && session.sentRound === this.leader.round) return;
@@ -201,7 +206,7 @@ export class Follower {
     if (isWhole) session.sentRound = round;
     session.sentPeers = peers;
     session.bytesInFlight += length;
-    const { maxSeqNo, localCheckpoint, hasSafeCommit } = await this.#call(session, actions.append, {
+    const { maxSeqNo, localCheckpoint, hasSafeCommit, windowBytes } = await this.#call(session, actions.append, {
       previousSeqNo,
       previousTerm: termAt(storage.terms, previousSeqNo),
       records,
@@ -210,6 +215,7 @@ export class Follower {
       isAwaited,
     });
     session.bytesInFlight -= length;
+    session.windowBytes = windowBytes;
     this.#failedSessions = 0;
     this.localCheckpoint = localCheckpoint;
     this.hasSafeCommit = hasSafeCommit;
@@ -247,6 +253,11 @@ export class Follower {
     const error = TrawlError.from(thrown);
     if (error.type === "stale_primary_exception") return this.leader.depose();
     this.#endSession();
+    if (error.type === REJECTED_EXECUTION) {
+      // This node's own queue to the replica is full, which says nothing against the copy.
+      this.#cancelRetry = this.leader.host.clock.after(CONGESTED_RETRY_MILLIS, () => this.connect());
+      return;
+    }
     const now = this.leader.host.clock.elapsed();
     if (this.#failedSessions === 0) this.#failingSince = now;
     const delay = RETRY_MILLIS.at(this.#failedSessions++);

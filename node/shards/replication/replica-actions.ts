@@ -53,8 +53,13 @@ export interface Appended {
   readonly hasSafeCommit: boolean;
 }
 
+export interface AppendAnswer extends Appended {
+  /** How many bytes of records the primary may have unanswered. It may always have one message. */
+  readonly windowBytes: number;
+}
+
 export const align = defineAction<ToReplica & Align, Aligned>("replica/align");
-export const append = defineAction<ToReplica & Append, Appended>("replica/append");
+export const append = defineAction<ToReplica & Append, AppendAnswer>("replica/append");
 /** Returns the names of the point's files that the replica lacks. */
 export const beginCopy = defineAction<ToReplica & { readonly point: CommitPoint }, string[]>("replica/begin-copy");
 export const copyChunk = defineAction<ToReplica & { readonly chunk: FileChunk }, void>("replica/copy-chunk");

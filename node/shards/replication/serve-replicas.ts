@@ -1,15 +1,15 @@
 import type { Action } from "../../base/action.js";
-import type { ByteMeter } from "../../base/byte-meter.js";
 import type { ClusterView } from "../../cluster/cluster-state.js";
 import type { Transport } from "../../transport/transport.js";
 import * as actions from "./replica-actions.js";
+import type { ReplicaRoom } from "./replica-room.js";
 import { STATE_WAIT_MILLIS, type Replica } from "./replica.js";
 
 /** Answers primaries. `find` throws unless this node has the copy that a message names. */
 export function serveReplicas(
   transport: Transport,
   cluster: ClusterView,
-  meter: ByteMeter,
+  room: ReplicaRoom,
   find: (address: actions.ToReplica) => Replica,
 ): void {
   const serve = <Request extends actions.ToReplica, Response>(
@@ -21,7 +21,7 @@ export function serveReplicas(
     await cluster.waitFor(({ version }) => version >= request.stateVersion, STATE_WAIT_MILLIS, signal);
     return find(request).align(request);
   });
-  serve(actions.append, (replica, request) => meter.during(request.records.length, () => replica.append(request)));
+  serve(actions.append, (replica, request) => room.during(request, () => replica.append(request)));
   serve(actions.show, (replica, request) => replica.show(request));
   serve(actions.beginCopy, (replica, request) => replica.beginCopy(request));
   serve(actions.copyChunk, (replica, request) => replica.copyChunk(request));

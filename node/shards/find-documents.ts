@@ -1,0 +1,18 @@
+import { MIB } from "../base/units.js";
+import type { StoredDocument } from "../engine/segment/segment.js";
+
+const ANSWER_BYTES = MIB;
+
+/** Looks up the first ids, at least one, until their sources fill an answer. The coordinator asks again for the rest. */
+export function findDocuments(
+  ids: readonly string[],
+  find: (id: string) => StoredDocument | undefined,
+): (StoredDocument | undefined)[] {
+  const documents: (StoredDocument | undefined)[] = [];
+  for (let bytes = 0; documents.length < ids.length && bytes < ANSWER_BYTES;) {
+    const document = find(ids[documents.length]);
+    documents.push(document);
+    bytes += document?.source.length ?? 0;
+  }
+  return documents;
+}

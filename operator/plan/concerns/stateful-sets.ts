@@ -1,0 +1,89 @@
+import type { StatefulSet } from "../../api/kubernetes.js";
+import { parseQuantity } from "../../api/quantity.js";
+import { tierSpec, type SearchCluster } from "../../api/search-cluster.js";
+import type { Storage } from "../../api/tier.js";
+import { setName } from "../../resources/names.js";
+import { statefulSet } from "../../resources/stateful-set.js";
+import { changeTo } from "../differs.js";
+import { step, wait, type Finding } from "../finding.js";
+import { isTerminating } from "../object-state.js";
+import { targetOf } from "../records.js";
+import type { Situation } from "../situation.js";
+import type { Tier } from "../tier.js";
+import { requestedSize } from "../volume-fit.js";
+import { isIdRecorded } from "./founding.js";
+
+export function applyStatefulSets(situation: Situation): Finding[] {
+  return Object.values(situation.tiers).flatMap((tier) => applySet(situation, tier) ?? []);
+}
+
+/** A pod or claim that the StatefulSet made now would be as the spec asks. */
+export function isSetCurrent(situation: Situation, tier: Tier): boolean {
+  return tier.set !== undefined && applySet(situation, tier) === undefined;
+}
+
+function applySet(situation: Situation, tier: Tier): Finding | undefined {
+  const { cluster, image } = situation;
+  const { set, replicas, storage } = tier;
+  const name = setName(cluster, tier.name);
+  if (isTerminating(set)) return wait("RecreatingStatefulSet", `StatefulSet ${name} is being deleted`);
+  if (!tierSpec(cluster.spec, tier.name)) return retire(situation, tier, name);
+  if (!set && tier.name === "coordinator" && !isIdRecorded(situation)) {
+    return wait("Founding", "The coordinators start once the cluster's id is on every claim");
+  }
+  if (set && storage && !makesClaimsFor(set, storage)) {
+    // The claim template cannot be edited. The pods run on, and the next pass finds the StatefulSet missing.
+    const action = { kind: "delete", target: targetOf("StatefulSet", set), orphan: true } as const;
+    return step(
+      action,
+      "RecreatingStatefulSet",
+      `Deleting StatefulSet ${name}, but not its pods, to change its volumes`,
+    );
+  }
+  const object = changeTo(statefulSet(cluster, tier.name, { replicas, image }), set);
+  if (object) {
+    if (!set) return step({ kind: "apply", object }, "Creating", `Creating StatefulSet ${name} of size ${replicas}`);
+    if (set.spec?.replicas === replicas)
+      return step({ kind: "apply", object }, "Updating", `Updating StatefulSet ${name}`);
+    return step({ kind: "apply", object }, "Scaling", `Scaling StatefulSet ${name} to ${replicas}`);
+  }
+  const isSeen = set?.status?.observedGeneration === set?.metadata.generation;
+  return isSeen ? undefined : wait("Updating", `Kubernetes has not yet acted on StatefulSet ${name}`);
+}
+
+function makesClaimsFor(set: StatefulSet, { size, className }: Storage): boolean {
+  const template = set.spec?.volumeClaimTemplates?.at(0) ?? {};
+  return (
+    template.spec?.storageClassName === className && parseQuantity(requestedSize(template)) === parseQuantity(size)
+  );
+}
+
+/** A tier that has left the spec keeps its pods as they are, until they are drained. */
+function retire({ cluster, image }: Situation, tier: Tier, name: string): Finding | undefined {
+  const { set, replicas } = tier;
+  if (!set) {
+    if (replicas === 0) return undefined;
+    const object = statefulSet(withWarmLikeHot(cluster, tier), tier.name, { replicas, image });
+    return step(
+      { kind: "apply", object },
+      "Creating",
+      `Creating StatefulSet ${name}, to drain the volumes that remain`,
+    );
+  }
+  const target = targetOf("StatefulSet", set);
+  if (set.spec?.replicas !== replicas) {
+    const action = { kind: "patch", target, patch: { spec: { replicas } } } as const;
+    return step(action, "Scaling", `Scaling StatefulSet ${name} to ${replicas}`);
+  }
+  if (tier.slots.length > 0) return undefined;
+  return step({ kind: "delete", target }, "RemovingTier", `Deleting StatefulSet ${name}, which is empty`);
+}
+
+function withWarmLikeHot(cluster: SearchCluster, { slots }: Tier): SearchCluster {
+  const { hot } = cluster.spec.data;
+  const claim = slots.find((slot) => slot.claim)?.claim;
+  const storage = claim ? { size: requestedSize(claim), className: claim.spec?.storageClassName } : hot.storage;
+  // Hot's pod template could tie the pods to machines that the volumes are not on.
+  const warm = { replicas: 0, resources: hot.resources, storage };
+  return { ...cluster, spec: { ...cluster.spec, data: { hot, warm } } };
+}

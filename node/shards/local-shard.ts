@@ -1,7 +1,9 @@
 import type { Action } from "../base/action.js";
 import type { Channel } from "../base/channel.js";
 import type { Clock } from "../base/clock.js";
+import type { MemoryLedger } from "../base/memory-ledger.js";
 import type { Settings } from "../base/settings.js";
+import { RECOVERIES } from "../base/timings.js";
 import type { WorkerPool } from "../base/worker-pool.js";
 import type { IndexMetadata, ShardCopy, ShardId } from "../cluster/cluster-state.js";
 import type { IndexSchema } from "../engine/compiled-index.js";
@@ -41,6 +43,7 @@ export interface LocalShardParts {
   readonly directory: string;
   readonly worker: Channel;
   readonly clock: Clock;
+  readonly memory: MemoryLedger;
   readonly newId: () => string;
   /** The node's own defaults for index settings. */
   readonly defaults: Settings;
@@ -119,7 +122,7 @@ export class LocalShard {
     await this.shut(true);
     if (this.copy.forced === "empty" && !this.#isClosed()) await worker.call(actions.removeDirectories, [directory]);
     if (this.#isClosed()) throw shardNotOpen(shardId);
-    this.#readers = new ShardReaders(copyId, shardId, (paths) =>
+    this.#readers = new ShardReaders(this.parts.memory, copyId, shardId, (paths) =>
       worker.notify(actions.releaseSegments, { copyId, paths }),
     );
     const startedAt = this.parts.clock.elapsed();
@@ -149,6 +152,7 @@ export class LocalShard {
     if (copy.state === "started" && recovery.stage !== "DONE") {
       recovery.stage = "DONE";
       recovery.stoppedAt = this.parts.clock.now();
+      RECOVERIES.record(recovery.type, recovery.stoppedAt - recovery.startedAt);
     }
     if (!hasSameSchema(index, previous.index)) {
       this.worker.notify(actions.defineSchema, { copyId, schema: this.#schema });

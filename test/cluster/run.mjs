@@ -1,4 +1,5 @@
 // Runs the tests that need etcd. Arguments go to jest:  npm run test:cluster -- failover
+// With --long it also runs those in test/cluster/long.
 import { join } from "node:path";
 import { putEtcdOnPath } from "../support/install-etcd.mjs";
 import { run } from "../support/serve.mjs";
@@ -13,7 +14,10 @@ if (process.platform !== "linux" || process.getuid() !== 0) {
   options.push("--testPathIgnorePatterns=partition.test.ts");
 }
 
+const given = process.argv.slice(2);
+if (!given.includes("--long")) options.push("--testPathIgnorePatterns=test/cluster/long/");
+
 putEtcdOnPath();
 const node = ["--experimental-vm-modules", "--no-warnings=ExperimentalWarning"];
-const args = [...node, jest, ...process.argv.slice(2), ...options];
+const args = [...node, jest, ...given.filter((argument) => argument !== "--long"), ...options];
 process.exitCode = (await run(process.execPath, args, { cwd: project })) ?? 1;

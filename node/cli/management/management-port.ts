@@ -1,9 +1,10 @@
 /** Probes, status and metrics, in plain HTTP and without a password. Nothing here changes anything or shows users' data. */
 import type { RequestListener } from "node:http";
 import type { Logger } from "../../base/logger.js";
+import type { MetricSet } from "../metrics/metric-set.js";
 import type { NodeHealth } from "./node-health.js";
 
-export interface Page {
+interface Page {
   readonly status?: number;
   readonly type?: string;
   readonly body: string;
@@ -13,10 +14,21 @@ function verdict(problem: string | undefined): Page {
   return { status: problem === undefined ? 200 : 503, body: `${problem ?? "ok"}\n` };
 }
 
-export function managementApi(health: NodeHealth, logger: Logger): RequestListener {
+async function scrape(metrics: MetricSet | undefined): Promise<Page> {
+  return metrics
+    ? { type: metrics.registry.contentType, body: await metrics.scrape() }
+    : verdict("the node is starting");
+}
+
+export function managementApi(
+  health: NodeHealth,
+  metrics: () => MetricSet | undefined,
+  logger: Logger,
+): RequestListener {
   const pages = new Map<string, () => Page | Promise<Page>>([
     ["/livez", () => verdict(health.sources.sickness())],
     ["/readyz", async () => verdict(await health.whyUnready())],
+    ["/metrics", () => scrape(metrics())],
     ["/status", async () => ({ type: "application/json", body: JSON.stringify(await health.status()) })],
   ]);
 

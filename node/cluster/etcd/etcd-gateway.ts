@@ -1,5 +1,6 @@
 /** etcd's JSON gateway. Bytes travel as base64 and 64-bit integers as strings; a field that is zero, false or empty is absent. */
 import { TrawlError } from "../../base/errors.js";
+import { ETCD_REQUESTS } from "../../base/timings.js";
 import { EtcdConnection, type EtcdOptions } from "./etcd-connection.js";
 import type { EtcdMember, EtcdMembers } from "./etcd-members.js";
 import type { Condition, Entry, KeyValueStore, Outcome, Page, RangeRequest, Write } from "./key-value-store.js";
@@ -66,10 +67,8 @@ export class EtcdGateway implements KeyValueStore, EtcdMembers {
     );
     // A member answers a transaction without operations by itself, perhaps from old data. A read makes it ask a quorum.
     const success = operations.length > 0 ? operations : [{ request_range: { key: base64("\0"), count_only: true } }];
-    const { succeeded = false, header } = await this.#connection.post<Answer & { succeeded?: boolean }>(
-      "kv/txn",
-      { compare, success },
-      REQUEST_MILLIS,
+    const { succeeded = false, header } = await ETCD_REQUESTS.measure("commit", () =>
+      this.#connection.post<Answer & { succeeded?: boolean }>("kv/txn", { compare, success }, REQUEST_MILLIS),
     );
     return { succeeded, revision: Number(header.revision), storeId: header.cluster_id };
   }
@@ -79,10 +78,8 @@ export class EtcdGateway implements KeyValueStore, EtcdMembers {
   }
 
   async renewLease(lease: string): Promise<boolean> {
-    const answer = await this.#connection.post<{ result: { TTL?: string } }>(
-      "lease/keepalive",
-      { ID: lease },
-      RENEW_MILLIS,
+    const answer = await ETCD_REQUESTS.measure("renew_lease", () =>
+      this.#connection.post<{ result: { TTL?: string } }>("lease/keepalive", { ID: lease }, RENEW_MILLIS),
     );
     return Number(answer.result.TTL ?? 0) > 0;
   }

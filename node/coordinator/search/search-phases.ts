@@ -1,4 +1,5 @@
 import { TrawlError } from "../../base/errors.js";
+import { SEARCH_PHASES } from "../../base/timings.js";
 import type { SearchSource } from "../../search/request/search-source.js";
 import type { ScoringStatistics } from "../../search/shard-context.js";
 import { collectShardStatistics, fetchShard, queryShard, searchOnlyShard } from "../../shards/search/search-actions.js";
@@ -53,8 +54,8 @@ export class SearchPhases {
   ) {}
 
   async run(): Promise<SearchOutcome> {
-    if (this.group.targets.length === 1) return this.#searchOnlyShard();
-    if (this.options.globalStatistics) await this.#collectStatistics();
+    if (this.group.targets.length === 1) return SEARCH_PHASES.measure("query_and_fetch", () => this.#searchOnlyShard());
+    if (this.options.globalStatistics) await SEARCH_PHASES.measure("dfs", () => this.#collectStatistics());
     // A scroll's shards have moved on by the time their hits arrive, so to refuse those would lose them.
     const replies = new HeldReplies(this.node.memory, this.options.source !== undefined);
     try {
@@ -78,7 +79,8 @@ export class SearchPhases {
       return this.run();
     }
     this.#checkTime(reduction.summary);
-    return this.#outcome(reduction.summary, await this.#fetch(reduction, replies), reducer.phases);
+    const hits = await SEARCH_PHASES.measure("fetch", () => this.#fetch(reduction, replies));
+    return this.#outcome(reduction.summary, hits, reducer.phases);
   }
 
   /** The shard's worker runs the same steps one after another, which saves two round trips. */
@@ -101,13 +103,17 @@ export class SearchPhases {
 
   async #query(reducer: ResultReducer): Promise<FinalReduction> {
     let { source } = this.options;
-    await this.group.ask(queryShard, this.#request, (response, { position }) => {
-      source ??= response.source;
-      return reducer.add(source!, position, response.result);
-    });
+    await SEARCH_PHASES.measure("query", () =>
+      this.group.ask(queryShard, this.#request, (response, { position }) => {
+        source ??= response.source;
+        return reducer.add(source!, position, response.result);
+      }),
+    );
     this.group.check("query");
     // Only a scroll over no shard at all has no source by now.
-    return reducer.finish(source ?? { api: "scroll", body: "", overrides: undefined }, this.options.maxBuckets);
+    return SEARCH_PHASES.measure("reduce", () =>
+      reducer.finish(source ?? { api: "scroll", body: "", overrides: undefined }, this.options.maxBuckets),
+    );
   }
 
   async #fetch({ hits, order }: FinalReduction, replies: HeldReplies): Promise<Uint8Array[]> {

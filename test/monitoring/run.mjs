@@ -1,0 +1,14 @@
+// Checks the alerts and dashboards with a real Prometheus. Arguments go to jest:  npm run test:monitoring -- alerts
+import { join } from "node:path";
+import { putEtcdOnPath } from "../support/install-etcd.mjs";
+import { putPrometheusOnPath } from "../support/install-prometheus.mjs";
+import { run } from "../support/serve.mjs";
+
+const project = join(import.meta.dirname, "..", "..");
+const jest = join(project, "node_modules", "jest", "bin", "jest.js");
+
+putEtcdOnPath();
+putPrometheusOnPath();
+const node = ["--experimental-vm-modules", "--no-warnings=ExperimentalWarning"];
+const args = [...node, jest, ...process.argv.slice(2), "--runInBand", "--roots=test/monitoring"];
+process.exitCode = (await run(process.execPath, args, { cwd: project })) ?? 1;

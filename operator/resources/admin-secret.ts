@@ -16,8 +16,8 @@ export function adminTexts(
   const own = secretName(cluster, "admin");
   const text = (name: string, key: string): string => secretText(findSecret(secrets, name), key);
   const isCopied = adminPasswordSecret !== undefined && adminPasswordSecret !== own;
-  // A node ignores the line end that `--from-file` leaves, and a client would not.
-  const copied = isCopied ? text(adminPasswordSecret, "password").replace(/\r?\n$/, "") : "";
+  // A node ignores the byte order mark and line end that `--from-file` may leave, and a client would not.
+  const copied = isCopied ? text(adminPasswordSecret, "password").replace(/^\uFEFF|[\r\n]+$/g, "") : "";
   const authorities = httpCertificateSecret
     ? text(httpCertificateSecret, "ca.crt") || text(httpCertificateSecret, "tls.crt")
     : joinPem(trusted(authority));

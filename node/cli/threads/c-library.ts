@@ -67,7 +67,10 @@ export class CLibrary {
 
   #load(): Binding | null {
     try {
-      const ffi = createRequire(import.meta.url)("ffi-rs") as Binding;
+      const require = createRequire(import.meta.url);
+      const ffi = require("ffi-rs") as Binding;
+      // Node.js unloads an addon when its last worker ends, before that thread has run the addon's destructors.
+      ffi.open({ library: "itself", path: Object.keys(require.cache).find((path) => /ffi-rs\..+\.node$/.test(path))! });
       ffi.open({ library: "libc", path: "" });
       // Left alone, these rise until each thread's arena keeps up to 64 MiB at its top, where no trimming reaches.
       const { I32 } = ffi.DataType;

@@ -2,6 +2,7 @@
 import { defineAction } from "../../base/action.js";
 import type { JsonObject } from "../../base/json.js";
 import type { Settings } from "../../base/settings.js";
+import type { AdmissionStats } from "../admission/admission-stats.js";
 import type { CopyFigures, StatsSums } from "./index-stats.js";
 import type { FsStats, HttpStats, OsInfo, OsStats, ProcessStats, RuntimeInfo, RuntimeStats } from "./process-probe.js";
 
@@ -44,7 +45,7 @@ export interface NodeStats {
   readonly breaker?: JsonObject;
   readonly discovery?: JsonObject;
   readonly indexing_pressure?: JsonObject;
-  readonly admission?: JsonObject;
+  readonly admission?: AdmissionStats;
   readonly adaptive_selection?: JsonObject;
   /** Not metrics of the API: the sums of the primaries alone, and each copy's own figures. */
   readonly primaries?: StatsSums;

@@ -133,9 +133,11 @@ async function nodesStats({ params }: RestRequest, node: NodeServices): Promise<
   const wanted: readonly NodeMetric[] =
     level !== "node" && metrics.includes("indices") ? [...metrics, "copies"] : metrics;
   const outcome = await askNodes(node, selected(node, params.list("nodes")), nodeStats, wanted, timeoutOf(params));
-  const isKnown = ({ index }: MeasuredCopy): boolean => node.cluster.state.indices.has(index);
-  return nodesResponse(params, node, outcome, ({ copies, indices, breaker, ...stats }) => ({
+  const isKnown = ({ index }: { readonly index: string }): boolean =>
+    node.cluster.state.indices.has(index) || (node.caller?.allowsIndex(undefined, index) ?? true);
+  return nodesResponse(params, node, outcome, ({ copies, indices, breaker, admission, ...stats }) => ({
     ...stats,
+    admission: admission && { ...admission, rejected_documents: admission.rejected_documents.filter(isKnown) },
     breakers: breaker,
     indices: indices && {
       ...sumStats([indices], groups),

@@ -84,10 +84,12 @@ const urlOf = (settings: Settings): string => `http://${HOST}:${String(settings[
 async function health(settings: Settings, query: string): Promise<{ status: string; timed_out: boolean }> {
   const headers = clientAuthorization(readAdminPassword(settings));
   for (; ; await sleep(POLL_MILLIS)) {
-    const answer = await fetch(`${urlOf(settings)}/_cluster/health?${query}`, { headers })
-      .then((response) => response.json() as Promise<{ status: string; timed_out?: boolean }>)
+    const answer = await fetch(`${urlOf(settings)}/_cluster/health?master_timeout=1s&${query}`, { headers })
+      .then((response) => response.json() as Promise<{ status: string | number; timed_out?: boolean }>)
       .catch(() => undefined);
-    if (answer?.timed_out !== undefined) return { status: answer.status, timed_out: answer.timed_out };
+    // The cluster has users, which the coordinator can only have learnt from a master.
+    if (answer?.status === 401) return { status: "unknown without the admin password", timed_out: false };
+    if (answer?.timed_out !== undefined) return { status: String(answer.status), timed_out: answer.timed_out };
   }
 }
 

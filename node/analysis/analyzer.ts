@@ -20,6 +20,11 @@ export interface Analyzer {
   readonly positionIncrementGap?: number;
   /** Tokens in order of position. */
   analyze(text: string): Token[];
+  /**
+   * The same tokens in batches, for a text of any length. Where it must hold much at once, it first tells `expect`
+   * about how many bytes that is, which may refuse by throwing.
+   */
+  analyzeInPieces(text: string, expect: (bytes: number) => void): Iterable<Token[]>;
   /** Only the filters that work on characters, such as lower-casing: for prefixes, wildcards and fuzzy terms. */
   normalize(text: string): string;
 }

@@ -14,13 +14,26 @@ export interface CharFilter {
   readonly normalizes: boolean;
 }
 
-export type Tokenizer = (text: string) => Token[];
+export interface Tokenizer {
+  (text: string): Token[];
+  /**
+   * Set if it numbers its tokens in turn, makes none longer than this, and reads each without regard to what came
+   * before. A long text can then be cut between two tokens.
+   */
+  readonly longestToken?: number;
+  /** The most tokens that it makes for one character, if not a half. */
+  readonly density?: number;
+}
 
 export interface TokenFilter {
   /** It may change the tokens that it is given. */
   filter(tokens: Token[]): Token[];
   /** Only a filter that works on characters has this; only such a filter may be part of a normalizer. */
   readonly normalize?: (text: string) => string;
+  /** Whether it treats each token by itself, so that it can be given a text's tokens in several batches. */
+  readonly isLocal?: boolean;
+  /** By how much it may multiply the tokens of a text of short words, if at all. */
+  readonly growth?: number;
 }
 
 export interface Environment {
@@ -34,6 +47,7 @@ export type Factory<Component> = (options: JsonFields, environment: Environment)
 /** A filter that rewrites each term by itself. */
 export function termFilter(rewrite: (term: string) => string): TokenFilter {
   return {
+    isLocal: true,
     filter(tokens) {
       for (const token of tokens) token.term = rewrite(token.term);
       return tokens;
@@ -47,7 +61,7 @@ export function normalizingFilter(normalize: (term: string) => string): TokenFil
 
 /** A filter that drops tokens, and leaves gaps in the positions. */
 export function keepingFilter(keeps: (token: Token) => boolean): TokenFilter {
-  return { filter: (tokens) => tokens.filter(keeps) };
+  return { isLocal: true, filter: (tokens) => tokens.filter(keeps) };
 }
 
 /** A list in settings may also be one string with commas. */

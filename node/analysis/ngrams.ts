@@ -25,6 +25,10 @@ export function gramSizes(options: JsonFields, settings: Settings): GramSizes {
   );
 }
 
+export function gramsPerChar({ min, max, edge }: GramSizes): number {
+  return edge ? 1 : max - min + 1;
+}
+
 /** Visits the UTF-16 bounds of each gram, by start and then by length. */
 export function forEachGram(text: string, sizes: GramSizes, visit: (start: number, end: number) => void): void {
   const after = (at: number): number => at + (text.codePointAt(at)! > 0xffff ? 2 : 1);

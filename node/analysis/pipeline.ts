@@ -1,6 +1,7 @@
 import { checkpoint } from "../base/checkpoint.js";
 import type { Analyzer, Token } from "./analyzer.js";
 import type { CharFilter, FilteredText, TokenFilter, Tokenizer } from "./components.js";
+import { canBeCut, PIECE_CHARS, tokenizeInPieces } from "./pieces.js";
 
 export interface Named<Component> {
   readonly name: string;
@@ -20,6 +21,11 @@ interface Traits {
   readonly isStandard?: boolean;
   readonly positionIncrementGap?: number;
 }
+
+/** A token with its term, and its place in the arrays of two stages. */
+const TOKEN_BYTES = 128;
+/** A char filter's output, its parts and its table of offsets, for each character. */
+const FILTERED_CHAR_BYTES = 16;
 
 /** An analyzer made of char filters, a tokenizer and token filters. */
 export class Pipeline implements Analyzer {
@@ -43,21 +49,49 @@ export class Pipeline implements Analyzer {
   }
 
   analyze(text: string): Token[] {
-    const { charFilters, tokenizer, filters } = this.stages;
+    const steps = this.#filterChars(text);
+    return this.#filterTokens(this.stages.tokenizer.component(steps.at(0)?.text ?? text), steps);
+  }
+
+  analyzeInPieces(text: string, expect: (bytes: number) => void): Iterable<Token[]> {
+    return text.length <= PIECE_CHARS ? [this.analyze(text)] : this.#analyzeLong(text, expect);
+  }
+
+  *#analyzeLong(text: string, expect: (bytes: number) => void): Generator<Token[]> {
+    const { charFilters, filters } = this.stages;
+    const tokenizer = this.stages.tokenizer.component;
+    const filteredBytes = charFilters.length * FILTERED_CHAR_BYTES * text.length;
+    expect(filteredBytes);
+    const steps = this.#filterChars(text);
+    const filtered = steps.at(0)?.text ?? text;
+    if (canBeCut(tokenizer) && filters.every(({ component }) => component.isLocal)) {
+      for (const tokens of tokenizeInPieces(tokenizer, filtered)) yield this.#filterTokens(tokens, steps);
+    } else {
+      const density = filters.reduce((all, { component }) => all * (component.growth ?? 1), tokenizer.density ?? 0.5);
+      expect(filteredBytes + TOKEN_BYTES * density * filtered.length);
+      yield this.#filterTokens(tokenizer(filtered), steps);
+    }
+  }
+
+  /** The last step comes first. */
+  #filterChars(text: string): FilteredText[] {
     const steps: FilteredText[] = [];
-    for (const { component } of charFilters) {
+    for (const { component } of this.stages.charFilters) {
       checkpoint();
-      steps.push(component.filter(steps.at(-1)?.text ?? text));
+      steps.unshift(component.filter(steps.at(0)?.text ?? text));
     }
     checkpoint();
-    let tokens = tokenizer.component(steps.at(-1)?.text ?? text);
-    for (const step of steps.reverse()) {
+    return steps;
+  }
+
+  #filterTokens(tokens: Token[], steps: readonly FilteredText[]): Token[] {
+    for (const step of steps) {
       for (const token of tokens) {
         token.start = step.originalOffset(token.start);
         token.end = step.originalOffset(token.end);
       }
     }
-    for (const { component } of filters) {
+    for (const { component } of this.stages.filters) {
       checkpoint();
       tokens = component.filter(tokens);
     }

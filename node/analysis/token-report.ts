@@ -9,11 +9,14 @@ export interface ReportOptions {
   readonly texts: readonly string[];
   readonly positionGap: number;
   readonly maxTokens: number;
+  /** Is told of the bytes that are about to be needed, and may refuse by throwing. */
+  readonly expect: (bytes: number) => void;
   /** With `explain`: which further attributes each token shows. Empty for all. */
   readonly attributes: readonly string[];
 }
 
-const FIRST_TRIAL_LENGTH = 65_536;
+/** A token, its description and its JSON. */
+const REPORTED_TOKEN_BYTES = 500;
 
 export function listTokens(analyzer: Analyzer, options: ReportOptions): JsonObject {
   return { tokens: analyzeAll(analyzer, options).map(describe) };
@@ -45,21 +48,21 @@ export function explainTokens(analyzer: Analyzer, options: ReportOptions): JsonO
 }
 
 /** The texts count as the values of one field. */
-function analyzeAll(analyzer: Analyzer, { texts, positionGap, maxTokens }: ReportOptions): Token[] {
+function analyzeAll(analyzer: Analyzer, { texts, positionGap, maxTokens, expect }: ReportOptions): Token[] {
   const all: Token[] = [];
   let [position, offset] = [0, 0];
   for (const text of texts) {
     checkpoint();
-    // A text that is far over the limit is found out by its beginning, before all its tokens are in memory.
-    for (let length = FIRST_TRIAL_LENGTH; length < text.length; length *= 2) {
-      if (analyzer.analyze(text.slice(0, length)).length > 2 * maxTokens) throw tooManyTokens(maxTokens);
+    let last = -1;
+    for (const tokens of analyzer.analyzeInPieces(text, expect)) {
+      if (all.length + tokens.length > maxTokens) throw tooManyTokens(maxTokens);
+      expect((all.length + tokens.length) * REPORTED_TOKEN_BYTES);
+      for (const token of tokens) {
+        last = token.position;
+        all.push({ ...token, position: position + last, start: offset + token.start, end: offset + token.end });
+      }
     }
-    const tokens = analyzer.analyze(text);
-    if (all.length + tokens.length > maxTokens) throw tooManyTokens(maxTokens);
-    for (const token of tokens) {
-      all.push({ ...token, position: position + token.position, start: offset + token.start, end: offset + token.end });
-    }
-    position += (tokens.at(-1)?.position ?? -1) + 1 + positionGap;
+    position += last + 1 + positionGap;
     offset += text.length + 1;
   }
   return all;

@@ -7,6 +7,9 @@ import { ParsedDocument } from "../mapping/parsed-document.js";
 import type { IndexSchema } from "./compiled-index.js";
 import type { WriteRequest } from "./operation.js";
 
+/** A larger document is read only in its own turn, when the ledger is asked for the room. */
+const MAX_AHEAD_BYTES = 65_536;
+
 /**
  * Widens the addition that one request needs by those of the requests after it, so that the master is asked once.
  * Each is read with the fields of those before it in place, so the result is what asking one by one would give.
@@ -27,6 +30,7 @@ export function collectNewFields(
   for (let i = from; i < requests.length && requests[i].kind !== "update"; i++) {
     const { kind, id, routing, body } = requests[i];
     if (kind === "delete") continue;
+    if (body.length > MAX_AHEAD_BYTES) break;
     try {
       mapping ??= compileMapping(trial, settings);
       const addition = mapping.parseDocument({ id, routing, source: body }, parsed);

@@ -1,5 +1,6 @@
 import { TrawlError } from "../base/errors.js";
 import type { JsonObject } from "../base/json.js";
+import type { MemoryLedger } from "../base/memory-ledger.js";
 import { ParsedDocument } from "../mapping/parsed-document.js";
 import { applyUpdate } from "../mapping/source/apply-update.js";
 import type { CompiledIndex } from "./compiled-index.js";
@@ -42,6 +43,7 @@ export class Primary {
   constructor(
     private readonly storage: ShardStorage,
     private readonly shard: number,
+    private readonly memory: MemoryLedger,
   ) {
     this.contents = storage.contents;
   }
@@ -62,10 +64,15 @@ export class Primary {
 
   /** Executes the batch's first request that has no result, or returns the fields that it needs first. */
   executeNext(batch: RunningBatch, now: number): JsonObject | undefined {
-    const result = this.#execute(batch, batch.requests[batch.results.length], this.storage.index, now);
-    if (result.result === "needs_fields") return result.addition;
-    batch.results.push(result);
-    return undefined;
+    parsed.memory = this.memory;
+    try {
+      const result = this.#execute(batch, batch.requests[batch.results.length], this.storage.index, now);
+      if (result.result === "needs_fields") return result.addition;
+      batch.results.push(result);
+      return undefined;
+    } finally {
+      parsed.finish();
+    }
   }
 
   /** The source that an update returns is not remembered, so it is shown only if nothing has replaced it. */
@@ -147,6 +154,7 @@ export class Primary {
     try {
       const addition = index.mapping.parseDocument(operation, parsed);
       if (addition) return { result: "needs_fields", addition };
+      parsed.expectIndexing();
     } catch (error) {
       this.counts.index_failed++;
       return failedWrite(error);

@@ -229,6 +229,7 @@ export class ShardStorage {
       if (operation.kind === "delete") contents.delete(operation, replaced, now);
       else if (mapping.parseDocument(operation, parsed)) throw corruption(source, "a document outside its mapping");
       else contents.index(operation, parsed, replaced);
+      parsed.finish();
       if (id) this.requests.record(id, operation);
     }
   }

@@ -80,7 +80,7 @@ export class ShardWriter implements BufferHolder {
     this.#lastWriteAt = clock.elapsed();
     this.storage = new ShardStorage(disk, clock, options, index, budget.limitBytes);
     this.#contents = this.storage.contents;
-    this.#primary = new Primary(this.storage, options.shard);
+    this.#primary = new Primary(this.storage, options.shard, budget.memory);
     this.#queue = new WriteQueue(clock, {
       index: () => this.#index,
       execute: (batch) => this.#fuse.guard(() => this.#execute(batch)),

@@ -1,3 +1,6 @@
+import type { MemoryLedger, Reservation } from "../base/memory-ledger.js";
+import { KIB } from "../base/units.js";
+
 /** How the engine stores one field. Segments know fields by `path` and `storage` alone. */
 export interface IndexedField {
   readonly path: string;
@@ -31,6 +34,18 @@ export const Entry = {
 
 const INITIAL_ENTRIES = 256;
 const INITIAL_EXTRA_BYTES = 16_384;
+const NO_SOURCE = new Uint8Array(0);
+
+/** A tape that has grown past these is not kept for the next document. */
+const [KEPT_ENTRIES, KEPT_EXTRA_BYTES] = [32_768, 1024 * KIB];
+const LARGE_SOURCE_BYTES = 256 * KIB;
+/** Of the ledger's capacity. A document that needs less is never refused: its request has been admitted. */
+const ADMITTED_SHARE = 1 / 32;
+/**
+ * What indexing takes, in bytes: for each byte of the source (as a string, in the buffer and in the log), for each
+ * entry of the tape, for what an entry becomes in a buffer and a segment, and likewise for each byte of ASCII text.
+ */
+const COSTS = { source: 4, entry: 32, token: 16, value: 48, text: 6 };
 
 /**
  * The values of one document and its nested documents, as a flat tape that is filled again for the next, so that
@@ -40,19 +55,57 @@ const INITIAL_EXTRA_BYTES = 16_384;
  * as it is (no escapes) is never copied. A nested document's entries are contiguous and come before its parent's.
  */
 export class ParsedDocument {
-  source: Uint8Array = new Uint8Array(0);
+  /** If it is set, a document that the ledger has no room for is refused with a 429. */
+  memory: MemoryLedger | undefined;
+  source: Uint8Array = NO_SOURCE;
   extra: Buffer = Buffer.allocUnsafeSlow(INITIAL_EXTRA_BYTES);
   extraLength = 0;
   length = 0;
-  readonly fields: IndexedField[] = [];
+  fields: IndexedField[] = [];
   kinds = new Uint8Array(INITIAL_ENTRIES);
   starts = new Int32Array(INITIAL_ENTRIES);
   ends = new Int32Array(INITIAL_ENTRIES);
   numbers = new Float64Array(INITIAL_ENTRIES);
+  #neededBytes = 0;
+  #briefBytes = 0;
+  #reservation: Reservation | undefined;
 
   reset(source: Uint8Array): void {
     this.source = source;
     this.length = this.extraLength = 0;
+    if (source.length > LARGE_SOURCE_BYTES) this.#need(COSTS.source * source.length);
+  }
+
+  /** For memory that is free again before the next value is read. */
+  readonly expectBriefly = (bytes: number): void => {
+    const more = bytes - this.#briefBytes;
+    if (more <= 0) return;
+    this.#briefBytes = bytes;
+    this.#need(more);
+  };
+
+  /** Once the tape is full: makes room for what it will become. */
+  expectIndexing(): void {
+    if (this.#neededBytes === 0) return;
+    let bytes = this.extraLength;
+    for (let i = 0; i < this.length; i++) {
+      if (this.kinds[i] === Entry.STANDARD_TEXT) bytes += COSTS.text * (this.ends[i] - this.starts[i]);
+      bytes += this.kinds[i] === Entry.TOKEN ? COSTS.token : COSTS.value;
+    }
+    this.#need(bytes);
+  }
+
+  /** After the document has been indexed, or has failed. Gives back what a large one took. */
+  finish(): void {
+    this.source = NO_SOURCE;
+    if (this.#neededBytes === 0) return;
+    this.#reservation?.release();
+    this.#reservation = undefined;
+    this.#neededBytes = this.#briefBytes = this.length = this.extraLength = 0;
+    if (this.extra.length > KEPT_EXTRA_BYTES) this.extra = Buffer.allocUnsafeSlow(INITIAL_EXTRA_BYTES);
+    if (this.kinds.length <= KEPT_ENTRIES) return;
+    this.fields = [];
+    this.#resize(INITIAL_ENTRIES);
   }
 
   addNumber(field: IndexedField, value: number | bigint): void {
@@ -68,10 +121,14 @@ export class ParsedDocument {
     this.#pushExtra(Entry.STANDARD_TEXT, field, ascii, positionGap);
   }
 
-  /** One analyzed value. Its tokens are in order of position. */
-  addTokens(field: IndexedField, tokens: readonly { term: string; position: number }[], positionGap: number): void {
-    for (const { term, position } of tokens) this.#pushExtra(Entry.TOKEN, field, term, position);
-    this.push(Entry.END_TOKENS, field, 0, 0, (tokens.at(-1)?.position ?? -1) + 1 + positionGap);
+  /** The tokens of a value come in order of position, and then `endTokens`. */
+  addToken(field: IndexedField, term: string, position: number): void {
+    this.#pushExtra(Entry.TOKEN, field, term, position);
+  }
+
+  /** `lastPosition` is -1 if the value had no tokens. */
+  endTokens(field: IndexedField, lastPosition: number, positionGap: number): void {
+    this.push(Entry.END_TOKENS, field, 0, 0, lastPosition + 1 + positionGap);
   }
 
   endNested(path: string): void {
@@ -80,8 +137,9 @@ export class ParsedDocument {
   }
 
   push(kind: number, field: IndexedField, start: number, end: number, number: number): void {
-    const i = this.length++;
+    const i = this.length;
     if (i === this.kinds.length) this.#grow();
+    this.length++;
     this.kinds[i] = kind;
     this.fields[i] = field;
     this.starts[i] = start;
@@ -92,7 +150,11 @@ export class ParsedDocument {
   #pushExtra(kind: number, field: IndexedField, value: string | Uint8Array, number: number): void {
     const at = this.extraLength;
     const most = at + 3 * value.length;
-    if (most > this.extra.length) this.extra = enlarged(this.extra, Buffer.allocUnsafeSlow(2 * most));
+    if (most > this.extra.length) {
+      // Only what is written to costs pages.
+      this.#need(2 * (at + value.length));
+      this.extra = copied(this.extra, Buffer.allocUnsafeSlow(2 * most), at);
+    }
     if (typeof value === "string") {
       this.extraLength += this.extra.write(value, at);
     } else {
@@ -103,15 +165,28 @@ export class ParsedDocument {
   }
 
   #grow(): void {
-    const entries = 2 * this.kinds.length;
-    this.kinds = enlarged(this.kinds, new Uint8Array(entries));
-    this.starts = enlarged(this.starts, new Int32Array(entries));
-    this.ends = enlarged(this.ends, new Int32Array(entries));
-    this.numbers = enlarged(this.numbers, new Float64Array(entries));
+    this.#need(COSTS.entry * this.length);
+    this.#resize(2 * this.length);
+  }
+
+  #resize(entries: number): void {
+    const { length } = this;
+    this.kinds = copied(this.kinds, new Uint8Array(entries), length);
+    this.starts = copied(this.starts, new Int32Array(entries), length);
+    this.ends = copied(this.ends, new Int32Array(entries), length);
+    this.numbers = copied(this.numbers, new Float64Array(entries), length);
+  }
+
+  #need(bytes: number): void {
+    const { memory } = this;
+    this.#neededBytes += bytes;
+    if (!memory || this.#neededBytes <= ADMITTED_SHARE * memory.capacityBytes) return;
+    const reservation = (this.#reservation ??= memory.charge("write_buffers", 0, "document"));
+    reservation.grow(this.#neededBytes - reservation.bytes);
   }
 }
 
-function enlarged<T extends Uint8Array | Int32Array | Float64Array>(old: T, larger: T): T {
-  larger.set(old);
-  return larger;
+function copied<T extends Uint8Array | Int32Array | Float64Array>(from: T, to: T, length: number): T {
+  to.set(from.subarray(0, length));
+  return to;
 }

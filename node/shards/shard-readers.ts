@@ -1,4 +1,5 @@
 import type { Channel } from "../base/channel.js";
+import type { MemoryLedger, Reservation } from "../base/memory-ledger.js";
 import type { IndexMetadata, ShardId } from "../cluster/cluster-state.js";
 import type { IndexSchema } from "../engine/compiled-index.js";
 import type { ShardSnapshot } from "../engine/shard-snapshot.js";
@@ -30,6 +31,10 @@ interface Reader {
   holds: number;
 }
 
+function deleteBytes({ segments }: ShardSnapshot): number {
+  return segments.reduce((sum, { deleted }) => sum + (deleted?.length ?? 0), 0);
+}
+
 let lastReaderId = 0;
 
 /** The main thread's account of who reads which snapshot of one shard, and so of which segments are still needed. */
@@ -41,7 +46,11 @@ export class ShardReaders {
   /** The workers that have had some reader, and the index as each was last told of it. */
   readonly #told = new Map<Channel, IndexMetadata>();
 
+  /** The readers that leases keep after a newer one has come, with the charge for their deletes. */
+  readonly #outdated = new Map<Reader, Reservation>();
+
   constructor(
+    private readonly memory: MemoryLedger,
     private readonly copyId: number,
     private readonly shardId: ShardId,
     private readonly onUnused: (paths: readonly string[]) => void,
@@ -57,7 +66,11 @@ export class ShardReaders {
     for (const { path } of snapshot.segments) this.#uses.set(path, (this.#uses.get(path) ?? 0) + 1);
     const previous = this.#current;
     this.#current = { id: ++lastReaderId, snapshot, index, workers: new Set(), holds: 1 };
-    if (previous) this.letGo(previous);
+    if (!previous) return;
+    if (previous.holds > 1) {
+      this.#outdated.set(previous, this.memory.charge("reader_contexts", deleteBytes(previous.snapshot)));
+    }
+    this.letGo(previous);
   }
 
   lease(): ReaderLease {
@@ -69,6 +82,7 @@ export class ShardReaders {
   async close(): Promise<void> {
     this.#closed = true;
     this.#current = undefined;
+    for (const reservation of this.#outdated.values()) reservation.release();
     await Promise.allSettled([...this.#told.keys()].map((worker) => worker.call(closeCopy, this.copyId)));
   }
 
@@ -86,6 +100,8 @@ export class ShardReaders {
 
   letGo(reader: Reader): void {
     if (--reader.holds > 0 || this.#closed) return;
+    this.#outdated.get(reader)?.release();
+    this.#outdated.delete(reader);
     const unusedPaths: string[] = [];
     for (const { path } of reader.snapshot.segments) {
       const uses = this.#uses.get(path)! - 1;

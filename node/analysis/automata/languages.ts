@@ -21,6 +21,7 @@ type Details = Partial<Pick<Language, "ranges" | "min" | "max">>;
 const MAX_WORK = 1_000_000;
 const MAX_LANGUAGES = 100_000;
 const MAX_DEPTH = 1000;
+const [LANGUAGE_BYTES, DERIVATIVE_BYTES] = [280, 56];
 
 export function tooComplex(excess: string): TrawlError {
   const reason = `Determinizing the pattern would require ${excess}`;
@@ -39,7 +40,8 @@ export class Languages {
   readonly #emptyText: Language;
   readonly #anyText: Language;
 
-  constructor() {
+  /** `onGrowth` is told about how many bytes each new thing takes, and may refuse by throwing. */
+  constructor(private readonly onGrowth?: (bytes: number) => void) {
     this.nothing = this.#intern("union", [], false);
     this.#emptyText = this.#intern("sequence", [], true);
     this.#anyText = this.#repeat(this.of({ kind: "characters", ranges: [[0, MAX_CODE_POINT]] }), 0, Infinity);
@@ -81,6 +83,7 @@ export class Languages {
     let derivative = this.#derivatives.get(key);
     if (!derivative) {
       this.#charge(1);
+      this.onGrowth?.(DERIVATIVE_BYTES);
       derivative = this.#derivative(language, codePoint, depth + 1);
       this.#derivatives.set(key, derivative);
     }
@@ -151,6 +154,7 @@ export class Languages {
     const key = `${kind} ${parts.map((part) => part.id).join()} ${ranges.join()} ${min} ${max}`;
     let language = this.#known.get(key);
     if (!language) {
+      this.onGrowth?.(LANGUAGE_BYTES + 3 * key.length);
       language = { id: this.#known.size, kind, nullable, parts, ranges, min, max };
       this.#known.set(key, language);
     }

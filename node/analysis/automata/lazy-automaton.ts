@@ -11,7 +11,7 @@ const ASCII = 128;
 export class LazyAutomaton implements Automaton {
   readonly start = 0;
   readonly #maxStates: number;
-  readonly #languages = new Languages();
+  readonly #languages: Languages;
   /** The first code point of each class: a run of code points that the expression cannot tell apart. */
   readonly #classStarts: readonly number[];
   readonly #asciiClasses = new Uint8Array(ASCII);
@@ -20,7 +20,12 @@ export class LazyAutomaton implements Automaton {
   /** By state, then class. */
   #transitions = new Int32Array(0);
 
-  constructor(expression: Expression, maxStates = DEFAULT_MAX_STATES) {
+  constructor(
+    expression: Expression,
+    maxStates = DEFAULT_MAX_STATES,
+    private readonly onGrowth?: (bytes: number) => void,
+  ) {
+    this.#languages = new Languages(onGrowth);
     const language = this.#languages.of(expression);
     this.#classStarts = this.#languages.boundaries();
     this.#maxStates = Math.min(maxStates, Math.floor(MAX_TRANSITIONS / this.#classStarts.length));
@@ -68,6 +73,7 @@ export class LazyAutomaton implements Automaton {
     this.#stateOf.set(language, state);
     const slots = this.#states.length * this.#classStarts.length;
     if (slots > this.#transitions.length) {
+      this.onGrowth?.(4 * (2 * slots - this.#transitions.length));
       const larger = new Int32Array(2 * slots).fill(UNKNOWN);
       larger.set(this.#transitions);
       this.#transitions = larger;

@@ -7,6 +7,8 @@ export function asciiFoldingFilter(preserveOriginal: boolean): TokenFilter {
   const fold = (term: string): string => (isAscii(term) ? term : folder.foldMaintaining(term));
   if (!preserveOriginal) return normalizingFilter(fold);
   return {
+    isLocal: true,
+    growth: 2,
     normalize: fold,
     filter: (tokens) =>
       tokens.flatMap((token) => {

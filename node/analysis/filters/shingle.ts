@@ -22,6 +22,7 @@ export function shingleFilter(options: JsonFields, { settings }: Environment): T
   }
 
   return {
+    growth: max - min + 2 + Number(unigrams),
     filter(tokens) {
       const slots = withFillers(tokens);
       const output: Token[] = [];

@@ -18,6 +18,7 @@ const snowballStems = new Map<string, Stem>();
 
 function stemFilter(stem: Stem): TokenFilter {
   return {
+    isLocal: true,
     filter(tokens) {
       for (const token of tokens)
         if (!token.keyword && token.term.length <= LONGEST_WORD) token.term = stem(token.term);

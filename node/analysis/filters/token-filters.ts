@@ -11,7 +11,7 @@ import {
 } from "../components.js";
 import { JavaPattern } from "../java-pattern.js";
 import { lowerCase, upperCase } from "../letter-case.js";
-import { edgeGramSizes, forEachGram, gramSizes, type GramSizes } from "../ngrams.js";
+import { edgeGramSizes, forEachGram, gramSizes, gramsPerChar, type GramSizes } from "../ngrams.js";
 import { isWhitespace } from "../tokenizers/character-runs.js";
 import { asciiFoldingFilter } from "./ascii-folding.js";
 import { fingerprintFilter, uniqueFilter } from "./distinct.js";
@@ -44,7 +44,11 @@ export const TOKEN_FILTERS: Readonly<Record<string, Factory<TokenFilter>>> = {
   porter_stem: () => porterFilter,
   snowball: (options) => snowballFilter(options.string("language") ?? options.string("name") ?? "English", options),
   keyword_marker: (options) => keywordMarkerFilter(requiredWords(options, "keywords", "ignore_case")),
-  keyword_repeat: () => ({ filter: (tokens) => tokens.flatMap((token) => [{ ...token, keyword: true }, token]) }),
+  keyword_repeat: () => ({
+    isLocal: true,
+    growth: 2,
+    filter: (tokens) => tokens.flatMap((token) => [{ ...token, keyword: true }, token]),
+  }),
   ngram: (options, { settings }) => gramFilter(options, gramSizes(options, settings)),
   // Named without a definition, it gives only the first letter.
   edge_ngram: (options) => gramFilter(options, edgeGramSizes(options, "type" in options.source ? 2 : 1)),
@@ -89,6 +93,7 @@ function patternReplaceFilter(options: JsonFields): TokenFilter {
 function truncateFilter(options: JsonFields): TokenFilter {
   const length = integerOption(options, "length", 10);
   return {
+    isLocal: true,
     filter: (tokens) =>
       tokens.map((token) => (token.keyword ? token : { ...token, term: token.term.slice(0, length) })),
   };
@@ -116,6 +121,8 @@ function gramFilter(options: JsonFields, sizes: GramSizes): TokenFilter {
   const preserveOriginal = options.boolean("preserve_original") ?? false;
   options.choice("side", ["front"]);
   return {
+    isLocal: true,
+    growth: 2 * gramsPerChar(sizes),
     filter(tokens) {
       const grams: Token[] = [];
       for (const token of tokens) {

@@ -30,6 +30,7 @@ export function stopFilter(words: readonly string[], ignoreCase = false): TokenF
 
 export function keywordMarkerFilter(isKeyword: (term: string) => boolean): TokenFilter {
   return {
+    isLocal: true,
     filter(tokens) {
       for (const token of tokens) if (isKeyword(token.term)) token.keyword = true;
       return tokens;

@@ -39,7 +39,7 @@ export function addWord(tokens: Token[], text: string, start: number, end: numbe
 
 /** The longest runs of the characters that pass a test, cut at `maxLength`. */
 export function runTokenizer(inToken: CharacterTest, maxLength: number): Tokenizer {
-  return (text) => {
+  const tokenize = (text: string): Token[] => {
     const tokens: Token[] = [];
     let start = 0;
     for (let at = 0; at < text.length;) {
@@ -56,6 +56,7 @@ export function runTokenizer(inToken: CharacterTest, maxLength: number): Tokeniz
     }
     return tokens;
   };
+  return Object.assign(tokenize, { longestToken: maxLength });
 }
 
 /** The characters that `char_group` keeps. */

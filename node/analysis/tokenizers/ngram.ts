@@ -2,7 +2,7 @@ import type { JsonFields } from "../../base/json-fields.js";
 import type { Token } from "../analyzer.js";
 import { codePoints } from "../automata/expression.js";
 import { listOption, type Tokenizer } from "../components.js";
-import { forEachGram, type GramSizes } from "../ngrams.js";
+import { forEachGram, gramsPerChar, type GramSizes } from "../ngrams.js";
 import { addWord, characterClass, runTokenizer, type CharacterTest } from "./character-runs.js";
 
 export function ngramTokenizer(options: JsonFields, sizes: GramSizes): Tokenizer {
@@ -13,11 +13,12 @@ export function ngramTokenizer(options: JsonFields, sizes: GramSizes): Tokenizer
     return (codePoint) => custom.has(codePoint);
   });
   const runs = runTokenizer((codePoint) => tests.length === 0 || tests.some((test) => test(codePoint)), Infinity);
-  return (text) => {
+  const tokenize = (text: string): Token[] => {
     const tokens: Token[] = [];
     for (const run of runs(text)) {
       forEachGram(run.term, sizes, (start, end) => addWord(tokens, text, run.start + start, run.start + end));
     }
     return tokens;
   };
+  return Object.assign(tokenize, { density: gramsPerChar(sizes) + 0.5 });
 }

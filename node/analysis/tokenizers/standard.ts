@@ -22,7 +22,9 @@ export function isAscii(text: string): boolean {
 }
 
 export function standardTokenizer(maxLength = DEFAULT_MAX_TOKEN_LENGTH): Tokenizer {
-  return (text) => (isAscii(text) ? asciiWords(text, maxLength) : unicodeWords(text, maxLength));
+  const tokenize = (text: string): Token[] => (isAscii(text) ? asciiWords : unicodeWords)(text, maxLength);
+  // Each ideograph is a token.
+  return Object.assign(tokenize, { longestToken: maxLength, density: 1 });
 }
 
 /** What UAX #29 comes to on ASCII: runs of letters, digits and `_`, joined by punctuation between two of a kind. */

@@ -8,9 +8,10 @@ import { pathHierarchyTokenizer } from "./path-hierarchy.js";
 import { patternTokenizer, simplePatternSplitTokenizer, simplePatternTokenizer } from "./pattern.js";
 import { DEFAULT_MAX_TOKEN_LENGTH, standardTokenizer } from "./standard.js";
 
-export const keywordTokenizer: Tokenizer = (text) => [
-  { term: text, position: 0, start: 0, end: text.length, type: "word" },
-];
+export const keywordTokenizer: Tokenizer = Object.assign(
+  (text: string) => [{ term: text, position: 0, start: 0, end: text.length, type: "word" }],
+  { density: 0 },
+);
 export const letterTokenizer = runTokenizer(isLetter, DEFAULT_MAX_TOKEN_LENGTH);
 
 export function maxTokenLength(options: JsonFields): number {
@@ -29,7 +30,10 @@ export const TOKENIZERS: Readonly<Record<string, Factory<Tokenizer>>> = {
   },
   whitespace: whitespaceTokenizer,
   letter: () => letterTokenizer,
-  lowercase: () => (text) => termFilter(lowerCase).filter(letterTokenizer(text)),
+  lowercase: () =>
+    Object.assign((text: string) => termFilter(lowerCase).filter(letterTokenizer(text)), {
+      longestToken: DEFAULT_MAX_TOKEN_LENGTH,
+    }),
   char_group: (options) => runTokenizer(charGroupTest(options), maxTokenLength(options)),
   ngram: (options, { settings }) => ngramTokenizer(options, gramSizes(options, settings)),
   edge_ngram: (options) => ngramTokenizer(options, edgeGramSizes(options)),

@@ -52,10 +52,10 @@ export class DocumentParser {
 
   parse({ id, routing, source }: SourceDocument, into: ParsedDocument): JsonObject | undefined {
     scanner.reset(source);
-    into.reset(source);
     values.documentId = id;
     this.#into = into;
     try {
+      into.reset(source);
       if (scanner.peek() !== OPEN_BRACE) throw scanner.unexpected("an object");
       if (this.root.enabled) this.#members(this.#rootKeys);
       else scanner.skipValue();

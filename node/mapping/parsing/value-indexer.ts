@@ -59,7 +59,8 @@ export class ValueIndexer {
       if (!target.isIndexed) into.length = length;
       if (accepted) return;
     } catch (error) {
-      if (!(error instanceof TrawlError)) throw error;
+      // Want of memory says nothing of the value.
+      if (!(error instanceof TrawlError) || error.status === 429) throw error;
       if (!target.ignoreMalformed) throw this.#failure(target, value, error);
     }
     (this.ignored ??= new Set()).add(target.type.path);

@@ -98,9 +98,12 @@ function textMapper(
       if (isStandard && isAscii(value.text)) {
         into.addStandardText(type, value.text, gap);
       } else {
-        const tokens = indexAnalyzer.analyze(value.text);
-        for (const { term } of tokens) checkTermLength(term, type.path);
-        into.addTokens(type, tokens, gap);
+        let last = -1;
+        for (const tokens of indexAnalyzer.analyzeInPieces(value.text, into.expectBriefly)) {
+          for (const { term, position } of tokens)
+            into.addToken(type, checkTermLength(term, type.path), (last = position));
+        }
+        into.endTokens(type, last, gap);
       }
       return true;
     },

@@ -1,4 +1,5 @@
 import { mapperError } from "../mapping-errors.js";
+import type { ParsedDocument } from "../parsed-document.js";
 import type { NumberFieldType } from "../field-type.js";
 import { numberMapper } from "./column-mappers.js";
 import type { FieldKind } from "./field-kind.js";
@@ -13,12 +14,30 @@ export const tokenCount: FieldKind = {
     const analyzer = namedAnalyzer(context, "analyzer");
     if (!analyzer) throw mapperError(`Analyzer must be set for field [${context.common.path}] but wasn't.`);
     const countsGaps = context.definition.enable_position_increments !== false;
-    return numberMapper(context, {
+    let tape: ParsedDocument | undefined;
+    const mapper = numberMapper(context, {
       ...(integer.build(context).type as NumberFieldType),
       convert({ text }) {
-        const positions = analyzer.analyze(text).map((token) => token.position);
-        return countsGaps ? (positions.at(-1) ?? -1) + 1 : new Set(positions).size;
+        let [last, distinct] = [-1, 0];
+        for (const tokens of analyzer.analyzeInPieces(text, (bytes) => tape?.expectBriefly(bytes))) {
+          for (const { position } of tokens) {
+            if (position > last) distinct++;
+            last = position;
+          }
+        }
+        return countsGaps ? last + 1 : distinct;
       },
     });
+    return {
+      ...mapper,
+      index(value, into) {
+        tape = into;
+        try {
+          return mapper.index(value, into);
+        } finally {
+          tape = undefined;
+        }
+      },
+    };
   },
 };

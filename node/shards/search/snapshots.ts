@@ -1,23 +1,28 @@
 import type { Clock } from "../../base/clock.js";
 import { illegalArgument, TrawlError } from "../../base/errors.js";
+import type { MemoryLedger } from "../../base/memory-ledger.js";
 import type { Settings } from "../../base/settings.js";
 import { parseDuration } from "../../base/units.js";
 import type { ClusterView, ShardId } from "../../cluster/cluster-state.js";
 import { clusterSetting, type ClusterSettingName } from "../../cluster/settings/cluster-settings.js";
 import type { ReaderLease } from "../reader-lease.js";
 import { contextMissing, Holds, type Hold, type Snapshot } from "./holds.js";
-import type { HoldKind, SnapshotRequest } from "./search-actions.js";
+import type { HoldKind, PhaseRequest, SnapshotRequest } from "./search-actions.js";
 import type { SearchCounters } from "./search-stats.js";
 
 export interface SnapshotsParts {
   readonly settings: Settings;
   readonly clock: Clock;
+  readonly memory: MemoryLedger;
   readonly cluster: ClusterView;
   readonly shards: { lease(shardId: ShardId): ReaderLease };
 }
 
 /** How long a search's snapshots outlive a coordinator that has died between two phases. */
 const ORPHAN_MILLIS = 5 * 60_000;
+
+/** A held snapshot on the main thread and on a worker. `ShardReaders` charges for its deletes. */
+const CONTEXT_BYTES = 4096;
 
 const LIMITS = {
   scroll: { setting: "search.max_open_scroll_context", name: "scroll" },
@@ -48,7 +53,7 @@ export class Snapshots {
     try {
       hold = request.hold && this.#enter(request.hold, open !== undefined);
       if (lease && !hold) return await job({ lease, aliasFilter: open.aliasFilter });
-      if (lease && hold) this.#keep(hold, position, { lease: lease.retain(), aliasFilter: open.aliasFilter });
+      if (lease && hold) this.#keep(hold, request, lease);
       const snapshot = hold?.snapshots.get(position);
       if (!snapshot?.lease.isOpen) throw contextMissing(request.hold?.id ?? "");
       retained ??= snapshot.lease.retain();
@@ -59,14 +64,22 @@ export class Snapshots {
     }
   }
 
-  #keep(hold: Hold, position: number, snapshot: Snapshot): void {
-    const { clock } = this.parts;
+  #keep(hold: Hold, { open, position, search }: SnapshotRequest & Partial<PhaseRequest>, lease: ReaderLease): void {
+    const { clock, memory } = this.parts;
+    // A scroll keeps its request. A plain search has been admitted, and holds on only until its next phase.
+    const bytes = CONTEXT_BYTES + (hold.kind === "scroll" && search ? 2 * search.source.body.length : 0);
+    const held =
+      hold.kind === "search"
+        ? memory.charge("reader_contexts", bytes)
+        : memory.reserve("reader_contexts", bytes, hold.kind);
+    const snapshot = { lease: lease.retain(), aliasFilter: open?.aliasFilter };
     const stats = this.counters.of(snapshot.lease.shardId);
     const scrolls = Number(hold.kind === "scroll");
     const openedAt = clock.elapsed();
     stats.open_contexts++;
     stats.scroll_current += scrolls;
     const onRelease = (): void => {
+      held.release();
       stats.open_contexts--;
       stats.scroll_current -= scrolls;
       stats.scroll_total += scrolls;

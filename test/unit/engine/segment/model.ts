@@ -65,12 +65,10 @@ export function writeDocuments(disk, path, documents, options, previous) {
         if (field.storage === "number") parsed.addNumber(field, value);
         else if (field.storage === "keyword") parsed.addKeyword(field, value);
         else if (value.length % 2) parsed.addStandardText(field, value.join(" ").toUpperCase(), GAP);
-        else
-          parsed.addTokens(
-            field,
-            value.map((term, position) => ({ term, position })),
-            GAP,
-          );
+        else {
+          value.forEach((term, position) => parsed.addToken(field, term, position));
+          parsed.endTokens(field, value.length - 1, GAP);
+        }
       }
     }
   };

@@ -1,0 +1,67 @@
+import { Definitions } from "../../../node/analysis/definitions.js";
+import { TOKEN_FILTERS } from "../../../node/analysis/filters/token-filters.js";
+import { PIECE_CHARS } from "../../../node/analysis/pieces.js";
+import { Random } from "../../support/random.js";
+
+const PARTS = [
+  "the",
+  "Runs",
+  "l'été",
+  "3.5",
+  "a.b",
+  " ",
+  " ",
+  ", ",
+  "漢字",
+  "𠮷",
+  "😀",
+  "👩‍👩‍👧",
+  "🇫🇷",
+  "ไทย",
+  "_",
+  "&amp;",
+  "<b>",
+];
+const OPTIONS = {
+  pattern_replace: { pattern: "a" },
+  keep: { keep_words: ["the"] },
+  keyword_marker: { keywords: ["Runs"] },
+  asciifolding: { preserve_original: true },
+};
+
+function longText(seed: number, pieces: number): string {
+  const random = new Random(seed);
+  let text = "";
+  while (text.length < pieces * PIECE_CHARS) text += random.pick(PARTS).repeat(random.chance(0.01) ? 200 : 1);
+  return text;
+}
+
+function expectSameInPieces(definition, text: string): number {
+  const analyzer = new Definitions({}).customAnalyzer({ charFilters: [], filters: [], ...definition });
+  const batches = [...analyzer.analyzeInPieces(text, () => undefined)];
+  expect(JSON.stringify(batches.flat()) === JSON.stringify(analyzer.analyze(text))).toBe(true);
+  return batches.length;
+}
+
+test.each(["standard", { type: "standard", max_token_length: 3 }, "whitespace", "letter", "lowercase"])(
+  "a long text gives the same tokens in pieces, with the tokenizer %j",
+  (tokenizer) => {
+    for (let seed = 0; seed < 4; seed++) {
+      const charFilters = seed === 0 ? ["html_strip"] : [];
+      expect(expectSameInPieces({ tokenizer, charFilters }, longText(seed, 5))).toBeGreaterThan(2);
+    }
+    for (const pad of ["", " "]) expectSameInPieces({ tokenizer }, pad + "𠮷".repeat(PIECE_CHARS));
+  },
+);
+
+test.each(Object.keys(TOKEN_FILTERS))("and with the filter %s", (type) => {
+  expectSameInPieces({ tokenizer: "standard", filters: [{ type, ...OPTIONS[type] }] }, longText(9, 1.2));
+});
+
+test("an analyzer that needs the whole text says so before it makes a token", () => {
+  const analyzer = new Definitions({}).customAnalyzer({ charFilters: [], tokenizer: "standard", filters: ["shingle"] });
+  const refuseLarge = (bytes: number): void => {
+    if (bytes > 1e6) throw new Error("no room");
+  };
+  expect(() => [...analyzer.analyzeInPieces(longText(1, 5), refuseLarge)]).toThrow("no room");
+});

@@ -26,7 +26,6 @@ function builtIn(apiVersion: string, kind: string, plural = `${kind.toLowerCase(
 }
 
 export const BUILT_IN = {
-  ConfigMap: builtIn("v1", "ConfigMap"),
   Event: builtIn("v1", "Event"),
   Lease: builtIn("coordination.k8s.io/v1", "Lease"),
   Node: builtIn("v1", "Node"),

@@ -32,14 +32,14 @@ rules:
     resources: [poddisruptionbudgets]
     verbs: [get, list, watch, create, patch]
   - apiGroups: [""]
-    resources: [configmaps, secrets, services]
+    resources: [secrets, services]
     verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [""]
     resources: [pods, persistentvolumeclaims]
     verbs: [get, list, watch, patch, delete]
   - apiGroups: [""]
     resources: [events]
-    verbs: [create, patch]
+    verbs: [create]
 ---
 # A pod's zone, whether a volume's node is gone, and whether a volume can grow.
 apiVersion: rbac.authorization.k8s.io/v1

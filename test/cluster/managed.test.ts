@@ -103,10 +103,7 @@ test("a snapshot is restored once for each id", async () => {
 
   await master.ok("POST", "/_node/etcd/_restore", { id: "one", snapshot: names[2] });
   expect((await master.status()).etcd!.restore_id).toBe("one");
-  await eventually(async () => {
-    await master.request("POST", "/_cluster/reroute");
-    expect(master.log("serve")).toContain("etcd was restored from a backup");
-  });
+  await eventually(() => expect(master.log("serve")).toContain("etcd was restored from a backup"));
   await eventually(async () => expect((await hot.request("GET", "/_template/late")).status).toBe(404));
   const pid = etcdPid();
   await master.ok("POST", "/_node/etcd/_restore", { id: "one", snapshot: names[2] });

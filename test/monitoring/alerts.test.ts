@@ -49,6 +49,7 @@ const CASES: readonly (readonly [alert: string, ...series: Series[]])[] = [
   ["TrawlNodeCutOff", ['trawl_master_known{pod="a"}', 0, 0], ['trawl_master_elected{pod="b"}', 1, 0]],
   ["TrawlNodeRestarting", ["trawl_start_time_seconds", "1x20 2x5 3x5 4x10", "1x20 2x20"]],
   ["TrawlDiskFilling", diskSize, ["trawl_disk_available_bytes", 14, 16]],
+  ["TrawlDiskFilling", ["trawl_disk_size_bytes", 4e12, 4e12], ["trawl_disk_available_bytes", 1e11, 4e11]],
   ["TrawlDiskFull", diskSize, ["trawl_disk_available_bytes", 5, 10]],
   ["TrawlMemoryPressure", ["trawl_memory_pressure_ratio", 0.95, 0.7]],
   ["TrawlMemoryPressure", ["trawl_memory_shedding", 1, 0]],

@@ -90,14 +90,14 @@ groups:
           summary: "{{ $labels.namespace }}/{{ $labels.pod }} has restarted {{ $value }} times in 30 minutes."
           runbook_url: docs/runbook.md#trawlnoderestarting
       - alert: TrawlDiskFilling
-        expr: trawl_disk_available_bytes / trawl_disk_size_bytes < 0.15
+        expr: trawl_disk_available_bytes / trawl_disk_size_bytes < 0.15 and trawl_disk_available_bytes < 200 * 2^30
         for: 15m
         labels: { severity: warning }
         annotations:
           summary: "{{ $labels.namespace }}/{{ $labels.pod }} has {{ $value | humanizePercentage }} of its volume left."
           runbook_url: docs/runbook.md#trawldiskfilling
       - alert: TrawlDiskFull
-        expr: trawl_disk_available_bytes / trawl_disk_size_bytes < 0.06
+        expr: trawl_disk_available_bytes / trawl_disk_size_bytes < 0.06 and trawl_disk_available_bytes < 20 * 2^30
         for: 2m
         labels: { severity: critical }
         annotations:

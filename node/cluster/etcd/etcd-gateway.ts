@@ -30,6 +30,7 @@ const LONG_REQUEST_MILLIS = 5000;
 export class EtcdGateway implements KeyValueStore, EtcdMembers {
   readonly #options: EtcdOptions;
   readonly #connection: EtcdConnection;
+  #lastGrant: { readonly lease: string; readonly storeId: string } | undefined;
 
   constructor(options: EtcdOptions) {
     this.#options = options;
@@ -74,13 +75,21 @@ export class EtcdGateway implements KeyValueStore, EtcdMembers {
   }
 
   async grantLease(ttlSeconds: number): Promise<string> {
-    return (await this.#connection.post<{ ID: string }>("lease/grant", { TTL: ttlSeconds }, REQUEST_MILLIS)).ID;
+    const { ID, header } = await this.#connection.post<Answer & { ID: string }>(
+      "lease/grant",
+      { TTL: ttlSeconds },
+      REQUEST_MILLIS,
+    );
+    this.#lastGrant = { lease: ID, storeId: header.cluster_id };
+    return ID;
   }
 
   async renewLease(lease: string): Promise<boolean> {
     const answer = await ETCD_REQUESTS.measure("renew_lease", () =>
-      this.#connection.post<{ result: { TTL?: string } }>("lease/keepalive", { ID: lease }, RENEW_MILLIS),
+      this.#connection.post<{ result: Answer & { TTL?: string } }>("lease/keepalive", { ID: lease }, RENEW_MILLIS),
     );
+    // A backup holds leases too. Its master must not stay in office, unaware that the state was rewound.
+    if (this.#lastGrant?.lease === lease && this.#lastGrant.storeId !== answer.result.header.cluster_id) return false;
     return Number(answer.result.TTL ?? 0) > 0;
   }
 

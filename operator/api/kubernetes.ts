@@ -20,7 +20,6 @@ export interface KubernetesObject {
 
 type Resource<Kind, Model> = Omit<Plain<Model>, keyof KubernetesObject> & KubernetesObject & { readonly kind: Kind };
 
-export type ConfigMap = Resource<"ConfigMap", models.V1ConfigMap>;
 export type Event = Resource<"Event", models.CoreV1Event>;
 export type Lease = Resource<"Lease", models.V1Lease>;
 export type Node = Resource<"Node", models.V1Node>;

@@ -95,7 +95,7 @@ const podSpec = z
 export const podTemplate = z
   .object({ metadata: z.object({ labels: texts, annotations: texts }).optional(), spec: podSpec.optional() })
   .describe(
-    "Merged into the pods last. Containers, variables, volumes and ports match by name, and mounts by path. A change restarts the pods.",
+    "Merged into the pods last. Containers, variables and volumes match by name, and mounts by path. A change restarts the pods.",
   );
 
 export type PodTemplatePatch = z.output<typeof podTemplate>;

@@ -9,7 +9,6 @@ const ITEM_KEYS = new Map([
   ["containers", "name"],
   ["env", "name"],
   ["imagePullSecrets", "name"],
-  ["ports", "name"],
   ["volumeMounts", "mountPath"],
   ["volumes", "name"],
   ["topologySpreadConstraints", "topologyKey"],

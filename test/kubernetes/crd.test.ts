@@ -68,7 +68,7 @@ test("what is allowed is stored as it was given", () => {
     ...hot({ resources: { cpu: 4, memory: "1.5Gi" }, podTemplate: { spec: { containers, nodeSelector: { a: "b" } } } }),
     coordinators: { resources: { cpu: "0.5" } },
     version: `_${"x".repeat(100)}.`,
-    config: { "node.processors": 3, "node.attr.zones": "a", "http.max_content_length": "10mb" },
+    config: { "node.processors": 3, "node.attr.zones": "a", "etcd.quota": "4gb" },
     settings: { "action.auto_create_index": false, ratio: 0.5, list: ["a"] },
     security: { certificates: { leafLifetime: "30s" } },
   };

@@ -199,8 +199,8 @@ spec:
                         x-kubernetes-int-or-string: true
                       maxProperties: 64
                       x-kubernetes-validations:
-                        - rule: self.all(key, !key.matches('^(admin[.]|cluster[.]found$|cluster[.]name$|cluster[.]routing[.]allocation[.]awareness[.]attributes$|cluster[.]routing[.]allocation[.]same_shard[.]host$|discovery[.]|etcd[.]|http[.]enabled$|http[.]host$|http[.]port$|http[.]ssl[.]|management[.]|network[.]|node[.]attr[.]box_type$|node[.]attr[.]zone$|node[.]attr_file[.]|node[.]data$|node[.]host$|node[.]master$|node[.]name$|node[.]pidfile$|node[.]roles$|path[.]data$|security[.]admin[.]|transport[.])'))
-                          message: the operator sets admin.*, cluster.found, cluster.name, cluster.routing.allocation.awareness.attributes, cluster.routing.allocation.same_shard.host, discovery.*, etcd.*, http.enabled, http.host, http.port, http.ssl.*, management.*, network.*, node.attr.box_type, node.attr.zone, node.attr_file.*, node.data, node.host, node.master, node.name, node.pidfile, node.roles, path.data, security.admin.*, transport.*
+                        - rule: self.all(key, !key.matches('^(admin[.]|cluster[.]found$|cluster[.]name$|cluster[.]routing[.]allocation[.]awareness[.]attributes$|cluster[.]routing[.]allocation[.]same_shard[.]host$|discovery[.]|etcd[.]client_url$|etcd[.]data_dir$|etcd[.]endpoints$|etcd[.]founders$|etcd[.]listen_host$|etcd[.]peer_url$|etcd[.]pidfile$|etcd[.]snapshots[.]|http[.]enabled$|http[.]host$|http[.]port$|http[.]ssl[.]|management[.]|network[.]|node[.]attr[.]box_type$|node[.]attr[.]zone$|node[.]attr_file[.]|node[.]data$|node[.]host$|node[.]master$|node[.]name$|node[.]pidfile$|node[.]roles$|path[.]data$|security[.]admin[.]|transport[.])'))
+                          message: the operator sets admin.*, cluster.found, cluster.name, cluster.routing.allocation.awareness.attributes, cluster.routing.allocation.same_shard.host, discovery.*, etcd.client_url, etcd.data_dir, etcd.endpoints, etcd.founders, etcd.listen_host, etcd.peer_url, etcd.pidfile, etcd.snapshots.*, http.enabled, http.host, http.port, http.ssl.*, management.*, network.*, node.attr.box_type, node.attr.zone, node.attr_file.*, node.data, node.host, node.master, node.name, node.pidfile, node.roles, path.data, security.admin.*, transport.*
                         - rule: self.all(key, key.matches('^[A-Za-z0-9_.-]+$'))
                           message: a key is a setting's dotted name
                     podTemplate:
@@ -327,7 +327,7 @@ spec:
                               message: a pod's name and address are the operator's
                               fieldPath: .hostNetwork
                           x-kubernetes-preserve-unknown-fields: true
-                      description: Merged into the pods last. Containers, variables, volumes and ports match by name, and mounts by path. A change restarts the pods.
+                      description: Merged into the pods last. Containers, variables and volumes match by name, and mounts by path. A change restarts the pods.
                   x-kubernetes-validations:
                     - rule: "!has(self.restore) || self.restore.from < self.replicas"
                       message: must be the ordinal of a master
@@ -391,8 +391,8 @@ spec:
                             x-kubernetes-int-or-string: true
                           maxProperties: 64
                           x-kubernetes-validations:
-                            - rule: self.all(key, !key.matches('^(admin[.]|cluster[.]found$|cluster[.]name$|cluster[.]routing[.]allocation[.]awareness[.]attributes$|cluster[.]routing[.]allocation[.]same_shard[.]host$|discovery[.]|etcd[.]|http[.]enabled$|http[.]host$|http[.]port$|http[.]ssl[.]|management[.]|network[.]|node[.]attr[.]box_type$|node[.]attr[.]zone$|node[.]attr_file[.]|node[.]data$|node[.]host$|node[.]master$|node[.]name$|node[.]pidfile$|node[.]roles$|path[.]data$|security[.]admin[.]|transport[.])'))
-                              message: the operator sets admin.*, cluster.found, cluster.name, cluster.routing.allocation.awareness.attributes, cluster.routing.allocation.same_shard.host, discovery.*, etcd.*, http.enabled, http.host, http.port, http.ssl.*, management.*, network.*, node.attr.box_type, node.attr.zone, node.attr_file.*, node.data, node.host, node.master, node.name, node.pidfile, node.roles, path.data, security.admin.*, transport.*
+                            - rule: self.all(key, !key.matches('^(admin[.]|cluster[.]found$|cluster[.]name$|cluster[.]routing[.]allocation[.]awareness[.]attributes$|cluster[.]routing[.]allocation[.]same_shard[.]host$|discovery[.]|etcd[.]client_url$|etcd[.]data_dir$|etcd[.]endpoints$|etcd[.]founders$|etcd[.]listen_host$|etcd[.]peer_url$|etcd[.]pidfile$|etcd[.]snapshots[.]|http[.]enabled$|http[.]host$|http[.]port$|http[.]ssl[.]|management[.]|network[.]|node[.]attr[.]box_type$|node[.]attr[.]zone$|node[.]attr_file[.]|node[.]data$|node[.]host$|node[.]master$|node[.]name$|node[.]pidfile$|node[.]roles$|path[.]data$|security[.]admin[.]|transport[.])'))
+                              message: the operator sets admin.*, cluster.found, cluster.name, cluster.routing.allocation.awareness.attributes, cluster.routing.allocation.same_shard.host, discovery.*, etcd.client_url, etcd.data_dir, etcd.endpoints, etcd.founders, etcd.listen_host, etcd.peer_url, etcd.pidfile, etcd.snapshots.*, http.enabled, http.host, http.port, http.ssl.*, management.*, network.*, node.attr.box_type, node.attr.zone, node.attr_file.*, node.data, node.host, node.master, node.name, node.pidfile, node.roles, path.data, security.admin.*, transport.*
                             - rule: self.all(key, key.matches('^[A-Za-z0-9_.-]+$'))
                               message: a key is a setting's dotted name
                         podTemplate:
@@ -519,7 +519,7 @@ spec:
                                   message: a pod's name and address are the operator's
                                   fieldPath: .hostNetwork
                               x-kubernetes-preserve-unknown-fields: true
-                          description: Merged into the pods last. Containers, variables, volumes and ports match by name, and mounts by path. A change restarts the pods.
+                          description: Merged into the pods last. Containers, variables and volumes match by name, and mounts by path. A change restarts the pods.
                       required:
                         - replicas
                         - storage
@@ -581,8 +581,8 @@ spec:
                             x-kubernetes-int-or-string: true
                           maxProperties: 64
                           x-kubernetes-validations:
-                            - rule: self.all(key, !key.matches('^(admin[.]|cluster[.]found$|cluster[.]name$|cluster[.]routing[.]allocation[.]awareness[.]attributes$|cluster[.]routing[.]allocation[.]same_shard[.]host$|discovery[.]|etcd[.]|http[.]enabled$|http[.]host$|http[.]port$|http[.]ssl[.]|management[.]|network[.]|node[.]attr[.]box_type$|node[.]attr[.]zone$|node[.]attr_file[.]|node[.]data$|node[.]host$|node[.]master$|node[.]name$|node[.]pidfile$|node[.]roles$|path[.]data$|security[.]admin[.]|transport[.])'))
-                              message: the operator sets admin.*, cluster.found, cluster.name, cluster.routing.allocation.awareness.attributes, cluster.routing.allocation.same_shard.host, discovery.*, etcd.*, http.enabled, http.host, http.port, http.ssl.*, management.*, network.*, node.attr.box_type, node.attr.zone, node.attr_file.*, node.data, node.host, node.master, node.name, node.pidfile, node.roles, path.data, security.admin.*, transport.*
+                            - rule: self.all(key, !key.matches('^(admin[.]|cluster[.]found$|cluster[.]name$|cluster[.]routing[.]allocation[.]awareness[.]attributes$|cluster[.]routing[.]allocation[.]same_shard[.]host$|discovery[.]|etcd[.]client_url$|etcd[.]data_dir$|etcd[.]endpoints$|etcd[.]founders$|etcd[.]listen_host$|etcd[.]peer_url$|etcd[.]pidfile$|etcd[.]snapshots[.]|http[.]enabled$|http[.]host$|http[.]port$|http[.]ssl[.]|management[.]|network[.]|node[.]attr[.]box_type$|node[.]attr[.]zone$|node[.]attr_file[.]|node[.]data$|node[.]host$|node[.]master$|node[.]name$|node[.]pidfile$|node[.]roles$|path[.]data$|security[.]admin[.]|transport[.])'))
+                              message: the operator sets admin.*, cluster.found, cluster.name, cluster.routing.allocation.awareness.attributes, cluster.routing.allocation.same_shard.host, discovery.*, etcd.client_url, etcd.data_dir, etcd.endpoints, etcd.founders, etcd.listen_host, etcd.peer_url, etcd.pidfile, etcd.snapshots.*, http.enabled, http.host, http.port, http.ssl.*, management.*, network.*, node.attr.box_type, node.attr.zone, node.attr_file.*, node.data, node.host, node.master, node.name, node.pidfile, node.roles, path.data, security.admin.*, transport.*
                             - rule: self.all(key, key.matches('^[A-Za-z0-9_.-]+$'))
                               message: a key is a setting's dotted name
                         podTemplate:
@@ -709,7 +709,7 @@ spec:
                                   message: a pod's name and address are the operator's
                                   fieldPath: .hostNetwork
                               x-kubernetes-preserve-unknown-fields: true
-                          description: Merged into the pods last. Containers, variables, volumes and ports match by name, and mounts by path. A change restarts the pods.
+                          description: Merged into the pods last. Containers, variables and volumes match by name, and mounts by path. A change restarts the pods.
                       required:
                         - replicas
                         - storage
@@ -782,8 +782,8 @@ spec:
                         x-kubernetes-int-or-string: true
                       maxProperties: 64
                       x-kubernetes-validations:
-                        - rule: self.all(key, !key.matches('^(admin[.]|cluster[.]found$|cluster[.]name$|cluster[.]routing[.]allocation[.]awareness[.]attributes$|cluster[.]routing[.]allocation[.]same_shard[.]host$|discovery[.]|etcd[.]|http[.]enabled$|http[.]host$|http[.]port$|http[.]ssl[.]|management[.]|network[.]|node[.]attr[.]box_type$|node[.]attr[.]zone$|node[.]attr_file[.]|node[.]data$|node[.]host$|node[.]master$|node[.]name$|node[.]pidfile$|node[.]roles$|path[.]data$|security[.]admin[.]|transport[.])'))
-                          message: the operator sets admin.*, cluster.found, cluster.name, cluster.routing.allocation.awareness.attributes, cluster.routing.allocation.same_shard.host, discovery.*, etcd.*, http.enabled, http.host, http.port, http.ssl.*, management.*, network.*, node.attr.box_type, node.attr.zone, node.attr_file.*, node.data, node.host, node.master, node.name, node.pidfile, node.roles, path.data, security.admin.*, transport.*
+                        - rule: self.all(key, !key.matches('^(admin[.]|cluster[.]found$|cluster[.]name$|cluster[.]routing[.]allocation[.]awareness[.]attributes$|cluster[.]routing[.]allocation[.]same_shard[.]host$|discovery[.]|etcd[.]client_url$|etcd[.]data_dir$|etcd[.]endpoints$|etcd[.]founders$|etcd[.]listen_host$|etcd[.]peer_url$|etcd[.]pidfile$|etcd[.]snapshots[.]|http[.]enabled$|http[.]host$|http[.]port$|http[.]ssl[.]|management[.]|network[.]|node[.]attr[.]box_type$|node[.]attr[.]zone$|node[.]attr_file[.]|node[.]data$|node[.]host$|node[.]master$|node[.]name$|node[.]pidfile$|node[.]roles$|path[.]data$|security[.]admin[.]|transport[.])'))
+                          message: the operator sets admin.*, cluster.found, cluster.name, cluster.routing.allocation.awareness.attributes, cluster.routing.allocation.same_shard.host, discovery.*, etcd.client_url, etcd.data_dir, etcd.endpoints, etcd.founders, etcd.listen_host, etcd.peer_url, etcd.pidfile, etcd.snapshots.*, http.enabled, http.host, http.port, http.ssl.*, management.*, network.*, node.attr.box_type, node.attr.zone, node.attr_file.*, node.data, node.host, node.master, node.name, node.pidfile, node.roles, path.data, security.admin.*, transport.*
                         - rule: self.all(key, key.matches('^[A-Za-z0-9_.-]+$'))
                           message: a key is a setting's dotted name
                     podTemplate:
@@ -910,7 +910,7 @@ spec:
                               message: a pod's name and address are the operator's
                               fieldPath: .hostNetwork
                           x-kubernetes-preserve-unknown-fields: true
-                      description: Merged into the pods last. Containers, variables, volumes and ports match by name, and mounts by path. A change restarts the pods.
+                      description: Merged into the pods last. Containers, variables and volumes match by name, and mounts by path. A change restarts the pods.
                 placement:
                   description: Where pods and copies of shards go.
                   default:
@@ -994,8 +994,8 @@ spec:
                     x-kubernetes-int-or-string: true
                   maxProperties: 64
                   x-kubernetes-validations:
-                    - rule: self.all(key, !key.matches('^(admin[.]|cluster[.]found$|cluster[.]name$|cluster[.]routing[.]allocation[.]awareness[.]attributes$|cluster[.]routing[.]allocation[.]same_shard[.]host$|discovery[.]|etcd[.]|http[.]enabled$|http[.]host$|http[.]port$|http[.]ssl[.]|management[.]|network[.]|node[.]attr[.]box_type$|node[.]attr[.]zone$|node[.]attr_file[.]|node[.]data$|node[.]host$|node[.]master$|node[.]name$|node[.]pidfile$|node[.]roles$|path[.]data$|security[.]admin[.]|transport[.])'))
-                      message: the operator sets admin.*, cluster.found, cluster.name, cluster.routing.allocation.awareness.attributes, cluster.routing.allocation.same_shard.host, discovery.*, etcd.*, http.enabled, http.host, http.port, http.ssl.*, management.*, network.*, node.attr.box_type, node.attr.zone, node.attr_file.*, node.data, node.host, node.master, node.name, node.pidfile, node.roles, path.data, security.admin.*, transport.*
+                    - rule: self.all(key, !key.matches('^(admin[.]|cluster[.]found$|cluster[.]name$|cluster[.]routing[.]allocation[.]awareness[.]attributes$|cluster[.]routing[.]allocation[.]same_shard[.]host$|discovery[.]|etcd[.]client_url$|etcd[.]data_dir$|etcd[.]endpoints$|etcd[.]founders$|etcd[.]listen_host$|etcd[.]peer_url$|etcd[.]pidfile$|etcd[.]snapshots[.]|http[.]enabled$|http[.]host$|http[.]port$|http[.]ssl[.]|management[.]|network[.]|node[.]attr[.]box_type$|node[.]attr[.]zone$|node[.]attr_file[.]|node[.]data$|node[.]host$|node[.]master$|node[.]name$|node[.]pidfile$|node[.]roles$|path[.]data$|security[.]admin[.]|transport[.])'))
+                      message: the operator sets admin.*, cluster.found, cluster.name, cluster.routing.allocation.awareness.attributes, cluster.routing.allocation.same_shard.host, discovery.*, etcd.client_url, etcd.data_dir, etcd.endpoints, etcd.founders, etcd.listen_host, etcd.peer_url, etcd.pidfile, etcd.snapshots.*, http.enabled, http.host, http.port, http.ssl.*, management.*, network.*, node.attr.box_type, node.attr.zone, node.attr_file.*, node.data, node.host, node.master, node.name, node.pidfile, node.roles, path.data, security.admin.*, transport.*
                     - rule: self.all(key, key.matches('^[A-Za-z0-9_.-]+$'))
                       message: a key is a setting's dotted name
                 settings:

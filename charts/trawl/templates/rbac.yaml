@@ -1,7 +1,7 @@
 {{- $name := include "trawl.fullname" . }}
 {{- $wide := include "trawl.clusterName" . }}
 {{- $watched := .Values.watchNamespace }}
-{{- $kind := empty $watched | ternary "ClusterRole" "Role" -}}
+{{- $kind := empty $watched | ternary "ClusterRole" "Role" }}
 apiVersion: v1
 kind: ServiceAccount
 metadata:

@@ -95,7 +95,10 @@ export class SystemProbe implements figures.ProcessProbe {
     return {
       ...(await fileDescriptors()),
       cpu: { percent: busyPercent(usage, before), total_in_millis: Math.round(usage.busy) },
-      mem: { resident_in_bytes: process.memoryUsage.rss() },
+      mem: {
+        resident_in_bytes: process.memoryUsage.rss(),
+        peak_resident_in_bytes: 1024 * process.resourceUsage().maxRSS,
+      },
     };
   }
 

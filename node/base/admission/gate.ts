@@ -54,10 +54,13 @@ interface Holder {
   place?: Place;
   waiter?: Waiter;
   isReleased?: boolean;
+  /** In all its waits that have ended. */
+  waitedMillis?: number;
 }
 
 interface Waiter extends Claim {
   readonly holder: Holder;
+  /** As if all its waits had been one. */
   readonly since: number;
   readonly resolve: () => void;
   readonly reject: (error: TrawlError) => void;
@@ -73,7 +76,7 @@ const abandoned = (): TrawlError => new TrawlError(400, "task_cancelled_exceptio
 /** Lets requests of one kind start while there is room, makes the rest wait fairly, and refuses what cannot wait. */
 export class Gate {
   readonly #window: WorkWindow;
-  /** In the order of their arrival. Each is also in one of the two queues. */
+  /** Each is also in one of the two queues. */
   readonly #waiters = new Set<Waiter>();
   readonly #ordinary = new FairQueue<Waiter>();
   /** Those that may stand outside the window, the large and the growing, and so must not hold up the others. */
@@ -169,7 +172,8 @@ export class Gate {
 
   #wait(holder: Holder, claim: Claim): Promise<void> {
     return new Promise((resolve, reject) => {
-      const waiter = (holder.waiter = { ...claim, holder, since: this.#noteTime(), resolve, reject });
+      const since = this.#noteTime() - (holder.waitedMillis ?? 0);
+      const waiter = (holder.waiter = { ...claim, holder, since, resolve, reject });
       this.#waiters.add(waiter);
       this.#waiting.growAnyway(claim.waitingBytes);
       if (holder.place || this.#window.isLarge(claim.bytes)) this.#oversized.add(waiter);
@@ -201,7 +205,7 @@ export class Gate {
   }
 
   #dismiss(waiter: Waiter, error: TrawlError | undefined): void {
-    this.#noteTime();
+    waiter.holder.waitedMillis = this.#noteTime() - waiter.since;
     waiter.holder.waiter = undefined;
     this.#waiters.delete(waiter);
     this.#waiting.shrink(waiter.waitingBytes);
@@ -216,7 +220,7 @@ export class Gate {
       const now = this.clock.elapsed();
       const maxWaitMillis = this.limits.queue?.maxWaitMillis ?? Infinity;
       for (const waiter of this.#waiters) {
-        if (now - waiter.since < maxWaitMillis) break;
+        if (now - waiter.since < maxWaitMillis) continue;
         this.#dismiss(waiter, this.#refusal(`there was no room within [${maxWaitMillis}ms]`, maxWaitMillis / 2));
       }
       this.#advance();

@@ -25,7 +25,7 @@ export type ProcessStats = {
   readonly max_file_descriptors?: number;
   /** The percentage is of all processors, since the previous reading. */
   readonly cpu: { readonly percent?: number; readonly total_in_millis: number };
-  readonly mem: { readonly resident_in_bytes: number };
+  readonly mem: { readonly resident_in_bytes: number; readonly peak_resident_in_bytes: number };
 };
 
 /** Clients look for these under `jvm`. */

@@ -69,7 +69,8 @@ export class Visit implements BodySink {
   }
 
   write(chunk: Buffer): Promise<void> | undefined {
-    if (this.#refusal) return void this.#refusal.write(chunk);
+    this.#refusal?.write(chunk);
+    if (this.#refusal) return this.edge.drainPace.spend(chunk.length);
     const buffer = this.#buffer!;
     buffer.add(chunk);
     return buffer.length > this.#coveredBytes ? this.#cover(Math.ceil(buffer.length * GROWTH)) : undefined;
@@ -96,6 +97,12 @@ export class Visit implements BodySink {
     edge.senders.watch(sender);
     request.once("close", () => edge.senders.forget(sender));
     request.once("end", () => response.end()).resume();
+    request.on("data", ({ length }: Buffer) => {
+      const pause = edge.drainPace.spend(length);
+      if (!pause) return;
+      request.pause();
+      void pause.then(() => request.resume());
+    });
   }
 
   /** Whether the client is still sending a body that nobody will read. */

@@ -1,5 +1,6 @@
+import { TrawlError } from "../base/errors.js";
 import type { MemoryLedger, Reservation } from "../base/memory-ledger.js";
-import { KIB } from "../base/units.js";
+import { formatBytes, KIB } from "../base/units.js";
 
 /** How the engine stores one field. Segments know fields by `path` and `storage` alone. */
 export interface IndexedField {
@@ -41,6 +42,8 @@ const [KEPT_ENTRIES, KEPT_EXTRA_BYTES] = [32_768, 1024 * KIB];
 const LARGE_SOURCE_BYTES = 256 * KIB;
 /** Of the ledger's capacity. A document that needs less is never refused: its request has been admitted. */
 const ADMITTED_SHARE = 1 / 32;
+/** One that needs more would not fit however often it was sent again. */
+const MAX_SHARE = 0.8;
 /**
  * What indexing takes, in bytes: for each byte of the source (as a string, in the buffer and in the log), for each
  * entry of the tape, for what an entry becomes in a buffer and a segment, and likewise for each byte of ASCII text.
@@ -55,7 +58,7 @@ const COSTS = { source: 4, entry: 32, token: 16, value: 48, text: 6 };
  * as it is (no escapes) is never copied. A nested document's entries are contiguous and come before its parent's.
  */
 export class ParsedDocument {
-  /** If it is set, a document that the ledger has no room for is refused with a 429. */
+  /** If it is set, a document that the ledger has no room for is refused. */
   memory: MemoryLedger | undefined;
   source: Uint8Array = NO_SOURCE;
   extra: Buffer = Buffer.allocUnsafeSlow(INITIAL_EXTRA_BYTES);
@@ -181,6 +184,11 @@ export class ParsedDocument {
     const { memory } = this;
     this.#neededBytes += bytes;
     if (!memory || this.#neededBytes <= ADMITTED_SHARE * memory.capacityBytes) return;
+    if (this.#neededBytes > MAX_SHARE * memory.capacityBytes) {
+      const most = formatBytes(MAX_SHARE * memory.capacityBytes);
+      const reason = `indexing the document would take more than [${most}], the limit set by [memory.limit]`;
+      throw new TrawlError(413, "content_too_long_exception", reason);
+    }
     const reservation = (this.#reservation ??= memory.charge("write_buffers", 0, "document"));
     reservation.grow(this.#neededBytes - reservation.bytes);
   }

@@ -7,6 +7,7 @@ import { collectGarbage } from "../../base/collect-garbage.js";
 
 /** Collections that we ask for take at most about a tenth of a thread's time. */
 const REST_PER_COLLECTION = 9;
+const RECHECK_MILLIS = 1000;
 
 function heldBytes(): number {
   const heap = getHeapStatistics();
@@ -14,21 +15,27 @@ function heldBytes(): number {
 }
 
 export class Garbage {
-  /** The least that the thread has held since the last collection. */
+  /** The least that the thread has held since the last collection, and since the last one that found it idle. */
   #floorBytes = heldBytes();
-  #restUntil = 0;
+  #idleFloorBytes = this.#floorBytes;
+  #collectedAt = 0;
+  #restMillis = 0;
 
-  /** Collects if the thread has grown by more than `allowedBytes`, and says whether it did. */
-  limitTo(allowedBytes: number): boolean {
+  /** Collects if more than `allowedBytes` may be dead. */
+  limitTo(allowedBytes: number, isIdle: boolean): void {
     const held = heldBytes();
     this.#floorBytes = Math.min(this.#floorBytes, held);
+    this.#idleFloorBytes = Math.min(this.#idleFloorBytes, held);
     const startedAt = performance.now();
-    if (held - this.#floorBytes <= allowedBytes || startedAt < this.#restUntil) return false;
+    const rested = startedAt - this.#collectedAt;
+    // What was alive at the last collection may have died since, without the thread growing at all.
+    const floor = rested >= RECHECK_MILLIS ? this.#idleFloorBytes : this.#floorBytes;
+    if (held - floor <= allowedBytes || rested < this.#restMillis) return;
     collectGarbage();
-    const endedAt = performance.now();
-    this.#restUntil = endedAt + REST_PER_COLLECTION * (endedAt - startedAt);
+    this.#collectedAt = performance.now();
+    this.#restMillis = REST_PER_COLLECTION * (this.#collectedAt - startedAt);
     this.#floorBytes = heldBytes();
-    return true;
+    if (isIdle) this.#idleFloorBytes = this.#floorBytes;
   }
 }
 

@@ -5,14 +5,16 @@ import type { MemoryPlan } from "../memory-plan.js";
 import { Garbage } from "./garbage.js";
 
 const LEAST_ALLOWANCE_BYTES = 4 * MIB;
-const IDLE_ALLOWANCE_BYTES = 12 * MIB;
-const IDLE_AFTER_MILLIS = 3000;
-const BUSY_SHARE = 0.1;
+const IDLE_ALLOWANCE_BYTES = 8 * MIB;
+const IDLE_AFTER_MILLIS = 2000;
+const BUSY_SHARE = 0.02;
+const WINDOW_MILLIS = 1000;
 
 export class Housekeeper {
   readonly #garbage = new Garbage();
   readonly #threadCount: number;
   #usage = performance.eventLoopUtilization();
+  #windowMillis = 0;
   #quietMillis = 0;
 
   constructor(
@@ -23,7 +25,9 @@ export class Housekeeper {
   }
 
   get isIdle(): boolean {
-    return this.#quietMillis >= IDLE_AFTER_MILLIS;
+    if (this.#quietMillis < IDLE_AFTER_MILLIS) return false;
+    // Work may have begun since the last window ended.
+    return performance.eventLoopUtilization(this.#usage).active <= BUSY_SHARE * WINDOW_MILLIS;
   }
 
   /** How much of each kind of waste this thread may keep. Together the threads waste less than the room that is left. */
@@ -34,14 +38,17 @@ export class Housekeeper {
 
   /** Call it each period. */
   noteActivity(elapsedMillis: number): void {
+    this.#windowMillis += elapsedMillis;
+    if (this.#windowMillis < WINDOW_MILLIS) return;
     const usage = performance.eventLoopUtilization();
     const { utilization } = performance.eventLoopUtilization(usage, this.#usage);
     this.#usage = usage;
-    this.#quietMillis = utilization > BUSY_SHARE ? 0 : this.#quietMillis + elapsedMillis;
+    this.#quietMillis = utilization > BUSY_SHARE ? 0 : this.#quietMillis + this.#windowMillis;
+    this.#windowMillis = 0;
   }
 
-  collectGarbage(allowedBytes = this.allowanceBytes): boolean {
-    return this.#garbage.limitTo(allowedBytes);
+  collectGarbage(allowedBytes = this.allowanceBytes): void {
+    this.#garbage.limitTo(allowedBytes, this.isIdle);
   }
 }
 

@@ -15,11 +15,14 @@ export interface Symptom {
 export const SHED_AT = 1 / 12;
 export const FAIL_AT = 1 / 2;
 
+/** A thread shows no progress while it loads its code. */
+const START_PATIENCE = 5;
 const GC_WINDOW_MILLIS = 1000;
 const MAX_GC_SHARE = 0.6;
 
 export class ThreadWatch {
   #last: Reading = { progress: 0, gcMillis: 0 };
+  #hasStarted = false;
   #stillMillis = 0;
   #window = { millis: 0, gcMillis: 0 };
   #thrashingMillis = 0;
@@ -36,7 +39,9 @@ export class ThreadWatch {
    * machine too busy to run either of them, adds one period and no more.
    */
   observe(reading: Reading, elapsedMillis: number): Symptom {
-    const counted = Math.min(elapsedMillis, 2 * this.periodMillis);
+    const patience = this.#hasStarted ? 1 : START_PATIENCE;
+    const counted = Math.min(elapsedMillis, 2 * this.periodMillis) / patience;
+    this.#hasStarted ||= reading.progress !== 0;
     this.#stillMillis = reading.progress === this.#last.progress ? this.#stillMillis + counted : 0;
     this.#window.millis += elapsedMillis;
     this.#window.gcMillis += (reading.gcMillis - this.#last.gcMillis) | 0;

@@ -18,6 +18,6 @@ export interface MergeResult {
 }
 
 /** About what a merge holds for each document: maps of numbers and ordinals, lengths, and the ids to sort. */
-export const MERGE_BYTES_PER_DOC = 40;
+export const MERGE_BYTES_PER_DOC = 28;
 
 export const QUICK_MERGE_BYTES = 16 * MIB;

@@ -60,7 +60,7 @@ export class ValueIndexer {
       if (accepted) return;
     } catch (error) {
       // Want of memory says nothing of the value.
-      if (!(error instanceof TrawlError) || error.status === 429) throw error;
+      if (!(error instanceof TrawlError) || error.status === 413 || error.status === 429) throw error;
       if (!target.ignoreMalformed) throw this.#failure(target, value, error);
     }
     (this.ignored ??= new Set()).add(target.type.path);

@@ -1,5 +1,9 @@
+import { checkpoint } from "./checkpoint.js";
+
 /** Whether `text` fits a pattern in which `*` stands for any run of characters. It never backtracks. */
 export function matchesWildcard(pattern: string, text: string): boolean {
+  // Every loop of patterns over names passes here.
+  checkpoint();
   const [first, ...parts] = pattern.split("*");
   const last = parts.pop();
   if (last === undefined) return pattern === text;

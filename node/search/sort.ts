@@ -36,3 +36,8 @@ export interface ShardHit extends DocAddress {
   /** One per sort key; empty when hits are ranked by score alone. */
   readonly sortValues: readonly SortValue[];
 }
+
+/** About what a kept hit takes on the JavaScript heap. */
+export function hitBytes(sort: readonly SortKey[]): number {
+  return 200 + 64 * sort.length;
+}

@@ -1,6 +1,6 @@
 /**
  * Sends giant queries to a node with `memory.limit=512mb`, and prints each one's status, time and the peak resident
- * size. With `--cluster` it goes through a coordinator to two data nodes, and needs etcd on PATH.
+ * size. With `--cluster` it goes through a coordinator to two data nodes, and needs etcd on PATH. `--dir` keeps the data for the next run.
  */
 import { spawn } from "node:child_process";
 import { once } from "node:events";
@@ -13,12 +13,13 @@ const { values: options } = parseArgs({
   options: {
     cluster: { type: "boolean", default: false },
     port: { type: "string", default: "9400" },
+    dir: { type: "string" },
     only: { type: "string", default: "" },
     trawl: { type: "string", default: TRAWL },
   },
 });
 const url = `http://127.0.0.1:${options.port}`;
-const directory = scratchDirectory();
+const directory = options.dir ?? scratchDirectory();
 const LIMIT_MIB = 512;
 
 const terms = (field: string, size: number, aggs?: object) => ({ [field]: { terms: { field, size }, aggs } });
@@ -51,6 +52,9 @@ const TRIALS: [name: string, path: string, body: unknown, statuses: number[], co
 ];
 
 async function load(index: string, properties: object, count: number, batch: number, document: (n: number) => object) {
+  const counted = await send(url, "GET", `/${index}/_count`, undefined);
+  if (counted.body.count === count) return;
+  await send(url, "DELETE", `/${index}`, undefined);
   const settings = { number_of_shards: options.cluster ? 4 : 1, number_of_replicas: 0 };
   await send(url, "PUT", `/${index}`, { settings, mappings: { dynamic: false, properties } });
   for (let first = 0; first < count;) {
@@ -82,7 +86,7 @@ const layout = options.cluster
 const command = [options.trawl, ...layout, "--port", options.port, "-E", `memory.limit=${LIMIT_MIB}mb`];
 const server = spawn(process.execPath, command, { stdio: ["ignore", "ignore", "inherit"] });
 try {
-  const health = `/_cluster/health?wait_for_nodes=${options.cluster ? 4 : 1}`;
+  const health = `/_cluster/health?wait_for_status=green&wait_for_nodes=${options.cluster ? 4 : 1}`;
   while ((await send(url, "GET", health, undefined).catch(() => undefined))?.status !== 200) {
     if (server.exitCode !== null) throw new Error("the server did not start");
     await sleep(200);
@@ -131,5 +135,5 @@ try {
   }
 } finally {
   if (server.kill()) await once(server, "exit");
-  rmSync(directory, { recursive: true, force: true });
+  if (!options.dir) rmSync(directory, { recursive: true, force: true });
 }

@@ -16,7 +16,7 @@ import { asTask } from "./search-task.js";
 export function aggregate(
   shards,
   aggs,
-  { query = { match_all: {} }, typedKeys = false, deadline, watch, maxBuckets } = {},
+  { query = { match_all: {} }, typedKeys = false, deadline, watch, maxBuckets, limitBytes } = {},
 ) {
   const aggregations = structuredClone(parseAggregations(aggs));
   const perShard = shards.map((reader) =>
@@ -33,12 +33,12 @@ export function aggregate(
         collector: watch?.(collector) ?? collector,
       });
       return structuredClone(collector.partials());
-    }),
+    }, limitBytes),
   );
   return asTask(() => {
     const batches = [perShard.slice(0, 2), perShard.slice(2)].map((some) => reduceAggregations(aggregations, some));
     return parseJson(
       renderAggregations(aggregations, reduceAggregations(aggregations, batches), { typedKeys, maxBuckets }),
     );
-  });
+  }, limitBytes);
 }

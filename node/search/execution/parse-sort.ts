@@ -6,12 +6,15 @@ import type { NestedSort, SortKey } from "../sort.js";
 
 const UNSUPPORTED = ["_script", "_geo_distance"];
 const MAX_NESTED_DEPTH = 30;
+const MAX_KEYS = 1000;
 const BUILT_IN = ["_score", "_doc", "_shard_doc"];
 
 /** Reads a request's `sort`. The best score first, with no other key, is the default order and so gives no keys. */
 export function parseSort(json: Json | undefined): SortKey[] {
   if (json === undefined || json === null) return [];
   const keys = (isArray(json) ? json : [json]).flatMap(parseItem);
+  if (keys.length > MAX_KEYS)
+    throw illegalArgument(`a sort may have at most [${MAX_KEYS}] keys, but has [${keys.length}]`);
   return keys.length === 1 && keys[0].field === "_score" && keys[0].descending ? [] : keys;
 }
 

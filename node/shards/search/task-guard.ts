@@ -1,6 +1,7 @@
 import type { Channel } from "../../base/channel.js";
 import { stoppedBy } from "../../base/checkpoint.js";
 import type { Clock } from "../../base/clock.js";
+import { collectGarbage } from "../../base/collect-garbage.js";
 import { TrawlError } from "../../base/errors.js";
 import type { MemoryLedger, Reservation } from "../../base/memory-ledger.js";
 import { withScratch } from "../../kernels/heap.js";
@@ -38,6 +39,9 @@ export class TaskGuard {
       if (bytes > smallBytes && !this.#table.takeLane(flag)) throw needsLane();
       reservation ??= this.memory.charge("aggregations", 0, "search");
       if (grows(reservation, bytes)) return true;
+      // The ledger goes by the process's size too. Its own collections are rationed, but this one may save the search.
+      if (bytes > smallBytes) this.#collect();
+      if (bytes > smallBytes && grows(reservation, bytes)) return true;
       // What is missing may be held by a large task, and then it is worth waiting for its end.
       if (!this.#table.takeLane(flag)) throw needsLane();
       return false;
@@ -46,8 +50,17 @@ export class TaskGuard {
     try {
       return withBudget(budget, () => stoppedBy(untimed, () => withScratch(() => task(untimed), budget)));
     } finally {
+      const wasLarge = reservation !== undefined && reservation.bytes > smallBytes;
       reservation?.release();
+      // The lane's next holder may run on another thread, which cannot collect for this one.
+      if (wasLarge) this.#collect();
     }
+  }
+
+  #collect(): void {
+    if (this.memory.residentBytes === 0) return;
+    collectGarbage();
+    this.memory.sample();
   }
 }
 

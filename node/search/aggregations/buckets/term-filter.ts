@@ -1,10 +1,11 @@
 /** The `include` and `exclude` of a `terms` aggregation. */
 import { acceptsText } from "../../../analysis/automata/automaton.js";
-import { DEFAULT_MAX_STATES, LazyAutomaton } from "../../../analysis/automata/lazy-automaton.js";
+import { DEFAULT_MAX_STATES } from "../../../analysis/automata/lazy-automaton.js";
 import { parseRegexp, REGEXP_OPERATORS } from "../../../analysis/automata/parse-regexp.js";
 import { illegalArgument } from "../../../base/errors.js";
 import { JsonFields } from "../../../base/json-fields.js";
 import { isArray, isObject } from "../../../base/json.js";
+import { budgetedAutomaton } from "../../query/terms/budgeted-automaton.js";
 import type { ShardJob } from "../shard-job.js";
 import { parseKey, termText, type BucketKey, type KeyFormat } from "../values/key-format.js";
 import type { KeySource } from "../values/key-source.js";
@@ -113,7 +114,7 @@ export class TermFilter {
           "This maximum can be set by changing the [index.max_regex_length] index level setting.",
       );
     }
-    const automaton = new LazyAutomaton(parseRegexp(pattern, REGEXP_OPERATORS, false), DEFAULT_MAX_STATES);
+    const automaton = budgetedAutomaton(parseRegexp(pattern, REGEXP_OPERATORS, false), DEFAULT_MAX_STATES);
     return (key) => acceptsText(automaton, termText(key as string));
   }
 }

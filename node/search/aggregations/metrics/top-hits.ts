@@ -10,7 +10,7 @@ import { HitOrder, type SegmentKeys } from "../../execution/ranking/hit-order.js
 import { TopHits } from "../../execution/top-hits.js";
 import { parseFetchOptions } from "../../fetch/fetch-options.js";
 import { currentBudget, weigh } from "../../query-budget.js";
-import type { SortKey, SortValue } from "../../sort.js";
+import { hitBytes, type SortKey, type SortValue } from "../../sort.js";
 import type { AggregationType, Aggregator, BoundAggregation } from "../aggregation.js";
 import type { ShardJob } from "../shard-job.js";
 
@@ -43,8 +43,7 @@ interface BucketHits {
 
 const RANKING_KEYS = ["from", "size", "sort", "track_scores"];
 const DEFAULT_MAX_WINDOW = 100;
-/** About what a kept hit takes on the JavaScript heap. */
-const HIT_BYTES = 200;
+const BUCKET_BYTES = 400;
 
 export const topHits: AggregationType<TopHitsParams, TopHitsPart> = {
   buckets: "none",
@@ -112,7 +111,7 @@ function topHitsAggregator({ params, name }: BoundAggregation<TopHitsParams>, jo
   const stateOf = (bucket: number): BucketHits => {
     let state = states.get(bucket);
     if (!state) {
-      job.budget.hold(2 * HIT_BYTES);
+      job.budget.hold(BUCKET_BYTES);
       states.set(bucket, (state = { top: new TopHits(order, size), total: 0, maxScore: -Infinity }));
     }
     return state;
@@ -132,7 +131,7 @@ function topHitsAggregator({ params, name }: BoundAggregation<TopHitsParams>, jo
         const offset = i32[offsets + i];
         const score = withScores ? f32[(docs.scores >> 2) + offset] : NaN;
         const state = shared ?? stateOf(i32[(buckets >> 2) + i]);
-        if (++state.total <= size) job.budget.hold(HIT_BYTES);
+        if (++state.total <= size) job.budget.hold(hitBytes(sort));
         if (score > state.maxScore) state.maxScore = score;
         state.top.add(keys, (docs.window << WINDOW_SHIFT) + offset, score);
       }

@@ -1,3 +1,4 @@
+import { checkpoint } from "../../../base/checkpoint.js";
 import { WINDOW_BYTES, WINDOW_SHIFT, type Segment } from "../../../engine/segment/segment.js";
 import { andWindow, nextSetBit } from "../../../kernels/bitsets.js";
 import { u8, zeroedScratch, type Address } from "../../../kernels/heap.js";
@@ -33,7 +34,10 @@ export function emptyBitset(segment: Segment): Address {
 }
 
 export function idsMatcher(segment: Segment, ids: readonly string[]): Matcher | undefined {
-  const docs = ids.flatMap((id) => segment.findId(id));
+  const docs = ids.flatMap((id) => {
+    checkpoint();
+    return segment.findId(id);
+  });
   if (docs.length === 0) return undefined;
   const bitset = emptyBitset(segment);
   for (const doc of docs) u8[bitset + (doc >> 3)] |= 1 << (doc & 7);

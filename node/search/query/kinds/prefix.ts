@@ -1,11 +1,11 @@
 import { ANY_TEXT, literal } from "../../../analysis/automata/expression.js";
-import { LazyAutomaton } from "../../../analysis/automata/lazy-automaton.js";
 import type { Plan } from "../../plan.js";
 import { ALL, NONE } from "../combine-plans.js";
 import { fieldOptions, finishQuery, patternOptions } from "../parse-options.js";
 import type { Planner, QueryField } from "../planner.js";
 import type { QueryKind } from "../query-kind.js";
 import type { PrefixQuery, Rewrite } from "../query.js";
+import { budgetedAutomaton } from "../terms/budgeted-automaton.js";
 import { rewritten } from "../terms/expansions.js";
 import { indexedTerm, indexedText, stringField } from "../terms/string-field.js";
 import { acceptedTerms, prefixedTerms } from "../terms/term-sets.js";
@@ -36,7 +36,7 @@ export function planPrefix(
     return reader.indexName.startsWith(ignoreCase ? prefix.toLowerCase() : prefix) ? ALL : NONE;
   const field = stringField(target, "prefix");
   if (!ignoreCase) return rewritten(planner, prefixedTerms(field.path, indexedTerm(field, prefix), deadline), rewrite);
-  const automaton = new LazyAutomaton({
+  const automaton = budgetedAutomaton({
     kind: "sequence",
     parts: [literal(indexedText(field, prefix), true), ANY_TEXT],
   });

@@ -1,4 +1,4 @@
-import { DEFAULT_MAX_STATES, LazyAutomaton } from "../../../analysis/automata/lazy-automaton.js";
+import { DEFAULT_MAX_STATES } from "../../../analysis/automata/lazy-automaton.js";
 import { parseRegexp, REGEXP_OPERATORS } from "../../../analysis/automata/parse-regexp.js";
 import { illegalArgument } from "../../../base/errors.js";
 import type { Plan } from "../../plan.js";
@@ -7,6 +7,7 @@ import { countOption, fieldOptions, finishQuery, flagsOption, patternOptions } f
 import type { Planner, QueryField } from "../planner.js";
 import type { QueryKind } from "../query-kind.js";
 import type { RegexpQuery } from "../query.js";
+import { budgetedAutomaton } from "../terms/budgeted-automaton.js";
 import { rewritten } from "../terms/expansions.js";
 import { indexedText, stringField } from "../terms/string-field.js";
 import { acceptedTerms } from "../terms/term-sets.js";
@@ -42,6 +43,6 @@ export function checkRegexpLength(planner: Planner, pattern: string): void {
 export function planRegexp(planner: Planner, target: QueryField, query: Omit<RegexpQuery, "kind" | "field">): Plan {
   const field = stringField(target, "regexp");
   const expression = parseRegexp(indexedText(field, query.value), query.operators, query.caseInsensitive);
-  const automaton = new LazyAutomaton(expression, query.maxStates);
+  const automaton = budgetedAutomaton(expression, query.maxStates);
   return rewritten(planner, acceptedTerms(field.path, automaton, planner.context.deadline), query.rewrite);
 }

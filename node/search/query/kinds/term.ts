@@ -1,5 +1,4 @@
 import { literal } from "../../../analysis/automata/expression.js";
-import { LazyAutomaton } from "../../../analysis/automata/lazy-automaton.js";
 import { matchesWildcard } from "../../../base/wildcard.js";
 import type { NumberFieldType, Scalar } from "../../../mapping/field-type.js";
 import type { Plan } from "../../plan.js";
@@ -8,6 +7,7 @@ import { fieldOptions, finishQuery, scalarOption } from "../parse-options.js";
 import type { Planner, QueryField } from "../planner.js";
 import type { QueryKind } from "../query-kind.js";
 import type { TermQuery } from "../query.js";
+import { budgetedAutomaton } from "../terms/budgeted-automaton.js";
 import { indexedText, stringField } from "../terms/string-field.js";
 import { termBytes } from "../terms/term-bytes.js";
 import { acceptedTerms } from "../terms/term-sets.js";
@@ -29,7 +29,7 @@ export const termKind: QueryKind<TermQuery> = {
     if (field.storage === "index") return planTerm(planner, field, String(value).toLowerCase());
     const text = indexedText(stringField(field, "case insensitive term"), String(value));
     planner.addClauses(1);
-    return acceptedTerms(field.path, new LazyAutomaton(literal(text, true)), planner.context.deadline);
+    return acceptedTerms(field.path, budgetedAutomaton(literal(text, true)), planner.context.deadline);
   },
 };
 

@@ -61,6 +61,7 @@ function gatheredLeaves(planner: Planner, field: QueryField, values: readonly Sc
   const numbers: Numeric[] = [];
   const plans: Plan[] = [];
   for (const value of new Set(values)) {
+    planner.context.deadline.check();
     const scored = termLeaf(planner, field, value);
     const leaf = scored.kind === "constant_score" ? scored.filter : scored;
     if (leaf.kind === "term") terms.push(leaf.term);

@@ -1,12 +1,12 @@
 import { acceptsText } from "../../../analysis/automata/automaton.js";
 import { wildcardExpression } from "../../../analysis/automata/expression.js";
-import { LazyAutomaton } from "../../../analysis/automata/lazy-automaton.js";
 import type { Plan } from "../../plan.js";
 import { ALL, NONE } from "../combine-plans.js";
 import { checkPattern, fieldOptions, finishQuery, patternOptions } from "../parse-options.js";
 import type { Planner, QueryField } from "../planner.js";
 import type { QueryKind } from "../query-kind.js";
 import type { Rewrite, WildcardQuery } from "../query.js";
+import { budgetedAutomaton } from "../terms/budgeted-automaton.js";
 import { rewritten } from "../terms/expansions.js";
 import { indexedText, stringField } from "../terms/string-field.js";
 import { acceptedTerms } from "../terms/term-sets.js";
@@ -35,7 +35,7 @@ export function planWildcard(
   const { reader, deadline } = planner.context;
   checkPattern(pattern);
   if (target.storage === "index") {
-    return acceptsText(new LazyAutomaton(wildcardExpression(pattern, ignoreCase)), reader.indexName) ? ALL : NONE;
+    return acceptsText(budgetedAutomaton(wildcardExpression(pattern, ignoreCase)), reader.indexName) ? ALL : NONE;
   }
   const field = stringField(target, "wildcard");
   // Every keyword is a term, so the column answers without a pass over the dictionary.
@@ -43,7 +43,7 @@ export function planWildcard(
     return { kind: "exists", field: field.path };
   }
   const normalized = normalizeLiterals(pattern, (text) => indexedText(field, text));
-  const automaton = new LazyAutomaton(wildcardExpression(normalized, ignoreCase));
+  const automaton = budgetedAutomaton(wildcardExpression(normalized, ignoreCase));
   return rewritten(planner, acceptedTerms(field.path, automaton, deadline), rewrite);
 }
 

@@ -46,7 +46,7 @@ globalThis.afterAll?.(async () => {
   for (const path of scratchDirectories) rmSync(path, { recursive: true, force: true });
 });
 
-function encode(body: unknown): string | Uint8Array {
+export function encode(body: unknown): string | Uint8Array {
   if (typeof body === "string" || ArrayBuffer.isView(body)) return body as string | Uint8Array;
   return Array.isArray(body) ? body.map((line) => `${JSON.stringify(line)}\n`).join("") : JSON.stringify(body);
 }

@@ -11,6 +11,8 @@ export interface WorkloadOptions {
   readonly settings?: Record<string, string | number>;
   /** The `timeout` of each write. */
   readonly timeout?: string;
+  /** Between one client's requests. */
+  readonly pauseMillis?: number;
 }
 
 interface Client {
@@ -41,6 +43,7 @@ export class Workload {
   readonly #clients: Client[];
   readonly #inRotation: Set<Endpoint>;
   readonly #timeout: string;
+  readonly #pauseMillis: number;
   readonly #deletable: Insert[] = [];
   #loops: Promise<void>[] = [];
   #stopped = false;
@@ -49,9 +52,10 @@ export class Workload {
   private constructor(
     private readonly cluster: ClusterClient,
     readonly index: string,
-    { timeout = "1m" }: WorkloadOptions,
+    { timeout = "1m", pauseMillis = PAUSE_MILLIS }: WorkloadOptions,
   ) {
     this.#timeout = `timeout=${timeout}`;
+    this.#pauseMillis = pauseMillis;
     this.#inRotation = new Set(cluster.endpoints);
     const steps: Record<string, Client["step"]> = {
       "own ids": (endpoint) => this.#insert(endpoint, (serial) => ({ create: { _id: `own-${serial}` } })),
@@ -141,7 +145,7 @@ export class Workload {
         this.failures.push(`${new Date().toISOString()} ${client.name} through ${endpoint.name}: ${String(error)}`);
       }
       client.busyWith = undefined;
-      await sleep(PAUSE_MILLIS);
+      await sleep(this.#pauseMillis);
     }
   }
 

@@ -1,6 +1,9 @@
 import { once } from "node:events";
+import type { IncomingMessage } from "node:http";
 import { createServer, type Server } from "node:https";
 import type { AddressInfo } from "node:net";
+import { Readable } from "node:stream";
+import { readText } from "../../../../operator/kube/http.js";
 import { type AdminCredentials, AdminClient } from "../../../../operator/kube/node-client.js";
 import { type Authority, createAuthority } from "../../../support/certificates.js";
 
@@ -24,7 +27,6 @@ beforeAll(async () => {
     if (request.url === "/echo") request.pipe(response);
     if (request.url === "/refuse") response.writeHead(409).end('{"error":{"reason":"has not caught up"}}');
     if (request.url === "/stall") response.write("{");
-    if (request.url === "/long") response.end(Buffer.alloc(33 << 20, " "));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
 });
@@ -47,5 +49,6 @@ test("refuses another pod at the address, and another cluster's", async () => {
 test("gives up on a reply that stalls or is too long", async () => {
   const stalled = client().request({ method: "GET", path: "/stall", timeoutMillis: 100 });
   await expect(stalled).rejects.toThrow("no answer within 0.1 s");
-  await expect(client().request({ method: "GET", path: "/long" })).rejects.toThrow("the reply is longer than");
+  const long = Readable.from([Buffer.alloc(600), Buffer.alloc(600)]) as IncomingMessage;
+  await expect(readText(long, 1000)).rejects.toThrow("the reply is longer than 1000 bytes");
 });

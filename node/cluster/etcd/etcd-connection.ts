@@ -12,7 +12,7 @@ export interface EtcdOptions {
   readonly tls?: () => Pick<https.RequestOptions, "ca" | "cert" | "key">;
 }
 
-/** A failure of gRPC, as the gateway shows it. A stream nests it under `error`. */
+/** A failure of gRPC, as the gateway shows it. A stream nests it under `error`; some builds of 3.5 otherwise omit that key. */
 interface GatewayError {
   readonly code?: number;
   readonly grpc_code?: number;
@@ -49,7 +49,7 @@ export class EtcdConnection {
         const url = new URL(`/v3/${path}`, endpoints[position]);
         const patience = timeoutMillis + (body.length / MIB) * MILLIS_PER_MIB;
         const answer = await this.#exchange(url, body, patience, needsLeader);
-        if (answer.error === undefined) return answer as Response;
+        if (answer.error === undefined && answer.code === undefined) return answer as Response;
         const { code, grpc_code, message = "" } = typeof answer.error === "object" ? answer.error : answer;
         reason = message;
         wasIgnored = /no leader|not supported for learner/.test(message);

@@ -53,6 +53,7 @@ export class NetworkedCluster extends ClusterClient {
         "path.data": join(home, "data"),
         "network.host": address,
         "security.admin.password_file": passwordFile,
+        "http.allow_plaintext": true,
         "cluster.found": "true",
         "discovery.seed_hosts": network.hosts.map((each) => `${network.address(each)}:9300`),
         "etcd.endpoints": ownFirst.map((each) => `https://${network.address(each)}:2379`),

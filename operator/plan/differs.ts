@@ -23,12 +23,12 @@ function covers(live: unknown, wanted: unknown, field: string, parent: string): 
   if (Array.isArray(wanted)) return coversList(Array.isArray(live) ? live : [], wanted, field);
   if (isRecord(wanted)) {
     const fields = isRecord(live) ? live : {};
-    return Object.entries(wanted).every(([name, value]) => covers(fields[name], value, name, field));
+    return Object.keys(wanted).every((name) => covers(fields[name], wanted[name], name, field));
   }
   // Most fields are left out when they hold false, zero or no text.
   if (live === undefined || live === null) return !wanted;
-  const isQuantity = QUANTITY_PARENTS.includes(parent) || QUANTITY_FIELDS.includes(field);
-  return live === wanted || (isQuantity && isSameQuantity(live, wanted));
+  if (live === wanted) return true;
+  return (QUANTITY_PARENTS.includes(parent) || QUANTITY_FIELDS.includes(field)) && isSameQuantity(live, wanted);
 }
 
 /** Others may add to a list of objects, which is merged by key. A list of plain values is replaced whole. */
@@ -37,9 +37,12 @@ function coversList(live: readonly unknown[], wanted: readonly unknown[], field:
   return live.length === wanted.length && wanted.every((item, at) => item === live[at]);
 }
 
+/** The API server rounds up to a thousandth. */
 function isSameQuantity(live: unknown, wanted: unknown): boolean {
   try {
-    return Math.abs(parseQuantity(String(live)) - parseQuantity(String(wanted))) < 1e-3;
+    return (
+      Math.ceil(1000 * parseQuantity(String(live)) - 1e-6) === Math.ceil(1000 * parseQuantity(String(wanted)) - 1e-6)
+    );
   } catch {
     // The API server will name the value that is no quantity.
     return false;

@@ -31,7 +31,8 @@ export function statusOf(observed: Observed, plan: Plan, failures: readonly Fail
     message: `${step.message}: ${error}`,
   }));
   const stalls = [...failed, ...plan.waits.filter((wait) => wait.stalled)];
-  const work = [...stalls, ...plan.steps, ...plan.waits].filter(({ phase }) => phase);
+  const taken = plan.steps.filter((step) => !failures.some((failure) => failure.step === step));
+  const work = [...stalls, ...taken, ...plan.waits].filter(({ phase }) => phase);
   const statements = {
     Ready: readiness(situation, work.at(0) ?? stalls.find(({ reason }) => reason === "SecretMissing")),
     Progressing: progress(work),
@@ -77,13 +78,14 @@ function runningVersion({ slots }: Situation): string | undefined {
   return versions.size === 1 ? [...versions][0] : undefined;
 }
 
-function phaseOf({ cluster }: Situation, work: readonly Explained[]): Phase {
+function phaseOf({ cluster, hasMaster }: Situation, work: readonly Explained[]): Phase {
   const phases = work.map(({ phase }) => phase!);
   if (phases.length === 0) return "Running";
   const overriding = phases.find((phase) => ["Paused", "Invalid", "Restoring"].includes(phase));
   if (overriding) return overriding;
   const before = cluster.status?.phase ?? "Creating";
   if (before === "Creating") return before;
+  if (!hasMaster && before !== "Upgrading") return "Recovering";
   const specific = phases.find((phase) => phase !== "Updating" && phase !== "Recovering");
   if (specific) return specific;
   // Waiting for the last pod is part of whatever replaced or added it.

@@ -5,6 +5,7 @@ import type { Storage } from "../api/tier.js";
 import { ordinalOf, setName, TIER_LABEL } from "../resources/names.js";
 import { isReady, isTerminating, isUnbound, troubleOf } from "./object-state.js";
 import { UNKNOWN, type Maybe, type Observed } from "./observed.js";
+import { annotation, DRAINING } from "./records.js";
 import { isData, isDrained, type Slot } from "./slot.js";
 import { fitOf } from "./volume-fit.js";
 
@@ -74,6 +75,11 @@ function needsSpare(
 export function isOutdated({ pod }: Pick<Slot, "pod">, set: StatefulSet | undefined): boolean {
   const revision = set?.status?.updateRevision;
   return pod !== undefined && revision !== undefined && pod.metadata.labels?.[REVISION_LABEL] !== revision;
+}
+
+/** It is not restarted: the master does not wait for a draining node, so its copies would be dropped rather than moved. */
+export function isBeingEmptied({ leaving }: Tier, slot: Slot): boolean {
+  return leaving.includes(slot) || annotation(slot.claim, DRAINING) !== undefined;
 }
 
 export function isScaledAway({ ordinal }: Slot, set: StatefulSet | undefined): boolean {

@@ -49,7 +49,7 @@ function aboutShards({ spec, tiers }: Situation, shards: readonly ShardSize[]): 
   const large = new Set(primaries.filter(({ bytes }) => (bytes ?? 0) > LARGE_SHARD_BYTES).map(({ index }) => index));
   if (large.size > 0) {
     const indices = listed([...large].sort());
-    warnings.push(`some of ${indices} exceed 50 GiB, and are slow to move and recover; roll over sooner or use more`);
+    warnings.push(`${indices} has some over 50 GiB, which are slow to move and recover; roll over sooner or use more`);
   }
   if (primaries.filter(({ bytes }) => bytes !== null && bytes < SMALL_SHARD_BYTES).length > MANY_SMALL_SHARDS) {
     warnings.push(

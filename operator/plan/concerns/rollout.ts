@@ -7,7 +7,7 @@ import { targetOf, unchanged } from "../records.js";
 import { checkRestart, whyQuorumNeeds } from "../restart-checks.js";
 import type { Situation } from "../situation.js";
 import { isData, type Slot } from "../slot.js";
-import { isOutdated } from "../tier.js";
+import { isBeingEmptied, isOutdated } from "../tier.js";
 import { areShardsHeld } from "./settings.js";
 import { isSetCurrent } from "./stateful-sets.js";
 
@@ -40,12 +40,13 @@ export function rollOut(situation: Situation): Finding[] {
 }
 
 function outdatedIn({ tiers, master }: Situation, name: TierName): Slot[] {
-  const { slots, leaving, set, replicas } = tiers[name];
+  const tier = tiers[name];
+  const { slots, set, replicas } = tier;
   const elected = master === UNKNOWN ? undefined : master.masters.elected_master;
   return slots
     .filter((slot) => slot.ordinal < replicas && isOutdated(slot, set) && !isTerminating(slot.pod))
     .filter((slot) => !isTerminating(slot.claim)) // Its volume would go with it.
-    .filter((slot) => !leaving.includes(slot) || slot.joined !== true || slot.drain?.status === "stalled")
+    .filter((slot) => slot.joined !== true || !isBeingEmptied(tier, slot))
     .sort((a, b) => Number(a.name === elected) - Number(b.name === elected) || b.ordinal - a.ordinal);
 }
 

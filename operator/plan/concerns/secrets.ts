@@ -25,7 +25,7 @@ export function keepSecrets(situation: Situation): Finding[] {
 
 function translate(situation: Situation, next: SecretStep): Finding {
   const slotOf = (pod: string): Slot => situation.slots.find(({ name }) => name === pod)!;
-  const message = `Renewing secrets: ${next.reason}`;
+  const message = next.reason.replace(/^(the|there|every) /, (word) => word[0].toUpperCase() + word.slice(1));
   switch (next.kind) {
     case "write-secret":
       return step({ kind: "writeSecret", write: next }, REASON, message);

@@ -6,7 +6,7 @@ import { annotation, MANAGED_SETTINGS, record } from "../records.js";
 import { isRecovering } from "../restart-checks.js";
 import { lastingClaims, type Situation } from "../situation.js";
 import { isAvailable } from "../slot.js";
-import { isOutdated } from "../tier.js";
+import { isBeingEmptied, isOutdated } from "../tier.js";
 
 type Value = string | readonly string[];
 
@@ -81,9 +81,9 @@ function haveZones({ tiers }: Situation): boolean | undefined {
 /** From before the first data pod is restarted until the last one has its shards back. */
 function isRestartingData({ tiers, spec }: Situation, master: MasterView, hasBegun: boolean): boolean {
   return [tiers.hot, tiers.warm].some(
-    ({ slots, wanted, set }) =>
-      (!spec.rollout.paused && slots.some((slot) => isOutdated(slot, set))) ||
-      (hasBegun && (isRecovering(master) || !wanted.every(isAvailable))),
+    (tier) =>
+      (!spec.rollout.paused && tier.slots.some((slot) => isOutdated(slot, tier.set) && !isBeingEmptied(tier, slot))) ||
+      (hasBegun && (isRecovering(master) || !tier.wanted.every(isAvailable))),
   );
 }
 

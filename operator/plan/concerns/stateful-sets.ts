@@ -14,12 +14,20 @@ import { requestedSize } from "../volume-fit.js";
 import { isIdRecorded } from "./founding.js";
 
 export function applyStatefulSets(situation: Situation): Finding[] {
-  return Object.values(situation.tiers).flatMap((tier) => applySet(situation, tier) ?? []);
+  return Object.values(situation.tiers).flatMap((tier) => changeOf(situation, tier) ?? []);
 }
 
 /** A pod or claim that the StatefulSet made now would be as the spec asks. */
 export function isSetCurrent(situation: Situation, tier: Tier): boolean {
-  return tier.set !== undefined && applySet(situation, tier) === undefined;
+  return tier.set !== undefined && changeOf(situation, tier) === undefined;
+}
+
+/** Several concerns ask in each pass, and comparing pod templates is most of what a pass costs. */
+const changes = new WeakMap<Tier, Finding | undefined>();
+
+function changeOf(situation: Situation, tier: Tier): Finding | undefined {
+  if (!changes.has(tier)) changes.set(tier, applySet(situation, tier));
+  return changes.get(tier);
 }
 
 function applySet(situation: Situation, tier: Tier): Finding | undefined {

@@ -50,7 +50,7 @@ const ROLES: Record<NodeKind, Settings> = {
 
 /** What sets the nodes apart, or ties them together. */
 const RESERVED_SETTING =
-  /^(node\.(name|roles|master|data|pidfile)|path\.data|cluster\.found|discovery\.seed_hosts|(http|transport)\.port|http\.enabled|etcd\..*)$/;
+  /^(node\.(name|roles|master|data|pidfile)|path\.data|cluster\.found|discovery\.seed_hosts|(http|transport)\.port|http\.(enabled|ssl\..*)|etcd\..*)$/;
 
 export function dataPathOf(directory: string, name: string): string {
   return join(directory, name, "data");

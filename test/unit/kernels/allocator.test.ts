@@ -33,3 +33,31 @@ test("scratch memory comes back after a throw, and an outer scope's outlives an 
   expect(() => withScratch(job)).toThrow("stop");
   expect(allocatedBytes()).toBe(before);
 });
+
+test("trimming hands over every whole block that has been freed, once, and nothing that is in use", () => {
+  const r = new Random(2);
+  const allocator = new Allocator(16, 2 ** 28);
+  const live = [];
+  const trim = (): number => {
+    let total = 0;
+    allocator.trim((start, end) => {
+      expect(live.filter((other) => start < other.end && other.start < end)).toEqual([]);
+      total += end - start;
+    });
+    return total;
+  };
+  for (let step = 0; step < 2000; step++) {
+    if (live.length > 0 && r.chance(0.5)) {
+      allocator.release(live.splice(r.int(0, live.length - 1), 1)[0].start);
+    } else {
+      const size = r.int(0, r.pick([2000, 300_000]));
+      const start = allocator.allocate(size);
+      live.push({ start, end: start + size + 16 });
+    }
+    if (r.chance(0.05)) expect([allocator.spareBytes, 0]).toEqual([trim(), trim()]);
+  }
+  for (const { start } of live.splice(0)) allocator.release(start);
+  trim();
+  allocator.release(allocator.allocate(10 * 65_536));
+  expect(trim()).toBe(10 * 65_536);
+});

@@ -29,6 +29,23 @@ export interface IndexMetadata {
   readonly inSync: readonly (readonly InSyncCopy[])[];
   /** A disk that holds one of its copies is nearly full, so it takes no writes. */
   readonly flooded?: boolean;
+  /** What fills a primary whose shard has never started, in place of nothing. */
+  readonly recoverySource?: RecoverySource;
+}
+
+/** `type` is the name that `_recovery` shows, and picks the `ShardSource` that reads the rest. */
+export type RecoverySource = SnapshotSource;
+
+export interface SnapshotSource {
+  readonly type: "SNAPSHOT";
+  readonly repository: string;
+  readonly snapshot: string;
+  readonly snapshotUuid: string;
+  /** The index's name and UUID in the snapshot. */
+  readonly index: string;
+  readonly indexUuid: string;
+  /** Shared by the indices of one request. */
+  readonly restoreUuid: string;
 }
 
 /** It may be unassigned now: its node then still has the data, and can become the primary again. */

@@ -68,6 +68,7 @@ export class LocalShard {
   readonly #gets: GetStats = { total: 0, time_in_millis: 0, exists_total: 0, missing_total: 0, current: 0 };
   /** No acknowledged write has a higher one. */
   #acknowledgedSeqNo = -1;
+  #filling: AbortController | undefined;
 
   constructor(
     private readonly parts: LocalShardParts,
@@ -75,12 +76,13 @@ export class LocalShard {
   ) {
     const { primary, forced } = placement.copy;
     const isNew = forced ? forced === "empty" : placement.index.inSync[parts.shardId.shard].length === 0;
+    const source = forced ? undefined : placement.index.recoverySource;
     this.shardId = parts.shardId;
     this.directory = parts.directory;
     this.worker = parts.worker;
     this.#isShut = parts.vacated;
     this.recovery = {
-      type: primary ? (isNew ? "EMPTY_STORE" : "EXISTING_STORE") : "PEER",
+      type: primary ? (isNew ? (source?.type ?? "EMPTY_STORE") : "EXISTING_STORE") : "PEER",
       stage: "INIT",
       primary,
       sourceNodeId: primary ? undefined : placement.copies[0].nodeId,
@@ -116,6 +118,17 @@ export class LocalShard {
     return copy.primary ? planGroup(index, this.shardId.shard, copies, stateVersion) : undefined;
   }
 
+  /** Has a source put a commit into the directory, before the writer first opens. */
+  async fill(source: (signal: AbortSignal) => Promise<void>): Promise<void> {
+    await this.shut(true);
+    if (this.#isClosed()) throw shardNotOpen(this.shardId);
+    this.#filling = new AbortController();
+    this.recovery.stage = "INDEX";
+    await source(this.#filling.signal).catch((error: unknown) => {
+      throw this.#isClosed() ? shardNotOpen(this.shardId) : error;
+    });
+  }
+
   /** Opens the writer, in place of any that is open, and returns its last sequence number. */
   async open(storage: Omit<StorageOptions, "directory" | "namePrefix">): Promise<number> {
     const { copyId, shardId, directory, worker } = this;
@@ -135,7 +148,7 @@ export class LocalShard {
     if (this.#isClosed()) throw shardNotOpen(shardId);
     this.state = "open";
     this.#acknowledgedSeqNo = -1;
-    if (this.recovery.primary && this.recovery.stage === "INIT") {
+    if (this.recovery.primary && (this.recovery.stage === "INIT" || this.recovery.stage === "INDEX")) {
       this.recovery.stage = "FINALIZE";
       const millis = Math.round(this.parts.clock.elapsed() - startedAt);
       this.recovery.operations = { totalOnStart: total, total, recovered: total, millis };
@@ -236,6 +249,7 @@ export class LocalShard {
 
   close(discard: boolean): Promise<void> {
     this.state = "closed";
+    this.#filling?.abort();
     return this.shut(discard);
   }
 

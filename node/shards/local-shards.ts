@@ -22,6 +22,7 @@ import { Replica } from "./replication/replica.js";
 import { serveReplicas } from "./replication/serve-replicas.js";
 import * as shardActions from "./shard-actions.js";
 import { notPrimary, shardNotOpen } from "./shard-errors.js";
+import type { ShardSources } from "./shard-source.js";
 import * as writerActions from "./writer-actions.js";
 
 const STATE_WAIT_MILLIS = 1000;
@@ -40,6 +41,7 @@ export interface LocalShardsParts {
   readonly writeWorkers: readonly Channel[];
   /** Called when a merge first needs the thread, and at most twice. */
   readonly startMergeWorker: () => Channel;
+  readonly sources?: ShardSources;
 }
 
 /** This node's shard copies. It opens, closes and deletes them as the cluster state says, and serves their actions. */
@@ -67,6 +69,11 @@ export class LocalShards {
   /** A hold on the shard's current snapshot. */
   lease(shardId: ShardId): ReaderLease {
     return this.#readable(shardId).lease();
+  }
+
+  /** Throws unless the shard has a copy here that holds every acknowledged write. */
+  openCopy(shardId: ShardId): LocalShard {
+    return this.#readable(shardId);
   }
 
   /** A reader has met damage. The copy is rebuilt from another, but the last one goes on serving what it can. */
@@ -255,11 +262,24 @@ export class LocalShards {
     this.#copies.set(shard.copyId, shard);
     if (!plan) return shard;
     const started = { shardId, allocationId: plan.allocationId };
-    shard.open({ mayCreate: shard.recovery.type === "EMPTY_STORE", isOnlyCopy: isOnlyCopy(plan) }).then(
+    const open = (): Promise<number> =>
+      shard.open({ mayCreate: shard.recovery.type === "EMPTY_STORE", isOnlyCopy: isOnlyCopy(plan) });
+    (this.#fill(shard)?.then(open) ?? open()).then(
       () => this.#report(shard, () => askMaster(this.parts, shardStarted, started)),
       (error: unknown) => this.#fail(shard, TrawlError.from(error)),
     );
     return shard;
+  }
+
+  /** Nothing unless the copy starts from its index's recovery source. */
+  #fill(shard: LocalShard): Promise<void> | undefined {
+    const type = shard.index.recoverySource?.type;
+    if (type !== shard.recovery.type) return undefined;
+    return shard.fill(async (signal) => {
+      const source = this.parts.sources?.[type];
+      if (!source) throw new TrawlError(500, "illegal_state_exception", `this node cannot recover from [${type}]`);
+      await source({ shard, signal, neighbour: (shardId) => this.openCopy(shardId) });
+    });
   }
 
   #leastUsedWorker(): Channel {

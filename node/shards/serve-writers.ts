@@ -11,6 +11,7 @@ import { ShardWriter } from "../engine/shard-writer.js";
 import { agrees } from "../engine/terms.js";
 import type { WriterHost } from "../engine/writer-host.js";
 import { findDocuments } from "./find-documents.js";
+import { serveHeldCommits } from "./held-commit.js";
 import type { GroupHost } from "./replication/group-host.js";
 import { HostedCopy } from "./replication/hosted-copy.js";
 import { packWriteResults, readWriteBatch } from "./write-batch.js";
@@ -111,6 +112,7 @@ export function serveWriters(
   });
   main.handle(actions.importChunk, ({ copyId, chunk }) => need(imports, copyId).write(chunk));
   main.handle(actions.finishImport, ({ copyId, globalCheckpoint }) => need(imports, copyId).finish(globalCheckpoint));
+  serveHeldCommits(main, disk, writer);
   return copies;
 }
 

@@ -3,7 +3,7 @@
  * `no_shard_available_action_exception` and has done nothing.
  */
 import { defineAction } from "../base/action.js";
-import type { ShardId } from "../cluster/cluster-state.js";
+import type { RecoverySource, ShardId } from "../cluster/cluster-state.js";
 import type { ForceMergeOptions, RefreshPolicy, RequestId } from "../engine/operation.js";
 import type { LastOperation } from "../engine/recovery.js";
 import type { StoredDocument } from "../engine/segment/segment.js";
@@ -88,7 +88,7 @@ export const shardStats = defineAction<ShardRequest, ShardStats>("shard/stats");
 
 /** How a copy came by its data when it was assigned to this node. */
 export interface RecoveryProgress {
-  readonly type: "EMPTY_STORE" | "EXISTING_STORE" | "PEER";
+  readonly type: "EMPTY_STORE" | "EXISTING_STORE" | "PEER" | RecoverySource["type"];
   /** `INDEX` copies files, and `TRANSLOG` applies operations. */
   stage: "INIT" | "INDEX" | "TRANSLOG" | "FINALIZE" | "DONE";
   readonly primary: boolean;

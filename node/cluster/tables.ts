@@ -13,10 +13,15 @@ export interface Table<Row extends object> {
 
 const NO_ROWS: ReadonlyMap<string, never> = new Map<string, never>();
 
-/** The name must hold no slash. */
-export function defineTable<Row extends object>(name: string): Table<Row> {
+const globalTables: Table<object>[] = [];
+
+/** The name must hold no slash. A `global` table holds definitions, which a snapshot keeps with the global state. */
+export function defineTable<Row extends object>(name: string, { global = false } = {}): Table<Row> {
+  if (global) globalTables.push({ name });
   return { name };
 }
+
+export const GLOBAL_TABLES: readonly Table<object>[] = globalTables;
 
 /** The map keeps its identity until one of its rows changes. */
 export function rowsOf<Row extends object>(state: ClusterState, table: Table<Row>): ReadonlyMap<string, Row> {

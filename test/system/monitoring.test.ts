@@ -48,7 +48,8 @@ test("node statistics are measurements", async () => {
     fs: { total: { total_in_bytes: blocks * bsize }, data: [{ path: node.data }] },
     transport: { rx_count: 0 },
   });
-  expect(before.jvm.threads.count).toBe(5 + before.thread_pool.merge.threads);
+  // The main thread, a writer for each shard and one that searches. The second that searches starts when it is needed.
+  expect([4, 5]).toContain(before.jvm.threads.count - before.thread_pool.merge.threads);
   expect(before.jvm.mem.heap_used_in_bytes).toBeGreaterThan(0);
   expect(before.jvm.mem.heap_used_in_bytes).toBeLessThan(before.process.mem.resident_in_bytes);
   expect(before.http.current_open).toBeGreaterThan(0);

@@ -106,13 +106,15 @@ function byteLength(pieces: readonly Uint8Array[]): number {
   return pieces.reduce((sum, { length }) => sum + length, 0);
 }
 
-function tooManyBuckets(limit: number, count: number): TrawlError {
+const SETTING_ADVICE =
+  "This limit can be set by changing the [search.max_buckets] cluster level setting. " +
+  "A [composite] aggregation can page through the buckets.";
+
+export function tooManyBuckets(limit: number, count: number, advice = SETTING_ADVICE): TrawlError {
   return new TrawlError(
     400,
     "too_many_buckets_exception",
-    `Trying to create too many buckets. Must be less than or equal to: [${limit}] but was [${count}]. ` +
-      "This limit can be set by changing the [search.max_buckets] cluster level setting. " +
-      "A [composite] aggregation can page through the buckets.",
+    `Trying to create too many buckets. Must be less than or equal to: [${limit}] but was [${count}]. ${advice}`,
     { max_buckets: limit },
   );
 }

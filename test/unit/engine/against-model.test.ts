@@ -1,3 +1,4 @@
+import { parseDuration } from "../../../node/base/units.js";
 import { IDLE_MILLIS } from "../../../node/engine/shard-writer.js";
 import { ShardWorkload } from "../../support/shard-workload.js";
 
@@ -25,7 +26,10 @@ test.each(SEEDS)("a shard agrees with its model through writes, merges and resta
   expect(shard.snapshot.maxSeqNo).toBe(workload.model.maxSeqNo);
   expect(shard.files(".seg")).toHaveLength(shard.snapshot.segments.length);
   expect(shard.files(".del")).toHaveLength(shard.snapshot.segments.filter(({ deleted }) => deleted).length);
-  expect(shard.clock.timerCount).toBe(0);
+  // An idle shard wakes only to forget its tombstones, and not at all once they have expired.
+  expect(shard.clock.timerCount).toBe(shard.writer.tombstoneBytes > 0 ? 1 : 0);
+  await shard.clock.advance(parseDuration("1500d", "span"));
+  expect([shard.writer.tombstoneBytes, shard.clock.timerCount]).toEqual([0, 0]);
   await shard.clock.until(shard.writer.close());
   expect([shard.failure, shard.mergeErrors, shard.disk.openFiles]).toEqual([undefined, [], 0]);
 });

@@ -4,11 +4,15 @@ import { own, type Json, type JsonObject } from "../../../base/json.js";
 import type { RoundingOptions } from "../../../mapping/dates/rounding.js";
 import type { Scalar } from "../../../mapping/field-type.js";
 import type { Position } from "../aggregation.js";
+import { tooManyBuckets } from "../response-writer.js";
 import { parseFieldParams, type FieldParams } from "../values/field-values.js";
 import type { BucketKey, KeyFormat } from "../values/key-format.js";
 import type { BucketList } from "./bucket-list.js";
 import { dateScale } from "./date-histogram.js";
 import { numberScale, type NumberInterval } from "./histogram.js";
+
+/** No search's budget holds a full page of this size, so a client that asks for more hears of it on its first day. */
+const MAX_PAGE_SIZE = 10_000_000;
 
 type Grouping =
   | { readonly kind: "terms" }
@@ -57,6 +61,7 @@ export function parseCompositeParams(fields: JsonFields, { ancestors }: Position
   }
   const size = fields.integer("size") ?? 10;
   if (size < 1) throw illegalArgument(`[size] must be greater than 0. Found [${size}]`);
+  if (size > MAX_PAGE_SIZE) throw tooManyBuckets(MAX_PAGE_SIZE, size, "Lower [size], and page with [after].");
   const after = fields.object("after");
   return { sources, size, after: after && parseAfter(after, sources) };
 }

@@ -95,7 +95,12 @@ describe("work that is skipped", () => {
   ])("a search for %s reads one window of twenty", (_, query, options) => {
     const deadline = new CountingDeadline(systemClock, Infinity);
     const context = contextOf(reader, deadline);
-    const { hits } = withScratch(() => runSearch(context, plan(context, query), { ...OPTIONS, ...options }));
+    const { hits } = withScratch(() => {
+      const planned = plan(context, query);
+      // Planning looks at the deadline too, once for each clause.
+      deadline.checks = 0;
+      return runSearch(context, planned, { ...OPTIONS, ...options });
+    });
     expect(hits.length).toBeGreaterThan(0);
     expect(deadline.checks).toBeLessThanOrEqual(4);
   });

@@ -36,7 +36,7 @@ test("off loopback, a request needs the password", async () => {
   expect((await cluster.request("GET", "/", undefined, { authorization })).status).toBe(401);
 });
 
-test("a host that is cut off with the master and a primary acknowledges nothing, and the others go on", async () => {
+test("scenario 18: a host cut off with the master and a primary acknowledges nothing, and the others go on", async () => {
   const victim = await cluster.master();
   const minority = cluster.through(victim);
   const majority = cluster.through(HOSTS.find((host) => host !== victim)!);

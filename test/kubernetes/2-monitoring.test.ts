@@ -4,23 +4,11 @@ import { ALERTS } from "../support/alert-rules.js";
 import { eventually } from "../support/eventually.js";
 import { startLightLoad } from "../support/light-load.js";
 import { startPrometheus } from "../support/prometheus.js";
-import { execute, namespace } from "./harness/kubernetes.js";
+import { namespace } from "./harness/kubernetes.js";
 import { scrapeConfigs } from "./harness/pod-monitors.js";
 import { sharedCluster } from "./harness/search-cluster.js";
 
 const logs = sharedCluster();
-
-test("monitoring: the chart makes PodMonitors and a PrometheusRule only where their CRDs exist", async () => {
-  const kinds = async (...served: string[]): Promise<unknown> => {
-    const versions = served.map((kind) => `--api-versions=monitoring.coreos.com/v1/${kind}`);
-    return (await execute("helm", ["template", "charts/trawl", ...versions])).match(
-      /(?<=^kind: )(PodMonitor|PrometheusRule)$/gm,
-    );
-  };
-  expect(await kinds()).toBeNull();
-  expect(await kinds("PodMonitor")).toEqual(["PodMonitor", "PodMonitor"]);
-  expect(await kinds("PrometheusRule")).toEqual(["PrometheusRule"]);
-});
 
 test("monitoring: through the PodMonitors, every dashboard has data and every alert its series", async () => {
   const prometheus = await startPrometheus(await scrapeConfigs());

@@ -4,7 +4,9 @@ import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
 
 const CACHES = process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache");
-const runs = (program) => spawnSync(program, [program === "etcdctl" ? "version" : "--version"]).status === 0;
+const WITH_VERSION_VERB = ["etcdctl", "helm"];
+const runs = (program) =>
+  spawnSync(program, [WITH_VERSION_VERB.includes(program) ? "version" : "--version"]).status === 0;
 
 /** By the program that each needs. Each installs below `work`, and returns the directory of the programs. */
 const INSTALLERS = {
@@ -51,7 +53,7 @@ function install(installer, wanted, cache) {
 
 /**
  * Uses the `programs` on PATH. If one is missing, installs all into a cache directory and adds that to PATH. They come
- * from the packages `debian`, or else from conda-forge's package `name`.
+ * from the packages `debian`, if there are any, or else from conda-forge's package `name`.
  */
 export function putOnPath(wanted) {
   const { name, programs } = wanted;
@@ -59,7 +61,7 @@ export function putOnPath(wanted) {
   const cache = join(CACHES, `trawl-${name}`);
   process.env.PATH += delimiter + cache;
   for (const [program, installer] of Object.entries(INSTALLERS)) {
-    if (programs.every(runs) || !runs(program)) continue;
+    if (programs.every(runs) || !runs(program) || (program === "apt-get" && !wanted.debian)) continue;
     console.log(`Installing ${name} into ${cache} with ${program}`);
     try {
       install(installer, wanted, cache);

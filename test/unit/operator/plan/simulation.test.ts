@@ -1,6 +1,7 @@
 import { simulate } from "./simulate.js";
 
-const SEEDS = 100;
+/** run-seeds.ts runs more. */
+const SEEDS = 35;
 
 test(`in ${SEEDS} random histories the operator does no harm, and ends with the cluster that the spec asks for`, async () => {
   for (let seed = 1; seed <= SEEDS; seed++) {

@@ -33,7 +33,7 @@ describe("pod templates", () => {
     expect(hashes(sampleCluster())).toEqual(["eea507d7e4e4", "fce4adfaa935", "16602f4f02df", "19a422e77d20"]);
   });
 
-  test("do not change with the operator's version, counts, volumes, certificates or dynamic settings", () => {
+  test("scenario 13: do not change with the operator's version, counts, volumes, certificates or dynamic settings", () => {
     const tier = { replicas: 7, storage: { size: "1Ti", className: "fast" } };
     const changed = sampleCluster({
       masters: { replicas: 5, restore: { id: "one", from: 0 } },

@@ -42,15 +42,17 @@ export interface CommonFieldType extends IndexedField {
   /** The paths in the source that feed this field: its own or its parent's, and those that `copy_to` it. */
   readonly sourcePaths: readonly string[];
   readonly meta: JsonObject | undefined;
+  /** How `fields` shows a value of the source, where that cannot be made from what is stored. Nothing leaves it out. */
+  readonly presenter?: (format: string | undefined) => (value: Json) => Json | undefined;
 }
 
 /**
- * Numbers, dates (milliseconds, or nanoseconds for `date_nanos`) and booleans (0 and 1). Types that can only be tested
- * for existence, such as `geo_point`, are here too: they are not aggregatable, and `range` and `valueFormat` throw a 400.
+ * Numbers, dates (milliseconds, or nanoseconds for `date_nanos`) and booleans (0 and 1). An `opaque` number encodes
+ * something else, such as a `geo_point`, and means nothing to code that does not know the type.
  */
 export interface NumberFieldType extends CommonFieldType {
   readonly storage: "number";
-  readonly family: "integer" | "float" | "date" | "boolean";
+  readonly family: "integer" | "float" | "date" | "boolean" | "opaque";
   /** A date field's `format`. */
   readonly datePattern?: string;
   /** The least and greatest stored value that match, both included, or nothing if none can. Open ends are infinite. */
@@ -60,10 +62,10 @@ export interface NumberFieldType extends CommonFieldType {
   fromSource(value: Json): Numeric | undefined;
 }
 
-/** Keywords (UTF-8) and IP addresses (16 bytes). Terms order by their bytes. */
+/** Keywords (UTF-8), IP addresses (16 bytes), and `opaque` encodings such as those of ranges. Terms order by their bytes. */
 export interface KeywordFieldType extends CommonFieldType {
   readonly storage: "keyword";
-  readonly family: "string" | "ip";
+  readonly family: "string" | "ip" | "opaque";
   /** `use_similarity`: whether a term scores by BM25, rather than 1. */
   readonly scoresTerms: boolean;
   /** The term that a query for `value` looks up, after the normalizer. */

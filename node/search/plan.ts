@@ -2,7 +2,7 @@
  * A query resolved against one shard: fields are looked up, text is analyzed, values are encoded and fuzzy terms are
  * expanded. The many kinds of the query DSL come down to these few, which are all that scorers know.
  */
-import type { TermCursor } from "../engine/segment/segment.js";
+import type { Segment, TermCursor } from "../engine/segment/segment.js";
 import type { Numeric } from "../mapping/field-type.js";
 
 export type Plan =
@@ -14,6 +14,8 @@ export type Plan =
   | TermRangePlan
   | NumberRangePlan
   | NumberSetPlan
+  | ValueTestPlan
+  | ValueScorePlan
   | { readonly kind: "exists"; readonly field: string }
   | { readonly kind: "ids"; readonly ids: readonly string[] }
   | BoolPlan
@@ -71,6 +73,19 @@ export interface NumberSetPlan {
   readonly field: string;
   /** Ascending and distinct. */
   readonly values: readonly Numeric[];
+}
+
+/** The documents with a value that lies in `min..max` and passes a test. */
+export interface ValueTestPlan extends Omit<NumberRangePlan, "kind"> {
+  readonly kind: "value_test";
+  readonly test: (value: Numeric) => boolean;
+}
+
+/** The documents with a value in a column, each scored by its best. For a keyword the values are ordinals. */
+export interface ValueScorePlan {
+  readonly kind: "value_score";
+  readonly field: string;
+  forSegment(segment: Segment): { readonly ceiling: number; score(value: Numeric): number };
 }
 
 /** It has a `must` or `filter` clause, or else a `minimumShouldMatch` of at least 1. */

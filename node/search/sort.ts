@@ -1,4 +1,5 @@
 import type { Numeric, Scalar } from "../mapping/field-type.js";
+import type { GeoPoint } from "../mapping/geo/point.js";
 import type { Query } from "./query/query.js";
 import type { DocAddress } from "./shard-reader.js";
 
@@ -14,7 +15,16 @@ export interface SortKey {
   /** What the values are cast to, so that indices which map the field differently sort together. */
   readonly numericType?: "long" | "double" | "date" | "date_nanos";
   readonly format?: string;
+  /** For `_geo_distance`, whose `field` holds the points. */
+  readonly distance?: DistanceSort;
   readonly nested?: NestedSort;
+}
+
+export interface DistanceSort {
+  readonly origins: readonly GeoPoint[];
+  readonly metersPerUnit: number;
+  readonly onPlane: boolean;
+  readonly ignoreUnmapped: boolean;
 }
 
 /** Which of a root's nested documents lend it their values. */

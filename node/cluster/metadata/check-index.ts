@@ -13,7 +13,7 @@ export function checkIndex(index: IndexMetadata): void {
   for (const { field: name } of readIndexSort(index.settings)) {
     const field = mapping.field(name);
     if (!field) throw illegalArgument(`unknown index sort field:[${name}]`);
-    if (field.storage === "text" || !field.aggregatable) {
+    if (field.storage === "text" || field.family === "opaque" || !field.aggregatable) {
       throw illegalArgument(`docvalues not found for index sort field:[${name}]`);
     }
     if (field.path !== name) throw illegalArgument(`Cannot use alias [${name}] as an index sort field`);

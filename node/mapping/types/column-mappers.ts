@@ -78,7 +78,7 @@ export function existenceMapper(
   };
   return numberMapper(
     { ...context, common: { ...context.common, searchable: true, aggregatable: false } },
-    { family: "float", convert, range: refuse, valueFormat: refuse },
+    { family: "opaque", convert, range: refuse, valueFormat: refuse },
   );
 }
 

@@ -1,15 +1,13 @@
 import { illegalArgument } from "../../base/errors.js";
-import { JsonFields } from "../../base/json-fields.js";
-import { isArray, isObject, type Json } from "../../base/json.js";
-import { existenceMapper } from "./column-mappers.js";
+import type { Json } from "../../base/json.js";
+import { checkPoint, parsePoint } from "../geo/parse-point.js";
+import { decodePoint, encodePoint, normalizePoint, type GeoPoint } from "../geo/point.js";
+import { unlessRefused } from "../mapping-errors.js";
+import { numberMapper, refuseFormat } from "./column-mappers.js";
 import type { FieldKind } from "./field-kind.js";
-import { parseDouble } from "./numbers.js";
 import { COLUMN_PARAMETERS, flag, IGNORE_MALFORMED, NULL_VALUE, updatable } from "./parameters.js";
 
-const GEOHASH_DIGITS = "0123456789bcdefghjkmnpqrstuvwxyz";
-const MAX_GEOHASH_LENGTH = 12;
-
-/** A place on Earth. Its column holds the latitude. */
+/** A place on Earth, stored as `geo/point.ts` says. */
 export const geoPoint: FieldKind = {
   parameters: {
     ...COLUMN_PARAMETERS,
@@ -19,53 +17,47 @@ export const geoPoint: FieldKind = {
   },
   takes: "coordinates",
   build(context) {
-    const maxDimensions = context.definition.ignore_z_value === false ? 2 : 3;
-    return existenceMapper(context, ({ json }) => {
-      const point = coordinates(json);
-      if (point.length < 2 || point.length > maxDimensions) {
-        throw illegalArgument(`A point cannot have [${point.length}] coordinates`);
-      }
-      const [longitude, latitude] = point;
-      if (Math.abs(latitude) > 90) throw illegalArgument(`illegal latitude value [${latitude}]`);
-      if (Math.abs(longitude) > 180) throw illegalArgument(`illegal longitude value [${longitude}]`);
-      return Math.fround(latitude);
-    });
+    const { common, definition, settings } = context;
+    const wrapsAround = (definition.ignore_malformed as boolean | undefined) ?? settings.ignoreMalformed;
+    const read = (json: Json | undefined): GeoPoint => {
+      const point = parsePoint(json, definition.ignore_z_value !== false);
+      return wrapsAround ? normalizePoint(point) : checkPoint(point, common.path);
+    };
+    const presenter = (format = "geojson"): ((value: Json) => Json | undefined) => {
+      const print = FORMATS.get(format);
+      if (!print) throw illegalArgument(`Unrecognized geometry format [${format}].`);
+      return (value) => unlessRefused(() => print(read(value ?? definition.null_value)));
+    };
+    return numberMapper(
+      { ...context, common: { ...common, presenter } },
+      {
+        family: "opaque",
+        convert: ({ json }) => encodePoint(read(json)),
+        range() {
+          throw illegalArgument(
+            `Geometry fields do not support exact searching, use dedicated geometry queries instead: [${common.path}]`,
+          );
+        },
+        valueFormat(options) {
+          refuseFormat(context, options);
+          return {
+            parse: (value) => encodePoint(read(value)),
+            format(stored) {
+              const { lat, lon } = decodePoint(stored);
+              return `${degrees(lat)}, ${degrees(lon)}`;
+            },
+          };
+        },
+      },
+    );
   },
 };
 
-/** Longitude, latitude and perhaps a height, from an array, an object, GeoJSON, WKT, `"lat,lon"` or a geohash. */
-function coordinates(json: Json): readonly number[] {
-  if (isArray(json) && json.every((item) => typeof item === "number")) return json;
-  if (isObject(json)) return objectCoordinates(new JsonFields(json, "geo_point", illegalArgument));
-  if (typeof json !== "string") throw illegalArgument("geo_point expected");
-  const wellKnown = /^POINT *\((.*)\)$/i.exec(json.trim());
-  if (wellKnown) return wellKnown[1].trim().split(/\s+/).map(parseDouble);
-  if (!json.includes(",")) return geohashCorner(json);
-  const [latitude, longitude, ...rest] = json.split(",").map(parseDouble);
-  return [longitude, latitude, ...rest];
-}
+const FORMATS = new Map<string, (point: GeoPoint) => Json>([
+  ["geojson", ({ lat, lon }) => ({ type: "Point", coordinates: [lon, lat] })],
+  ["wkt", ({ lat, lon }) => `POINT (${degrees(lon)} ${degrees(lat)})`],
+]);
 
-function objectCoordinates(fields: JsonFields): readonly number[] {
-  const point = fields.choice("type", ["point"])
-    ? coordinates(fields.list("coordinates") ?? fields.missing("coordinates"))
-    : ["lon", "lat"].map((key) => fields.number(key) ?? fields.missing(key));
-  fields.finish();
-  return point;
-}
-
-/** A geohash's bits halve the longitudes and the latitudes in turn. */
-function geohashCorner(hash: string): number[] {
-  const corner = [-180, -90];
-  const size = [360, 180];
-  let axis = 0;
-  if (hash === "") throw illegalArgument("empty geohash");
-  for (const symbol of hash.slice(0, MAX_GEOHASH_LENGTH)) {
-    const bits = GEOHASH_DIGITS.indexOf(symbol);
-    if (bits < 0) throw illegalArgument(`unsupported symbol [${symbol}] in geohash [${hash}]`);
-    for (let bit = 16; bit > 0; bit >>= 1, axis ^= 1) {
-      size[axis] /= 2;
-      if (bits & bit) corner[axis] += size[axis];
-    }
-  }
-  return corner;
+function degrees(value: number): string {
+  return Number.isInteger(value) ? value.toFixed(1) : String(value);
 }

@@ -12,6 +12,7 @@ export function formatSortValues(
   const formatters = sort.map((key): ((value: SortValue) => Json) => {
     if (key.field === "_score") return (score) => shortestFloat(score as number);
     if (key.field === "_doc" || key.field === "_shard_doc") return (doc) => doc as number;
+    if (key.distance) return (distance) => (distance === Infinity ? "Infinity" : (distance as number));
     return sortedField(context, key).formatter();
   });
   return (values) => formatters.map((format, i) => format(values[i]));

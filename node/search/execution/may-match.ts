@@ -12,6 +12,7 @@ export function mayMatch(plan: Plan, segment: Segment): boolean {
     case "none":
       return false;
     case "number_range":
+    case "value_test":
       return overlaps(segment, plan.field, plan.min, plan.max);
     case "number_set":
       return plan.values.some((value) => overlaps(segment, plan.field, value, value));

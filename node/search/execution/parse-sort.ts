@@ -1,10 +1,13 @@
 import { illegalArgument, parsingError } from "../../base/errors.js";
 import { JsonFields } from "../../base/json-fields.js";
 import { isArray, isObject, type Json } from "../../base/json.js";
+import { metersPerUnit } from "../../mapping/geo/distance.js";
+import { parsePoints } from "../../mapping/geo/parse-point.js";
+import { geoFieldName, pointValidation } from "../query/geo/geo-options.js";
 import { parseQuery } from "../query/parse-query.js";
 import type { NestedSort, SortKey } from "../sort.js";
 
-const UNSUPPORTED = ["_script", "_geo_distance"];
+const UNSUPPORTED = ["_script"];
 const MAX_NESTED_DEPTH = 30;
 const MAX_KEYS = 1000;
 const BUILT_IN = ["_score", "_doc", "_shard_doc"];
@@ -26,12 +29,33 @@ function parseItem(item: Json): SortKey[] {
 
 function parseKey(field: string, json: Json | undefined): SortKey {
   if (UNSUPPORTED.includes(field)) throw illegalArgument(`sorting by [${field}] is not supported`);
+  if (field === "_geo_distance") return parseDistanceKey(new JsonFields(json, field));
   const options = new JsonFields(typeof json === "string" ? { order: json } : json, "field_sort");
   const order = options.choice("order", ["asc", "desc"]);
   const descending = order === undefined ? field === "_score" : order === "desc";
   const key = { field, descending, ...(field === "_score" ? {} : fieldOptions(options)) };
   options.finish();
   return BUILT_IN.includes(field) ? { field, descending } : key;
+}
+
+function parseDistanceKey(options: JsonFields): SortKey {
+  const field = geoFieldName(options, ["order", "unit", "distance_type", "mode", "nested"]);
+  const origins = parsePoints(options.any(field)).map(pointValidation(options));
+  if (origins.length === 0) throw illegalArgument("Geo distance sorting needs at least one point.");
+  const key: SortKey = {
+    field,
+    descending: options.choice("order", ["asc", "desc"]) === "desc",
+    mode: options.choice("mode", ["min", "max", "avg", "median"]),
+    nested: parseNested(options.object("nested"), 1),
+    distance: {
+      origins,
+      metersPerUnit: metersPerUnit(options.string("unit") ?? "m"),
+      onPlane: options.choice("distance_type", ["arc", "plane"]) === "plane",
+      ignoreUnmapped: options.boolean("ignore_unmapped") ?? false,
+    },
+  };
+  options.finish();
+  return key;
 }
 
 function fieldOptions(options: JsonFields): Omit<SortKey, "field" | "descending"> {

@@ -25,7 +25,7 @@ interface SourceField {
 }
 
 /** The types whose values cannot be made again from what is indexed. */
-const SHOWN_AS_WRITTEN = /^(binary|geo_point|\w+_range)$/;
+const SHOWN_AS_WRITTEN = /^(binary|\w+_range)$/;
 
 const METADATA = new Map<string, (document: FetchedDocument, index: string) => Json>([
   ["_id", ({ stored }) => stored.id],
@@ -118,6 +118,7 @@ function shownValues({ field, show }: SourceField, source: JsonObject, base: str
 }
 
 function presenter(field: FieldType, format: string | undefined, now: number): SourceField["show"] {
+  if (field.presenter) return field.presenter(format);
   if (format !== undefined && !(field.storage === "number" && field.family === "date")) {
     throw illegalArgument(`Field [${field.path}] of type [${field.type}] doesn't support formats.`);
   }

@@ -12,6 +12,7 @@ const CONSTANT_KINDS = new Set<Plan["kind"]>([
   "term_range",
   "number_range",
   "number_set",
+  "value_test",
   "exists",
   "ids",
 ]);

@@ -2,8 +2,12 @@ import { boolKind } from "./kinds/bool.js";
 import { boostingKind } from "./kinds/boosting.js";
 import { constantScoreKind } from "./kinds/constant-score.js";
 import { disMaxKind } from "./kinds/dis-max.js";
+import { distanceFeatureKind } from "./kinds/distance-feature.js";
 import { existsKind } from "./kinds/exists.js";
 import { fuzzyKind } from "./kinds/fuzzy.js";
+import { geoBoundingBoxKind } from "./kinds/geo-bounding-box.js";
+import { geoDistanceKind } from "./kinds/geo-distance.js";
+import { geoPolygonKind } from "./kinds/geo-polygon.js";
 import { idsKind } from "./kinds/ids.js";
 import { matchAllKind, matchNoneKind } from "./kinds/match-all.js";
 import { matchKind } from "./kinds/match.js";
@@ -36,6 +40,10 @@ export const QUERY_KINDS: { readonly [Name in Query["kind"]]: QueryKind<Extract<
   wildcard: wildcardKind,
   regexp: regexpKind,
   fuzzy: fuzzyKind,
+  geo_distance: geoDistanceKind,
+  geo_bounding_box: geoBoundingBoxKind,
+  geo_polygon: geoPolygonKind,
+  distance_feature: distanceFeatureKind,
   bool: boolKind,
   boosting: boostingKind,
   constant_score: constantScoreKind,

@@ -1,6 +1,9 @@
 /** The query DSL after parsing: plain data that knows nothing of any index, and that can cross threads and nodes. */
 import type { RegexpOperator } from "../../analysis/automata/parse-regexp.js";
+import type { Json } from "../../base/json.js";
 import type { RangeBounds, Scalar } from "../../mapping/field-type.js";
+import type { GeoBox } from "../../mapping/geo/parse-point.js";
+import type { GeoPoint } from "../../mapping/geo/point.js";
 import type { NestedPlan } from "../plan.js";
 
 export type Query =
@@ -19,6 +22,10 @@ export type Query =
   | WildcardQuery
   | RegexpQuery
   | FuzzyQuery
+  | GeoDistanceQuery
+  | GeoBoundingBoxQuery
+  | GeoPolygonQuery
+  | DistanceFeatureQuery
   | BoolQuery
   | BoostingQuery
   | ConstantScoreQuery
@@ -196,6 +203,35 @@ export interface FuzzyQuery extends Labels {
   readonly field: string;
   readonly value: string;
   readonly options: FuzzyOptions;
+}
+
+export interface GeoQuery extends Labels {
+  readonly field: string;
+  readonly ignoreUnmapped?: boolean;
+}
+
+export interface GeoDistanceQuery extends GeoQuery {
+  readonly kind: "geo_distance";
+  readonly center: GeoPoint;
+  readonly meters: number;
+}
+
+export interface GeoBoundingBoxQuery extends GeoQuery {
+  readonly kind: "geo_bounding_box";
+  readonly box: GeoBox;
+}
+
+export interface GeoPolygonQuery extends GeoQuery {
+  readonly kind: "geo_polygon";
+  readonly corners: readonly GeoPoint[];
+}
+
+/** Whether `origin` and `pivot` are a place and a distance, or a date and a duration, depends on the field. */
+export interface DistanceFeatureQuery extends Labels {
+  readonly kind: "distance_feature";
+  readonly field: string;
+  readonly origin: Exclude<Json, null>;
+  readonly pivot: string;
 }
 
 export interface BoolQuery extends Labels {

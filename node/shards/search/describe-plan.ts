@@ -25,6 +25,10 @@ export function describePlan(plan: Plan): string {
       return `${plan.field}:[${plan.min} TO ${plan.max}]`;
     case "number_set":
       return `${plan.field}:{${plan.values.join(" ")}}`;
+    case "value_test":
+      return `${plan.field}:(test of values)`;
+    case "value_score":
+      return `${plan.field}:(score of values)`;
     case "exists":
       return `_exists_:${plan.field}`;
     case "ids":

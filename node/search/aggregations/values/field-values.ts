@@ -74,6 +74,11 @@ export function resolveField(job: ShardJob, params: FieldParams, typeName: strin
   const isIndexName = params.field === "_index";
   const missing = isIndexName ? reader.indexName : params.missing;
   const family = isIndexName ? "string" : (type?.family ?? params.valueType ?? UNMAPPED_FAMILY[accepted]);
+  if (family === "opaque") {
+    throw illegalArgument(
+      `Field [${params.field}] of type [${type?.type}] is not supported for aggregation [${typeName}]`,
+    );
+  }
   const format: KeyFormat = {
     family,
     unmapped: type === undefined && missing === undefined,

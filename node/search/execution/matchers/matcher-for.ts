@@ -8,6 +8,7 @@ import { NestedMatcher } from "./nested-matcher.js";
 import { phraseMatcher } from "./phrase-matcher.js";
 import { termMatcher } from "./term-matcher.js";
 import { termRangeMatcher, termSetMatcher } from "./term-set-matchers.js";
+import { valueMatcher } from "./value-matcher.js";
 
 type Builders = {
   readonly [Kind in Plan["kind"]]: (plan: Plan & { kind: Kind }, scope: SegmentScope) => Matcher | undefined;
@@ -23,6 +24,8 @@ const BUILDERS: Builders = {
   number_range: ({ field, min, max }, { segment }) => rangeMatcher(segment, field, min, max),
   number_set: ({ field, values }, { segment }) => numberSetMatcher(segment, field, values),
   exists: ({ field }, { segment }) => rangeMatcher(segment, field, -Infinity, Infinity),
+  value_test: (plan, { segment }) => valueMatcher(segment, plan),
+  value_score: ({ field }, { segment }) => rangeMatcher(segment, field, -Infinity, Infinity),
   ids: ({ ids }, { segment }) => idsMatcher(segment, ids),
   bool: boolMatcher,
   dis_max: ({ plans }, scope) => someOf(plans.map((plan) => matcherFor(plan, scope))),

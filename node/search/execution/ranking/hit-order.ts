@@ -6,6 +6,7 @@ import type { ShardContext } from "../../shard-context.js";
 import type { ShardHit, SortKey, SortValue } from "../../sort.js";
 import { compareSortValues, type SortValuesComparator } from "../compare-hits.js";
 import { columnKey } from "./column-keys.js";
+import { distanceKey } from "./distance-key.js";
 import { docKey, scoreKey, type RankKey, type SegmentKey } from "./rank-key.js";
 import { sequenceKey } from "./sequence-key.js";
 
@@ -44,6 +45,7 @@ export class HitOrder {
     this.#all = all;
     this.#keys = all.map((key) => {
       if (key.field === "_score") return scoreKey(key.descending);
+      if (key.distance) return distanceKey(context, key, key.distance);
       const isShown = key.field === "_doc" && key !== BY_DOC;
       if (isShown && reader.indexSort.length === 0) return sequenceKey(reader, key.descending);
       return isDoc(key) ? docKey(reader, key.descending) : columnKey(context, key);

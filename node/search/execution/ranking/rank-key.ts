@@ -46,7 +46,7 @@ export function signed(value: Numeric, descending: boolean): Numeric {
   return descending && value !== 0 ? -value : value;
 }
 
-function parseNumber(field: string, value: Scalar | null): number {
+export function parseNumber(field: string, value: Scalar | null): number {
   const number = value === null || value === "" ? NaN : Number(value);
   if (Number.isNaN(number)) throw illegalArgument(`Failed to parse search_after value for field [${field}].`);
   return number;

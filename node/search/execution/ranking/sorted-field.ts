@@ -38,6 +38,10 @@ export function sortedField(context: ShardContext, key: SortKey): SortedField {
         "require per-document field data like aggregations and sorting. Please use a keyword field instead.",
     );
   }
+  if (type?.type === "geo_point") {
+    throw illegalArgument("can't sort on geo_point field without using specific sorting feature, like geo_distance");
+  }
+  if (type?.family === "opaque") throw illegalArgument(`Field [${key.field}] of type [${type.type}] cannot be sorted`);
   if (type && !type.aggregatable) {
     throw illegalArgument(`Can't load fielddata on [${key.field}] because it has no doc values`);
   }

@@ -8,6 +8,7 @@ import { sumOfSome } from "./disjunction-scorer.js";
 import { NestedScorer } from "./nested-scorer.js";
 import { ConstantScorer, type Scorer, type Weight } from "./scorer.js";
 import { FieldWeigher } from "./text-weights.js";
+import { valueWeight } from "./value-weight.js";
 
 /** Looks up the statistics of every scored term, once for all segments. */
 export function weightFor(context: ShardContext, plan: Plan): Weight {
@@ -37,6 +38,8 @@ class Weigher {
         return this.#field(plan.field).term(plan, boost);
       case "phrase":
         return this.#field(plan.field).phrase(plan, boost);
+      case "value_score":
+        return valueWeight(plan, boost);
       case "boost":
         return this.weigh(plan.plan, Math.fround(boost * Math.fround(plan.boost)));
       case "bool":

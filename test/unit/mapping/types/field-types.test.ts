@@ -1,6 +1,7 @@
 import type { JsonObject } from "../../../../node/base/json.js";
 import { compileMapping } from "../../../../node/mapping/compile-mapping.js";
 import type { KeywordFieldType, NumberFieldType, RangeBounds } from "../../../../node/mapping/field-type.js";
+import { encodePoint } from "../../../../node/mapping/geo/point.js";
 import { index, refusal, type Values } from "../support.js";
 
 const NOW = { now: Date.UTC(2024, 2, 5, 12) };
@@ -38,7 +39,14 @@ test.each<[JsonObject, string, Values[string] | undefined]>([
   [
     { type: "geo_point" },
     '[[1,2],"3,4",{"lat":5,"lon":6},"POINT (7 8)",{"type":"Point","coordinates":[9,10]},"u"]',
-    [2, 3, 5, 8, 10, 45],
+    [
+      [1, 2],
+      [4, 3],
+      [6, 5],
+      [7, 8],
+      [9, 10],
+      [0, 45],
+    ].map(([lon, lat]) => encodePoint({ lat, lon })),
   ],
   [{ type: "date_range" }, '[{"gte":"2024-01-01","lt":"2025-01-01"},{}]', [1, 1]],
 ])("%j indexes %s", (definition, spelling, expected) => {
@@ -60,7 +68,7 @@ test.each<[JsonObject, string, string]>([
   [{ type: "date" }, '"2023-02-29"', "failed to parse date field [2023-02-29]"],
   [{ type: "date_nanos" }, '"1969-12-31"', "between 1970 and 2262"],
   [{ type: "ip" }, '"1.2.3.04"', "not an IP string literal"],
-  [{ type: "geo_point" }, '"91,0"', "illegal latitude"],
+  [{ type: "geo_point" }, '"x,0"', "must be a number"],
 ])("%j refuses %s, unless told to ignore it", (definition, spelling, reason) => {
   expect(refusal(() => valuesOf(definition, spelling))).toContain(reason);
   expect(valuesOf({ ...definition, ignore_malformed: true }, spelling)).toEqual({ _ignored: ["f"] });
@@ -70,10 +78,10 @@ test("ignore_above counts characters", () => {
   expect(valuesOf({ type: "keyword", ignore_above: 2 }, '["éé","abc"]')).toEqual({ f: ["éé"], _ignored: ["f"] });
 });
 
-test("types that only answer exists check their values and refuse other queries", () => {
+test("ranges, binaries and points are checked", () => {
   expect(refusal(() => valuesOf({ type: "integer_range" }, '{"gte":2,"lte":1}'))).toContain("greater than max");
   expect(refusal(() => valuesOf({ type: "binary" }, '"#"'))).toContain("Base64");
-  expect(refusal(() => field({ type: "geo_point" }).valueFormat(NOW))).toContain("supports only [exists]");
+  expect(refusal(() => valuesOf({ type: "geo_point" }, '"91,0"'))).toContain("illegal latitude");
 });
 
 test.each<[string, Partial<RangeBounds>, unknown]>([

@@ -68,8 +68,8 @@ test("fields are the source's values in its order, as the mapping reads them", (
       all: ["Bartholomew"],
       "host.ip": ["10.0.0.1"],
       place: [
-        [1, 2],
-        [3, 4],
+        { type: "Point", coordinates: [1, 2] },
+        { type: "Point", coordinates: [3, 4] },
       ],
     },
     { parts: [{ sku: ["p"], size: [1] }, { size: [2] }, { sku: ["q"] }] },

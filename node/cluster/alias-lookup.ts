@@ -1,4 +1,5 @@
 import type { AliasMetadata, ClusterState, IndexMetadata } from "./cluster-state.js";
+import { holderOf } from "./data-streams.js";
 
 export interface AliasMember {
   readonly index: IndexMetadata;
@@ -23,4 +24,11 @@ export function aliasLookup({ indices }: ClusterState): AliasLookup {
   }
   lookups.set(indices, lookup);
   return lookup;
+}
+
+/** The member that takes writes. If it backs a stream, they go to that stream's write index. */
+export function writeMember(members: readonly AliasMember[]): AliasMember | undefined {
+  const first = holderOf(members[0].index);
+  const isAlone = members.every(({ index }) => holderOf(index) === first);
+  return members.find(({ alias }) => alias.isWriteIndex ?? isAlone);
 }

@@ -29,6 +29,10 @@ export interface IndexMetadata {
   readonly inSync: readonly (readonly InSyncCopy[])[];
   /** A disk that holds one of its copies is nearly full, so it takes no writes. */
   readonly flooded?: boolean;
+  /** The stream that it backs; `withStream` keeps this in step with the stream's row. */
+  readonly dataStream?: string;
+  /** When it stopped being the write index of its alias or stream. */
+  readonly rolledOverAt?: number;
   /** What fills a primary whose shard has never started, in place of nothing. */
   readonly recoverySource?: RecoverySource;
 }
@@ -90,6 +94,8 @@ export interface IndexTemplate {
   readonly optionalComponents?: readonly string[];
   readonly definition?: IndexDefinition;
   readonly allowAutoCreate?: boolean;
+  /** Set if the names that it matches are data streams. */
+  readonly dataStream?: { readonly hidden: boolean; readonly allowCustomRouting: boolean };
   readonly version?: number;
   readonly meta?: JsonObject;
   readonly deprecated?: boolean;

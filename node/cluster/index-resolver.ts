@@ -1,8 +1,9 @@
 import { illegalArgument, indexNotFound, TrawlError } from "../base/errors.js";
 import type { JsonObject } from "../base/json.js";
 import { matchesWildcard } from "../base/wildcard.js";
-import { aliasLookup, type AliasMember } from "./alias-lookup.js";
+import { aliasLookup, writeMember } from "./alias-lookup.js";
 import type { AliasMetadata, ClusterState, IndexMetadata } from "./cluster-state.js";
+import { backingIndices, streamsOf, writeIndexOf, type DataStream } from "./data-streams.js";
 import { resolveDateMathName } from "./date-math-name.js";
 import { invalidIndexName } from "./names.js";
 
@@ -15,6 +16,8 @@ export interface IndicesOptions {
   readonly forbidClosed: boolean;
   /** For requests that must name the indices themselves. */
   readonly forbidAliases?: boolean;
+  /** Whether a data stream may stand for its indices. By default, where an alias may. */
+  readonly allowStreams?: boolean;
   /** For names such as `<logs-{now/d}>`. */
   readonly now: number;
 }
@@ -34,6 +37,8 @@ export interface DocumentTarget {
   readonly index: IndexMetadata;
   /** Set if the name was an alias. */
   readonly alias?: AliasMetadata & { readonly name: string };
+  /** Set if the name was a data stream, or an alias of one. */
+  readonly stream?: Pick<DataStream, "allowCustomRouting">;
 }
 
 export function indexClosed(index: IndexMetadata): TrawlError {
@@ -44,7 +49,7 @@ export function isHidden(index: IndexMetadata): boolean {
   return index.settings["index.hidden"] === "true";
 }
 
-/** The indices meant by names, aliases, wildcards and `-exclusions`, sorted by name. No expression means all. */
+/** The indices meant by names, aliases, data streams, wildcards and `-exclusions`, sorted by name. No expression means all. */
 export function resolveIndices(
   state: ClusterState,
   expressions: readonly string[] | undefined,
@@ -68,10 +73,11 @@ export function resolveIndices(
     state,
     expressions,
     // But an alias may be a caller's only way to an index.
-    everything && !state.guard ? { ...options, forbidAliases: true } : options,
+    everything && !state.guard ? { ...options, forbidAliases: true, allowStreams: allowsStreams(options) } : options,
   )) {
     const index = state.indices.get(name);
     if (index) reach(index, named);
+    else if (streamsOf(state).has(name)) for (const backing of backingIndices(state, name)) reach(backing, named);
     else for (const member of aliasLookup(state).get(name) ?? []) reach(member.index, named, name);
   }
   if (reached.size === 0 && !options.allowNoIndices) throw indexNotFound(expressions?.join(",") || "_all");
@@ -81,7 +87,7 @@ export function resolveIndices(
   }).sort((a, b) => (a.index.name < b.index.name ? -1 : 1));
 }
 
-/** The index and alias names that the expressions select, each with whether it was spelt out. */
+/** The names of indices, aliases and data streams that the expressions select, each with whether it was spelt out. */
 export function resolveNames(
   state: ClusterState,
   expressions: readonly string[] | undefined,
@@ -107,16 +113,23 @@ export function resolveNames(
   return names;
 }
 
+function allowsStreams({ allowStreams, forbidAliases }: IndicesOptions): boolean {
+  return allowStreams ?? !forbidAliases;
+}
+
 function isAvailable(state: ClusterState, name: string, options: IndicesOptions): boolean {
   if (options.ignoreUnavailable && state.guard?.allows(name) === false) return false;
   state.guard?.require(name);
   if (state.indices.has(name)) return true;
   const isAlias = aliasLookup(state).has(name);
   if (isAlias && !options.forbidAliases) return true;
+  const isStream = streamsOf(state).has(name);
+  if (isStream && allowsStreams(options)) return true;
   if (options.ignoreUnavailable) return false;
-  if (!isAlias) throw indexNotFound(name);
+  if (!isAlias && !isStream) throw indexNotFound(name);
+  const kind = isStream ? "a data stream" : "an alias";
   throw illegalArgument(
-    `The provided expression [${name}] matches an alias, specify the corresponding concrete indices instead.`,
+    `The provided expression [${name}] matches ${kind}, specify the corresponding concrete indices instead.`,
   );
 }
 
@@ -126,6 +139,9 @@ function expandWildcard(state: ClusterState, pattern: string, options: IndicesOp
   for (const index of state.indices.values()) {
     if (!expandsTo(index, options) || (isHidden(index) && !seesHidden)) continue;
     if (matchesWildcard(pattern, index.name)) names.push(index.name);
+  }
+  for (const [name, { hidden }] of allowsStreams(options) ? streamsOf(state) : []) {
+    if ((seesHidden || !hidden) && matchesWildcard(pattern, name)) names.push(name);
   }
   if (options.forbidAliases) return names;
   for (const [name, members] of aliasLookup(state)) {
@@ -151,7 +167,7 @@ function unionOfRouting(aliases: readonly AliasMetadata[]): string[] | undefined
 }
 
 /**
- * Where a write to `name` goes, or nothing if there is no such index or alias yet. Pass a name that may hold date math
+ * Where a write to `name` goes, or nothing if there is no such name yet. Pass a name that may hold date math
  * through `resolveDateMathName` first.
  */
 export function resolveWriteIndex(state: ClusterState, name: string): DocumentTarget | undefined {
@@ -159,17 +175,22 @@ export function resolveWriteIndex(state: ClusterState, name: string): DocumentTa
   const index = state.indices.get(name);
   if (index) return openTarget({ index });
   const members = aliasLookup(state).get(name);
-  if (!members) return undefined;
+  if (!members) return streamTarget(state, name);
   const member = writeMember(members);
-  if (member) return openTarget({ index: member.index, alias: { ...member.alias, name } });
+  if (member) {
+    const { index, alias } = member;
+    const target = index.dataStream === undefined ? openTarget({ index }) : streamTarget(state, index.dataStream)!;
+    return { ...target, alias: { ...alias, name } };
+  }
   throw illegalArgument(
     `no write index is defined for alias [${name}]. The write index may be explicitly disabled using ` +
       "is_write_index=false or the alias points to multiple indices without one being designated as a write index",
   );
 }
 
-function writeMember(members: readonly AliasMember[]): AliasMember | undefined {
-  return members.find(({ alias }) => alias.isWriteIndex ?? members.length === 1);
+function streamTarget(state: ClusterState, name: string): DocumentTarget | undefined {
+  const index = writeIndexOf(state, name);
+  return index && openTarget({ index, stream: { allowCustomRouting: streamsOf(state).get(name)!.allowCustomRouting } });
 }
 
 /** Where a get from `name` goes. Date math is treated as for `resolveWriteIndex`. */
@@ -178,6 +199,9 @@ export function resolveSingleIndex(state: ClusterState, name: string): DocumentT
   const index = state.indices.get(name);
   if (index) return openTarget({ index });
   const members = aliasLookup(state).get(name);
+  if (streamsOf(state).has(name) || members?.[0].index.dataStream !== undefined) {
+    throw illegalArgument(`[${name}] stands for a data stream; specify one of its backing indices instead`);
+  }
   if (!members) throw indexNotFound(name);
   if (members.length > 1) {
     const names = members.map((member) => member.index.name).join(", ");

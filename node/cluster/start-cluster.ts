@@ -14,8 +14,10 @@ import { Leadership } from "./membership/leadership.js";
 import { findMaster } from "./membership/membership-actions.js";
 import { Office } from "./membership/office.js";
 import { changeAliases } from "./metadata/aliases.js";
-import { addIndex } from "./metadata/create-index.js";
+import * as streamActions from "./metadata/data-stream-actions.js";
+import { addIndexOrStream, addStream, migrateAlias, modifyStreams, removeStreams } from "./metadata/data-streams.js";
 import { changeIndexState, removeIndices } from "./metadata/index-lifecycle.js";
+import { applyRollover } from "./metadata/rollover.js";
 import { addTemplate, removeTemplates } from "./metadata/templates.js";
 import { changeMapping, changeSettings } from "./metadata/update-index.js";
 import { changeClusterSettings } from "./settings/cluster-settings.js";
@@ -127,7 +129,12 @@ async function sampleDiskUsage(options: ClusterOptions, follower: Follower, offi
 }
 
 function serveMetadata(service: MasterService): void {
-  service.serve(actions.createIndex, addIndex);
+  service.serve(actions.createIndex, addIndexOrStream);
+  service.serve(streamActions.createDataStream, addStream);
+  service.serve(streamActions.deleteDataStreams, removeStreams);
+  service.serve(streamActions.modifyDataStreams, modifyStreams);
+  service.serve(streamActions.migrateToDataStream, migrateAlias);
+  service.serve(streamActions.rollOver, applyRollover);
   service.serve(actions.deleteIndices, removeIndices);
   service.serve(actions.setIndexState, changeIndexState);
   service.serve(actions.putMapping, changeMapping);

@@ -2,10 +2,12 @@ import type { Route } from "./route.js";
 import { allocationRoutes } from "./routes/allocation.js";
 import { analyzeRoutes } from "./routes/analyze.js";
 import { bulkRoutes } from "./routes/bulk.js";
+import { dataStreamRoutes } from "./routes/data-streams.js";
 import { documentRoutes } from "./routes/documents.js";
 import { fieldCapsRoutes } from "./routes/field-caps.js";
 import { getRoutes } from "./routes/get.js";
 import { mappingRoutes } from "./routes/mappings.js";
+import { rolloverRoutes } from "./routes/rollover.js";
 import { searchContextRoutes } from "./routes/search-contexts.js";
 import { multiSearchRoutes } from "./routes/search-multi.js";
 import { searchShardsRoutes } from "./routes/search-shards.js";
@@ -59,6 +61,7 @@ export const routes: readonly Route[] = [
   ...catRoutes,
   ...clusterSettingsRoutes,
   ...clusterStateRoutes,
+  ...dataStreamRoutes,
   ...healthRoutes,
   ...identityRoutes,
   ...indexSettingsRoutes,
@@ -70,5 +73,6 @@ export const routes: readonly Route[] = [
   ...recoveryRoutes,
   ...rerouteRoutes,
   ...resolveRoutes,
+  ...rolloverRoutes,
   ...templateRoutes,
 ];

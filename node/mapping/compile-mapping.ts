@@ -10,6 +10,7 @@ import { buildMapper, buildObject, type TreeContext } from "./mapping-tree.js";
 import type { Mapping } from "./mapping.js";
 import { DocumentParser } from "./parsing/document-parser.js";
 import { DynamicRules } from "./parsing/dynamic-rules.js";
+import { withTimestampRule } from "./stream-timestamp.js";
 
 /** Throws a 400 if the mapping is not valid under these index settings. */
 export function compileMapping(json: JsonObject, settings: Settings): Mapping {
@@ -50,7 +51,7 @@ export function compileNormalForm(
     fieldNames: () => fieldNames,
     object: (path) => objects.get(path),
     objects: () => objectList,
-    parseDocument: (document, into) => parser.parse(document, into),
+    parseDocument: withTimestampRule(definition, (document, into) => parser.parse(document, into)),
   };
 }
 

@@ -1,12 +1,13 @@
 /** An alias passes the privileges on its name to its indices, so whoever makes one must manage both. */
 import { matchesWildcard } from "../base/wildcard.js";
 import type { ClusterState, IndexDefinition } from "../cluster/cluster-state.js";
+import { holderOf } from "../cluster/data-streams.js";
 import { indicesByUuid } from "../cluster/index-lookup.js";
 import type { AliasChange, PutTemplate } from "../cluster/master-actions.js";
 import type { Caller } from "./caller.js";
 
 /** Both may be patterns. */
-function requireLinks(caller: Caller, aliases: readonly string[], indices: readonly string[]): void {
+export function requireLinks(caller: Caller, aliases: readonly string[], indices: readonly string[]): void {
   if (aliases.length === 0) return;
   for (const name of [...aliases, ...indices]) caller.requireIndex("manage", name);
   // Otherwise the caller could open for itself an index that it may only manage.
@@ -44,11 +45,7 @@ export function permittedAliasChange(caller: Caller, state: ClusterState, change
   if (change.kind === "remove_index" || !caller.isRestricted) return change;
   const indices = indicesByUuid(state, change.indexUuids);
   if (change.kind === "add") {
-    requireLinks(
-      caller,
-      change.names,
-      indices.map(({ name }) => name),
-    );
+    requireLinks(caller, change.names, indices.map(holderOf));
     return change;
   }
   const managed = indices

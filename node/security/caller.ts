@@ -21,10 +21,12 @@ export class Caller {
     return !this.principal.permission.hasAllOfEveryIndex;
   }
 
-  /** `name` may be a pattern. Without a privilege, any will do. */
+  /** `name` may be a pattern. Without a privilege, any will do. One on a data stream covers its indices. */
   allowsIndex(privilege: IndexPrivilege | undefined, name: string): boolean {
     const { permission } = this.principal;
-    return privilege ? permission.allowsIndex(privilege, name) : permission.knows(name);
+    if (privilege ? permission.allowsIndex(privilege, name) : permission.knows(name)) return true;
+    const stream = this.wholeCluster.state.indices.get(name)?.dataStream;
+    return stream !== undefined && this.allowsIndex(privilege, stream);
   }
 
   requireIndex(privilege: IndexPrivilege | undefined, name: string): void {

@@ -21,7 +21,7 @@ export function knownIndices(all: Indices, permission: Permission): Indices {
 function select(all: Indices, permission: Permission): Indices {
   const known = new Map<string, IndexMetadata>();
   for (const [name, index] of all) {
-    if (permission.knows(name)) known.set(name, index);
+    if (permission.knows(name) || (index.dataStream && permission.knows(index.dataStream))) known.set(name, index);
     else if (index.aliases.size > 0) {
       const aliases = new Map([...index.aliases].filter(([alias]) => permission.knows(alias)));
       if (aliases.size > 0) known.set(name, { ...index, aliases });

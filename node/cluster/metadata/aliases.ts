@@ -3,6 +3,7 @@ import { matchesWildcard } from "../../base/wildcard.js";
 import { aliasLookup, type AliasMember } from "../alias-lookup.js";
 import { checkBlocks } from "../blocks.js";
 import { withIndices, type ClusterState, type IndexMetadata } from "../cluster-state.js";
+import { backingIndices, holderOf, streamsOf } from "../data-streams.js";
 import { indicesByUuid } from "../index-lookup.js";
 import type { AliasChange } from "../master-actions.js";
 import { checkAliasName, invalidAliasName } from "../names.js";
@@ -16,7 +17,7 @@ export function changeAliases(before: ClusterState, changes: readonly AliasChang
   let state = removeIndices(before, { indexUuids: doomed });
   for (const change of changes) {
     if (change.kind === "remove_index") continue;
-    const indices = indicesByUuid(state, change.indexUuids);
+    const indices = withWholeStreams(state, indicesByUuid(state, change.indexUuids));
     for (const index of indices) checkBlocks(state, index, "metadata_write");
     if (change.kind === "remove") {
       state = withIndices(state, withoutAliases(indices, change));
@@ -35,6 +36,11 @@ export function changeAliases(before: ClusterState, changes: readonly AliasChang
     changes.flatMap((change) => (change.kind === "add" ? change.names : [])),
   );
   return state;
+}
+
+/** A stream's indices have the same aliases, and it may have rolled over since the request was made. */
+function withWholeStreams(state: ClusterState, indices: readonly IndexMetadata[]): IndexMetadata[] {
+  return [...new Set(indices.map(holderOf))].flatMap((name) => state.indices.get(name) ?? backingIndices(state, name));
 }
 
 function withoutAliases(indices: readonly IndexMetadata[], { patterns, mustExist }: Removal): IndexMetadata[] {
@@ -60,7 +66,11 @@ export function checkAliases(state: ClusterState, names: Iterable<string>): void
   for (const name of names) {
     checkAliasName(name);
     if (state.indices.has(name)) throw invalidAliasName(name, "an index exists with the same name as the alias");
-    const members = aliasLookup(state).get(name) ?? [];
+    if (streamsOf(state).has(name))
+      throw invalidAliasName(name, "a data stream exists with the same name as the alias");
+    const all = aliasLookup(state).get(name) ?? [];
+    const members = [...new Map(all.map((member) => [holderOf(member.index), member])).values()];
+    checkStreamAlias(name, members);
     const writers = members.filter(({ alias }) => alias.isWriteIndex);
     if (writers.length > 1) throw illegalArgument(`alias [${name}] has more than one write index [${list(writers)}]`);
     const hidden = members.filter(({ alias }) => alias.isHidden);
@@ -73,6 +83,16 @@ export function checkAliases(state: ClusterState, names: Iterable<string>): void
   }
 }
 
+function checkStreamAlias(name: string, members: readonly AliasMember[]): void {
+  const streams = members.filter(({ index }) => index.dataStream !== undefined);
+  if (streams.length > 0 && streams.length < members.length) {
+    throw illegalArgument(`alias [${name}] cannot point to both data streams and indices`);
+  }
+  if (streams.some(({ alias }) => alias.indexRouting ?? alias.searchRouting)) {
+    throw illegalArgument(`alias [${name}] points to data streams, so it does not support routing`);
+  }
+}
+
 function list(members: readonly AliasMember[]): string {
-  return members.map(({ index }) => index.name).join(",");
+  return members.map(({ index }) => holderOf(index)).join(",");
 }

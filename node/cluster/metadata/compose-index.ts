@@ -3,6 +3,7 @@ import type { JsonObject } from "../../base/json.js";
 import type { Settings } from "../../base/settings.js";
 import { matchesWildcard } from "../../base/wildcard.js";
 import { mergeMapping } from "../../mapping/merge-mapping.js";
+import { TIMESTAMP_FIELD, TIMESTAMP_REQUIRED } from "../../mapping/stream-timestamp.js";
 import type { AliasMetadata, ClusterState, IndexDefinition, IndexTemplate } from "../cluster-state.js";
 import { checkIndexSettings } from "../index-settings.js";
 import { parseAlias } from "./alias-json.js";
@@ -48,7 +49,11 @@ export function winningTemplate(
 
 export function templateLayers(state: ClusterState, template: IndexTemplate): IndexDefinition[] {
   const components = template.composedOf.flatMap((name) => state.componentTemplates.get(name)?.definition ?? []);
-  return [...components, template.definition ?? {}];
+  const layers = [...components, template.definition ?? {}];
+  if (!template.dataStream) return layers;
+  const timestamp = { properties: { [TIMESTAMP_FIELD]: { type: "date" } } };
+  const routing = template.dataStream.allowCustomRouting ? { _routing: { required: true } } : {};
+  return [{ mappings: { ...timestamp, ...routing } }, ...layers, { mappings: TIMESTAMP_REQUIRED }];
 }
 
 /** What templates give a new index: the winning composable one or, if none matches, every legacy one by order. */

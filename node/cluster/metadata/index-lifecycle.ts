@@ -1,8 +1,11 @@
+import { illegalArgument } from "../../base/errors.js";
 import { checkBlocks } from "../blocks.js";
 import type { ChangeContext } from "../change.js";
-import { withIndices, type ClusterState } from "../cluster-state.js";
+import { withIndices, type ClusterState, type IndexMetadata } from "../cluster-state.js";
+import { DATA_STREAMS, isWriteIndex, streamsOf } from "../data-streams.js";
 import { indicesByUuid } from "../index-lookup.js";
 import type { IndicesRequest } from "../master-actions.js";
+import { withRow } from "../tables.js";
 import { checkShardLimit } from "./shard-limit.js";
 
 const REMEMBERED_DELETIONS = 500;
@@ -15,8 +18,20 @@ export function removeIndices(state: ClusterState, { indexUuids }: IndicesReques
     checkBlocks(state, index, "metadata_write");
     indices.delete(index.name);
     routing.delete(index.uuid);
+    state = leaveStream(state, index);
   }
   return { ...state, indices, routing, deletedIndices: [...state.deletedIndices, ...new Set(indexUuids)] };
+}
+
+function leaveStream(state: ClusterState, index: IndexMetadata): ClusterState {
+  const { name, dataStream = "" } = index;
+  const stream = streamsOf(state).get(dataStream);
+  if (!stream) return state;
+  if (isWriteIndex(state, index)) {
+    throw illegalArgument(`index [${name}] is the write index for data stream [${dataStream}] and cannot be deleted`);
+  }
+  const indices = stream.indices.filter((each) => each !== name);
+  return withRow(state, DATA_STREAMS, dataStream, { ...stream, indices });
 }
 
 /** Applied only to a committed state, so that every deletion is published at least once. */

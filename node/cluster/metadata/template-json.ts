@@ -57,6 +57,17 @@ export function parseComponentTemplate(json: Json | undefined): ComponentTemplat
   return template;
 }
 
+function parseDataStream(json: JsonObject | undefined): IndexTemplate["dataStream"] {
+  if (!json) return undefined;
+  const fields = new JsonFields(json, "data_stream");
+  const dataStream = {
+    hidden: fields.boolean("hidden") ?? false,
+    allowCustomRouting: fields.boolean("allow_custom_routing") ?? false,
+  };
+  fields.finish();
+  return dataStream;
+}
+
 export function parseIndexTemplate(json: Json | undefined): IndexTemplate {
   const fields = new JsonFields(json, "index_template");
   const definition = fields.object("template");
@@ -67,6 +78,7 @@ export function parseIndexTemplate(json: Json | undefined): IndexTemplate {
     optionalComponents: fields.strings("ignore_missing_component_templates"),
     definition: definition && parseDefinition(definition),
     allowAutoCreate: fields.boolean("allow_auto_create"),
+    dataStream: parseDataStream(fields.object("data_stream")),
     version: fields.integer("version"),
     meta: fields.object("_meta"),
     deprecated: fields.boolean("deprecated"),
@@ -101,6 +113,10 @@ export function renderIndexTemplate(template: IndexTemplate, flat: boolean): Jso
     priority: template.priority,
     version: template.version,
     _meta: template.meta,
+    data_stream: template.dataStream && {
+      hidden: template.dataStream.hidden,
+      allow_custom_routing: template.dataStream.allowCustomRouting,
+    },
     allow_auto_create: template.allowAutoCreate,
     ignore_missing_component_templates: template.optionalComponents,
     deprecated: template.deprecated,

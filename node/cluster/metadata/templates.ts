@@ -2,9 +2,10 @@ import { illegalArgument, TrawlError } from "../../base/errors.js";
 import { matchesWildcard } from "../../base/wildcard.js";
 import { checkClusterBlocks } from "../blocks.js";
 import type { ClusterState, IndexDefinition, IndexTemplate } from "../cluster-state.js";
+import { streamsOf } from "../data-streams.js";
 import type { DeleteTemplates, PutTemplate, TemplateKind } from "../master-actions.js";
 import { checkAliasName, nameProblem } from "../names.js";
-import { composeIndex, templateLayers } from "./compose-index.js";
+import { composeIndex, templateLayers, winningTemplate } from "./compose-index.js";
 
 const NOUNS: Record<TemplateKind, string> = {
   legacyTemplates: "index_template",
@@ -31,7 +32,18 @@ export function addTemplate(state: ClusterState, request: PutTemplate): ClusterS
       if (user.composedOf.includes(name)) checkComposition(next, userName, user);
     }
   }
-  return next;
+  const orphans = orphanedStreams(state, next);
+  if (orphans.length === 0) return next;
+  throw illegalArgument(
+    `composable template [${name}] would cause data streams [${orphans.join(", ")}] to no longer match a data stream template`,
+  );
+}
+
+/** A stream needs its template at every rollover. */
+function orphanedStreams(before: ClusterState, after: ClusterState): string[] {
+  if (before.indexTemplates === after.indexTemplates) return [];
+  const isCovered = (state: ClusterState, name: string): boolean => !!winningTemplate(state, name)?.[1].dataStream;
+  return [...streamsOf(before).keys()].filter((name) => !isCovered(after, name) && isCovered(before, name));
 }
 
 function checkNames(name: string, patterns: readonly string[]): void {
@@ -113,7 +125,12 @@ export function removeTemplates(state: ClusterState, { kind, patterns }: DeleteT
     if (kind === "componentTemplates") checkUnused(state, names);
     for (const name of names) remaining.delete(name);
   }
-  return remaining.size === state[kind].size ? state : { ...state, [kind]: remaining };
+  const next = remaining.size === state[kind].size ? state : { ...state, [kind]: remaining };
+  const orphans = orphanedStreams(state, next);
+  if (orphans.length === 0) return next;
+  throw illegalArgument(
+    `unable to remove composable templates [${patterns.join(", ")}] as they are in use by a data streams [${orphans.join(", ")}]`,
+  );
 }
 
 function checkUnused(state: ClusterState, components: readonly string[]): void {

@@ -10,6 +10,7 @@ import { countRejected, renderBulk } from "./bulk-reply.js";
 import { movableBuffers, renderBulkTask, splitBulkTask } from "./bulk-tasks.js";
 import { sendBatches } from "./send-batches.js";
 import { splitBulk, type BulkPlan, type Resolution, type SplitRequest, type SplitResult } from "./split-bulk.js";
+import type { Creation } from "./write-action.js";
 import { permittedWrites } from "./write-privileges.js";
 import type { WriteOptions } from "./write-shard.js";
 import { createWriteTarget, findWriteTarget } from "./write-target.js";
@@ -21,19 +22,20 @@ const PEEK_BYTES = 4 * KIB;
 const CONCURRENT_INDEX_CREATIONS = 100;
 
 /** Leaves out the fields of the mapping and the aliases, which are large and would be copied to a worker and back. */
-function slim({ index, alias }: DocumentTarget): DocumentTarget {
+function slim({ index, alias, stream }: DocumentTarget): DocumentTarget {
   const { _routing, _source } = index.mapping;
   return {
     index: { ...index, mapping: { _routing, _source }, aliases: new Map() },
     alias: alias && { name: alias.name, indexRouting: alias.indexRouting },
+    stream,
   };
 }
 
-async function resolve(node: NodeServices, name: string, create: boolean): Promise<Resolution> {
+async function resolve(node: NodeServices, name: string, create: Creation): Promise<Resolution> {
   try {
     const permitted = node.caller?.isRestricted ? permittedWrites(node.caller, name, node.clock.now()) : undefined;
     if (permitted?.error) return permitted;
-    const target = findWriteTarget(node, name) ?? (create ? await createWriteTarget(node, name) : undefined);
+    const target = findWriteTarget(node, name) ?? (create ? await createWriteTarget(node, name, create) : undefined);
     return { target: target && slim(target), refusals: permitted?.refusals };
   } catch (error) {
     return { error: TrawlError.from(error).toData() };

@@ -8,7 +8,7 @@ import { WriteBatchBuilder } from "../../shards/write-batch.js";
 import type { BulkDefaults } from "./action-line.js";
 import { BulkReader } from "./bulk-reader.js";
 import { checkDocumentSize, tooManyActions, type WriteLimits } from "./write-limits.js";
-import { checkWrite, mayCreateIndex, WRITE_KINDS, type WriteAction } from "./write-action.js";
+import { checkWrite, mayCreateIndex, WRITE_KINDS, type Creation, type WriteAction } from "./write-action.js";
 import { refusalOf, type WriteRefusals } from "./write-privileges.js";
 import { checkTarget, routingFor } from "./write-target.js";
 
@@ -46,8 +46,8 @@ export interface BulkPlan {
 
 export type SplitResult =
   | { readonly kind: "split"; readonly plan: BulkPlan; readonly batches: readonly Uint8Array[] }
-  /** Resolve these names, creating those marked true, and try again. The body is handed back. */
-  | { readonly kind: "unresolved"; readonly names: ReadonlyMap<string, boolean>; readonly body: Uint8Array };
+  /** Resolve these names, creating what each allows, and try again. The body is handed back. */
+  | { readonly kind: "unresolved"; readonly names: ReadonlyMap<string, Creation>; readonly body: Uint8Array };
 
 // However large the bulk, what its primaries and replicas hold of it at once is one batch each.
 const MAX_BATCH_BYTES = 2 * MIB;
@@ -66,7 +66,7 @@ class Splitter {
   readonly #builders: WriteBatchBuilder[] = [];
   /** By index UUID and shard, since two names may lead to one index, whose writes must stay in order. */
   readonly #batchOfShard = new Map<string, (number | undefined)[]>();
-  readonly #unresolved = new Map<string, boolean>();
+  readonly #unresolved = new Map<string, Creation>();
 
   constructor(private readonly request: SplitRequest) {}
 
@@ -101,7 +101,9 @@ class Splitter {
     checkDocumentSize(document, this.request.limits);
     const write = checkWrite(action, document, this.request.now);
     const resolution = this.request.resolutions.get(name);
-    if (!resolution && !this.#unresolved.get(name)) this.#unresolved.set(name, mayCreateIndex(action, write));
+    if (!resolution && this.#unresolved.get(name) !== "anything") {
+      this.#unresolved.set(name, mayCreateIndex(action, write) || (this.#unresolved.get(name) ?? false));
+    }
     if (!resolution || this.#unresolved.size > 0) return;
     const error = resolution.error ?? (resolution.refusals && refusalOf(resolution.refusals, write));
     if (error) return this.#reject(item, name, action, error);

@@ -49,9 +49,8 @@ function checkId(kind: WriteRequest["kind"], id: string | undefined): void {
   }
 }
 
-function checkSupported({ pipeline, requireDataStream, dynamicTemplates }: WriteModifiers): void {
+function checkSupported({ pipeline, dynamicTemplates }: WriteModifiers): void {
   if (pipeline && pipeline !== "_none") throw illegalArgument(`pipeline with id [${pipeline}] does not exist`);
-  if (requireDataStream) throw illegalArgument("[require_data_stream] is set, but data streams are not supported");
   if (dynamicTemplates) throw illegalArgument("[dynamic_templates] is not supported in an action line");
 }
 
@@ -129,7 +128,11 @@ export function checkWrite(action: WriteAction, body: Uint8Array, now: number): 
   };
 }
 
+/** What a write may create if its name stands for nothing yet. */
+export type Creation = "anything" | "stream" | false;
+
 /** As in Elasticsearch, a delete makes its index only to remember an external version. */
-export function mayCreateIndex({ modifiers }: WriteAction, write: CheckedWrite): boolean {
-  return write.kind === "delete" ? write.conditions?.versionType !== undefined : !modifiers.requireAlias;
+export function mayCreateIndex({ modifiers }: WriteAction, write: CheckedWrite): Creation {
+  const may = write.kind === "delete" ? write.conditions?.versionType !== undefined : !modifiers.requireAlias;
+  return may && (modifiers.requireDataStream ? "stream" : "anything");
 }

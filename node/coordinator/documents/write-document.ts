@@ -34,8 +34,10 @@ export async function writeDocument(
     for (const privilege of privilegesFor(write)) node.caller.requireIndex(privilege, name);
   }
   let found = findWriteTarget(node, action.index);
-  if (!found && mayCreateIndex(action, write)) found = await createWriteTarget(node, action.index);
-  const target = checkTarget(found, action.index, action);
+  const creation = !found && mayCreateIndex(action, write);
+  if (creation) found = await createWriteTarget(node, action.index, creation);
+  // Outside a bulk, a write without an id counts as a create.
+  const target = checkTarget(found, action.index, write.generatedId ? { ...action, kind: "create" } : action);
   const { index } = target;
   const { id } = write;
   const routing = routingFor(target, id, write.routing);

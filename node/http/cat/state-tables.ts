@@ -1,4 +1,5 @@
 import type { AliasMetadata, ClusterState } from "../../cluster/cluster-state.js";
+import { holderOf, isWriteIndex } from "../../cluster/data-streams.js";
 import { activePercent, dataNodeCount, healthOf, type Health } from "../../cluster/health.js";
 import type { PendingTasks } from "../../cluster/master-actions.js";
 import { masterQueue } from "../../coordinator/admin/master-queue.js";
@@ -76,7 +77,8 @@ export const aliasesTable: CatTable<AliasMetadata & { name: string; index: strin
   ],
   rows: ({ params }, node) =>
     requestedIndices(params, node, { expand: EVERY_INDEX, forbidClosed: false })
-      .flatMap((index) => Array.from(index.aliases, ([name, alias]) => ({ ...alias, name, index: index.name })))
+      .filter((index) => index.dataStream === undefined || isWriteIndex(node.cluster.state, index))
+      .flatMap((index) => Array.from(index.aliases, ([name, alias]) => ({ ...alias, name, index: holderOf(index) })))
       .filter(({ name }) => selectsAlias(params.list("name") ?? [], name)),
 };
 

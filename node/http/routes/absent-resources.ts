@@ -1,20 +1,9 @@
-import { indexNotFound, TrawlError } from "../../base/errors.js";
+import { TrawlError } from "../../base/errors.js";
 import { MASTER_PARAMS } from "../indices-options.js";
 import type { Route } from "../route.js";
 
-/** Trawl has no data streams or lifecycle policies. Shippers probe for them, and take anything but a 404 for a fault. */
+/** Trawl has no lifecycle policies. Shippers probe for them, and take anything but a 404 for a fault. */
 export const absentResourceRoutes: Route[] = [
-  {
-    methods: ["GET", "HEAD"],
-    privilege: "index:view_index_metadata",
-    paths: ["/_data_stream", "/_data_stream/{name}"],
-    params: [...MASTER_PARAMS, "expand_wildcards"],
-    handle({ params }) {
-      const named = params.list("name")?.find((name) => name !== "_all" && !name.includes("*"));
-      if (named !== undefined) throw indexNotFound(named);
-      return { json: { data_streams: [] } };
-    },
-  },
   {
     methods: ["GET", "HEAD"],
     privilege: "cluster:read_ilm",

@@ -2,8 +2,9 @@ import { illegalArgument, validationError } from "../../base/errors.js";
 import { JsonFields } from "../../base/json-fields.js";
 import type { Json } from "../../base/json.js";
 import { matchesWildcard } from "../../base/wildcard.js";
+import { holderOf } from "../../cluster/data-streams.js";
 import { resolveDateMathName } from "../../cluster/date-math-name.js";
-import { resolveIndices } from "../../cluster/index-resolver.js";
+import { resolveIndices, resolveNames } from "../../cluster/index-resolver.js";
 import { askMaster, updateAliases, type AliasChange } from "../../cluster/master-actions.js";
 import { readAlias, renderAliases } from "../../cluster/metadata/alias-json.js";
 import type { NodeServices } from "../../coordinator/node-services.js";
@@ -44,7 +45,7 @@ function get({ params }: RestRequest, node: NodeServices): RestResponse {
     const aliases = [...index.aliases].filter(([name]) => selectsAlias(expressions, name));
     for (const [name] of aliases) found.add(name);
     return aliases.length > 0 || expressions.length === 0
-      ? [[index.name, { aliases: renderAliases(aliases) }] as const]
+      ? [[holderOf(index), { aliases: renderAliases(aliases) }] as const]
       : [];
   });
   const required = expressions.filter((name, i) => !isWildcard(name) && !isExclusion(expressions, i));
@@ -60,16 +61,25 @@ function exists(request: RestRequest, node: NodeServices): RestResponse {
   return empty ? { status: 404, json: {} } : response;
 }
 
-function indexUuids(expressions: readonly string[] | undefined, { cluster, clock }: NodeServices): string[] {
+/** A data stream stands for its indices, which have no aliases of their own. */
+function indexUuids(
+  expressions: readonly string[] | undefined,
+  { cluster: { state }, clock }: NodeServices,
+  allowStreams = true,
+): string[] {
   if (!expressions?.length) throw illegalArgument("One of [index] or [indices] is required");
   if (expressions.includes("")) throw illegalArgument("[index] can't be empty string");
-  const options = { ignoreUnavailable: false, allowNoIndices: false, forbidClosed: false, forbidAliases: true };
-  const resolved = resolveIndices(cluster.state, expressions, {
-    ...options,
-    expand: OPEN_AND_CLOSED,
-    now: clock.now(),
-  });
-  return resolved.map(({ index }) => index.uuid);
+  const strict = { ignoreUnavailable: false, allowNoIndices: false, forbidClosed: false, forbidAliases: true };
+  const options = { ...strict, allowStreams, expand: OPEN_AND_CLOSED, now: clock.now() };
+  for (const name of allowStreams ? resolveNames(state, expressions, options).keys() : []) {
+    const stream = state.indices.get(name)?.dataStream;
+    if (stream === undefined) continue;
+    throw illegalArgument(
+      `The provided expressions [${expressions.join(",")}] match a backing index belonging to data stream ` +
+        `[${stream}]. Data stream backing indices don't support aliases.`,
+    );
+  }
+  return resolveIndices(state, expressions, options).map(({ index }) => index.uuid);
 }
 
 function aliasNames(names: readonly string[] | undefined, { clock }: NodeServices): string[] {
@@ -97,7 +107,7 @@ function parseAction(json: Json, node: NodeServices): AliasChange {
 }
 
 function readChange(kind: AliasChange["kind"], fields: JsonFields, node: NodeServices): AliasChange {
-  const target = { indexUuids: indexUuids(oneOrMany(fields, "index", "indices"), node) };
+  const target = { indexUuids: indexUuids(oneOrMany(fields, "index", "indices"), node, kind !== "remove_index") };
   if (kind === "remove_index") return { kind, ...target };
   const names = aliasNames(oneOrMany(fields, "alias", "aliases"), node);
   if (kind === "add") return { kind, ...target, names, alias: readAlias(fields, names.join(",")) };

@@ -30,7 +30,7 @@ const BLOCKS = ["metadata", "read", "read_only", "write"];
 const FEATURES = ["aliases", "mappings", "settings"];
 
 /** Reads its parameters at once, so that a bad one is refused before anything changes. */
-function shardWaiter(params: Parameters, node: NodeServices): (names: readonly string[]) => Promise<boolean> {
+export function shardWaiter(params: Parameters, node: NodeServices): (names: readonly string[]) => Promise<boolean> {
   const requested = params.string("wait_for_active_shards");
   const wanted = requested === undefined ? undefined : parseActiveShards(requested);
   const timeout = params.duration("timeout") ?? DEFAULT_TIMEOUT_MILLIS;
@@ -79,9 +79,10 @@ function get({ params }: RestRequest, node: NodeServices): RestResponse {
   const describe = (index: IndexMetadata): JsonObject => {
     checkBlocks(node.cluster.state, index, "metadata_read");
     return {
-      aliases: features.includes("aliases") ? renderAliases(index.aliases) : {},
+      aliases: features.includes("aliases") && index.dataStream === undefined ? renderAliases(index.aliases) : {},
       mappings: features.includes("mappings") ? index.mapping : {},
       ...(features.includes("settings") ? renderIndexSettings(index, params) : { settings: {} }),
+      data_stream: index.dataStream,
     };
   };
   const indices = requestedIndices(params, node, { expand: OPEN, forbidClosed: false });

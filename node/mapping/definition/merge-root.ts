@@ -13,6 +13,7 @@ const ROOT_KEYS = new Set([
   "subobjects",
   "properties",
   "_meta",
+  "_data_stream_timestamp",
   "_routing",
   "_source",
   "dynamic_date_formats",
@@ -45,6 +46,9 @@ export function mergeRoot(current: JsonObject, addition: JsonObject, mode: Merge
   return withoutAbsent({
     ...flags,
     _meta: mergeMeta(current._meta, fields.object("_meta"), mode === "template" ? MAX_META_DEPTH : 0),
+    _data_stream_timestamp: fixed("_data_stream_timestamp", (rule) => ({
+      enabled: rule.boolean("enabled") || undefined,
+    })),
     _routing: fixed("_routing", (routing) => ({ required: routing.boolean("required") || undefined })),
     _source: fixed("_source", readSource),
     dynamic_date_formats: dateFormats ?? current.dynamic_date_formats,

@@ -77,7 +77,7 @@ test("a template that could not make an index is refused when it is put", () => 
   expect(put({ mappings: field("x", "nonsense") })).toThrow("nonsense");
   expect(put({ aliases: { "a b": {} } })).toThrow("Invalid alias name");
   expect(() => composable(ONE_NODE, "t", { index_patterns: "a*", composed_of: ["absent"] })).toThrow("do not exist");
-  expect(() => composable(ONE_NODE, "t", { index_patterns: "a*", data_stream: {} })).toThrow("[data_stream]");
+  expect(() => composable(ONE_NODE, "t", { index_patterns: "a*", data_stream: { x: 1 } })).toThrow("[data_stream]");
 });
 
 test("a component in use can be neither removed nor changed so as to break its users", () => {

@@ -1,0 +1,19 @@
+import type { IndexMetadata } from "../cluster/cluster-state.js";
+import { broadcast } from "../coordinator/admin/broadcast.js";
+import { STATS_TIMEOUT_MILLIS } from "../coordinator/admin/index-stats.js";
+import { measureCopies } from "../coordinator/admin/shard-jobs.js";
+import type { NodeServices } from "../coordinator/node-services.js";
+
+export interface PrimaryFigures {
+  /** One entry for each primary that has answered, as of its last refresh. */
+  readonly docs: readonly number[];
+  readonly bytes: readonly number[];
+}
+
+export const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
+
+export async function measurePrimaries(node: NodeServices, index: IndexMetadata): Promise<PrimaryFigures> {
+  const { responses } = await broadcast(node, [index], measureCopies, {}, { timeoutMillis: STATS_TIMEOUT_MILLIS });
+  const primaries = responses.filter(({ copy }) => copy.primary).map(({ response }) => response);
+  return { docs: primaries.map(({ docs }) => docs.count), bytes: primaries.map(({ store }) => store.size_in_bytes) };
+}

@@ -6,7 +6,9 @@ FROM ${ETCD_IMAGE} AS etcd
 FROM ${NODE_IMAGE} AS dependencies
 WORKDIR /opt/trawl
 COPY package.json package-lock.json ./
-RUN npm ci --omit=dev --ignore-scripts --no-audit --no-fund
+# Type declarations and source maps are two fifths of the packages' size.
+RUN npm ci --omit=dev --ignore-scripts --no-audit --no-fund \
+  && find node_modules -type f \( -name '*.d.ts' -o -name '*.d.[cm]ts' -o -name '*.map' \) -delete
 
 FROM ${NODE_IMAGE} AS build
 WORKDIR /opt/trawl

@@ -1,6 +1,5 @@
-import type { RequestOptions } from "node:https";
+import { Agent, type RequestOptions } from "node:https";
 import { isIPv6 } from "node:net";
-import { createSecureContext, type SecureContext } from "node:tls";
 import type { NodeStatus } from "../../node/http/admin-api.js";
 import { HttpError, readText, send, within } from "./http.js";
 
@@ -9,6 +8,12 @@ const READ_MILLIS = 3000;
 const CHANGE_MILLIS = 10_000;
 const MAX_STATUS_BYTES = 1 << 20;
 const MAX_ADMIN_BYTES = 32 << 20;
+
+/**
+ * During a change passes follow each other closely, and a handshake for each question would keep the master busy.
+ * Connections are pooled by address, name and credentials. No session is resumed, so each new one is verified in full.
+ */
+const ADMIN_AGENT = new Agent({ keepAlive: true, timeout: 2000, maxCachedSessions: 0 });
 
 export interface Endpoint {
   readonly ip: string;
@@ -30,7 +35,7 @@ export interface AdminRequest {
 }
 
 export function readNodeStatus(management: Endpoint): Promise<NodeStatus> {
-  return exchange(urlOf("http", management, "/status"), {}, undefined, READ_MILLIS, MAX_STATUS_BYTES);
+  return exchange(urlOf("http", management, "/status"), { agent: false }, undefined, READ_MILLIS, MAX_STATUS_BYTES);
 }
 
 /**
@@ -39,11 +44,11 @@ export function readNodeStatus(management: Endpoint): Promise<NodeStatus> {
  */
 export class AdminClient {
   readonly #endpoint: Endpoint;
-  readonly #tls: { readonly servername: string; readonly secureContext: SecureContext };
+  readonly #tls: RequestOptions;
 
   constructor(endpoint: Endpoint, dnsName: string, credentials: AdminCredentials) {
     this.#endpoint = endpoint;
-    this.#tls = { servername: dnsName, secureContext: createSecureContext(credentials) };
+    this.#tls = { ...credentials, servername: dnsName, agent: ADMIN_AGENT };
   }
 
   get<Reply>(path: string): Promise<Reply> {
@@ -70,8 +75,7 @@ function exchange<Reply>(
   return within(timeoutMillis, async (signal) => {
     const payload = body && JSON.stringify(body);
     const headers = payload ? { "content-type": "application/json", "content-length": Buffer.byteLength(payload) } : {};
-    // No connection is kept: each then shows which certificates work now.
-    const reply = await send(url, { ...options, headers, signal, agent: false }, payload);
+    const reply = await send(url, { ...options, headers, signal }, payload);
     const text = await readText(reply, maxBytes);
     if (reply.statusCode! < 300) return JSON.parse(text) as Reply;
     const isJson = reply.headers["content-type"]?.startsWith("application/json");

@@ -1,4 +1,4 @@
-import type { Node, StorageClass } from "../../operator/api/kubernetes.js";
+import type { Node, StatefulSet, StorageClass } from "../../operator/api/kubernetes.js";
 import { BUILT_IN } from "../../operator/kube/resource-types.js";
 import { CLIENT_POD } from "./harness/client-pod.js";
 import {
@@ -82,17 +82,38 @@ test("scaling down drains each node first, and removes its volume", async () => 
   );
 });
 
-test("scenario 16: a smaller size in another class replaces the volumes one by one", async () => {
+/** Makes a class like the present one, which allows expansion. Resolves to the present size in GiB. */
+async function makeOwnClass(): Promise<number> {
   const [claim] = await logs.claims("hot");
   const present = await api.get<StorageClass>(BUILT_IN.StorageClass, { name: claim.spec!.storageClassName! });
-  await apply({ ...present, metadata: { name: namespace } });
-  const size = `${parseInt(claim.spec!.resources!.requests!.storage) - 1}Gi`;
+  await apply({ ...present, metadata: { name: namespace }, allowVolumeExpansion: true });
+  return parseInt(claim.spec!.resources!.requests!.storage);
+}
 
-  const failures = await logs.underLoad(async () => {
-    await logs.change({ data: { hot: { storage: { size, className: namespace } } } });
-    await timed("replacing 3 volumes", () => logs.green());
-  });
-  expect(failures).toEqual([]);
+async function storeOn(size: string): Promise<void> {
+  await logs.change({ data: { hot: { storage: { size, className: namespace } } } });
+  await logs.green();
   const volumes = (await logs.claims("hot")).map(({ spec }) => [spec!.storageClassName, spec!.resources!.requests]);
   expect(volumes).toEqual(Array(3).fill([namespace, { storage: size }]));
+}
+
+test("scenario 16: a smaller size in another class replaces the volumes one by one", async () => {
+  const gib = await makeOwnClass();
+  const failures = await logs.underLoad(async () => {
+    await timed("replacing 3 volumes", () => storeOn(`${gib - 1}Gi`));
+  });
+  expect(failures).toEqual([]);
+});
+
+test("scenario 16: a larger size grows each claim in place, and restarts no pod", async () => {
+  const gib = await makeOwnClass();
+  await storeOn(`${gib}Gi`);
+  const claimIds = async () => (await logs.claims("hot")).map(({ metadata }) => metadata.uid);
+  const before = [await logs.incarnations(), await claimIds()];
+  await storeOn(`${gib + 10}Gi`);
+  expect([await logs.incarnations(), await claimIds()]).toEqual(before);
+  const set = await api.get<StatefulSet>(BUILT_IN.StatefulSet, { namespace, name: "logs-hot" });
+  expect(set!.spec!.volumeClaimTemplates![0].spec!.resources!.requests).toEqual({ storage: `${gib + 10}Gi` });
+  const owners = (await logs.pods("hot")).map(({ metadata }) => metadata.ownerReferences![0].uid);
+  expect(owners).toEqual(Array(3).fill(set!.metadata.uid));
 });

@@ -71,12 +71,23 @@ function whyNoLab() {
   return succeeds("unshare", "--net", "--mount", "--pid", "--fork", "true") ? undefined : "needs to make namespaces";
 }
 
-async function buildAndLoad() {
+function build() {
   const bases = ["NODE_IMAGE=localhost/kubelab/node:24", "ETCD_IMAGE=localhost/kubelab/etcd:3.4"];
-  const buildArguments = bases.flatMap((base) => ["--build-arg", base]);
-  await timed("build", () => must(KUBELAB, "build", "--quiet", "--tag", LAB_IMAGE, ...buildArguments, PROJECT));
-  await timed("load", () => must(KUBELAB, "load", LAB_IMAGE));
+  const flags = ["--quiet", "--tag", LAB_IMAGE, ...bases.flatMap((base) => ["--build-arg", base])];
+  // Storing each layer pays only in the next build.
+  if (!options.keep) flags.push("--layers=false");
+  return must(KUBELAB, "build", ...flags, PROJECT);
+}
+
+async function load() {
+  await must(KUBELAB, "load", LAB_IMAGE);
   await must(KUBELAB, "tag", LAB_IMAGE, LAB_IMAGE.replace(/[^:]+$/, LAB_NEXT_TAG));
+}
+
+/** Neither is left running when the other fails. */
+async function together(...jobs) {
+  const failure = (await Promise.allSettled(jobs)).find(({ status }) => status === "rejected");
+  if (failure) throw failure.reason;
 }
 
 const kubectl = (...args) => [...inCluster, "kubectl", `--namespace=${NAMESPACE}`, ...args];
@@ -134,11 +145,11 @@ async function main() {
   const startsLab = usesLab && !succeeds(KUBELAB, "status");
   let ownsNamespace = false;
   try {
-    if (startsLab) await timed("lab", () => must(KUBELAB, "up"));
-    if (!options.keep && succeeds(...kubectl("get", "namespace", NAMESPACE))) {
+    if (!startsLab && !options.keep && succeeds(...kubectl("get", "namespace", NAMESPACE))) {
       throw new Error(`the namespace ${NAMESPACE} exists: delete it, or use it with --keep`);
     }
-    if (!options.image) await buildAndLoad();
+    await together(startsLab && timed("lab", () => must(KUBELAB, "up")), !options.image && timed("build", build));
+    if (!options.image) await timed("load", load);
     ownsNamespace = !options.keep;
     await timed("install", install);
     await timed("tests", test);

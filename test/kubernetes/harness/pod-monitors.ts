@@ -1,7 +1,6 @@
-import { homedir } from "node:os";
-import { join } from "node:path";
 import { parseAllDocuments } from "yaml";
-import { execute, namespace } from "./kubernetes.js";
+import type { Pod } from "../../../operator/api/kubernetes.js";
+import { execute, listPods } from "./kubernetes.js";
 
 interface Relabeling {
   readonly action: string;
@@ -21,21 +20,35 @@ interface PodMonitor {
   };
 }
 
-function scrapeConfigsOf({ metadata, spec: { selector, podMetricsEndpoints } }: PodMonitor): object[] {
+/** What Prometheus's discovery says of a pod. Debian's build leaves that discovery out. */
+function targetsOf({ metadata, spec, status }: Pod): object[] {
+  const podLabels = Object.entries(metadata.labels ?? {}).map(([key, value]) => [
+    `__meta_kubernetes_pod_label_${key.replace(/\W/g, "_")}`,
+    value,
+  ]);
+  return spec!.containers
+    .flatMap(({ ports = [] }) => ports)
+    .map(({ name, containerPort }) => ({
+      targets: [`${status!.podIP}:${containerPort}`],
+      labels: {
+        ...Object.fromEntries(podLabels),
+        __meta_kubernetes_namespace: metadata.namespace,
+        __meta_kubernetes_pod_name: metadata.name,
+        __meta_kubernetes_pod_container_port_name: name,
+      },
+    }));
+}
+
+async function scrapeConfigsOf({ metadata, spec: { selector, podMetricsEndpoints } }: PodMonitor): Promise<object[]> {
   const label = [
     ...Object.entries(selector.matchLabels ?? {}).map(([key, value]) => `${key}=${value}`),
     ...(selector.matchExpressions ?? []).map(({ key }) => key),
   ].join(",");
-  const discovery = {
-    role: "pod",
-    kubeconfig_file: process.env.KUBECONFIG ?? join(homedir(), ".kube", "config"),
-    namespaces: { names: [namespace] },
-    selectors: [{ role: "pod", label }],
-  };
+  const targets = (await listPods(label)).flatMap(targetsOf);
   return podMetricsEndpoints.map(({ port, honorLabels = false, relabelings }) => ({
     job_name: `${metadata.name}/${port}`,
     honor_labels: honorLabels,
-    kubernetes_sd_configs: [discovery],
+    static_configs: targets,
     relabel_configs: [
       { action: "keep", source_labels: ["__meta_kubernetes_pod_container_port_name"], regex: port },
       { source_labels: ["__meta_kubernetes_namespace"], target_label: "namespace" },
@@ -53,5 +66,6 @@ function scrapeConfigsOf({ metadata, spec: { selector, podMetricsEndpoints } }: 
 export async function scrapeConfigs(): Promise<object[]> {
   const options = ["--api-versions=monitoring.coreos.com/v1/PodMonitor", "--show-only=templates/pod-monitors.yaml"];
   const rendered = await execute("helm", ["template", "trawl", "charts/trawl", ...options]);
-  return parseAllDocuments(rendered).flatMap((document) => scrapeConfigsOf(document.toJS()));
+  const monitors = parseAllDocuments(rendered).map((document): PodMonitor => document.toJS());
+  return (await Promise.all(monitors.map(scrapeConfigsOf))).flat();
 }

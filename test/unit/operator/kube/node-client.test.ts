@@ -41,7 +41,15 @@ test("a refusal has its status and reason", async () => {
   await expect(client().get("/refuse")).rejects.toMatchObject({ status: 409, message: "has not caught up" });
 });
 
-test("refuses another pod at the address, and another cluster's", async () => {
+test("one connection serves the questions of several passes", async () => {
+  let handshakes = 0;
+  server.on("secureConnection", () => handshakes++);
+  for (let pass = 0; pass < 3; pass++) await client().request({ method: "PUT", path: "/echo", body: {} });
+  expect(handshakes).toBeLessThan(3);
+});
+
+test("refuses another pod at the address, and another cluster's, even while a connection to it is open", async () => {
+  await client().request({ method: "PUT", path: "/echo", body: {} });
   await expect(client(NAME.replace("0", "1")).get("/echo")).rejects.toThrow("does not match");
   await expect(client(NAME, await issue(await createAuthority())).get("/echo")).rejects.toThrow("certificate");
 });

@@ -1,7 +1,7 @@
 /** The one way in which stored data is read. A cache in front of a repository can implement it too. */
 export interface ReadableFile {
   readonly size: number;
-  /** Fills `target` from `offset`, or throws if the file ends first. */
+  /** Fills `target` from `offset`, or throws a `corruption` if the file ends first or the disk cannot read it. */
   readAt(offset: number, target: Uint8Array): void;
   close(): void;
 }
@@ -19,6 +19,8 @@ export interface WritableFile {
 /**
  * All that the node asks of a file system, so that tests can put a failing one in its place. Calls block: they are
  * for workers and for start-up. A create, rename or remove survives a power cut only once its directory is synced.
+ *
+ * A create or a write that finds no room throws `diskFull`, and may be tried again. A sync never throws that.
  */
 export interface Disk {
   open(path: string): ReadableFile;
@@ -34,4 +36,6 @@ export interface Disk {
   rename(from: string, to: string): void;
   /** Removes a file, or a directory with its contents. A missing one is no error. */
   remove(path: string): void;
+  /** What may still be written to the file system of this directory. */
+  availableBytes(path: string): number;
 }

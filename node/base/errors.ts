@@ -89,3 +89,15 @@ export function indexNotFound(index: string): TrawlError {
 export function corruption(path: string, problem: string): TrawlError {
   return new TrawlError(500, "corrupt_index_exception", `${problem} in [${path}]`);
 }
+
+export function isDamage(error: unknown): error is TrawlError {
+  return error instanceof TrawlError && error.type === "corrupt_index_exception";
+}
+
+export function diskFull(path: string): TrawlError {
+  return new TrawlError(429, "disk_full_exception", `no space is left on the disk for [${path}]`);
+}
+
+export function isDiskFull(error: unknown): error is TrawlError {
+  return error instanceof TrawlError && error.type === "disk_full_exception";
+}

@@ -2,19 +2,35 @@ import fs from "node:fs";
 import { dirname, resolve } from "node:path";
 import { promisify } from "node:util";
 import type { Disk, ReadableFile, WritableFile } from "./disk.js";
-import { corruption } from "./errors.js";
+import { corruption, diskFull } from "./errors.js";
 
 const fdatasync = promisify(fs.fdatasync);
+
+const NO_ROOM = new Set(["ENOSPC", "EDQUOT"]);
+
+function writeFailure(error: unknown, path: string): unknown {
+  return NO_ROOM.has((error as NodeJS.ErrnoException).code ?? "") ? diskFull(path) : error;
+}
+
+/** A bad sector, or a file system's own checksum, has lost the data as surely as a flipped bit. */
+function readFailure(error: unknown, path: string): unknown {
+  const { code, message } = error as NodeJS.ErrnoException;
+  return code === "EIO" ? corruption(path, `a failed read (${message})`) : error;
+}
 
 function open(path: string): ReadableFile {
   const descriptor = fs.openSync(path, "r");
   return {
     size: fs.fstatSync(descriptor).size,
     readAt(offset, target) {
-      for (let done = 0; done < target.length;) {
-        const read = fs.readSync(descriptor, target, done, target.length - done, offset + done);
-        if (read === 0) throw corruption(path, "unexpected end of file");
-        done += read;
+      try {
+        for (let done = 0; done < target.length;) {
+          const read = fs.readSync(descriptor, target, done, target.length - done, offset + done);
+          if (read === 0) throw corruption(path, "unexpected end of file");
+          done += read;
+        }
+      } catch (error) {
+        throw readFailure(error, path);
       }
     },
     close: () => fs.closeSync(descriptor),
@@ -22,11 +38,20 @@ function open(path: string): ReadableFile {
 }
 
 function create(path: string): WritableFile {
-  const descriptor = fs.openSync(path, "w", 0o600);
+  let descriptor: number;
+  try {
+    descriptor = fs.openSync(path, "w", 0o600);
+  } catch (error) {
+    throw writeFailure(error, path);
+  }
   return {
     writeAt(offset, bytes) {
-      for (let done = 0; done < bytes.length;) {
-        done += fs.writeSync(descriptor, bytes, done, bytes.length - done, offset + done);
+      try {
+        for (let done = 0; done < bytes.length;) {
+          done += fs.writeSync(descriptor, bytes, done, bytes.length - done, offset + done);
+        }
+      } catch (error) {
+        throw writeFailure(error, path);
       }
     },
     sync: () => fs.fdatasyncSync(descriptor),
@@ -59,4 +84,9 @@ export const localDisk: Disk = {
   list: (path) => (fs.existsSync(path) ? fs.readdirSync(path) : []),
   rename: (from, to) => fs.renameSync(from, to),
   remove: (path) => fs.rmSync(path, { recursive: true, force: true }),
+  availableBytes(path) {
+    const { blocks, bavail, bsize } = fs.statfsSync(path);
+    // Some file systems in user space report no size at all.
+    return blocks === 0 ? Infinity : bavail * bsize;
+  },
 };

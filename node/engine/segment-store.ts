@@ -1,5 +1,4 @@
 import { join, parse } from "node:path";
-import type { Disk } from "../base/disk.js";
 import { corruption } from "../base/errors.js";
 import {
   filesOf,
@@ -11,6 +10,7 @@ import {
   type CommittedSegment,
 } from "./commit.js";
 import { Deletes } from "./deletes.js";
+import type { OverflowDisk } from "./overflow-disk.js";
 import { openSegment } from "./segment/segment-reader.js";
 import type { Segment } from "./segment/segment.js";
 import type { SnapshotSegment } from "./shard-snapshot.js";
@@ -47,7 +47,7 @@ export class SegmentStore {
 
   /** `namePrefix` is new each time the shard opens, so that no name is used twice, not even after a crash. */
   constructor(
-    private readonly disk: Disk,
+    private readonly disk: OverflowDisk,
     private readonly directory: string,
     private readonly namePrefix: string,
   ) {}
@@ -124,7 +124,7 @@ export class SegmentStore {
     }));
     return this.segments.map(({ segment: { path }, deletes }) => {
       this.#lent.add(path);
-      return { path, deleted: deletes.share(), deletedRoots: deletes.rootCount };
+      return { path, deleted: deletes.share(), deletedRoots: deletes.rootCount, held: this.disk.heldBytes(path) };
     });
   }
 
@@ -158,6 +158,7 @@ export class SegmentStore {
 
   close(): void {
     for (const { segment } of this.segments.splice(0)) segment.close();
+    this.disk.close();
   }
 
   #open(path: string, rank: number): OwnedSegment {
@@ -192,7 +193,11 @@ export class SegmentStore {
   }
 
   #removeUnused(): void {
-    const users = [this.#currentPaths(), this.#committed, this.#lent, this.#safe, ...this.#held];
+    // A commit that found no room has saved deletes that the next one will name.
+    const saved = this.segments.flatMap(({ savedDeletes }) =>
+      savedDeletes ? join(this.directory, savedDeletes.file) : [],
+    );
+    const users = [this.#currentPaths(), new Set(saved), this.#committed, this.#lent, this.#safe, ...this.#held];
     for (const path of this.#fileSizes.keys()) {
       if (users.some((paths) => paths.has(path))) continue;
       this.disk.remove(path);

@@ -10,4 +10,6 @@ export interface SnapshotSegment {
   readonly path: string;
   readonly deleted: Uint8Array | undefined;
   readonly deletedRoots: number;
+  /** The whole segment, if its disk had no room for it. The file may then not exist. */
+  readonly held?: Uint8Array;
 }

@@ -1,10 +1,12 @@
 import type { Clock } from "../base/clock.js";
 import type { Disk } from "../base/disk.js";
-import { corruption } from "../base/errors.js";
+import { corruption, isDiskFull } from "../base/errors.js";
+import type { MemoryLedger } from "../base/memory-ledger.js";
 import { ParsedDocument } from "../mapping/parsed-document.js";
 import { pointOf, writeCommit, type ClosedLog, type Commit, type CommitPoint } from "./commit.js";
 import { CompiledIndex, type IndexSchema } from "./compiled-index.js";
 import type { Operation, RequestId } from "./operation.js";
+import { OverflowDisk } from "./overflow-disk.js";
 import { agreedPoint, recoverCommit, replayLog } from "./recovery.js";
 import { RequestTable } from "./request-table.js";
 import { SegmentStore } from "./segment-store.js";
@@ -13,6 +15,7 @@ import { withTerm, type Terms } from "./terms.js";
 import { Tombstones } from "./tombstones.js";
 import type { LogCursor } from "./translog/log-cursor.js";
 import { LogHistory } from "./translog/log-history.js";
+import { sealedLog, type Translog } from "./translog/sealed-log.js";
 import { splitRecords } from "./translog/translog-format.js";
 import { RecordDecoder, type LoggedBatch } from "./translog/translog-reader.js";
 import { TranslogWriter } from "./translog/translog-writer.js";
@@ -50,7 +53,8 @@ export class ShardStorage {
   /** How many operations opening has replayed. */
   readonly replayedCount: number;
   terms: Terms;
-  translog: TranslogWriter;
+  translog: Translog;
+  readonly #overflow: OverflowDisk;
   /** As it is on disk. */
   #commit: Commit | undefined;
   #flushedAt = 0;
@@ -61,7 +65,7 @@ export class ShardStorage {
 
   /**
    * Recovers what the directory holds and commits it, so that no log is ever appended to after a crash. A rollback takes
-   * effect with that commit, in one step.
+   * effect with that commit, in one step. If the disk has no room for the commit, a primary opens for reads alone.
    */
   constructor(
     private readonly disk: Disk,
@@ -69,14 +73,15 @@ export class ShardStorage {
     { directory, mayCreate, namePrefix, isOnlyCopy, agreeWith }: StorageOptions,
     /** Today's mapping and settings. */
     public index: CompiledIndex,
-    bufferLimitBytes: number,
+    { limitBytes, memory }: { readonly limitBytes: number; readonly memory: MemoryLedger },
   ) {
     const commit = (this.#commit = recoverCommit(disk, directory, mayCreate));
     const start = commit && agreeWith ? agreedPoint(disk, directory, commit, agreeWith) : commit;
-    const store = new SegmentStore(disk, directory, namePrefix);
+    const overflow = (this.#overflow = new OverflowDisk(disk, memory));
+    const store = new SegmentStore(overflow, directory, namePrefix);
     const startSeqNo = start?.maxSeqNo ?? -1;
     this.directory = directory;
-    this.contents = new ShardContents(disk, store, new Tombstones(index.settings.tombstoneMillis), startSeqNo);
+    this.contents = new ShardContents(overflow, store, new Tombstones(index.settings.tombstoneMillis), startSeqNo);
     this.requests = new RequestTable(start?.requests);
     this.terms = start?.terms ?? [];
     this.history = new LogHistory(disk, directory, isOnlyCopy ? Infinity : 0);
@@ -88,13 +93,20 @@ export class ShardStorage {
         store.load(start);
         logs = replayLog(disk, directory, commit, start, agreeWith, clock.now(), (batch) => {
           this.#apply(batch, directory);
-          if (this.contents.bufferBytes > bufferLimitBytes) this.contents.writeBuffer(index.settings.segment);
+          if (this.contents.bufferBytes > limitBytes) this.contents.writeBuffer(index.settings.segment);
         });
       }
       Object.assign(this.contents.counts, { index_total: 0, delete_total: 0 });
       this.replayedCount = this.maxSeqNo - startSeqNo;
       this.#globalCheckpoint = Math.min(commit?.globalCheckpoint ?? -1, this.maxSeqNo);
-      this.translog = this.#commitContents(logs, start === commit ? this.#fallback() : start);
+      try {
+        this.translog = this.#commitContents(logs, start === commit ? this.#fallback() : start);
+      } catch (error) {
+        if (!isDiskFull(error) || !commit || agreeWith) throw error;
+        const replayed = logs.find(({ generation }) => generation === commit.generation);
+        this.history.logs = commit.logs;
+        this.translog = sealedLog(this.history.pathOf(commit.generation), replayed);
+      }
     } catch (error) {
       this.contents.close();
       throw error;
@@ -124,8 +136,18 @@ export class ShardStorage {
     return (this.commit.safe ?? this.commit).maxSeqNo <= this.globalCheckpoint;
   }
 
+  /** It takes no operation until a flush has succeeded. */
+  get isSealed(): boolean {
+    return !(this.translog instanceof TranslogWriter);
+  }
+
+  /** Something waits in memory for a flush to find room on the disk. */
+  get needsRoom(): boolean {
+    return this.isSealed || this.#overflow.hasUnwritten;
+  }
+
   get hasUncommittedChanges(): boolean {
-    return this.translog.operationCount > 0 || this.contents.store.obsoleteBytes > 0;
+    return this.needsRoom || this.translog.operationCount > 0 || this.contents.store.obsoleteBytes > 0;
   }
 
   stats(millisSinceWrite: number): Omit<WriterStats, "indexing" | "refresh" | "flush" | "merges"> {
@@ -196,9 +218,14 @@ export class ShardStorage {
     if (commit.logs.length === 0 && !commit.safe) return;
     this.#globalCheckpoint = this.globalCheckpoint;
     const next = this.#plan(commit, this.history.logs, commit.safe);
-    if (next.logs.length < commit.logs.length || (commit.safe && !next.safe)) this.#replaceCommit(next);
+    try {
+      if (next.logs.length < commit.logs.length || (commit.safe && !next.safe)) this.#replaceCommit(next);
+    } catch (error) {
+      if (!isDiskFull(error)) throw error;
+    }
   }
 
+  /** If it throws `diskFull`, the shard is as it was and may go on. */
   flush(): void {
     const { translog, commit, maxSeqNo: lastSeqNo } = this;
     const { generation } = commit;
@@ -251,6 +278,7 @@ export class ShardStorage {
   #commitContents(logs: readonly ClosedLog[], fallback: CommitPoint | undefined): TranslogWriter {
     const { contents, maxSeqNo, terms } = this;
     const generation = (this.#commit?.generation ?? 0) + 1;
+    const checkpointBefore = this.#globalCheckpoint;
     contents.writeBuffer(this.index.settings.segment);
     const translog = new TranslogWriter(this.disk, this.history.pathOf(generation));
     try {
@@ -267,6 +295,7 @@ export class ShardStorage {
       this.#flushedAt = this.clock.now();
       return translog;
     } catch (error) {
+      this.#globalCheckpoint = checkpointBefore;
       translog.close();
       throw error;
     }

@@ -1,9 +1,10 @@
-import { TrawlError } from "../base/errors.js";
+import { diskFull, isDamage, isDiskFull, TrawlError } from "../base/errors.js";
 import type { JsonObject } from "../base/json.js";
 import { KIB, MIB } from "../base/units.js";
 import { Alarm } from "./alarm.js";
 import type { BufferHolder } from "./buffer-budget.js";
 import type { CompiledIndex } from "./compiled-index.js";
+import { DiskRoom } from "./disk-room.js";
 import { detached } from "./find-document.js";
 import { Fuse } from "./fuse.js";
 import { MergeScheduler } from "./merge/merge-scheduler.js";
@@ -31,6 +32,7 @@ export const IDLE_MILLIS = 5 * 60_000;
 const MAX_OBSOLETE_BYTES = 256 * MIB;
 const MERGE_MEMORY_SHARE = 0.3;
 const LEAST_PRUNE_MILLIS = 1000;
+const ROOM_RETRY_MILLIS = 1000;
 const BUDGET_CHECK_BYTES = MIB;
 const MAX_REQUESTS_TO_SYNC_INLINE = 16;
 const MAX_BYTES_TO_SYNC_INLINE = 16 * KIB;
@@ -52,8 +54,8 @@ export interface WriteOutcome {
 }
 
 /**
- * The only writer of one copy, which is a replica until it is told to lead. Any error from storage stops it: what is in
- * memory may then differ from the disk.
+ * The only writer of one copy, which is a replica until it is told to lead. An error from storage stops it, as what is in
+ * memory may then differ from the disk; but a refresh, flush or merge that finds no room only makes it refuse writes.
  */
 export class ShardWriter implements BufferHolder {
   /** For others to read only. */
@@ -63,7 +65,8 @@ export class ShardWriter implements BufferHolder {
   readonly #queue: WriteQueue;
   readonly #refresher: Refresher;
   readonly #merges: MergeScheduler;
-  readonly #alarms: Record<"refresh" | "sync" | "idle" | "prune", Alarm>;
+  readonly #alarms: Record<"refresh" | "sync" | "idle" | "prune" | "room", Alarm>;
+  readonly #room: DiskRoom;
   readonly #flushes = { total: 0, periodic: 0, total_time_in_millis: 0 };
   #indexingMillis = 0;
   #lastWriteAt: number;
@@ -78,7 +81,8 @@ export class ShardWriter implements BufferHolder {
   ) {
     const { disk, clock, budget } = host;
     this.#lastWriteAt = clock.elapsed();
-    this.storage = new ShardStorage(disk, clock, options, index, budget.limitBytes);
+    this.storage = new ShardStorage(disk, clock, options, index, budget);
+    this.#room = new DiskRoom(disk, clock, options.directory);
     this.#contents = this.storage.contents;
     this.#primary = new Primary(this.storage, options.shard, budget.memory);
     this.#queue = new WriteQueue(clock, {
@@ -86,12 +90,13 @@ export class ShardWriter implements BufferHolder {
       execute: (batch) => this.#fuse.guard(() => this.#execute(batch)),
       addFields: (addition) => host.addFields(addition),
       isThrottled: () => this.#merges.isBehind,
+      refusal: (requests) => this.#fuse.guard(() => this.#refusal(requests)),
     });
     this.#refresher = new Refresher(clock, this.#contents, (snapshot) => host.publish(snapshot));
     this.#merges = new MergeScheduler(disk, clock, this.#contents.store, {
       memoryBytes: MERGE_MEMORY_SHARE * budget.memory.capacityBytes,
       settings: () => this.#index.settings,
-      merge: (job) => host.merge(job),
+      merge: (job) => (this.storage.needsRoom ? Promise.reject(diskFull(job.path)) : host.merge(job)),
       mergeEnded: (error) => this.#mergeEnded(error),
       fail: (error) => this.#fuse.fail(error),
     });
@@ -100,6 +105,7 @@ export class ShardWriter implements BufferHolder {
       sync: new Alarm(clock, () => void this.storage.translog.sync().catch((error: unknown) => this.#fuse.fail(error))),
       idle: new Alarm(clock, () => this.#fuse.unattended(() => this.#checkIdle())),
       prune: new Alarm(clock, () => this.#pruneTombstones()),
+      room: new Alarm(clock, () => this.#fuse.unattended(() => this.#checkRoom())),
     };
     this.refresh();
     this.#schedulePruning();
@@ -185,6 +191,7 @@ export class ShardWriter implements BufferHolder {
   /** On a replica: takes the primary's next records, and settles once all that it holds is durable. */
   async append(records: Uint8Array, isAlone = false): Promise<void> {
     this.#fuse.guard(() => {
+      if (this.storage.isSealed) this.storage.flush();
       if (records.length === 0) return;
       this.#lastWriteAt = this.host.clock.elapsed();
       this.storage.append(records);
@@ -206,10 +213,9 @@ export class ShardWriter implements BufferHolder {
 
   /** The latest version of a document, refreshed or not. */
   get(id: string): StoredDocument | undefined {
-    return this.#fuse.guard(() => {
-      const live = this.#contents.find(id);
-      return live && detached(this.#contents.read(live));
-    });
+    this.#fuse.check();
+    const live = this.#contents.find(id);
+    return live && detached(this.#contents.read(live));
   }
 
   refresh(): void {
@@ -222,19 +228,25 @@ export class ShardWriter implements BufferHolder {
 
   /** Commits everything and starts an empty translog. It does not change what searches see. */
   flush(): void {
-    this.#fuse.guard(() => {
-      if (!this.storage.hasUncommittedChanges) return;
+    if (!this.tryFlush()) throw diskFull(this.storage.directory);
+  }
+
+  /** The same, but it only tells whether the disk had room. */
+  tryFlush(): boolean {
+    return this.#fuse.guard(() => {
+      if (!this.storage.hasUncommittedChanges) return true;
       const startedAt = this.host.clock.elapsed();
-      this.storage.flush();
-      this.#flushes.total++;
+      const isFlushed = this.#commit();
+      if (isFlushed) this.#flushes.total++;
       this.#flushes.total_time_in_millis += Math.round(this.host.clock.elapsed() - startedAt);
       this.#segmentsWritten();
+      return isFlushed;
     });
   }
 
   /** For when a cursor could not read the log. Other copies are then sent files in its place. */
   disownHistory(): void {
-    this.#fuse.unattended(() => this.flush());
+    this.#fuse.unattended(() => this.tryFlush());
     this.storage.history.readableFrom = this.maxSeqNo + 1;
   }
 
@@ -280,11 +292,35 @@ export class ShardWriter implements BufferHolder {
     if (!discard) {
       this.#fuse.unattended(() => {
         this.#contents.store.release();
-        if (this.storage.hasUncommittedChanges) this.storage.flush();
+        if (this.storage.hasUncommittedChanges) this.#commit();
       });
     }
     this.#fuse.blow(new TrawlError(503, "already_closed_exception", "the shard is closed"), discard);
     await this.#mergesEnded;
+  }
+
+  #commit(): boolean {
+    try {
+      this.storage.flush();
+      return true;
+    } catch (error) {
+      if (isDiskFull(error)) return false;
+      throw error;
+    }
+  }
+
+  /** A batch needs room in the log and again in a segment. An empty one, which drains a primary, needs none. */
+  #refusal(requests: readonly WriteRequest[]): TrawlError | undefined {
+    if (requests.length === 0) return undefined;
+    const bytes = requests.reduce((sum, { body }) => sum + body.length, 0);
+    if (this.#room.has(2 * bytes) && (!this.storage.needsRoom || this.tryFlush())) return undefined;
+    const reason = `index [${this.#index.schema.name}] blocked by: [TOO_MANY_REQUESTS/12/the disk is full];`;
+    return new TrawlError(429, "cluster_block_exception", reason);
+  }
+
+  #checkRoom(): void {
+    if (this.storage.needsRoom && this.#room.has(0)) this.tryFlush();
+    if (this.storage.needsRoom) this.#alarms.room.set(ROOM_RETRY_MILLIS);
   }
 
   #execute(batch: RunningBatch): JsonObject | undefined {
@@ -316,8 +352,7 @@ export class ShardWriter implements BufferHolder {
   #written(): void {
     this.#indexingMillis += this.host.clock.elapsed() - this.#lastWriteAt;
     if (this.storage.translog.sizeBytes > this.#index.settings.flushThresholdBytes) {
-      this.#flushes.periodic++;
-      this.flush();
+      if (this.tryFlush()) this.#flushes.periodic++;
     }
     const { asyncSyncMillis } = this.#index.settings;
     if (asyncSyncMillis !== undefined) this.#alarms.sync.set(asyncSyncMillis);
@@ -357,16 +392,18 @@ export class ShardWriter implements BufferHolder {
   }
 
   #segmentsWritten(): void {
+    if (this.storage.needsRoom) this.#alarms.room.set(ROOM_RETRY_MILLIS);
     this.host.budget.update(this);
     this.#merges.consider();
     this.#queue.wake();
   }
 
   #mergeEnded(error: TrawlError | undefined): void {
-    if (error) this.host.mergeFailed(error);
+    if (isDamage(error)) this.host.foundDamage(error);
+    else if (error) this.host.mergeFailed(error);
     else this.#refresher.segmentsChanged();
     const { obsoleteBytes } = this.#contents.store;
-    if (this.storage.translog.operationCount === 0 || obsoleteBytes > MAX_OBSOLETE_BYTES) this.flush();
+    if (this.storage.translog.operationCount === 0 || obsoleteBytes > MAX_OBSOLETE_BYTES) this.tryFlush();
     this.#segmentsWritten();
   }
 
@@ -375,7 +412,7 @@ export class ShardWriter implements BufferHolder {
     const remaining = this.#lastWriteAt + IDLE_MILLIS - now;
     if (remaining > 0) return this.#alarms.idle.set(remaining);
     this.#merges.isTidying = true;
-    this.flush();
+    this.tryFlush();
     this.#merges.consider();
     this.storage.trim();
     if (this.storage.history.logs.length > 0) this.#alarms.idle.set(IDLE_MILLIS);

@@ -17,6 +17,8 @@ export interface WriteQueueOwner {
   addFields(addition: JsonObject): Promise<void>;
   /** Whether writes must wait for merges. The owner calls `wake` when that may have changed. */
   isThrottled(): boolean;
+  /** Why a batch that has not begun must not, if so. */
+  refusal(requests: readonly WriteRequest[]): TrawlError | undefined;
 }
 
 interface Batch extends RunningBatch {
@@ -79,6 +81,11 @@ export class WriteQueue {
     }
     let addition;
     try {
+      const refusal = batch.results.length === 0 ? this.owner.refusal(batch.requests) : undefined;
+      if (refusal) {
+        this.#batches.shift()!.reject(refusal);
+        return this.#schedule();
+      }
       addition = this.owner.execute(batch);
     } catch (error) {
       this.clear(TrawlError.from(error));

@@ -17,6 +17,8 @@ export interface WriterHost {
   publish(snapshot: ShardSnapshot): void;
   /** A merge has failed without harm, and will be tried again. */
   mergeFailed(error: TrawlError): void;
+  /** One of this copy's files has failed its checksum. The writer goes on, for it may be the last copy. */
+  foundDamage(error: TrawlError): void;
   /** The writer has stopped for good. What it acknowledged is on disk, for the next one to recover. */
   failed(error: TrawlError): void;
 }

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Channel } from "../base/channel.js";
 import type { Clock } from "../base/clock.js";
-import { TrawlError } from "../base/errors.js";
+import { isDamage, TrawlError } from "../base/errors.js";
 import type { JsonObject } from "../base/json.js";
 import type { Logger } from "../base/logger.js";
 import type { MemoryLedger } from "../base/memory-ledger.js";
@@ -55,6 +55,7 @@ export class LocalShards {
   readonly #settling = new Map<string, Promise<unknown>>();
   readonly #merges: MergeWorkers;
   readonly #replicas = new WeakMap<LocalShard, Replica>();
+  readonly #damaged = new WeakSet<LocalShard>();
   #closed = false;
 
   constructor(private readonly parts: LocalShardsParts) {
@@ -79,7 +80,11 @@ export class LocalShards {
   /** A reader has met damage. The copy is rebuilt from another, but the last one goes on serving what it can. */
   failCopy(shardId: ShardId, error: TrawlError): void {
     const shard = this.#find(shardId);
-    if (shard?.state === "open" && shard.hasStartedPeer) this.#fail(shard, error);
+    if (shard?.state !== "open") return;
+    if (shard.hasStartedPeer) return this.#fail(shard, error);
+    if (!this.#damaged.has(shard))
+      this.parts.logger.error(describe(shard, error), "the last copy of a shard is damaged");
+    this.#damaged.add(shard);
   }
 
   /** Flushes and closes every shard. The workers must still be running. */
@@ -354,10 +359,6 @@ function isSuperseded(state: ClusterState, { name, uuid }: IndexMetadata, shard:
   const copies = state.routing.get(uuid)?.[shard];
   if (!copies?.every((copy) => copy.state === "started" && copy.nodeId !== nodeId)) return false;
   return state.indices.get(name)!.inSync[shard].every((entry) => entry.nodeId !== nodeId);
-}
-
-function isDamage(error: unknown): error is TrawlError {
-  return error instanceof TrawlError && error.type === "corrupt_index_exception";
 }
 
 function describe({ index, shardId }: LocalShard, error: TrawlError): object {

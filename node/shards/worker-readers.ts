@@ -1,6 +1,7 @@
 import type { Channel } from "../base/channel.js";
 import type { Disk } from "../base/disk.js";
 import { TrawlError } from "../base/errors.js";
+import { readableBytes } from "../base/readable-bytes.js";
 import { sharedIndex, type CompiledIndex } from "../engine/compiled-index.js";
 import { findDocument } from "../engine/find-document.js";
 import type { LiveSegment } from "../engine/live-segment.js";
@@ -85,8 +86,8 @@ export class WorkerReaders {
 
   #segmentsOf(entry: Entry): readonly LiveSegment[] {
     const open = entry.copy.segments;
-    return (entry.segments ??= entry.snapshot.segments.map(({ path, deleted, deletedRoots }) => {
-      const segment = open.get(path) ?? openSegment(this.disk, path);
+    return (entry.segments ??= entry.snapshot.segments.map(({ path, deleted, deletedRoots, held }) => {
+      const segment = open.get(path) ?? openSegment(held ? { open: () => readableBytes(path, held) } : this.disk, path);
       open.set(path, segment);
       return { segment, deleted, deletedRoots };
     }));

@@ -26,6 +26,8 @@ export class SimulatedCluster implements Surroundings {
   readonly nodes: SimulatedNode[] = [];
   readonly states: CommittedStates;
   readonly ledger: OperationLedger;
+  /** The shard directories in which a read has failed, or has returned a wrong bit. */
+  readonly misreadPaths = new Set<string>();
   readonly deliveryListeners = new Set<(delivery: Delivery) => void>();
   readonly endListeners = new Set<(node: SimulatedNode, hasLostPower: boolean) => void>();
   readonly #slowThreadShare: number;
@@ -116,7 +118,9 @@ export class SimulatedCluster implements Surroundings {
   complained(node: SimulatedNode, thrown: unknown): void {
     for (let error: TrawlError | undefined = TrawlError.from(thrown); error; error = error.cause) {
       if (error.status !== 500 || error.message.includes("EIO")) continue;
-      if (error.type === "corrupt_index_exception" && node === this.ledger.damagedNode) continue;
+      const { message } = error;
+      const isMisread = [...this.misreadPaths].some((path) => message.includes(path));
+      if (error.type === "corrupt_index_exception" && (isMisread || node === this.ledger.damagedNode)) continue;
       this.world.violate("no internal error", `on ${node.name}: ${error.stack ?? error.message}`);
     }
   }

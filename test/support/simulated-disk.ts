@@ -1,7 +1,7 @@
 import { basename, dirname } from "node:path";
 import type { Clock } from "../../node/base/clock.js";
 import type { Disk, ReadableFile, WritableFile } from "../../node/base/disk.js";
-import { corruption } from "../../node/base/errors.js";
+import { corruption, diskFull } from "../../node/base/errors.js";
 import type { Random } from "./random.js";
 
 const MAX_SYNC_MILLIS = 5;
@@ -32,8 +32,11 @@ class Directory {
   }
 }
 
-/** `error` fails one operation. `crash` ends the process there: that operation and every later one throw. */
-export type Fault = "error" | "crash";
+/**
+ * `error` fails one operation. `crash` ends the process there: that operation and every later one throw. `full` cuts a
+ * write short or refuses a create, fails a sync as `error` does, and spares the rest.
+ */
+export type Fault = "error" | "crash" | "full";
 
 /**
  * One process's view of a file system that keeps only what it must. In a power cut each unsynced write is kept,
@@ -47,6 +50,10 @@ export class SimulatedDisk implements Disk {
   hasCrashed = false;
   /** Asked before each such call. */
   fault: (operation: string, path: string) => Fault | undefined = () => undefined;
+  /** Asked before each read. `flip` hands over one wrong bit, and leaves the file as it is. */
+  readFault: (path: string) => "error" | "flip" | undefined = () => undefined;
+  /** What it claims to have. Only `fault` makes a write fail. */
+  freeBytes = Infinity;
 
   constructor(
     private readonly clock: Pick<Clock, "after">,
@@ -98,10 +105,13 @@ export class SimulatedDisk implements Disk {
     const handle = this.#handle();
     return {
       size: inode.cached.length,
-      readAt(offset, target) {
+      readAt: (offset, target) => {
         handle.check();
         if (offset + target.length > inode.cached.length) throw corruption(path, "unexpected end of file");
         target.set(inode.cached.subarray(offset, offset + target.length));
+        const fault = this.readFault(path);
+        if (fault === "error") throw corruption(path, "a failed read (EIO: i/o error, read)");
+        if (fault === "flip") target[this.random.int(0, target.length - 1)] ^= 1 << this.random.int(0, 7);
       },
       close: handle.close,
     };
@@ -185,6 +195,10 @@ export class SimulatedDisk implements Disk {
     this.directories.get(dirname(path))?.change((entries) => entries.delete(basename(path)));
   }
 
+  availableBytes(): number {
+    return this.freeBytes;
+  }
+
   #forget(path: string): void {
     for (const name of this.directories.keys()) if (isWithin(name, path)) this.directories.delete(name);
   }
@@ -193,14 +207,15 @@ export class SimulatedDisk implements Disk {
     if (this.hasCrashed) throw new Error("the process has crashed");
     this.operations++;
     const fault = this.fault(operation, path);
-    if (!fault) return;
+    if (!fault || (fault === "full" && !["create", "write", "sync"].includes(operation))) return;
     beforeFailing?.(fault);
+    if (fault === "full" && operation !== "sync") throw diskFull(path);
     this.hasCrashed = fault === "crash";
     throw new Error(`EIO: i/o error, ${operation} '${path}'`);
   }
 
   #sync(path: string, inode: Inode, writes: number): void {
-    this.#operate("sync", path, (fault) => fault === "error" && inode.unsynced.splice(0, writes));
+    this.#operate("sync", path, (fault) => fault !== "crash" && inode.unsynced.splice(0, writes));
     for (const write of inode.unsynced.splice(0, writes)) inode.durable = written(inode.durable, write);
   }
 

@@ -1,5 +1,6 @@
 import type { TrawlError } from "../../node/base/errors.js";
 import type { JsonObject } from "../../node/base/json.js";
+import { readableBytes } from "../../node/base/readable-bytes.js";
 import type { Settings } from "../../node/base/settings.js";
 import { MemoryLedger } from "../../node/base/memory-ledger.js";
 import { BufferBudget } from "../../node/engine/buffer-budget.js";
@@ -61,6 +62,7 @@ export class SimulatedShard {
   primaryTerm = 0;
   isOnlyCopy = true;
   failure: TrawlError | undefined;
+  damage: TrawlError | undefined;
   readonly mergeErrors: TrawlError[] = [];
   readonly additions: JsonObject[] = [];
   bufferLimitBytes = Infinity;
@@ -127,8 +129,8 @@ export class SimulatedShard {
 
   /** The live documents of a snapshot, by segment. It checks that nested documents share their root's fate. */
   visible(snapshot = this.snapshot): PlainDocument[][] {
-    return snapshot.segments.map(({ path, deleted, deletedRoots }) => {
-      const segment = openSegment(this.disk, path);
+    return snapshot.segments.map(({ path, deleted, deletedRoots, held }) => {
+      const segment = openSegment(held ? { open: () => readableBytes(path, held) } : this.disk, path);
       const roots = segment.roots();
       const documents: PlainDocument[] = [];
       for (let doc = 0; doc < segment.docCount; doc++) {
@@ -185,6 +187,7 @@ export class SimulatedShard {
         if (unused.length > 0 && !this.holdsSnapshots) clock.soon(() => writer.release(unused));
       },
       mergeFailed: (error) => this.mergeErrors.push(error),
+      foundDamage: (error) => (this.damage = error),
       failed: (error) => (this.failure = error),
     };
   }

@@ -8,13 +8,16 @@
  * A record's checksum covers its length and JSON. The first record holds every key, each later one a commit. A file is
  * born whole, by rename, and replaced in the same way once it is mostly history. `syncedLength` is raised after each
  * sync: damage before it has lost a commit and is refused, while damage after it is a torn write and is dropped.
+ *
+ * `cluster-state.reserve` holds room for the next file, so that the node can start and delete an index on a full disk.
  */
 import { join } from "node:path";
 import { crc32 } from "node:zlib";
 import type { Disk, WritableFile } from "../../base/disk.js";
-import { corruption, TrawlError } from "../../base/errors.js";
+import { corruption, isDiskFull, TrawlError } from "../../base/errors.js";
 import { MIB } from "../../base/units.js";
 import { readFile } from "./read-file.js";
+import { Reserve } from "./reserve.js";
 import type { StateChanges, StateStore, StoredState } from "./state-store.js";
 
 const FILE_NAME = "cluster-state";
@@ -31,6 +34,7 @@ export class FileStateStore implements StateStore {
   readonly #directory: string;
   readonly #path: string;
   readonly #historyBytes: number;
+  readonly #reserve: Reserve;
   #entries = new Map<string, string>();
   #version = 0;
   /** Absent at first and after a failure, so that nothing is ever appended to a file whose end is in doubt. */
@@ -45,6 +49,7 @@ export class FileStateStore implements StateStore {
     this.#directory = directory;
     this.#path = join(directory, FILE_NAME);
     this.#historyBytes = historyBytes;
+    this.#reserve = new Reserve(disk, `${this.#path}.reserve`);
   }
 
   // A commit that failed may have reached the file, but the next one replaces that file. So once read, memory decides.
@@ -67,8 +72,8 @@ export class FileStateStore implements StateStore {
       throw new TrawlError(503, "failed_to_commit_cluster_state_exception", reason);
     }
     try {
-      if (this.#file && this.#length < this.#rewriteAtLength) await this.#append(this.#file, changes);
-      else await this.#rewrite(changes);
+      await this.#write(changes);
+      this.#reserve.hold(this.#rewriteAtLength);
     } catch (error) {
       this.close();
       throw error;
@@ -81,6 +86,17 @@ export class FileStateStore implements StateStore {
     const file = this.#file;
     this.#file = undefined;
     file?.close();
+  }
+
+  async #write(changes: StateChanges): Promise<void> {
+    try {
+      if (this.#file && this.#length < this.#rewriteAtLength) await this.#append(this.#file, changes);
+      else await this.#rewrite(changes);
+    } catch (error) {
+      if (!isDiskFull(error)) throw error;
+      this.#reserve.release();
+      await this.#rewrite(changes);
+    }
   }
 
   async #append(file: WritableFile, changes: StateChanges): Promise<void> {
@@ -104,6 +120,8 @@ export class FileStateStore implements StateStore {
     const temporary = `${this.#path}.new`;
     this.#file = this.#disk.create(temporary);
     this.#file.writeAt(0, Buffer.concat([start, encodeSyncedLength(this.#length), record]));
+    // What was released and is not needed must not go to others during the sync.
+    this.#reserve.hold(this.#rewriteAtLength);
     await this.#file.syncInBackground();
     this.#disk.rename(temporary, this.#path);
     this.#disk.syncDirectory(this.#directory);

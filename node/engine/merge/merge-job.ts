@@ -1,7 +1,9 @@
+import { dirname } from "node:path";
 import type { Disk } from "../../base/disk.js";
-import { TrawlError } from "../../base/errors.js";
+import { diskFull, TrawlError } from "../../base/errors.js";
 import { dataTooLarge, type MemoryLedger } from "../../base/memory-ledger.js";
 import { noteProgress } from "../../base/progress.js";
+import { SPARE_BYTES } from "../disk-room.js";
 import { mergeSegments } from "../segment/segment-merger.js";
 import { openSegment } from "../segment/segment-reader.js";
 import type { Segment } from "../segment/segment.js";
@@ -11,12 +13,18 @@ import { MERGE_BYTES_PER_DOC, type MergeJob, type MergeResult } from "./merge-ty
 const MAX_SHARE = 0.6;
 
 /** Writes and syncs the merged segment. If it throws, whoever asked for the merge removes the file. */
-export function runMerge(disk: Disk, { path, sources, options, abort }: MergeJob, memory: MemoryLedger): MergeResult {
+export function runMerge(
+  disk: Disk,
+  { path, sources, liveBytes, options, abort }: MergeJob,
+  memory: MemoryLedger,
+): MergeResult {
   const checkpoint = (): void => {
     noteProgress();
     if (Atomics.load(abort, 0) !== 0) throw new TrawlError(503, "merge_aborted_exception", "the merge was aborted");
   };
   checkpoint();
+  // A merge that ran until the disk was full would take the room of every translog on it.
+  if (disk.availableBytes(dirname(path)) < liveBytes + SPARE_BYTES) throw diskFull(path);
   const opened: { segment: Segment; deleted?: Uint8Array }[] = [];
   const held = memory.charge("merges", 0);
   try {

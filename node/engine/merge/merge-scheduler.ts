@@ -1,6 +1,6 @@
 import type { Clock } from "../../base/clock.js";
 import type { Disk } from "../../base/disk.js";
-import { TrawlError } from "../../base/errors.js";
+import { isDamage, TrawlError } from "../../base/errors.js";
 import type { ForceMergeOptions } from "../operation.js";
 import type { OwnedSegment, SegmentStore } from "../segment-store.js";
 import type { WriterSettings } from "../writer-settings.js";
@@ -63,6 +63,8 @@ export class MergeScheduler {
   isBehind = false;
   readonly #running = new Set<RunningMerge>();
   readonly #forced: ForcedMerge[] = [];
+  /** Merges go round these, so that a last copy with a damaged segment does not gather segments without end. */
+  readonly #damaged = new WeakSet<OwnedSegment>();
   #pausedUntil = -Infinity;
   #closed = false;
 
@@ -127,12 +129,15 @@ export class MergeScheduler {
   }
 
   #candidates(reservedRank = -1): MergeCandidate[] {
-    return this.store.segments.map((owned) => candidate(owned, owned.rank <= reservedRank));
+    return this.store.segments.map((owned) => candidate(owned, owned.rank <= reservedRank || this.#damaged.has(owned)));
   }
 
-  #isQuick({ start, end }: Run): boolean {
-    const sources = this.store.segments.slice(start, end);
-    return sources.reduce((sum, owned) => sum + liveBytes(candidate(owned)), 0) <= QUICK_MERGE_BYTES;
+  #liveBytes({ start, end }: Run): number {
+    return this.store.segments.slice(start, end).reduce((sum, owned) => sum + liveBytes(candidate(owned)), 0);
+  }
+
+  #isQuick(run: Run): boolean {
+    return this.#liveBytes(run) <= QUICK_MERGE_BYTES;
   }
 
   #advanceForced(): void {
@@ -160,6 +165,7 @@ export class MergeScheduler {
       sources: sources.map(({ segment, deletes }) => ({ path: segment.path, deleted: deletes.share() })),
       // The dictionary holds samples of documents, and whoever forces a merge may want deleted ones really gone.
       options: { ...this.owner.settings().segment, renewDictionary: isForced },
+      liveBytes: this.#liveBytes(run),
       isQuick: this.#isQuick(run),
       abort: new Int32Array(new SharedArrayBuffer(4)),
     };
@@ -200,11 +206,12 @@ export class MergeScheduler {
     });
   }
 
-  /** The sources are as good as before, so a full disk only delays the merge. Damage to one of them is fatal. */
+  /** The sources are as good as before, so a full disk only delays the merge. */
   #giveUp(job: MergeJob, error: TrawlError, isForced: boolean): void {
     this.disk.remove(job.path);
-    if (error.type === "corrupt_index_exception") throw error;
-    this.#pausedUntil = this.clock.elapsed() + RETRY_MILLIS;
+    const damaged = this.store.segments.find(({ segment }) => isDamage(error) && error.message.includes(segment.path));
+    if (damaged) this.#damaged.add(damaged);
+    else this.#pausedUntil = this.clock.elapsed() + RETRY_MILLIS;
     if (isForced) this.#forced.shift()?.reject(error);
     this.owner.mergeEnded(error);
   }

@@ -5,6 +5,8 @@ import type { SegmentOptions } from "../segment/segment-options.js";
 export interface MergeJob {
   readonly path: string;
   readonly sources: readonly { readonly path: string; readonly deleted: Uint8Array | undefined }[];
+  /** About the size of the result. */
+  readonly liveBytes: number;
   readonly options: SegmentOptions & { readonly renewDictionary: boolean };
   /** A quick merge need not wait behind one that is not. */
   readonly isQuick: boolean;

@@ -10,7 +10,7 @@ import { PagedFile } from "./paged-file.js";
 import { SEQ_NO_FIELD, WINDOW_BYTES, WINDOW_DOCS, type Segment, type StoredDocument } from "./segment.js";
 import { StoredReader } from "./stored-reader.js";
 
-export function openSegment(disk: Disk, path: string): Segment {
+export function openSegment(disk: Pick<Disk, "open">, path: string): Segment {
   const file = disk.open(path);
   try {
     return new SegmentReader(new PagedFile(file, path), file.size);

@@ -1,7 +1,7 @@
 import type { Action } from "../../base/action.js";
 import { REJECTED_EXECUTION } from "../../base/admission/overloaded.js";
 import type { Cancel } from "../../base/clock.js";
-import { TrawlError } from "../../base/errors.js";
+import { isDamage, TrawlError } from "../../base/errors.js";
 import { MIB } from "../../base/units.js";
 import { readChunks, type FileChunk } from "../../engine/commit-transfer.js";
 import { filesOf, pointOf } from "../../engine/commit.js";
@@ -167,7 +167,7 @@ export class Follower {
 
   async #copyFiles(session: Session): Promise<void> {
     const { writer } = this.leader;
-    writer.flush();
+    writer.tryFlush();
     const { storage } = writer;
     const point = pointOf(storage.commit);
     const sizes = filesOf(point);
@@ -191,7 +191,7 @@ export class Follower {
     try {
       yield* readChunks(host.disk, writer.storage.directory, file, sizeBytes);
     } catch (error) {
-      if (error instanceof TrawlError && error.type === "corrupt_index_exception") host.foundDamage(error);
+      if (isDamage(error)) host.foundDamage(error);
       throw error;
     }
   }

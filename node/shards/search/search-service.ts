@@ -1,5 +1,5 @@
 import type { Action } from "../../base/action.js";
-import { TrawlError } from "../../base/errors.js";
+import { isDamage } from "../../base/errors.js";
 import type { TaskRegistry } from "../../base/task-registry.js";
 import type { ShardId } from "../../cluster/cluster-state.js";
 import type { Transport } from "../../transport/transport.js";
@@ -135,8 +135,7 @@ export class SearchService {
         ),
       );
     } catch (error) {
-      const isDamage = error instanceof TrawlError && error.type === "corrupt_index_exception";
-      if (isDamage && lease.isOpen) shards.failCopy(lease.shardId, error);
+      if (isDamage(error) && lease.isOpen) shards.failCopy(lease.shardId, error);
       throw error;
     } finally {
       if (gauge) stats[gauge]--;

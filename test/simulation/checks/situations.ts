@@ -31,6 +31,10 @@ export const SITUATIONS = [
   "a write names an index that has been re-created",
   "a node deletes a copy",
   "a file rots",
+  "a read fails",
+  "a read returns a wrong bit",
+  "a primary opens on a full disk",
+  "a full disk refuses a write",
   "the cluster stops before a new shard has started",
   "a replica is lost while etcd has no quorum",
   "a node that was removed still acts on an old state",
@@ -72,6 +76,9 @@ function noteDelivery(
   } else if (action === putMapping.name) {
     onFailure("illegal_argument_exception", "a new field is refused for its type");
   } else if (action === writeShard.name) {
+    onFailure("cluster_block_exception", "a full disk refuses a write");
+    if ([...node.copies.values()].some(({ writer }) => writer.storage.isSealed))
+      trace.reach("a primary opens on a full disk");
     onFailure("engine_exception", "a primary's disk fails under a write");
     const { indexUuid } = (request as WriteShardRequest).shardId;
     if (states.state.deletedIndices.includes(indexUuid)) trace.reach("a write names an index that has been re-created");

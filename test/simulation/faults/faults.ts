@@ -1,4 +1,5 @@
 /** Single faults. Each strikes a node that is chosen for it, and has undone itself when it settles. */
+import { dirname } from "node:path";
 import { ETCD_HOST } from "../world/etcd-client.js";
 import type { SimulatedNode } from "../world/simulated-node.js";
 import type { Stage } from "./stage.js";
@@ -115,9 +116,44 @@ export const FAULTS: Record<string, Fault> = {
     if (stage.random.chance(0.5)) await stage.hold([stage.kill(victim, true)], false);
   },
 
-  "disk full"(stage, victim) {
+  "every write fails"(stage, victim) {
     victim.diskFault = (operation) => (operation === "write" ? "error" : undefined);
     return stage.hold([() => (victim.diskFault = undefined)], false);
+  },
+
+  async "disk full"(stage, victim) {
+    const { random } = stage;
+    // A quota does not show in the free space, and a log may still have room in its last block.
+    const [isSeen, sparesLogs] = [random.chance(0.3), random.chance(0.5)];
+    const fill = (): void => {
+      if (isSeen) victim.disk.freeBytes = 0;
+      victim.diskFault = (operation, path) =>
+        operation === "write" && !(sparesLogs && path.includes("translog")) ? "full" : undefined;
+    };
+    fill();
+    const shard = stage.cluster.anyShard();
+    if (shard) void stage.admin.maintain(shard);
+    if (random.chance(0.4)) {
+      await stage.sleep(5, 1500);
+      stage.kill(victim)();
+      fill();
+    }
+    await stage.hold([() => (victim.diskFault = undefined), () => (victim.disk.freeBytes = Infinity)]);
+  },
+
+  "reads fail or return a wrong bit"(stage, { disk }) {
+    const { random, cluster, world } = stage;
+    const kind = random.pick(["error", "flip"] as const);
+    disk.readFault = (path) => {
+      // Past its last mark, a wrong bit in a log cannot be told from a torn write.
+      if (!path.includes("/indices/") || (kind === "flip" && path.includes("translog")) || !random.chance(0.1)) return;
+      cluster.misreadPaths.add(dirname(path));
+      world.trace.reach(kind === "error" ? "a read fails" : "a read returns a wrong bit");
+      return kind;
+    };
+    const shard = cluster.anyShard();
+    if (shard) void stage.admin.maintain(shard);
+    return stage.hold([() => (disk.readFault = () => undefined)], false);
   },
 
   "slow disk"(stage, victim) {

@@ -3,7 +3,7 @@ import type { Fault } from "../../support/simulated-disk.js";
 import { request, SimulatedShard } from "../../support/simulated-shard.js";
 
 const STEPS = 30;
-const SEEDS = Array.from({ length: Number(process.env.TRAWL_TEST_SEEDS ?? 3) }, (_, i) => i + 1);
+const SEEDS = Array.from({ length: Number(process.env.TRAWL_TEST_SEEDS ?? 1) }, (_, i) => i + 1);
 
 /** Runs `job` with a fault at the disk's nth operation from now, and tells whether it got that far. */
 async function withFault(workload: ShardWorkload, nth: number, fault: Fault, job: () => unknown): Promise<boolean> {

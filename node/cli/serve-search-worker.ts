@@ -12,7 +12,7 @@ import { WorkerReaders } from "../shards/worker-readers.js";
 /** Makes this thread a search worker, which also takes the coordinator's heavy work. */
 export function serveSearchWorker(main: Channel, disk: Disk, clock: Clock, memory: MemoryLedger): void {
   const guard = new TaskGuard(main, clock, memory);
-  serveSearches(main, new WorkerReaders(main, disk), clock, guard);
+  serveSearches(main, new WorkerReaders(main, disk, memory), clock, guard);
   serveBulkTasks(main);
   serveReshaping(main, memory);
   main.handle(analyzeTask, (request) => guard.run(request.flag, () => analyzeText(request)));

@@ -42,6 +42,8 @@ export interface RunningBatch {
   readonly results: WriteResult[];
   /** How many of the results the log accounts for. */
   loggedCount: number;
+  /** Of the sources that its updates return. */
+  returnedBytes?: number;
 }
 
 export interface WriteSuccess {

@@ -1,6 +1,7 @@
 import { TrawlError } from "../base/errors.js";
 import type { JsonObject } from "../base/json.js";
 import type { MemoryLedger } from "../base/memory-ledger.js";
+import { noteProgress } from "../base/progress.js";
 import { ParsedDocument } from "../mapping/parsed-document.js";
 import { applyUpdate } from "../mapping/source/apply-update.js";
 import type { CompiledIndex } from "./compiled-index.js";
@@ -13,6 +14,7 @@ import type {
   WriteResult,
 } from "./operation.js";
 import { encodeSkipped } from "./request-table.js";
+import { expectReturnedSource } from "./returned-sources.js";
 import type { LiveDocument, ShardContents } from "./shard-contents.js";
 import type { ShardStorage } from "./shard-storage.js";
 import { findConflict, nextVersion } from "./versioning.js";
@@ -116,8 +118,11 @@ export class Primary {
       return this.#refuse(index, 400, "document_source_missing_exception", `[${id}]: document source missing`);
     }
     const current = live && this.contents.read(live);
+    // A batch of small updates can take long, if their documents are large.
+    noteProgress();
     let update;
     try {
+      if (current && request.returnSource) expectReturnedSource(this.memory, batch, current.source);
       update = applyUpdate(request.body, current?.source);
     } catch (error) {
       return failedWrite(error);

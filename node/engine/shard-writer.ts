@@ -34,6 +34,7 @@ const MERGE_MEMORY_SHARE = 0.3;
 const LEAST_PRUNE_MILLIS = 1000;
 const ROOM_RETRY_MILLIS = 1000;
 const BUDGET_CHECK_BYTES = MIB;
+const LEAST_UPDATE_BYTES = BUDGET_CHECK_BYTES / 256;
 const MAX_REQUESTS_TO_SYNC_INLINE = 16;
 const MAX_BYTES_TO_SYNC_INLINE = 16 * KIB;
 
@@ -332,8 +333,10 @@ export class ShardWriter implements BufferHolder {
     while (!addition && results.length < requests.length) {
       for (let bytes = 0; bytes < BUDGET_CHECK_BYTES && !addition && results.length < requests.length;) {
         const { kind, body } = requests[results.length];
+        const loggedBytes = this.storage.translog.sizeBytes;
         addition = this.#primary.executeNext(batch, now);
-        bytes += kind === "update" ? BUDGET_CHECK_BYTES / 256 : body.length;
+        // A small update may write a large document.
+        bytes += kind === "update" ? LEAST_UPDATE_BYTES + this.storage.translog.sizeBytes - loggedBytes : body.length;
       }
       this.storage.translog.endBatch();
       this.#chargeBuffer();

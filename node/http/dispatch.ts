@@ -1,4 +1,5 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
+import { LARGE_REPLY_BYTES } from "../base/admission/reply-room.js";
 import { illegalArgument, TrawlError } from "../base/errors.js";
 import { awaitFirstState } from "../coordinator/copies/first-state.js";
 import type { NodeServices } from "../coordinator/node-services.js";
@@ -80,6 +81,8 @@ export function dispatcher(routes: readonly Route[], node: NodeServices): Reques
       endpoint.parameterNames.forEach((name, i) => name && values.set(name, parts[i]));
       if (endpoint.typed) exchange.warn(TYPES_WARNING);
       const { route } = endpoint;
+      // While replies pile up, making one only to refuse it would keep health checks waiting.
+      if (!route.share && !ABOUT_THE_NODE.test(path)) visit.expectReply(LARGE_REPLY_BYTES);
       const body = await visit.admit(route.share ?? "management", (error) => route.refused?.(exchange, error, node));
       if (!Buffer.isBuffer(body)) return exchange.respond(body);
       exchange.body = body.length === 0 && source !== undefined ? bodyFromUrl(source, exchange) : body;

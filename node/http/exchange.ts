@@ -111,6 +111,7 @@ export class Exchange implements RestRequest {
 
   #send(status: number, type: string, body: Rendered, extra: RestResponse["headers"]): void {
     const length = Array.isArray(body) ? body.reduce((sum, piece) => sum + piece.length, 0) : Buffer.byteLength(body);
+    if (status === 200) this.visit?.expectReply(length);
     const headers = ["X-Elastic-Product", "Elasticsearch", "content-type", type, "content-length", String(length)];
     if (extra) for (const [name, value] of Object.entries(extra)) headers.push(name, headerSafe(value));
     for (const warning of this.#warnings ?? [])

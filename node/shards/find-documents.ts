@@ -1,3 +1,5 @@
+import { expectReply } from "../base/admission/reply-room.js";
+import type { MemoryLedger } from "../base/memory-ledger.js";
 import { MIB } from "../base/units.js";
 import type { StoredDocument } from "../engine/segment/segment.js";
 
@@ -5,14 +7,17 @@ const ANSWER_BYTES = MIB;
 
 /** Looks up the first ids, at least one, until their sources fill an answer. The coordinator asks again for the rest. */
 export function findDocuments(
+  memory: MemoryLedger,
   ids: readonly string[],
   find: (id: string) => StoredDocument | undefined,
 ): (StoredDocument | undefined)[] {
   const documents: (StoredDocument | undefined)[] = [];
-  for (let bytes = 0; documents.length < ids.length && bytes < ANSWER_BYTES;) {
+  let bytes = 0;
+  while (documents.length < ids.length && bytes < ANSWER_BYTES) {
     const document = find(ids[documents.length]);
     documents.push(document);
     bytes += document?.source.length ?? 0;
   }
+  expectReply(memory, bytes);
   return documents;
 }

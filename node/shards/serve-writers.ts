@@ -83,7 +83,9 @@ export function serveWriters(
     const { results, ...outcome } = await group.write(readWriteBatch(batch), refresh, isAlone, id);
     return { ...outcome, results: packWriteResults(results), maxSeqNo: group.writer.maxSeqNo };
   });
-  main.handle(actions.getLatest, ({ copyId, ids }) => findDocuments(ids, (id) => writer(copyId).get(id)));
+  main.handle(actions.getLatest, ({ copyId, ids }) =>
+    findDocuments(budget.memory, ids, (id) => writer(copyId).get(id)),
+  );
   main.handle(actions.refresh, ({ copyId }) => writer(copyId).refresh());
   main.handle(actions.flush, ({ copyId }) => writer(copyId).flush());
   main.handle(actions.forceMerge, ({ copyId, options }) => writer(copyId).forceMerge(options));

@@ -2,6 +2,7 @@ import type { Channel } from "../base/channel.js";
 import type { Disk } from "../base/disk.js";
 import { TrawlError } from "../base/errors.js";
 import { readableBytes } from "../base/readable-bytes.js";
+import type { MemoryLedger } from "../base/memory-ledger.js";
 import { sharedIndex, type CompiledIndex } from "../engine/compiled-index.js";
 import { findDocument } from "../engine/find-document.js";
 import type { LiveSegment } from "../engine/live-segment.js";
@@ -36,6 +37,7 @@ export class WorkerReaders {
   constructor(
     main: Channel,
     private readonly disk: Disk,
+    memory: MemoryLedger,
   ) {
     main.handle(openReader, (request) => this.#add(request));
     main.handle(closeReader, ({ copyId, readerId, unusedPaths }) => {
@@ -50,7 +52,7 @@ export class WorkerReaders {
     });
     main.handle(getVisible, ({ readerId, ids }) => {
       const segments = this.#segmentsOf(this.#entry(readerId));
-      return findDocuments(ids, (id) => findDocument(segments, id));
+      return findDocuments(memory, ids, (id) => findDocument(segments, id));
     });
   }
 

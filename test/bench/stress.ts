@@ -4,6 +4,7 @@ import { readFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { Worker } from "node:worker_threads";
 import { Client } from "./stress/client.js";
+import { LARGE, LARGE_TRIALS } from "./stress/large-trials.js";
 import { QUERY_TRIALS, SEARCHED } from "./stress/query-trials.js";
 import { LIMIT_MIB, localCluster, runningCluster, singleNode, type Target } from "./stress/target.js";
 import { TrialRecord, type Trial } from "./stress/trial.js";
@@ -11,12 +12,12 @@ import { CRASH_TRIAL, FLOODED, WRITE_TRIALS } from "./stress/write-trials.js";
 
 const HELP = `usage: npm run bench:stress -- [--cluster | --url URL...] [--seconds 10] [--only TEXT...]
   --cluster       a master, two data nodes and two coordinators, in place of one node
-  --url URL       a cluster of yours that is running; ${FLOODED} and ${SEARCHED} are overwritten
+  --url URL       a cluster of yours that is running; indices named stress-* are overwritten
   --user NAME     with --url; the password is read from TRAWL_PASSWORD
   --ca FILE       with --url; --servername NAME if the certificate does not name the URL's host
   --seconds N     how long each flood goes on sending
-  --only TEXT     the trials whose names hold this`;
-const MAX_HEALTH_MILLIS = 1000;
+  --only TEXT     the trials whose names hold this
+  --health-seconds N   what a health check may take, 1 unless the machine is busy with other work`;
 
 const { values: options } = parseArgs({
   options: {
@@ -27,11 +28,13 @@ const { values: options } = parseArgs({
     servername: { type: "string" },
     seconds: { type: "string", default: "10" },
     only: { type: "string", multiple: true, default: [""] },
+    "health-seconds": { type: "string", default: "1" },
     help: { type: "boolean" },
   },
 });
 const seconds = Number(options.seconds);
-if (options.help || !(seconds > 0) || (options.url && options.cluster)) {
+const healthSeconds = Number(options["health-seconds"]);
+if (options.help || !(seconds > 0 && healthSeconds > 0) || (options.url && options.cluster)) {
   console.log(HELP);
   process.exit(options.help ? 0 : 2);
 }
@@ -56,7 +59,8 @@ async function run(trial: Trial, target: Target, slowestCheck: () => Promise<num
   client.close();
   const peaks = [...(await target.peaks())];
   record.check(record.resets === 0, "some requests got no answer");
-  record.check(trial.crashes === true || healthMillis < MAX_HEALTH_MILLIS, "a health check failed or took a second");
+  const wasHealthy = trial.crashes === true || healthMillis < 1000 * healthSeconds;
+  record.check(wasHealthy, `a health check failed or took ${healthSeconds} s`);
   for (const [name, mib] of peaks) record.check(mib < LIMIT_MIB, `${name} went over the limit`);
 
   const answers = [...record.answers].map(([status, count]) => `${count} x ${status}`).join(", ");
@@ -82,13 +86,13 @@ try {
     probe.postMessage(undefined);
     return (await once(probe, "message"))[0];
   };
-  const all = [...WRITE_TRIALS, ...QUERY_TRIALS, ...(target.crash ? [CRASH_TRIAL] : [])];
+  const all = [...WRITE_TRIALS, ...QUERY_TRIALS, ...LARGE_TRIALS, ...(target.crash ? [CRASH_TRIAL] : [])];
   const trials = all.filter(({ name }) => options.only.some((text) => name.includes(text)));
   await target.peaks();
   let passed = 0;
   for (const trial of trials) passed += Number(await run(trial, target, slowestCheck));
   const client = new Client(target.access);
-  await client.ok("DELETE", `/${FLOODED},${SEARCHED}?ignore_unavailable=true`);
+  await client.ok("DELETE", `/${FLOODED},${SEARCHED},${LARGE}?ignore_unavailable=true`);
   client.close();
   console.log(`\n${passed} of ${trials.length} trials passed.`);
   console.log("`npm run bench:failover` kills and pauses the nodes of a cluster, and audits the writes.");

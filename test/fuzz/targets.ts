@@ -5,6 +5,7 @@ import { bulk } from "./targets/bulk.js";
 import { dates } from "./targets/dates.js";
 import { documents } from "./targets/documents.js";
 import { frames } from "./targets/frames.js";
+import { newKinds } from "./targets/new-kinds.js";
 import { queryDsl } from "./targets/query-dsl.js";
 import { queryStrings } from "./targets/query-strings.js";
 import { regexps } from "./targets/regexps.js";
@@ -18,6 +19,7 @@ export const TARGETS: Readonly<Record<string, Target>> = {
   dates,
   documents,
   frames,
+  "new-kinds": newKinds,
   "query-dsl": queryDsl,
   "query-strings": queryStrings,
   regexps,

@@ -1,5 +1,6 @@
 // Preloaded into a node with --require, so that a test can make one of its threads misbehave. The test writes a file
-// named `KIND.FAULT` into STALL_DIRECTORY, and the fault lasts until it removes the file.
+// named `KIND.FAULT` into STALL_DIRECTORY, and the fault lasts until it removes the file. The file `no-ffi` keeps
+// every thread from loading the C library.
 const { existsSync } = require("node:fs");
 const { join } = require("node:path");
 const { isMainThread } = require("node:worker_threads");
@@ -11,8 +12,14 @@ const has = (fault) => existsSync(join(process.env.STALL_DIRECTORY, `${kind()}.$
 function collectForAWhile() {
   require("node:v8").setFlagsFromString("--expose-gc");
   const collect = require("node:vm").runInNewContext("gc");
-  for (const until = performance.now() + 200; performance.now() < until; ) collect();
+  for (const until = performance.now() + 200; performance.now() < until;) collect();
 }
+
+const { dlopen } = process;
+process.dlopen = (module, path, ...rest) => {
+  if (path.includes("ffi-rs") && existsSync(join(process.env.STALL_DIRECTORY, "no-ffi"))) throw new Error("planted");
+  return dlopen(module, path, ...rest);
+};
 
 setInterval(() => {
   while (has("hang")) Atomics.wait(nap, 0, 0, 20);

@@ -45,3 +45,13 @@ test("a document too large for the memory fails alone, and rejected documents ar
     { index: "large", reason: "version_conflict_engine_exception", count: 1 },
   ]);
 });
+
+test("a large source comes back whole from a get, and the sources that a bulk returns are bounded", async () => {
+  const document = { text: padding.repeat(50) };
+  await node.request("PUT", "/large/_doc/big", document);
+  expect((await node.request("GET", "/large/_doc/big")).body._source).toEqual(document);
+  const lines = [1, 2, 3, 4, 5].flatMap((n) => [{ update: { _id: "big", _source: n < 5 && "n" } }, { doc: { n } }]);
+  const { body } = await node.request("POST", "/large/_bulk", lines);
+  expect(body.items.map(({ update }) => update._version ?? update.status)).toEqual([2, 3, 4, 413, 5]);
+  expect(body.items[3].update.error.reason).toContain("[memory.limit]");
+}, 60_000);

@@ -45,6 +45,7 @@ export class WorkerThreads {
   readonly #workers: Worker[] = [];
   readonly #kinds = new Set<string>();
   #stopping = false;
+  #lacksLibrary = false;
 
   constructor(
     private readonly shared: Omit<WorkerData, "thread">,
@@ -58,7 +59,9 @@ export class WorkerThreads {
     const port = new LazyPort(() => this.#spawn(kind, channel));
     const channel: Channel = new Channel(port);
     channel.handle(libraryMissing, (reason) => {
-      this.logger.warn({ reason }, "cannot load ffi-rs, so freed memory stays with the process");
+      if (!this.#lacksLibrary)
+        this.logger.warn({ reason }, "cannot load ffi-rs, so freed memory stays with the process");
+      this.#lacksLibrary = true;
     });
     if (!this.#kinds.has(kind)) port.start();
     this.#kinds.add(kind);

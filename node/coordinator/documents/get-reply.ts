@@ -1,3 +1,4 @@
+import { LARGE_REPLY_BYTES } from "../../base/admission/reply-room.js";
 import { stringifyJson, type JsonObject } from "../../base/json.js";
 import type { IndexMetadata } from "../../cluster/cluster-state.js";
 import type { StoredDocument } from "../../engine/segment/segment.js";
@@ -25,7 +26,8 @@ function fieldsOf(index: IndexMetadata, stored: StoredDocument, names: readonly 
   return found.length > 0 ? Object.fromEntries(found) : undefined;
 }
 
-export function renderLookup(id: string, { index, document }: Lookup, view: DocumentView): string {
+/** A large source is a piece of its own, so that the main thread neither decodes nor copies it. */
+export function renderLookup(id: string, { index, document }: Lookup, view: DocumentView): string | Buffer[] {
   let json = `{"_index":${JSON.stringify(index.name)},"_id":${JSON.stringify(id)}`;
   if (!document) return `${json},"found":false}`;
   json += `,"_version":${document.version},"_seq_no":${document.seqNo},"_primary_term":${document.primaryTerm}`;
@@ -33,7 +35,11 @@ export function renderLookup(id: string, { index, document }: Lookup, view: Docu
   json += ',"found":true';
   const filter = view.source ?? (view.storedFields?.includes("_source") === false ? NO_SOURCE : WHOLE_SOURCE);
   const source = visibleSource(index, document.source, filter);
-  if (source !== undefined) json += `,"_source":${source}`;
   const fields = view.storedFields && fieldsOf(index, document, view.storedFields);
-  return fields ? `${json},"fields":${stringifyJson(fields)}}` : `${json}}`;
+  const end = fields ? `,"fields":${stringifyJson(fields)}}` : "}";
+  if (!source) return json + end;
+  json += ',"_source":';
+  return source.length < LARGE_REPLY_BYTES
+    ? json + source.toString() + end
+    : [Buffer.from(json), source, Buffer.from(end)];
 }

@@ -15,8 +15,8 @@ function mappedFilter(json: JsonObject): SourceFilter {
 }
 
 /** What both the mapping and the request let a response show of a source, as JSON text. */
-export function visibleSource(index: IndexMetadata, source: Uint8Array, requested: SourceFilter): string | undefined {
+export function visibleSource(index: IndexMetadata, source: Uint8Array, requested: SourceFilter): Buffer | undefined {
   const mapped = isObject(index.mapping._source) ? mappedFilter(index.mapping._source) : undefined;
   if (!requested.enabled || mapped?.enabled === false) return undefined;
-  return asBuffer(filterSource(mapped ? filterSource(source, mapped) : source, requested)).toString();
+  return asBuffer(filterSource(mapped ? filterSource(source, mapped) : source, requested));
 }

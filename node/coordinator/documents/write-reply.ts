@@ -25,7 +25,7 @@ export class WriteReply {
     const { result, version, seqNo, primaryTerm } = success;
     const middle = (this.#middles[result] ??= this.#middle(result));
     const json = `${this.#opening}${idJson},"_version":${version}${middle}${seqNo},"_primary_term":${primaryTerm}`;
-    const source = filter && success.source && visibleSource(this.index, success.source, filter);
+    const source = filter && success.source && visibleSource(this.index, success.source, filter)?.toString();
     if (source === undefined) return json;
     return `${json},"get":{"_seq_no":${seqNo},"_primary_term":${primaryTerm},"found":true,"_source":${source}}`;
   }

@@ -1,20 +1,16 @@
 import type { ServerResponse } from "node:http";
-import { memoryShare } from "../../base/admission/curve.js";
+import { expectReply, LARGE_REPLY_BYTES, replyAllowance } from "../../base/admission/reply-room.js";
 import type { Cancel, Clock } from "../../base/clock.js";
 import type { MemoryLedger } from "../../base/memory-ledger.js";
-import { KIB } from "../../base/units.js";
 
-/** The kernel takes a smaller reply at once. */
-const MIN_CHARGED_BYTES = 32 * KIB;
-const GRACE_MILLIS = 3000;
+/** When memory is short, this takes the place of `http.write_timeout`. */
+const SHORT_TIMEOUT_MILLIS = 5000;
 const CHECK_MILLIS = 500;
-/** Of the ledger: what slow readers may keep when memory is short. */
-const KEPT_PART = 1 / 8;
 
 /** Replies that their clients have not read yet. They are charged until they are written. */
 export class UnreadReplies {
   /** Oldest first. */
-  readonly #replies = new Map<ServerResponse, { readonly bytes: number; readonly since: number }>();
+  readonly #replies = new Map<ServerResponse, { readonly bytes: number; isHurried: boolean }>();
   #cancelCheck: Cancel | undefined;
 
   constructor(
@@ -23,9 +19,14 @@ export class UnreadReplies {
     private readonly clock: Clock,
   ) {}
 
+  /** Throws a 429 unless there is room for one more. */
+  expect(bytes: number): void {
+    expectReply(this.memory, bytes);
+  }
+
   add(response: ServerResponse, bytes: number): void {
     const { socket } = response.req;
-    if (bytes < MIN_CHARGED_BYTES || socket.destroyed) return;
+    if (bytes < LARGE_REPLY_BYTES || socket.destroyed) return;
     const reservation = this.memory.charge("replies", bytes);
     const forget = (): void => {
       reservation.release();
@@ -38,18 +39,19 @@ export class UnreadReplies {
     response.once("finish", forget);
     // This timer knows whether a write is making progress. The HTTP server hangs up when it fires.
     socket.setTimeout(this.timeoutMillis);
-    this.#replies.set(response, { bytes, since: this.clock.elapsed() });
+    this.#replies.set(response, { bytes, isHurried: false });
     this.#cancelCheck ??= this.clock.after(CHECK_MILLIS, () => this.#check());
   }
 
   #check(): void {
     let bytes = 0;
     for (const reply of this.#replies.values()) bytes += reply.bytes;
-    const keptBytes = memoryShare(this.memory) < 1 ? KEPT_PART * this.memory.capacityBytes : Infinity;
+    const keptBytes = replyAllowance(this.memory);
     for (const [response, reply] of this.#replies) {
-      if (bytes <= keptBytes || this.clock.elapsed() - reply.since < GRACE_MILLIS) break;
+      if (bytes <= keptBytes) break;
       bytes -= reply.bytes;
-      response.req.socket.destroy();
+      if (!reply.isHurried) response.req.socket.setTimeout(Math.min(SHORT_TIMEOUT_MILLIS, this.timeoutMillis));
+      reply.isHurried = true;
     }
     this.#cancelCheck = this.#replies.size > 0 ? this.clock.after(CHECK_MILLIS, () => this.#check()) : undefined;
   }

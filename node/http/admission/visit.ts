@@ -110,6 +110,11 @@ export class Visit implements BodySink {
     return !this.request.complete && hasBody(this.request);
   }
 
+  /** Administrative reads pass no gate, so they are refused here. Any other request has had its effect by now. */
+  expectReply(bytes: number): void {
+    if (this.#share === "management" && this.request.method === "GET") this.edge.replies.expect(bytes);
+  }
+
   chargeReply(bytes: number): void {
     this.edge.replies.add(this.response, bytes);
   }

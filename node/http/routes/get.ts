@@ -1,3 +1,4 @@
+import { growReply } from "../../base/admission/reply-room.js";
 import { parsingError, TrawlError, validationError } from "../../base/errors.js";
 import { JsonFields } from "../../base/json-fields.js";
 import { isArray, isObject, stringifyJson, type Json } from "../../base/json.js";
@@ -89,12 +90,12 @@ function renderMultiGet(all: readonly Wanted[], results: readonly (Lookup | Traw
   results.forEach((result, i) => {
     const { index, id } = all[i];
     if (i > 0) text += ",";
-    text +=
+    const item =
       result instanceof TrawlError
         ? stringifyJson({ _index: index, _id: id, error: errorJson(result, trace) })
         : renderLookup(id, result, all[i]);
-    if (text.length < PIECE_CHARS) return;
-    pieces.push(Buffer.from(text));
+    if (typeof item === "string" && (text += item).length < PIECE_CHARS) return;
+    pieces.push(Buffer.from(text), ...(typeof item === "string" ? [] : item));
     text = "";
   });
   return [...pieces, Buffer.from(`${text}]}`)];
@@ -141,7 +142,8 @@ export const getRoutes: Route[] = [
       const held = node.memory.reserve("replies", ITEM_BYTES * countItems(body), "mget");
       try {
         const all = parseMultiGet(body, wantedByUrl(params));
-        const results = await multiGet(node, all, readOptions(params), (bytes) => held.grow(SOURCE_COPIES * bytes));
+        const charge = (bytes: number): void => growReply(node.memory, held, SOURCE_COPIES * bytes, "mget");
+        const results = await multiGet(node, all, readOptions(params), charge);
         return { rendered: renderMultiGet(all, results, params.boolean("error_trace") ?? false) };
       } finally {
         held.release();

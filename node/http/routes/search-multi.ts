@@ -1,3 +1,4 @@
+import { growReply } from "../../base/admission/reply-room.js";
 import { illegalArgument, TrawlError, validationError } from "../../base/errors.js";
 import { JsonFields } from "../../base/json-fields.js";
 import { parseJson, stringifyJson } from "../../base/json.js";
@@ -113,7 +114,8 @@ export const multiSearchRoutes: Route[] = [
       await asSearchTask(request, node, "msearch", (task) =>
         forEachLimited(parseSearches(request, node.clock.now()), limit, async (each, i) => {
           responses[i] = await answer(node, { ...each, task }, params);
-          held.grow(responses[i].reduce((sum, { length }) => sum + REPLY_COPIES * length + PIECE_BYTES, 0));
+          const bytes = responses[i].reduce((sum, { length }) => sum + REPLY_COPIES * length + PIECE_BYTES, 0);
+          growReply(node.memory, held, bytes, "msearch");
         }),
       ).finally(() => held.release());
       const head = Buffer.from(`{"took":${Math.floor(node.clock.elapsed() - startedAt)},"responses":[`);

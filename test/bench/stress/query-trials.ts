@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { bulkBody } from "../lib/bulk-body.mjs";
 import { parse, type Client } from "./client.js";
-import { createIndex, type Trial, type TrialRecord } from "./trial.js";
+import { createIndex, range, type Trial, type TrialRecord } from "./trial.js";
 import { audit, flood, FLOODED, prepareFlood } from "./write-trials.js";
 
 export const SEARCHED = "stress-buckets";
@@ -28,7 +28,6 @@ async function load(client: Client): Promise<void> {
 
 const prepare = (client: Client): Promise<void> => (loading ??= load(client));
 const terms = (field: string, size: number, aggs?: object) => ({ [field]: { terms: { field, size }, aggs } });
-const range = <Item>(length: number, item: (i: number) => Item): Item[] => Array.from({ length }, (_, i) => item(i));
 const nestedBool = (depth: number): string =>
   `{"query":${'{"bool":{"must":'.repeat(depth)}{"match_all":{}}${"}}".repeat(depth)}}`;
 

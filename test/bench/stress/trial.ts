@@ -38,6 +38,9 @@ export class TrialRecord {
   }
 }
 
+export const range = <Item>(length: number, item: (i: number) => Item): Item[] =>
+  Array.from({ length }, (_, i) => item(i));
+
 /** A new index, with a replica if there is a node for one. */
 export async function createIndex(client: Client, name: string, mappings: object): Promise<void> {
   const { number_of_data_nodes: nodes } = await client.ok("GET", "/_cluster/health");

@@ -18,6 +18,8 @@ export const QUERIES = [
   { range: { price: { gt: -1, lte: 4.5 } } },
   { range: { tag: { gte: "t", lt: "u" } } },
   { range: { at: { gte: "2024||/M", lt: "now-1d/d", format: "yyyy", time_zone: "Europe/Paris" } } },
+  { geo_bounding_box: { place: { top_left: { lat: 9, lon: -9 }, bottom_right: "0,0" } } },
+  { geo_polygon: { place: { points: [[0, 0], "9,-9", { lat: 9, lon: 0 }] } } },
   { exists: { field: "user" } },
   { prefix: { tag: { value: "t", rewrite: "top_terms_3" } } },
   { wildcard: { title: { value: "qu?c*" } } },

@@ -1,0 +1,36 @@
+/** A small request can ask for a large reply, which no gate could foresee. So a read is judged again once its size is known. */
+import { dataTooLarge, type MemoryLedger, type Reservation } from "../memory-ledger.js";
+import { formatBytes, KIB } from "../units.js";
+import { memoryShare } from "./curve.js";
+import { Overloaded } from "./overloaded.js";
+
+/** The kernel takes a smaller reply at once. */
+export const LARGE_REPLY_BYTES = 32 * KIB;
+/** Of the ledger's capacity. */
+const KEPT_PART = 1 / 8;
+/** As it is read, as it crosses to the main thread, and as it is rendered. */
+const COPIES = 3;
+/** Up to this part of the capacity, the room above the ceiling absorbs a reply. */
+const ABSORBED_PART = 1 / 512;
+
+/** What replies that are on their way may hold together. */
+export function replyAllowance(memory: MemoryLedger): number {
+  return memoryShare(memory) < 1 ? KEPT_PART * memory.capacityBytes : Infinity;
+}
+
+/** Throws a 429 unless the node can hold one more reply of this size. */
+export function expectReply(memory: MemoryLedger, bytes: number): void {
+  if (bytes < LARGE_REPLY_BYTES) return;
+  const heldBytes = memory.usedBytes("replies");
+  if (heldBytes > replyAllowance(memory)) {
+    throw new Overloaded(`memory is short, and replies that are not yet read hold [${formatBytes(heldBytes)}]`);
+  }
+  if (bytes > ABSORBED_PART * memory.capacityBytes) memory.reserve("replies", COPIES * bytes, "reply").release();
+}
+
+/** For a reply of many parts. It fails whole while the parts that remain could still run, rather than each of them after its work. */
+export function growReply(memory: MemoryLedger, held: Reservation, bytes: number, label: string): void {
+  held.grow(bytes);
+  const allowedBytes = replyAllowance(memory);
+  if (held.bytes > allowedBytes) throw dataTooLarge(label, held.bytes, Math.floor(allowedBytes));
+}

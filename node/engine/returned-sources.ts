@@ -1,0 +1,22 @@
+import { expectReply } from "../base/admission/reply-room.js";
+import { TrawlError } from "../base/errors.js";
+import type { MemoryLedger } from "../base/memory-ledger.js";
+import { formatBytes } from "../base/units.js";
+import type { RunningBatch } from "./operation.js";
+
+/** Of the ledger's capacity, as for one document. */
+const MAX_PART = 1 / 16;
+
+/** Throws unless the batch's results can hold one more source. Call it before the update has changed anything. */
+export function expectReturnedSource(memory: MemoryLedger, batch: RunningBatch, source: Uint8Array): void {
+  const bytes = (batch.returnedBytes ?? 0) + source.length;
+  const limitBytes = MAX_PART * memory.capacityBytes;
+  if (batch.returnedBytes && bytes > limitBytes) {
+    const reason =
+      `the updates of one shard would return more than [${formatBytes(limitBytes)}] of [_source], ` +
+      "the limit set by [memory.limit]";
+    throw new TrawlError(413, "content_too_long_exception", reason);
+  }
+  expectReply(memory, bytes);
+  batch.returnedBytes = bytes;
+}

@@ -1,3 +1,4 @@
+import { didYouMean } from "./did-you-mean.js";
 import { parsingError, type TrawlError } from "./errors.js";
 import { isArray, isObject, own, stringifyJson, type Json, type JsonObject } from "./json.js";
 
@@ -81,7 +82,8 @@ export class JsonFields {
 
   finish(): void {
     const unknown = Object.keys(this.source).find((key) => !this.#asked.includes(key));
-    if (unknown !== undefined) throw this.fail(`[${this.owner}] unknown field [${unknown}]`);
+    if (unknown !== undefined)
+      throw this.fail(`[${this.owner}] unknown field [${unknown}]${didYouMean(unknown, this.#asked)}`);
   }
 
   #text(key: string, value: Json): string {

@@ -1,4 +1,5 @@
-import type { Aggregation, AggregationType, BoundAggregation, Partial } from "./aggregation.js";
+import { own } from "../../base/json.js";
+import type { Aggregation, AggregationType, Level, Partial } from "./aggregation.js";
 import { composite } from "./buckets/composite.js";
 import { dateHistogram } from "./buckets/date-histogram.js";
 import { filter, filters } from "./buckets/filters.js";
@@ -12,12 +13,16 @@ import { terms } from "./buckets/terms.js";
 import { cardinality } from "./metrics/cardinality.js";
 import { extendedStats } from "./metrics/extended-stats.js";
 import { percentileRanks, percentiles } from "./metrics/percentiles.js";
+import { rate } from "./metrics/rate.js";
+import { boxplot, medianAbsoluteDeviation } from "./metrics/spread.js";
 import { avg, max, min, stats, sum } from "./metrics/stats.js";
 import { topHits } from "./metrics/top-hits.js";
 import { valueCount } from "./metrics/value-count.js";
+import { PIPELINE_TYPES } from "./pipelines/pipeline-types.js";
 
 export const AGGREGATION_TYPES: Readonly<Record<string, AggregationType<unknown, Partial>>> = {
   avg,
+  boxplot,
   cardinality,
   composite,
   date_histogram: dateHistogram,
@@ -29,12 +34,14 @@ export const AGGREGATION_TYPES: Readonly<Record<string, AggregationType<unknown,
   histogram,
   ip_range: ipRange,
   max,
+  median_absolute_deviation: medianAbsoluteDeviation,
   min,
   missing,
   nested,
   percentile_ranks: percentileRanks,
   percentiles,
   range,
+  rate,
   reverse_nested: reverseNested,
   stats,
   sum,
@@ -43,10 +50,12 @@ export const AGGREGATION_TYPES: Readonly<Record<string, AggregationType<unknown,
   value_count: valueCount,
 };
 
-export function bindAggregations(aggregations: readonly Aggregation[]): BoundAggregation[] {
-  return aggregations.map((aggregation) => ({
-    ...aggregation,
-    type: AGGREGATION_TYPES[aggregation.typeName],
-    children: bindAggregations(aggregation.children),
-  }));
+export function bindAggregations(aggregations: readonly Aggregation[]): Level {
+  const isPipeline = ({ typeName }: Aggregation): boolean => own(PIPELINE_TYPES, typeName) !== undefined;
+  return {
+    children: aggregations
+      .filter((aggregation) => !isPipeline(aggregation))
+      .map((child) => ({ ...child, type: AGGREGATION_TYPES[child.typeName], ...bindAggregations(child.children) })),
+    pipelines: aggregations.filter(isPipeline).map((child) => ({ ...child, type: PIPELINE_TYPES[child.typeName] })),
+  };
 }

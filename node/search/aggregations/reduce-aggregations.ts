@@ -1,8 +1,9 @@
 import { bindAggregations } from "./aggregation-types.js";
 import type { Aggregation, Partial } from "./aggregation.js";
 import { opened } from "./packed-part.js";
+import { renderTop } from "./render.js";
 import { ResponseWriter } from "./response-writer.js";
-import { reduceParts, renderInto } from "./siblings.js";
+import { reduceParts } from "./siblings.js";
 
 export interface RenderOptions {
   readonly typedKeys: boolean;
@@ -20,7 +21,7 @@ export function reduceAggregations(
 ): Partial[] {
   const answers = perShard.filter((partials) => partials.length > 0);
   if (answers.length === 0) return [];
-  return bindAggregations(aggregations).map((aggregation, i) =>
+  return bindAggregations(aggregations).children.map((aggregation, i) =>
     opened(
       reduceParts(
         aggregation,
@@ -36,9 +37,7 @@ export function renderAggregations(
   partials: readonly Partial[],
   { typedKeys, totalAsInteger = false, maxBuckets }: RenderOptions,
 ): Uint8Array {
-  const bound = bindAggregations(aggregations);
   const rendering = { typedKeys, totalAsInteger, writer: new ResponseWriter(maxBuckets) };
-  const result = {};
-  partials.forEach((part, i) => renderInto(result, bound[i], part, rendering));
+  const result = partials.length === 0 ? {} : renderTop(bindAggregations(aggregations), partials, rendering);
   return rendering.writer.finish(result);
 }

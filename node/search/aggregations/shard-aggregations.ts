@@ -21,9 +21,9 @@ export function aggregateShard(
   fetchHits: FetchHits,
   { onlyShard = false } = {},
 ): ShardAggregations {
-  const bound = bindAggregations(aggregations);
-  const job = new ShardJob(context, fetchHits, onlyShard);
-  const siblings = new Siblings(bound, job, { bucketLimit: 1, nestedPath: undefined });
+  const bound = bindAggregations(aggregations).children;
+  const job = new ShardJob(context, fetchHits);
+  const siblings = new Siblings(bound, job, { bucketLimit: 1, nestedPath: undefined, isFinal: onlyShard });
   const collector: SegmentCollector = {
     wants: (window) => siblings.wants(window),
     collect: (matches) => siblings.collect(inOneBucket(matches, 0)),

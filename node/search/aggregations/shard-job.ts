@@ -22,8 +22,6 @@ export class ShardJob {
   constructor(
     readonly context: ShardContext,
     readonly fetchHits: FetchHits,
-    /** Whether no other shard takes part in the search. */
-    readonly onlyShard: boolean,
   ) {
     this.#scope.defer(() => this.#blocks.forEach((_, address) => release(address)));
   }

@@ -1,7 +1,6 @@
-/** The three steps for a list of aggregations that share a parent. */
-import type { Json } from "../../base/json.js";
+/** Collecting and reducing, for a list of aggregations that share a parent. */
 import { currentBudget, OverBudget, weigh } from "../query-budget.js";
-import type { Aggregator, BoundAggregation, Parent, Rendering } from "./aggregation.js";
+import type { Aggregator, BoundAggregation, Parent } from "./aggregation.js";
 import type { Batch } from "./batch.js";
 import { opened, pack, type StoredPart } from "./packed-part.js";
 import type { ShardJob } from "./shard-job.js";
@@ -11,7 +10,7 @@ const MIN_PARTS_TO_PACK = 8192;
 /** Each round of packing costs a bucket aggregation a pass over its table. */
 const MAX_PACKING_ROUNDS = 24;
 /** About what a partial or an answer takes, apart from what its type announces. */
-const PART_BYTES = 256;
+export const PART_BYTES = 256;
 
 export class Siblings {
   readonly aggregators: readonly Aggregator[];
@@ -113,26 +112,4 @@ export function reduceParts(aggregation: BoundAggregation, parts: readonly Store
   } catch (error) {
     throw OverBudget.within(aggregation.name, error);
   }
-}
-
-/** Adds an aggregation's answer to the object of its parent bucket. */
-export function renderInto(
-  target: Record<string, Json | undefined>,
-  aggregation: BoundAggregation,
-  stored: StoredPart,
-  rendering: Rendering,
-): void {
-  const { type, typeName, name, meta } = aggregation;
-  const part = opened(stored);
-  let value: Json;
-  try {
-    currentBudget().build(PART_BYTES + 2 * (name.length + weigh(meta)));
-    const body = type.render(aggregation, part, rendering);
-    value = meta ? { meta, ...body } : body;
-  } catch (error) {
-    throw OverBudget.within(name, error);
-  }
-  const key = rendering.typedKeys ? `${type.typedName?.(part) ?? typeName}#${name}` : name;
-  if (key === "__proto__") Object.defineProperty(target, key, { value, enumerable: true });
-  else target[key] = value;
 }

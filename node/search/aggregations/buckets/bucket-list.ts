@@ -1,8 +1,7 @@
-import type { Json } from "../../../base/json.js";
 import { currentBudget } from "../../query-budget.js";
-import type { BoundAggregation, Rendering } from "../aggregation.js";
+import type { BoundAggregation } from "../aggregation.js";
 import type { StoredPart } from "../packed-part.js";
-import { reduceParts, renderInto } from "../siblings.js";
+import { reduceParts } from "../siblings.js";
 
 /** Buckets in a partial, as parallel arrays, which cross threads several times faster than an object for each. */
 export interface BucketList<Key> {
@@ -14,8 +13,6 @@ export interface BucketList<Key> {
 
 /** While lists are merged: for each bucket that goes in, and for each that comes out. */
 const [MERGED_BYTES, DISTINCT_BYTES] = [12, 72];
-
-export type BucketJson = Record<string, Json | undefined>;
 
 /** Cuts one list, which holds the buckets of several parents in turn, into a list for each. */
 export function splitBuckets<Key>(all: BucketList<Key>, sizes: readonly number[]): BucketList<Key>[] {
@@ -90,16 +87,4 @@ function mergeChildren(
     }
     return ends.map((end, place) => reduceParts(child, sorted.slice(starts[place], end)));
   });
-}
-
-/** Completes a bucket's JSON with its sub-aggregations. */
-export function withChildren(
-  bucket: BucketJson,
-  aggregation: BoundAggregation,
-  { children }: Pick<BucketList<unknown>, "children">,
-  index: number,
-  rendering: Rendering,
-): BucketJson {
-  for (let c = 0; c < children.length; c++) renderInto(bucket, aggregation.children[c], children[c][index], rendering);
-  return bucket;
 }

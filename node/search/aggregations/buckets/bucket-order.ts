@@ -4,6 +4,7 @@ import { JsonFields } from "../../../base/json-fields.js";
 import { currentBudget } from "../../query-budget.js";
 import type { Aggregator, BoundAggregation, Partial } from "../aggregation.js";
 import { opened } from "../packed-part.js";
+import { splitKey } from "../path-element.js";
 import { compareKeys, type BucketKey } from "../values/key-format.js";
 import type { BucketList } from "./bucket-list.js";
 
@@ -128,7 +129,7 @@ function resolvePath(aggregation: BoundAggregation, path: string): MetricPath {
   let key: string | undefined;
   for (const [level, element] of names.entries()) {
     let name = element;
-    if (level === names.length - 1) [name, key] = splitKey(element, current);
+    if (level === names.length - 1) [name, key] = splitKey(element, current.children);
     const step = current.children.findIndex((child) => child.name === name);
     if (step < 0)
       throw invalid(`The provided aggregation [${name}] either does not exist, or is a pipeline aggregation`);
@@ -146,13 +147,4 @@ function resolvePath(aggregation: BoundAggregation, path: string): MetricPath {
       ? `[${current.name}] has no single value to sort by, so the path must name one`
       : `Unknown value key [${key}] for aggregation [${current.name}]`,
   );
-}
-
-/** `latency[99.9]`, `latency.max`, or a name alone. Names and keys may both hold dots. */
-function splitKey(element: string, { children }: BoundAggregation): [string, string | undefined] {
-  const bracket = element.indexOf("[");
-  if (bracket > 0 && element.endsWith("]")) return [element.slice(0, bracket), element.slice(bracket + 1, -1)];
-  if (children.some(({ name }) => name === element)) return [element, undefined];
-  const owner = children.findLast(({ name }) => element.startsWith(`${name}.`));
-  return owner ? [owner.name, element.slice(owner.name.length + 1)] : [element, undefined];
 }

@@ -4,11 +4,11 @@ import type { Address } from "../../../kernels/heap.js";
 import type { Numeric, Scalar } from "../../../mapping/field-type.js";
 import type { Batch } from "../batch.js";
 import type { ShardJob } from "../shard-job.js";
-import { ColumnReader } from "../values/column-reader.js";
 import { resolveField } from "../values/field-values.js";
 import { compareKeys, parseKey, type BucketKey, type KeyFormat } from "../values/key-format.js";
 import type { KeySource } from "../values/key-source.js";
 import { roundedKeys } from "../values/number-keys.js";
+import { readerFor } from "../values/reader-for.js";
 import { termKeys } from "../values/term-keys.js";
 import { BatchFilter } from "./batch-filter.js";
 import { BucketTable } from "./bucket-table.js";
@@ -125,7 +125,7 @@ function keysFor(job: ShardJob, source: CompositeSource): KeySource {
   const { grouping } = source;
   if (grouping.kind === "terms") return termKeys(job, resolveField(job, source, "composite", "any"));
   const isDate = grouping.kind === "date_histogram";
-  const reader = new ColumnReader(job, resolveField(job, source, grouping.kind, isDate ? "date" : "number"));
+  const reader = readerFor(job, resolveField(job, source, grouping.kind, isDate ? "date" : "number"));
   return roundedKeys(
     job,
     reader,

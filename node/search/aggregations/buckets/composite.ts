@@ -1,4 +1,4 @@
-import type { Json } from "../../../base/json.js";
+import type { Json, JsonObject } from "../../../base/json.js";
 import { currentBudget, weigh } from "../../query-budget.js";
 import type { AggregationType } from "../aggregation.js";
 import {
@@ -10,7 +10,7 @@ import {
   numberPrinter,
 } from "../values/key-format.js";
 import type { BucketKey, KeyFormat } from "../values/key-format.js";
-import { mergeBuckets, pickBuckets, withChildren } from "./bucket-list.js";
+import { mergeBuckets, pickBuckets } from "./bucket-list.js";
 import { CompositeAggregator } from "./composite-aggregator.js";
 import { parseCompositeParams, type CompositeKey, type CompositeParams } from "./composite-params.js";
 import type { CompositePart, CompositeSource } from "./composite-params.js";
@@ -35,21 +35,32 @@ export const composite: AggregationType<CompositeParams, CompositePart> = {
     return { formats, buckets: pickBuckets(buckets, order.slice(0, size)) };
   },
 
-  render(aggregation, { formats, buckets }, rendering) {
+  layout(aggregation, { formats, buckets }) {
     const { sources } = aggregation.params;
     const writers = formats.map(keyWriter);
-    const keyAt = (row: number): Json =>
+    const keyAt = (row: number): JsonObject =>
       Object.fromEntries(
         buckets.keys[row].map((value, i) => [sources[i].name, value === null ? null : writers[i](value)]),
       );
     const rows = buckets.keys.map((_, row) => row);
+    const dates = sources.flatMap(({ grouping }, place) =>
+      grouping.kind === "date_histogram" ? [{ interval: grouping.interval, place }] : [],
+    );
     const namesBytes = weigh(sources.map(({ name }) => name));
     return {
-      ...(rows.length > 0 && { after_key: keyAt(rows.length - 1) }),
-      buckets: rendering.writer.list(rows, (row) => {
+      buckets,
+      rows,
+      summary: rows.length > 0 ? { after_key: keyAt(rows.length - 1) } : undefined,
+      head(row) {
         currentBudget().build(namesBytes + weigh(buckets.keys[row]));
-        return withChildren({ key: keyAt(row), doc_count: buckets.counts[row] }, aggregation, buckets, row, rendering);
-      }),
+        return { key: keyAt(row), doc_count: buckets.counts[row] };
+      },
+      label(row) {
+        const pairs = Object.entries(keyAt(row)).map(([name, value]) => `${name}=${value as string}`);
+        return `{${pairs.join(", ")}}`;
+      },
+      period:
+        dates.length === 1 ? (row) => ({ ...dates[0], start: Number(buckets.keys[row][dates[0].place]) }) : undefined,
     };
   },
 };

@@ -8,7 +8,7 @@ import { timeZone } from "../../../mapping/dates/time-zone.js";
 import type { Rounding } from "../values/rounding.js";
 import { histogramType, type Scale } from "./histogram-type.js";
 
-const UNITS: Readonly<Record<string, CalendarUnit>> = {
+export const UNITS: Readonly<Record<string, CalendarUnit>> = {
   second: "second",
   "1s": "second",
   minute: "minute",
@@ -29,12 +29,13 @@ const UNITS: Readonly<Record<string, CalendarUnit>> = {
 /** Beyond this, arithmetic on milliseconds is not exact. */
 const MAX_CALENDAR_MILLIS = 2 ** 52;
 const MEAN_YEAR = 365.2425 * DAY;
-const MEAN_MILLIS = { ...UNIT_MILLIS, month: MEAN_YEAR / 12, quarter: MEAN_YEAR / 4, year: MEAN_YEAR };
+export const MEAN_MILLIS = { ...UNIT_MILLIS, month: MEAN_YEAR / 12, quarter: MEAN_YEAR / 4, year: MEAN_YEAR };
 
 export const dateScale: Scale<RoundingOptions> = {
   accepted: "date",
   parse: (fields) => ({ ...parseInterval(fields), timeZone: fields.string("time_zone"), offset: parseOffset(fields) }),
   rounding,
+  period: (interval, start) => ({ interval, start }),
   // As in Elasticsearch, bounds are rounded without the offset.
   extendedTo: (options, bound) => rounding({ ...options, offset: 0 }).round(bound) + (options.offset ?? 0),
   within(options, min, max) {

@@ -8,7 +8,7 @@ import type { Query } from "../../query/query.js";
 import type { AggregationType, BoundAggregation, Parent } from "../aggregation.js";
 import type { ShardJob } from "../shard-job.js";
 import { compareKeys } from "../values/key-format.js";
-import { reduceFixed, renderLabelled, renderSingle, type FixedPart } from "./fixed-buckets.js";
+import { reduceFixed, labelledLayout, singleLayout, type FixedPart } from "./fixed-buckets.js";
 import { TestedBuckets } from "./tested-buckets.js";
 
 interface FiltersParams {
@@ -28,7 +28,7 @@ export const filter: AggregationType<Query, FixedPart> = {
   },
   aggregator: (aggregation, job, parent) => queryBuckets(aggregation, job, parent, [aggregation.params], false),
   reduce: reduceFixed,
-  render: renderSingle,
+  layout: singleLayout,
 };
 
 export const filters: AggregationType<FiltersParams, FixedPart> = {
@@ -57,10 +57,10 @@ export const filters: AggregationType<FiltersParams, FixedPart> = {
 
   reduce: reduceFixed,
 
-  render(aggregation, part, rendering) {
+  layout(aggregation, part) {
     const { names, otherKey, keyed } = aggregation.params;
     const labels = part.buckets.keys.map((place) => ({ place, key: names && (names[place] ?? otherKey) }));
-    return renderLabelled(aggregation, part, labels, keyed, rendering);
+    return labelledLayout(part, labels, keyed);
   },
 };
 

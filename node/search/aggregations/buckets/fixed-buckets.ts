@@ -3,12 +3,12 @@ import type { JsonObject } from "../../../base/json.js";
 import { countBuckets, denseBuckets } from "../../../kernels/aggregations.js";
 import { i32, type Address } from "../../../kernels/heap.js";
 import { currentBudget, weigh } from "../../query-budget.js";
-import { NO_BUCKET, type Aggregator, type BoundAggregation, type Parent, type Rendering } from "../aggregation.js";
+import { NO_BUCKET, type Aggregator, type BoundAggregation, type Layout, type Parent } from "../aggregation.js";
 import { inBuckets, inOneBucket, type Batch } from "../batch.js";
 import { BucketArray } from "../bucket-array.js";
 import type { ShardJob } from "../shard-job.js";
 import { Siblings } from "../siblings.js";
-import { mergeBuckets, splitBuckets, withChildren, type BucketList } from "./bucket-list.js";
+import { mergeBuckets, splitBuckets, type BucketList } from "./bucket-list.js";
 
 export interface FixedPart {
   readonly buckets: BucketList<number>;
@@ -21,14 +21,14 @@ export abstract class FixedBuckets implements Aggregator<FixedPart> {
   readonly #counts: BucketArray;
   #buckets: Address = 0;
 
-  /** The children's documents are at `nestedPath`. */
+  /** The children's documents are at the parent's `nestedPath`. */
   constructor(
     private readonly aggregation: BoundAggregation,
     protected readonly job: ShardJob,
-    { bucketLimit, nestedPath }: Parent,
+    parent: Parent,
     private readonly width: number,
   ) {
-    this.children = new Siblings(aggregation.children, job, { bucketLimit: bucketLimit * width, nestedPath });
+    this.children = new Siblings(aggregation.children, job, { ...parent, bucketLimit: parent.bucketLimit * width });
     this.#counts = new BucketArray(job, 4);
     this.inner = { children: this.children.aggregators, count: (bucket) => i32[this.#counts.at(bucket) >> 2] };
   }
@@ -79,8 +79,8 @@ export function reduceFixed(aggregation: BoundAggregation, parts: readonly Fixed
   return { buckets: mergeBuckets(aggregation, lists).buckets };
 }
 
-export function renderSingle(aggregation: BoundAggregation, { buckets }: FixedPart, rendering: Rendering): JsonObject {
-  return withChildren({ doc_count: buckets.counts[0] }, aggregation, buckets, 0, rendering);
+export function singleLayout({ name }: BoundAggregation, { buckets }: FixedPart): Layout {
+  return { buckets, rows: [0], head: () => ({ doc_count: buckets.counts[0] }), label: () => name };
 }
 
 /** A bucket as the response shows it, apart from its documents. */
@@ -90,18 +90,17 @@ export interface Label {
   readonly details?: JsonObject;
 }
 
-export function renderLabelled(
-  aggregation: BoundAggregation,
-  { buckets }: FixedPart,
-  labels: readonly Label[],
-  keyed: boolean,
-  rendering: Rendering,
-): JsonObject {
-  const render = ({ place, key, details }: Label): JsonObject => {
-    currentBudget().build(weigh(key) + weigh(details));
-    const bucket = { ...(!keyed && key !== undefined && { key }), ...details, doc_count: buckets.counts[place] };
-    return withChildren(bucket, aggregation, buckets, place, rendering);
+export function labelledLayout({ buckets }: FixedPart, labels: readonly Label[], keyed: boolean): Layout {
+  const byPlace = new Map(labels.map((label) => [label.place, label]));
+  return {
+    buckets,
+    keyed,
+    rows: labels.map(({ place }) => place),
+    head(place) {
+      const { key, details } = byPlace.get(place)!;
+      currentBudget().build(weigh(key) + weigh(details));
+      return { ...(!keyed && key !== undefined && { key }), ...details, doc_count: buckets.counts[place] };
+    },
+    label: (place) => byPlace.get(place)!.key ?? String(place),
   };
-  const { writer } = rendering;
-  return { buckets: keyed ? writer.keyed(labels, ({ key }) => key!, render) : writer.list(labels, render) };
 }

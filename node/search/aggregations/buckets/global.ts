@@ -4,7 +4,7 @@ import { f32 } from "../../../kernels/heap.js";
 import type { AggregationType } from "../aggregation.js";
 import type { Batch } from "../batch.js";
 import { collectAllDocs } from "./all-docs.js";
-import { FixedBuckets, reduceFixed, renderSingle, type FixedPart } from "./fixed-buckets.js";
+import { FixedBuckets, reduceFixed, singleLayout, type FixedPart } from "./fixed-buckets.js";
 
 export const global: AggregationType<undefined, FixedPart> = {
   buckets: "one",
@@ -16,7 +16,7 @@ export const global: AggregationType<undefined, FixedPart> = {
   needsEveryShard: () => true,
   aggregator: (aggregation, job, parent) => new GlobalBucket(aggregation, job, parent, 1),
   reduce: reduceFixed,
-  render: renderSingle,
+  layout: singleLayout,
 };
 
 /** It has no use for the query's matches, and goes over the shard by itself at the end. */

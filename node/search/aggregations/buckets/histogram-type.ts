@@ -2,21 +2,20 @@
 import { checkpoint } from "../../../base/checkpoint.js";
 import { illegalArgument } from "../../../base/errors.js";
 import { JsonFields } from "../../../base/json-fields.js";
-import type { JsonObject } from "../../../base/json.js";
 import type { Scalar } from "../../../mapping/field-type.js";
 import { currentBudget } from "../../query-budget.js";
-import { NO_BUCKET, type AggregationType, type Aggregator, type BoundAggregation } from "../aggregation.js";
-import type { Parent, Rendering } from "../aggregation.js";
+import { NO_BUCKET, type Aggregator, type BoundAggregation, type BucketType } from "../aggregation.js";
+import type { BucketJson, Layout, Parent, Period, Rendering } from "../aggregation.js";
 import type { StoredPart } from "../packed-part.js";
 import type { ShardJob } from "../shard-job.js";
 import { reduceParts, Siblings } from "../siblings.js";
-import { ColumnReader } from "../values/column-reader.js";
 import { parseFieldParams, parseScalar, resolveField, type FieldParams } from "../values/field-values.js";
 import { doubleText, numberPrinter, parseNumber, type KeyFormat } from "../values/key-format.js";
 import type { KeysConsumer } from "../values/key-source.js";
 import { roundedKeys } from "../values/number-keys.js";
+import { readerFor } from "../values/reader-for.js";
 import type { Rounding } from "../values/rounding.js";
-import { mergeBuckets, splitBuckets, withChildren, type BucketJson, type BucketList } from "./bucket-list.js";
+import { mergeBuckets, splitBuckets, type BucketList } from "./bucket-list.js";
 import { bucketComparator, metricPaths, orderableList, parseOrder, type BucketOrder } from "./bucket-order.js";
 import { BucketTable } from "./bucket-table.js";
 
@@ -34,9 +33,10 @@ export interface Scale<Interval> {
   extendedTo(interval: Interval, bound: number): number;
   /** Whether the bucket with this start lies within the hard bounds, whose open ends are infinite. */
   within(interval: Interval, min: number, max: number): (start: number) => boolean;
+  period?(interval: Interval, start: number): Period;
 }
 
-interface HistogramParams<Interval> extends FieldParams {
+export interface HistogramParams<Interval> extends FieldParams {
   readonly interval: Interval;
   readonly minDocCount: number;
   readonly extendedBounds: Bounds<Scalar>;
@@ -45,7 +45,7 @@ interface HistogramParams<Interval> extends FieldParams {
   readonly keyed: boolean;
 }
 
-interface HistogramPart {
+export interface HistogramPart {
   readonly format: KeyFormat;
   readonly buckets: BucketList<number>;
   /** The starts of the buckets that the extended bounds ask for. */
@@ -59,9 +59,7 @@ type Histogram<Interval> = BoundAggregation<HistogramParams<Interval>>;
 /** A bucket's place in the lists that fill the gaps. */
 const FILLED_BYTES = 56;
 
-export function histogramType<Interval>(
-  scale: Scale<Interval>,
-): AggregationType<HistogramParams<Interval>, HistogramPart> {
+export function histogramType<Interval>(scale: Scale<Interval>): BucketType<HistogramParams<Interval>, HistogramPart> {
   return {
     buckets: "many",
 
@@ -97,7 +95,7 @@ export function histogramType<Interval>(
       return { format, extended, empty, buckets: mergeBuckets(aggregation, lists).buckets };
     },
 
-    render: (aggregation, part, rendering) => render(scale, aggregation, part, rendering),
+    layout: (aggregation, part, rendering) => layOut(scale, aggregation, part, rendering),
   };
 }
 
@@ -138,12 +136,12 @@ function histogramAggregator<Interval>(
   );
   const isWithin = scale.within(params.interval, min, max);
 
-  const source = roundedKeys(job, new ColumnReader(job, values), scale.rounding(params.interval));
+  const source = roundedKeys(job, readerFor(job, values), scale.rounding(params.interval));
   const table = new BucketTable(job, parent.bucketLimit, source.size, aggregation.children.length > 0);
   const children = new Siblings(aggregation.children, job, { ...parent, bucketLimit: table.bucketLimit });
   const count: KeysConsumer = (entries, keys, key) => children.collect(table.add(table.assign(entries, keys, key)));
   const startOf = (bucket: number): number => Number(source.rank(table.key(bucket)));
-  const least = job.onlyShard ? params.minDocCount : 0;
+  const least = parent.isFinal ? params.minDocCount : 0;
 
   return {
     open(segment) {
@@ -174,27 +172,42 @@ function histogramAggregator<Interval>(
   };
 }
 
-function render<Interval>(
+function layOut<Interval>(
   scale: Scale<Interval>,
   aggregation: Histogram<Interval>,
   part: HistogramPart,
   rendering: Rendering,
-): JsonObject {
+): Layout {
   const { interval, minDocCount, order, keyed } = aggregation.params;
-  const list = minDocCount === 0 ? withGapsFilled(part, scale.rounding(interval), rendering) : part.buckets;
-  const { keys, counts } = list;
-  const shown = keys.map((_, i) => i).filter((i) => counts[i] >= minDocCount);
-  shown.sort(bucketComparator(aggregation, order, orderableList(list)));
+  const rounding = scale.rounding(interval);
+  const list = minDocCount === 0 ? withGapsFilled(part, rounding, rendering) : part.buckets;
+  let buckets = list;
+  const rows = list.keys.map((_, i) => i).filter((i) => list.counts[i] >= minDocCount);
+  rows.sort(bucketComparator(aggregation, order, orderableList(list)));
   const print = numberPrinter(part.format);
-  const renderBucket = (i: number): BucketJson => {
-    const bucket: BucketJson = print
-      ? { key_as_string: print(keys[i]), key: keys[i], doc_count: counts[i] }
-      : { key: keys[i], doc_count: counts[i] };
-    return withChildren(bucket, aggregation, list, i, rendering);
-  };
-  if (!keyed) return { buckets: rendering.writer.list(shown, renderBucket) };
   const name = print ?? (scale.accepted === "date" ? String : doubleText);
-  return { buckets: rendering.writer.keyed(shown, (i) => name(keys[i]), renderBucket) };
+  let grown: { keys: number[]; counts: number[]; children: StoredPart[][] } | undefined;
+  return {
+    get buckets() {
+      return buckets;
+    },
+    rows,
+    keyed,
+    head(i): BucketJson {
+      const [key, count] = [buckets.keys[i], buckets.counts[i]];
+      return print ? { key_as_string: print(key), key, doc_count: count } : { key, doc_count: count };
+    },
+    label: (i) => name(buckets.keys[i]),
+    period: scale.period && ((i) => scale.period!(interval, buckets.keys[i])),
+    append(i) {
+      currentBudget().build(FILLED_BYTES + 8 * part.empty.length);
+      grown ??= { keys: [...list.keys], counts: [...list.counts], children: list.children.map((parts) => [...parts]) };
+      buckets = grown;
+      grown.children.forEach((parts, c) => parts.push(part.empty[c]));
+      grown.counts.push(0);
+      return grown.keys.push(rounding.next(grown.keys[i])) - 1;
+    },
+  };
 }
 
 /** Every bucket from the first to the last, ascending. */

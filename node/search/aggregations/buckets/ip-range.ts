@@ -1,10 +1,10 @@
 import type { JsonFields } from "../../../base/json-fields.js";
 import { formatAddress, parseAddress, parseBlock } from "../../../mapping/types/ip-address.js";
 import type { AggregationType } from "../aggregation.js";
-import { ColumnReader } from "../values/column-reader.js";
 import { parseFieldParams, resolveField, type FieldParams } from "../values/field-values.js";
 import { compareKeys, termBytes } from "../values/key-format.js";
-import { reduceFixed, renderLabelled, type FixedPart } from "./fixed-buckets.js";
+import { readerFor } from "../values/reader-for.js";
+import { reduceFixed, labelledLayout, type FixedPart } from "./fixed-buckets.js";
 import { parseRanges, rangeBuckets, type Span } from "./range-buckets.js";
 
 /** Its bounds are addresses' bytes, spelt as Latin-1. */
@@ -32,7 +32,7 @@ export const ipRange: AggregationType<IpRangeParams, FixedPart> = {
   }),
 
   aggregator(aggregation, job, parent) {
-    const reader = new ColumnReader(job, resolveField(job, aggregation.params, "ip_range", "ip"));
+    const reader = readerFor(job, resolveField(job, aggregation.params, "ip_range", "ip"));
     const { type } = reader.values;
     return rangeBuckets(aggregation, job, parent, reader, aggregation.params.ranges, ({ from, to }) => {
       const cursor = type && job.segment(reader.segment).terms(type.path)?.cursor();
@@ -47,7 +47,7 @@ export const ipRange: AggregationType<IpRangeParams, FixedPart> = {
 
   reduce: reduceFixed,
 
-  render(aggregation, part, rendering) {
+  layout(aggregation, part) {
     const { ranges, keyed } = aggregation.params;
     const labels = ranges.map((range, place) => {
       const [from, to] = [range.from, range.to].map((bound) => bound && formatAddress(termBytes(bound)));
@@ -57,7 +57,7 @@ export const ipRange: AggregationType<IpRangeParams, FixedPart> = {
         details: { ...(from && { from }), ...(to && { to }) },
       };
     });
-    return renderLabelled(aggregation, part, labels, keyed, rendering);
+    return labelledLayout(part, labels, keyed);
   },
 };
 

@@ -8,7 +8,7 @@ import type { AggregationType, BoundAggregation, Parent } from "../aggregation.j
 import { inBuckets, ListedDocs, type Batch } from "../batch.js";
 import { BucketArray } from "../bucket-array.js";
 import type { ShardJob } from "../shard-job.js";
-import { FixedBuckets, reduceFixed, renderSingle, type FixedPart } from "./fixed-buckets.js";
+import { FixedBuckets, reduceFixed, singleLayout, type FixedPart } from "./fixed-buckets.js";
 
 /** The path of a `nested` object, or nothing for the roots. */
 type Level = string | undefined;
@@ -18,7 +18,7 @@ export const nested: AggregationType<Level, FixedPart> = {
   parse: (fields) => fields.string("path") ?? fields.missing("path"),
   aggregator: (aggregation, job, parent) => new Descendants(aggregation, job, parent),
   reduce: reduceFixed,
-  render: renderSingle,
+  layout: singleLayout,
 };
 
 export const reverseNested: AggregationType<Level, FixedPart> = {
@@ -29,7 +29,7 @@ export const reverseNested: AggregationType<Level, FixedPart> = {
   },
   aggregator: (aggregation, job, parent) => new Ancestors(aggregation, job, parent),
   reduce: reduceFixed,
-  render: renderSingle,
+  layout: singleLayout,
 };
 
 function executionError(reason: string): TrawlError {
@@ -57,7 +57,7 @@ abstract class Relatives extends FixedBuckets {
 
   constructor(aggregation: BoundAggregation<Level>, job: ShardJob, parent: Parent) {
     const { params: path, typeName } = aggregation;
-    super(aggregation, job, { bucketLimit: parent.bucketLimit, nestedPath: path }, 1);
+    super(aggregation, job, { ...parent, nestedPath: path }, 1);
     const object = path === undefined ? undefined : job.context.reader.mapping.object(path);
     if (object && !object.nested) throw executionError(`[${typeName}] nested path [${path}] is not nested`);
     this.#levels = [parent.nestedPath, path];

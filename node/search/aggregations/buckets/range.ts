@@ -1,6 +1,5 @@
 import type { Numeric, Scalar } from "../../../mapping/field-type.js";
 import type { AggregationType, Aggregator } from "../aggregation.js";
-import { ColumnReader } from "../values/column-reader.js";
 import {
   parseFieldParams,
   parseScalar,
@@ -16,7 +15,8 @@ import {
   parseNumber,
   type KeyFormat,
 } from "../values/key-format.js";
-import { reduceFixed, renderLabelled, type FixedPart, type Label } from "./fixed-buckets.js";
+import { readerFor } from "../values/reader-for.js";
+import { reduceFixed, labelledLayout, type FixedPart, type Label } from "./fixed-buckets.js";
 import { parseRanges, rangeBuckets, type Span } from "./range-buckets.js";
 
 interface RangeParams extends FieldParams {
@@ -54,7 +54,7 @@ function rangeType(accepted: "number" | "date"): AggregationType<RangeParams, Ra
       const read = (bound: Scalar | undefined): Numeric | undefined =>
         bound === undefined ? undefined : parseNumber(format, bound, job.context.now);
       const spans = params.ranges.map(({ from, to }) => ({ from: read(from), to: read(to) }));
-      const reader = new ColumnReader(job, values);
+      const reader = readerFor(job, values);
       const buckets = rangeBuckets(aggregation, job, parent, reader, spans, (span) => storedRange(values, span));
       return {
         open: (segment) => buckets.open(segment),
@@ -69,8 +69,7 @@ function rangeType(accepted: "number" | "date"): AggregationType<RangeParams, Ra
       return { ...reduceFixed(aggregation, parts), format, spans };
     },
 
-    render: (aggregation, part, rendering) =>
-      renderLabelled(aggregation, part, labels(aggregation.params, part), aggregation.params.keyed, rendering),
+    layout: (aggregation, part) => labelledLayout(part, labels(aggregation.params, part), aggregation.params.keyed),
   };
 }
 

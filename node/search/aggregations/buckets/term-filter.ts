@@ -57,6 +57,7 @@ export class TermFilter {
   readonly #verdicts = new Map<number, boolean>();
 
   constructor(
+    private readonly name: string,
     private readonly job: ShardJob,
     private readonly source: KeySource,
     { include, exclude }: TermSelectors,
@@ -103,8 +104,8 @@ export class TermFilter {
   #matcher(pattern: string, { family }: KeyFormat): Test {
     if (family !== "string") {
       throw illegalArgument(
-        "Aggregation cannot support regular expression style include/exclude settings as they can only be applied " +
-          "to string fields. Use an array of values for include/exclude clauses",
+        `Aggregation [${this.name}] cannot support regular expression style include/exclude settings as they can ` +
+          "only be applied to string fields. Use an array of values for include/exclude clauses",
       );
     }
     const most = Number(this.job.context.reader.settings["index.max_regex_length"] ?? DEFAULT_MAX_PATTERN_LENGTH);

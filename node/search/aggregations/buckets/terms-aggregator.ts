@@ -42,8 +42,8 @@ export class TermsAggregator implements Aggregator<TermsPart> {
     const source = termKeys(job, resolveField(job, params, "terms", "any"));
     this.#params = params;
     this.#source = source;
-    this.#shardSize = job.onlyShard ? params.size : params.shardSize;
-    this.#filter = params.include || params.exclude ? new TermFilter(job, source, params) : undefined;
+    this.#shardSize = parent.isFinal ? params.size : params.shardSize;
+    this.#filter = params.include || params.exclude ? new TermFilter(aggregation.name, job, source, params) : undefined;
     this.#recording = this.#defers() ? new Recording(job, needsScores(children)) : undefined;
     const immediate = this.#recording ? [] : children;
     this.#table = new BucketTable(job, parent.bucketLimit, source.size, immediate.length > 0);
@@ -114,7 +114,7 @@ export class TermsAggregator implements Aggregator<TermsPart> {
   #candidates(parents: readonly number[]): Int32Array[] {
     const table = this.#table;
     const filter = this.#filter;
-    const least = this.job.onlyShard ? this.#params.minDocCount : this.#params.shardMinDocCount;
+    const least = this.parent.isFinal ? this.#params.minDocCount : this.#params.shardMinDocCount;
     let groups = table.countedIn(parents);
     if (least > 1) groups = groups.map((buckets) => buckets.filter((bucket) => table.count(bucket) >= least));
     if (filter) {

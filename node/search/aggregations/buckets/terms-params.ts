@@ -7,7 +7,10 @@ import type { BucketList } from "./bucket-list.js";
 import { parseOrder, type BucketOrder } from "./bucket-order.js";
 import { parseSelectors, type TermSelectors } from "./term-filter.js";
 
-export interface TermsParams extends FieldParams, TermSelectors {
+export interface TermsParams extends FieldParams, TermSelectors, Selection {}
+
+/** Which terms are shown. */
+export interface Selection {
   readonly size: number;
   readonly shardSize: number;
   readonly minDocCount: number;
@@ -17,8 +20,11 @@ export interface TermsParams extends FieldParams, TermSelectors {
   readonly collectMode: "depth_first" | "breadth_first" | undefined;
 }
 
-export interface TermsPart {
+export interface TermsPart extends TopTerms {
   readonly format: KeyFormat;
+}
+
+export interface TopTerms {
   readonly buckets: BucketList<BucketKey>;
   /** The documents in the buckets that were left out. */
   readonly otherCount: number;
@@ -28,13 +34,22 @@ export interface TermsPart {
   readonly excused: readonly number[] | undefined;
 }
 
-export function parseTermsParams(fields: JsonFields, { name }: Position): TermsParams {
-  const atLeast = (key: string, least: number): number | undefined => {
+export function parseTermsParams(fields: JsonFields, position: Position): TermsParams {
+  return { ...parseSelection(fields, position), ...parseFieldParams(fields), ...parseSelectors(fields) };
+}
+
+/** Reads whole numbers that must be at least 0 or 1. */
+export function countReader(fields: JsonFields, { name }: Position): (key: string, least: 0 | 1) => number | undefined {
+  return (key, least) => {
     const value = fields.integer(key);
     if (value === undefined || value >= least) return value;
     const bound = least === 0 ? "greater than or equal to 0" : "greater than 0";
     throw illegalArgument(`[${key}] must be ${bound}. Found [${value}] in [${name}]`);
   };
+}
+
+export function parseSelection(fields: JsonFields, position: Position): Selection {
+  const atLeast = countReader(fields, position);
   const size = atLeast("size", 1) ?? 10;
   const order = parseOrder(fields, [{ by: "_count", descending: true }]);
   const usualShardSize = order[0].by === "_key" ? size : Math.floor(size * 1.5 + 10);
@@ -42,8 +57,6 @@ export function parseTermsParams(fields: JsonFields, { name }: Position): TermsP
   // It cannot change the answer.
   fields.choice("execution_hint", ["map", "global_ordinals"]);
   return {
-    ...parseFieldParams(fields),
-    ...parseSelectors(fields),
     size,
     shardSize: Math.max(size, atLeast("shard_size", 1) ?? usualShardSize),
     minDocCount,

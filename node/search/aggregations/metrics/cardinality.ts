@@ -10,13 +10,14 @@ import type { AggregationType, Aggregator, Parent } from "../aggregation.js";
 import type { Batch } from "../batch.js";
 import { BucketArray } from "../bucket-array.js";
 import type { ShardJob } from "../shard-job.js";
-import { ColumnReader, type ValuesConsumer } from "../values/column-reader.js";
+import type { ColumnReader, ValuesConsumer } from "../values/column-reader.js";
 import { parseFieldParams, resolveField, type FieldParams } from "../values/field-values.js";
 import { holdsTerms } from "../values/key-format.js";
+import { readerFor } from "../values/reader-for.js";
 import { DistinctCounters } from "./distinct-counters.js";
 import { estimateDistinct, mergeSketches, type DistinctSketch } from "./distinct-sketch.js";
 
-interface CardinalityParams extends FieldParams {
+export interface CardinalityParams extends FieldParams {
   /** Counts up to this are exact. */
   readonly threshold: number;
 }
@@ -48,7 +49,7 @@ export const cardinality: AggregationType<CardinalityParams, DistinctSketch> = {
   },
 
   aggregator({ params }, job, parent) {
-    const reader = new ColumnReader(job, resolveField(job, params, "cardinality", "any"));
+    const reader = readerFor(job, resolveField(job, params, "cardinality", "any"));
     const counters = new DistinctCounters(job, params.threshold);
     return holdsTerms(reader.values.format)
       ? new DistinctTerms(job, reader, counters, parent)

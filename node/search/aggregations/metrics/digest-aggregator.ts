@@ -1,12 +1,21 @@
+import { illegalArgument } from "../../../base/errors.js";
+import type { JsonFields } from "../../../base/json-fields.js";
 import { f64, i32, u8, type Address } from "../../../kernels/heap.js";
 import { SORT_BINS_BYTES, sortRoughly } from "../../../kernels/metrics.js";
-import type { Aggregator } from "../aggregation.js";
+import { currentBudget } from "../../query-budget.js";
+import type { Aggregator, BoundAggregation } from "../aggregation.js";
 import type { Batch } from "../batch.js";
 import { BucketArray } from "../bucket-array.js";
 import type { ShardJob } from "../shard-job.js";
 import type { ColumnReader, ValuesConsumer } from "../values/column-reader.js";
-import type { KeyFormat } from "../values/key-format.js";
+import { resolveField, type FieldParams } from "../values/field-values.js";
+import { commonFormat, doubleText, type KeyFormat } from "../values/key-format.js";
+import { readerFor } from "../values/reader-for.js";
 import { digestBytes, digestOf, EMPTY_DIGEST, isExact, mergeDigests, type Digest } from "./digest.js";
+
+export interface DigestParams extends FieldParams {
+  readonly compression: number;
+}
 
 export interface DigestPart {
   readonly format: KeyFormat;
@@ -18,9 +27,33 @@ const [VALUES, LENGTH, CAPACITY] = [0, 1, 2];
 const FIRST_CAPACITY = 4;
 /** More than a digest keeps exactly. */
 const MAX_CAPACITY = 2 ** 15;
+const [MIN_COMPRESSION, MAX_COMPRESSION] = [10, 1000];
+
+export function parseCompression(fields: JsonFields, fallback = 100): number {
+  const compression = fields.number("compression") ?? fallback;
+  // There is one implementation, which meets both hints.
+  fields.choice("execution_hint", ["default", "high_accuracy"]);
+  if (compression < 0) {
+    throw illegalArgument(`[compression] must be greater than or equal to 0. Found [${doubleText(compression)}]`);
+  }
+  return Math.max(MIN_COMPRESSION, Math.min(MAX_COMPRESSION, compression));
+}
+
+export function digestAggregator(
+  { params, typeName }: BoundAggregation<DigestParams>,
+  job: ShardJob,
+): Aggregator<DigestPart> {
+  return new DigestAggregator(job, readerFor(job, resolveField(job, params, typeName, "number")), params.compression);
+}
+
+export function reduceDigests({ params }: BoundAggregation<DigestParams>, parts: readonly DigestPart[]): DigestPart {
+  const digest = parts.map((part) => part.digest).reduce((a, b) => mergeDigests(a, b, params.compression));
+  currentBudget().build(digestBytes(digest));
+  return { format: commonFormat(parts), digest };
+}
 
 /** Gathers each bucket's values in a growing buffer, which is sorted roughly and folded into its digest when full. */
-export class DigestAggregator implements Aggregator<DigestPart> {
+class DigestAggregator implements Aggregator<DigestPart> {
   readonly #buffers: BucketArray;
   readonly #digests = new Map<number, Digest>();
   #sortSpace: Address = 0;

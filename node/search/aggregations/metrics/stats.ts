@@ -21,7 +21,7 @@ export const sum = singleValue("sum", STATS.sum, () => true);
 
 export const stats: AggregationType<FieldParams, SummaryPart> = {
   buckets: "none",
-  parse: parseFieldParams,
+  parse: (fields) => parseFieldParams(fields),
   aggregator: (aggregation, job) => new SummaryAggregator(aggregation, job, ["min", "max", "sum"]),
   reduce: reduceSummaries,
   render: (_, part) => renderStats(part),
@@ -64,7 +64,7 @@ function singleValue(
 ): AggregationType<FieldParams, SummaryPart> {
   return {
     buckets: "none",
-    parse: parseFieldParams,
+    parse: (fields) => parseFieldParams(fields),
     aggregator: (aggregation, job) => new SummaryAggregator(aggregation, job, [need]),
     reduce: reduceSummaries,
     render(_, part) {

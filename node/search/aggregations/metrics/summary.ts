@@ -5,9 +5,10 @@ import type { Aggregator, BoundAggregation } from "../aggregation.js";
 import type { Batch } from "../batch.js";
 import { BucketArray } from "../bucket-array.js";
 import type { ShardJob } from "../shard-job.js";
-import { ColumnReader, type ValuesConsumer } from "../values/column-reader.js";
+import type { ColumnReader, ValuesConsumer } from "../values/column-reader.js";
 import { resolveField, type FieldParams } from "../values/field-values.js";
 import { commonFormat, type KeyFormat } from "../values/key-format.js";
+import { readerFor } from "../values/reader-for.js";
 
 /** What an aggregation has no need of may be incomplete. */
 export interface SummaryPart {
@@ -29,7 +30,7 @@ export class SummaryAggregator implements Aggregator<SummaryPart> {
   readonly #one: Address;
 
   constructor({ params, typeName }: BoundAggregation<FieldParams>, job: ShardJob, needs: readonly Need[]) {
-    this.#reader = new ColumnReader(job, resolveField(job, params, typeName, "number"));
+    this.#reader = readerFor(job, resolveField(job, params, typeName, "number"));
     this.#summaries = new BucketArray(job, SUMMARY_BYTES, [Infinity, Infinity]);
     const has = (need: Need): boolean => needs.includes(need);
     this.#needs = { min: has("min"), max: has("max"), sum: has("sum"), squares: has("squares") };
@@ -123,7 +124,7 @@ function corrected(sum: number, error: number): number {
   return Number.isFinite(sum) ? sum + error : sum;
 }
 
-function compensatedSum(terms: readonly number[]): number {
+export function compensatedSum(terms: readonly number[]): number {
   let sum = 0;
   let error = 0;
   for (const term of terms) {

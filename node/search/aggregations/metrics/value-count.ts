@@ -1,8 +1,9 @@
 import { f64, i32 } from "../../../kernels/heap.js";
 import type { AggregationType } from "../aggregation.js";
 import { BucketArray } from "../bucket-array.js";
-import { ColumnReader, type ValuesConsumer } from "../values/column-reader.js";
+import type { ValuesConsumer } from "../values/column-reader.js";
 import { parseFieldParams, resolveField, type FieldParams } from "../values/field-values.js";
+import { readerFor } from "../values/reader-for.js";
 
 interface CountPart {
   readonly value: number;
@@ -10,12 +11,12 @@ interface CountPart {
 
 export const valueCount: AggregationType<FieldParams, CountPart> = {
   buckets: "none",
-  parse: parseFieldParams,
+  parse: (fields) => parseFieldParams(fields),
 
   aggregator({ params }, job) {
     // Every document has one id, as it has one index; ids have no column to read.
     const field = params.field === "_id" ? "_index" : params.field;
-    const reader = new ColumnReader(job, resolveField(job, { ...params, field }, "value_count", "any"));
+    const reader = readerFor(job, resolveField(job, { ...params, field }, "value_count", "any"));
     const counts = new BucketArray(job, 8);
     const add: ValuesConsumer = ({ docs, buckets, bucket }) => {
       const first = counts.address >> 3;

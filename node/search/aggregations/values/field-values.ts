@@ -51,9 +51,9 @@ export function parseScalar(fields: JsonFields, key: string): Scalar | undefined
   return value;
 }
 
-export function parseFieldParams(fields: JsonFields): FieldParams {
+export function parseFieldParams(fields: JsonFields, defaultField?: string): FieldParams {
   if (fields.any("script") !== undefined) throw illegalArgument(`[script] is not supported in [${fields.owner}]`);
-  const field = fields.string("field");
+  const field = fields.string("field") ?? defaultField;
   if (field === undefined) throw illegalArgument("Required one of fields [field, script], but none were specified. ");
   const zone = fields.string("time_zone");
   if (zone !== undefined) timeZone(zone);

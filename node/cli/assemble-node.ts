@@ -14,6 +14,10 @@ import { CopyReader } from "../coordinator/copies/copy-reader.js";
 import { BulkWorkers } from "../coordinator/documents/bulk-workers.js";
 import type { NodeServices } from "../coordinator/node-services.js";
 import { serveTasks } from "../coordinator/tasks/cluster-tasks.js";
+import { Repositories } from "../lifecycle/snapshots/repositories.js";
+import { restoreFrom } from "../lifecycle/snapshots/restore-shard.js";
+import { serveSnapshots } from "../lifecycle/snapshots/serve-snapshots.js";
+import type { Environment } from "../repository/s3-credentials.js";
 import { AuditLog } from "../security/audit-log.js";
 import { Authenticator } from "../security/authenticator.js";
 import { serveSecurity } from "../security/changes.js";
@@ -22,6 +26,9 @@ import { SearchRunner } from "../shards/search/search-runner.js";
 import { SearchService } from "../shards/search/search-service.js";
 import { holdsData, nodeAttributes, nodeRoles } from "./node-roles.js";
 import type { WorkerKind } from "./threads/worker-threads.js";
+
+/** More calls than this wait for a write worker only when clients keep it busy. */
+const BUSY_WRITER_LOAD = 8;
 
 export interface NodeWorld extends Omit<ClusterOptions, "node" | "dataPath"> {
   /** New each time the process starts. */
@@ -37,6 +44,8 @@ export interface NodeWorld extends Omit<ClusterOptions, "node" | "dataPath"> {
   /** At its other end runs `serveSearchWorker`, `serveWriters` or `serveMerges`. */
   readonly startWorker: (kind: WorkerKind) => Channel;
   readonly probe?: ProcessProbe;
+  /** Where a repository may find its credentials. */
+  readonly environment?: Environment;
   readonly adminPassword?: () => string;
   /** Writes at `info` whatever `logger.level` is. */
   readonly auditLogger?: NodeWorld["logger"];
@@ -100,11 +109,24 @@ export async function assembleNode(world: NodeWorld): Promise<AssembledNode> {
     copies: new CopyReader({ settings, clock, cluster, transport }),
     coordinatingWrites: new ByteMeter(),
   };
+  const isBusy = (): boolean =>
+    workers.queued > 0 ||
+    writeWorkers.some(({ load }) => load > BUSY_WRITER_LOAD) ||
+    Object.values(services.admission.stats()).some(({ waiting }) => waiting > 0);
+  const repositories = new Repositories({ ...services, environment: world.environment ?? {}, isBusy });
   const shards = isDataNode
-    ? new LocalShards({ ...services, dataPath, searchWorkers: workers, writeWorkers, startMergeWorker })
+    ? new LocalShards({
+        ...services,
+        sources: { SNAPSHOT: restoreFrom(repositories) },
+        dataPath,
+        searchWorkers: workers,
+        writeWorkers,
+        startMergeWorker,
+      })
     : undefined;
   if (shards) new SearchService({ ...services, shards });
   serveSecurity(membership.service);
+  const stopSnapshots = serveSnapshots(services, membership.service, repositories, shards);
   serveTasks(transport, services.tasks);
   serveMonitoring({
     node: services,
@@ -121,6 +143,7 @@ export async function assembleNode(world: NodeWorld): Promise<AssembledNode> {
     async stop(finishRequests) {
       await membership.handOver();
       await finishRequests?.();
+      stopSnapshots();
       await membership.leave();
       await shards?.close();
       await membership.stop();

@@ -4,6 +4,7 @@ import { MIB, parseBytes, parseDuration } from "../base/units.js";
 import { CLUSTER_SETTINGS } from "../cluster/settings/cluster-settings.js";
 import type { SettingValue } from "../cluster/settings/flat-settings.js";
 import { boolean, duration, integer, oneOf, scalar, type SettingType } from "../cluster/settings/setting-types.js";
+import { isS3ClientSetting } from "../repository/s3-settings.js";
 import { ATTRIBUTE_FILE_PREFIX, ATTRIBUTE_PREFIX, listOf, parseRoles } from "./node-roles.js";
 
 interface NodeSetting {
@@ -103,6 +104,7 @@ export const NODE_SETTINGS: ReadonlyMap<string, NodeSetting> = new Map(
     "node.processors": { type: integer(1, 1024) },
     "node.roles": { type: parseRoles },
     "path.data": { type: nonEmpty, fallback: "data" },
+    "path.repo": { type: list(nonEmpty) },
     "security.admin.password_file": { type: nonEmpty },
     "shutdown.delay": { type: duration, fallback: "0s" },
     "transport.host": { type: nonEmpty },
@@ -124,7 +126,7 @@ export function checkNodeSetting(name: string, value: SettingValue): void {
   const isAttribute = [ATTRIBUTE_PREFIX, ATTRIBUTE_FILE_PREFIX].some(
     (prefix) => name.startsWith(prefix) && name !== prefix,
   );
-  const type = isAttribute ? nonEmpty : ALL_SETTINGS.get(name)?.type;
+  const type = isAttribute || isS3ClientSetting(name) ? nonEmpty : ALL_SETTINGS.get(name)?.type;
   if (!type) throw illegalArgument(`unknown setting [${name}]${didYouMean(name, ALL_SETTINGS.keys())}`);
   type(value, name);
 }

@@ -83,6 +83,7 @@ export async function startNode(
     auditLogger,
     adminPassword,
     newId: randomId,
+    environment: process.env,
     incarnation: identity.incarnation,
     httpAddress: http && publishAddress(settings, "http", http.port),
     memory,

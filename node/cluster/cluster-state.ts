@@ -45,9 +45,9 @@ export interface SnapshotSource {
   readonly repository: string;
   readonly snapshot: string;
   readonly snapshotUuid: string;
-  /** The index's name and UUID in the snapshot. */
+  /** The index's name in the snapshot, and the blob that describes it. */
   readonly index: string;
-  readonly indexUuid: string;
+  readonly blob: string;
   /** Shared by the indices of one request. */
   readonly restoreUuid: string;
 }

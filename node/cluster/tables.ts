@@ -43,3 +43,12 @@ export function withRow<Row extends object>(
   if (rows.size === 0) tables.delete(table.name);
   return { ...state, tables };
 }
+
+/** The state itself if it has none of these rows. */
+export function withoutRows(state: ClusterState, table: Table<object>, ids: readonly string[]): ClusterState {
+  const rows = new Map(rowsOf(state, table));
+  if (ids.filter((id) => rows.delete(id)).length === 0) return state;
+  const tables = new Map(state.tables).set(table.name, rows);
+  if (rows.size === 0) tables.delete(table.name);
+  return { ...state, tables };
+}

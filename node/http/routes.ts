@@ -32,6 +32,7 @@ import { nodeRoutes } from "./routes/nodes.js";
 import { recoveryRoutes } from "./routes/recovery.js";
 import { rerouteRoutes } from "./routes/reroute.js";
 import { resolveRoutes } from "./routes/resolve.js";
+import { snapshotRoutes } from "./routes/snapshots/snapshots.js";
 import { templateRoutes } from "./routes/templates.js";
 
 /** Every route of the node. The order does not matter. */
@@ -74,5 +75,6 @@ export const routes: readonly Route[] = [
   ...rerouteRoutes,
   ...resolveRoutes,
   ...rolloverRoutes,
+  ...snapshotRoutes,
   ...templateRoutes,
 ];

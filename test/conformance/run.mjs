@@ -17,7 +17,10 @@ async function runSuite(suite, work) {
   cpSync(suite, copy, { recursive: true });
   execFileSync("chmod", ["-R", "u+w", copy]);
   execFileSync("npm", ["ci", "--silent"], { cwd: copy, stdio: "inherit" });
-  const node = await serve({ data: join(work, "data"), settings: SETTINGS });
+  const node = await serve({
+    data: join(work, "data"),
+    settings: { ...SETTINGS, "path.repo": join(work, "repositories") },
+  });
   try {
     await run(process.execPath, [join(copy, "run.mjs"), "--url", node.url, "--json", report], {
       stdio: ["ignore", "ignore", "inherit"],

@@ -15,7 +15,7 @@ import { composeIndex, layersForIndex, winningTemplate } from "./compose-index.j
 import { checkShardLimit } from "./shard-limit.js";
 
 /** Elasticsearch 8.19's number for its index version, which tools read from `index.version.created`. */
-const CREATED_VERSION = "8536000";
+export const CREATED_VERSION = "8536000";
 
 /** Indices, aliases and data streams share one space of names. */
 export function isTaken(state: ClusterState, name: string): boolean {

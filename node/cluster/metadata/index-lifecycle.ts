@@ -6,12 +6,14 @@ import { DATA_STREAMS, isWriteIndex, streamsOf } from "../data-streams.js";
 import { indicesByUuid } from "../index-lookup.js";
 import type { IndicesRequest } from "../master-actions.js";
 import { withRow } from "../tables.js";
+import { checkNotInSnapshot } from "../snapshot-jobs.js";
 import { checkShardLimit } from "./shard-limit.js";
 
 const REMEMBERED_DELETIONS = 500;
 
 export function removeIndices(state: ClusterState, { indexUuids }: IndicesRequest): ClusterState {
   if (indexUuids.length === 0) return state;
+  checkNotInSnapshot(state, indexUuids, "delete");
   const indices = new Map(state.indices);
   const routing = new Map(state.routing);
   for (const index of indicesByUuid(state, indexUuids)) {
@@ -47,6 +49,7 @@ export function changeIndexState(
 ): ClusterState {
   const indices = indicesByUuid(state, request.indexUuids);
   for (const index of indices) checkBlocks(state, index, "metadata_write");
+  if (request.state === "close") checkNotInSnapshot(state, request.indexUuids, "close");
   const changed = indices.flatMap((index) => (index.state === request.state ? [] : { ...index, state: request.state }));
   if (changed.length === 0) return state;
   const next = stopShards(

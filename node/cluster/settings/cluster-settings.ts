@@ -5,7 +5,8 @@ import { checkClusterBlocks } from "../blocks.js";
 import type { ClusterState } from "../cluster-state.js";
 import { ALLOCATION_SETTINGS } from "./allocation-settings.js";
 import { applyUpdate, changedNames, type SettingsUpdate, type SettingValue } from "./flat-settings.js";
-import { anything, boolean, duration, integer, type SettingType } from "./setting-types.js";
+import { nextRun } from "./schedule.js";
+import { anything, boolean, duration, integer, scalar, type SettingType } from "./setting-types.js";
 
 /** Each may be given to a node, and overridden through `_cluster/settings`. A name with `*` stands for a group. */
 export const CLUSTER_SETTINGS = {
@@ -20,6 +21,9 @@ export const CLUSTER_SETTINGS = {
   "search.max_keep_alive": { type: duration, fallback: "24h" },
   "search.max_open_pit_context": { type: integer(0), fallback: "300" },
   "search.max_open_scroll_context": { type: integer(0), fallback: "500" },
+  "slm.minimum_interval": { type: duration, fallback: "15m" },
+  "slm.retention_schedule": { type: scalar((schedule) => nextRun(schedule, 0)), fallback: "0 30 1 * * ?" },
+  "snapshot.max_concurrent_operations": { type: integer(1), fallback: "1000" },
 } satisfies Record<string, { type: SettingType; fallback: string }>;
 
 export type ClusterSettingName = keyof typeof CLUSTER_SETTINGS;

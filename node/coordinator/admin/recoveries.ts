@@ -1,4 +1,4 @@
-import type { IndexMetadata, NodeInfo } from "../../cluster/cluster-state.js";
+import type { IndexMetadata, NodeInfo, SnapshotSource } from "../../cluster/cluster-state.js";
 import type { RecoveryProgress } from "../../shards/shard-actions.js";
 import type { NodeServices } from "../node-services.js";
 import { broadcast } from "./broadcast.js";
@@ -10,6 +10,7 @@ export interface Recovery extends RecoveryProgress {
   readonly shard: number;
   /** Nothing if the copy needed no other node, or that one has left. */
   readonly source: NodeInfo | undefined;
+  readonly snapshot: SnapshotSource | undefined;
   readonly target: NodeInfo | undefined;
   readonly millis: number;
 }
@@ -30,6 +31,8 @@ export async function recoveriesOf(
       index: index.name,
       shard,
       source: nodes.get(response.sourceNodeId ?? ""),
+      snapshot:
+        response.type === "SNAPSHOT" && index.recoverySource?.type === "SNAPSHOT" ? index.recoverySource : undefined,
       target: nodes.get(copy.nodeId ?? ""),
       millis: Math.max(0, (response.stoppedAt ?? node.clock.now()) - response.startedAt),
     }));

@@ -2,6 +2,7 @@ import { countTable } from "../cat/count-table.js";
 import { allocationTable, masterTable, nodeAttributesTable, nodesTable, threadPoolTable } from "../cat/node-tables.js";
 import { recoveryTable } from "../cat/recovery-table.js";
 import { indicesTable, segmentsTable, shardsTable } from "../cat/shard-tables.js";
+import { repositoriesTable, snapshotsTable } from "../cat/snapshot-tables.js";
 import { aliasesTable, healthTable, templatesTable } from "../cat/state-tables.js";
 import { catRoute } from "../cat/table.js";
 import { pendingTasksTable, tasksTable } from "../cat/task-tables.js";
@@ -18,8 +19,10 @@ const tableRoutes = [
   catRoute(nodesTable),
   catRoute(pendingTasksTable),
   catRoute(recoveryTable),
+  catRoute(repositoriesTable),
   catRoute(segmentsTable),
   catRoute(shardsTable),
+  catRoute(snapshotsTable),
   catRoute(tasksTable),
   catRoute(templatesTable),
   catRoute(threadPoolTable),

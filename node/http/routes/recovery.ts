@@ -30,7 +30,7 @@ function describeEnd(info: NodeInfo | undefined, id = info?.id): JsonObject {
 }
 
 function describeRecovery(recovery: Recovery, detailed: boolean | undefined): JsonObject {
-  const { files, bytes, operations } = recovery;
+  const { files, bytes, operations, snapshot } = recovery;
   return {
     id: recovery.shard,
     type: recovery.type,
@@ -39,7 +39,14 @@ function describeRecovery(recovery: Recovery, detailed: boolean | undefined): Js
     start_time_in_millis: recovery.startedAt,
     stop_time_in_millis: recovery.stoppedAt,
     total_time_in_millis: recovery.millis,
-    source: describeEnd(recovery.source, recovery.sourceNodeId),
+    source: snapshot
+      ? {
+          repository: snapshot.repository,
+          snapshot: snapshot.snapshot,
+          index: snapshot.index,
+          restoreUUID: snapshot.restoreUuid,
+        }
+      : describeEnd(recovery.source, recovery.sourceNodeId),
     target: describeEnd(recovery.target),
     index: {
       size: {

@@ -1,0 +1,45 @@
+/** A restore has no job: its indices' metadata and routing say how far it is. */
+import { keepsFailing } from "../../cluster/allocation/shard-group.js";
+import type { ClusterState, IndexMetadata, SnapshotSource } from "../../cluster/cluster-state.js";
+
+export interface RestoreOutcome {
+  readonly indices: readonly string[];
+  readonly total: number;
+  readonly failures: readonly { readonly index: string; readonly shard: number; readonly reason: string }[];
+}
+
+export function snapshotSourceOf({ recoverySource }: IndexMetadata): SnapshotSource | undefined {
+  return recoverySource?.type === "SNAPSHOT" ? recoverySource : undefined;
+}
+
+/** Those that still need a repository. One whose restore keeps failing does not hold on to its snapshot. */
+export function dependentIndices(state: ClusterState, repository: string): IndexMetadata[] {
+  return [...state.indices.values()].filter((index) => {
+    if (snapshotSourceOf(index)?.repository !== repository) return false;
+    const shards = state.routing.get(index.uuid);
+    return index.inSync.some((copies, shard) => copies.length === 0 && !(shards && keepsFailing(shards[shard][0])));
+  });
+}
+
+/** Nothing while a primary may yet start. The failed ones go on being tried, ever more rarely. */
+export function restoreOutcome(state: ClusterState, restoreUuid: string): RestoreOutcome | undefined {
+  const indices = [...state.indices.values()].filter((index) => snapshotSourceOf(index)?.restoreUuid === restoreUuid);
+  const failures = [];
+  let isAnyStarting: boolean | undefined;
+  for (const { name, uuid, inSync } of indices) {
+    for (const [shard, copies] of inSync.entries()) {
+      if (copies.length > 0) continue;
+      const primary = state.routing.get(uuid)?.[shard][0];
+      if (primary?.state === "initializing") return undefined;
+      if (primary && !keepsFailing(primary)) {
+        // Only other recoveries or a pause after a failure can hold back a copy that some node would take.
+        isAnyStarting ??= [...state.routing.values()].flat(2).some((copy) => copy.state === "initializing");
+        if (isAnyStarting || primary.retryAt !== undefined) return undefined;
+      }
+      const reason = primary ? (primary.failure ?? "no node may hold the shard") : "the index was closed";
+      failures.push({ index: name, shard, reason });
+    }
+  }
+  const total = indices.reduce((sum, index) => sum + index.numberOfShards, 0);
+  return { indices: indices.map(({ name }) => name).sort(), total, failures };
+}

@@ -1,0 +1,51 @@
+import { TrawlError } from "../../base/errors.js";
+import type { FileChunk } from "../../engine/commit-transfer.js";
+import { corruptBlob } from "../../repository/blob-store.js";
+import { readRecord, type StoredFile, type StoredIndex, type StoredShard } from "../../repository/format.js";
+import { commitBytes, downloadFile } from "../../repository/shard-files.js";
+import { importCommit, type Filling, type ShardSource } from "../../shards/shard-source.js";
+import type { Repositories } from "./repositories.js";
+import { snapshotSourceOf } from "./restore-progress.js";
+
+/** What a `partial` restore makes of a shard that the snapshot lacks. */
+const EMPTY_COMMIT: StoredShard["commit"] = { generation: 1, maxSeqNo: -1, terms: [], segments: [] };
+/** They were another index's, and nobody will repeat them here. */
+const NO_REQUESTS = { forgottenBelow: 0, sessions: [] };
+/** Each holds a few megabytes. Allocation does not limit how many new primaries a node starts at once. */
+const DOWNLOADS_AT_ONCE = 4;
+
+export function restoreFrom(repositories: Repositories): ShardSource {
+  const lanes = Array.from({ length: DOWNLOADS_AT_ONCE }, () => ({ load: 0, last: Promise.resolve() }));
+  return (filling) => {
+    const lane = lanes.reduce((least, each) => (each.load < least.load ? each : least));
+    const run = (): Promise<void> => restoreShard(repositories, filling).finally(() => lane.load--);
+    lane.load++;
+    return (lane.last = lane.last.then(run, run));
+  };
+}
+
+async function restoreShard(repositories: Repositories, filling: Filling): Promise<void> {
+  const { shard, signal } = filling;
+  signal.throwIfAborted();
+  const source = snapshotSourceOf(shard.index)!;
+  const repository = await repositories.get(source.repository);
+  const transfer = repositories.transfer(source.repository, "restoreBytesPerSecond", signal);
+  const stored = (await readRecord<StoredIndex>(repository, source.blob)).shards[shard.shardId.shard];
+  const commit = stored?.commit ?? EMPTY_COMMIT;
+  let file: StoredFile | undefined;
+  const chunksOf = (name: string): AsyncIterable<FileChunk> => {
+    file = stored?.files.find((each) => each.name === name);
+    if (!file) throw corruptBlob(repository.name, source.blob, `does not list [${name}]`);
+    return downloadFile(repository, file, transfer);
+  };
+  await importCommit(filling, { ...commit, requests: NO_REQUESTS }, chunksOf).catch((error: unknown) => {
+    const isDamage = error instanceof TrawlError && error.type === "corrupt_index_exception";
+    throw isDamage && file ? corruptBlob(repository.name, file.blob, "does not match its checksum") : error;
+  });
+  // The commit came from the repository as well, and the snapshot's statistics count it too.
+  const { files, bytes } = shard.recovery;
+  for (const count of ["total", "recovered"] as const) {
+    files[count]++;
+    bytes[count] += commitBytes(commit);
+  }
+}

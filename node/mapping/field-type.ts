@@ -83,6 +83,8 @@ export interface TextFieldType extends CommonFieldType {
   readonly searchAnalyzer: Analyzer;
   readonly searchQuoteAnalyzer: Analyzer;
   readonly positionIncrementGap: number;
+  /** Whether aggregations may read its terms. */
+  readonly fielddata?: boolean;
   /** Whether scores take length and frequency into account, and whether phrases may be asked for. */
   readonly hasNorms: boolean;
   readonly hasFrequencies: boolean;

@@ -18,6 +18,9 @@ export const MAX_TERM_BYTES = 32_766;
 /** A keyword field of every nested document, which holds the path of its `nested` object. */
 export const NESTED_PATH_FIELD: IndexedField = { path: "_nested_path", storage: "keyword" };
 
+/** A number field of the documents that stand for several in aggregations. */
+export const DOC_COUNT_FIELD: IndexedField = { path: "_doc_count", storage: "number" };
+
 export const Entry = {
   /** `numbers[i]`. If `ends[i]` is 1 it is a 64-bit integer, and `starts[i]` is what rounding it took away. */
   NUMBER: 0,

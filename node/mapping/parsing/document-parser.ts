@@ -3,7 +3,7 @@ import type { JsonObject } from "../../base/json.js";
 import { METADATA_FIELDS, nameProblem, typeOf } from "../definition/definitions.js";
 import type { LeafNode, MappingNode, ObjectNode } from "../mapping-tree.js";
 import type { SourceDocument } from "../mapping.js";
-import { ParsedDocument, type IndexedField } from "../parsed-document.js";
+import { DOC_COUNT_FIELD, ParsedDocument, type IndexedField } from "../parsed-document.js";
 import { FIELD_KINDS } from "../types/field-kinds.js";
 import { checkTermLength } from "../types/keyword.js";
 import type { Detection, DynamicRules } from "./dynamic-rules.js";
@@ -163,6 +163,7 @@ export class DocumentParser {
     const dot = parent.subobjects ? name.indexOf(".") : -1;
     const head = dot < 0 ? name : name.slice(0, dot);
     if (parent === this.root && METADATA_FIELDS.has(head)) {
+      if (name === DOC_COUNT_FIELD.path) return this.#docCount();
       throw scanner.refusal(
         `Field [${head}] is a metadata field and cannot be added inside a document. Use the index API request parameters.`,
       );
@@ -183,6 +184,16 @@ export class DocumentParser {
     this.#member(node, name.slice(dot + 1), undefined);
     if (node.nested && !this.#copying) this.#layout?.close();
     scanner.ascend();
+  }
+
+  #docCount(): void {
+    const isNumber = startsNumber(scanner.peek());
+    const start = scanner.position;
+    scanner.skipValue();
+    const count = isNumber ? Number(scanner.slice(start, scanner.position)) : NaN;
+    if (!Number.isSafeInteger(count) || count < 1)
+      throw scanner.refusal("Field [_doc_count] must be a positive integer.");
+    this.#into.addNumber(DOC_COUNT_FIELD, count);
   }
 
   #newValue(parent: ObjectNode, name: string, key: Key | undefined): void {

@@ -1,5 +1,7 @@
-import type { Address } from "../../kernels/heap.js";
+import { WINDOW_SHIFT } from "../../engine/segment/segment.js";
+import { f32, i32, type Address } from "../../kernels/heap.js";
 import type { Matches } from "../collector.js";
+import type { DocAddress } from "../shard-reader.js";
 
 /**
  * Up to a window's worth of entries, each a document and the bucket that it falls in. Valid only during the call that
@@ -23,6 +25,24 @@ export function inOneBucket(docs: Matches, bucket: number): Batch {
 
 export function inBuckets(docs: Matches, buckets: Address, limit: number): Batch {
   return { docs, buckets, bucket: 0, limit };
+}
+
+/** The score is 0 if none is known. */
+export function forEachEntry(
+  { docs, buckets, bucket }: Batch,
+  segment: number,
+  visit: (bucket: number, address: DocAddress, score: number) => void,
+): void {
+  const offsets = docs.offsets() >> 2;
+  for (let i = 0; i < docs.count; i++) {
+    const offset = i32[offsets + i];
+    const score = docs.scores === 0 ? 0 : f32[(docs.scores >> 2) + offset];
+    visit(
+      buckets === 0 ? bucket : i32[(buckets >> 2) + i],
+      { segment, doc: (docs.window << WINDOW_SHIFT) + offset },
+      score,
+    );
+  }
 }
 
 /** Documents that are known only as a list of offsets. */

@@ -1,6 +1,7 @@
 import type { JsonObject } from "../../base/json.js";
 import { WINDOW_DOCS, type Segment } from "../../engine/segment/segment.js";
 import { allocate, currentScope, release, type Address } from "../../kernels/heap.js";
+import { DOC_COUNT_FIELD } from "../../mapping/parsed-document.js";
 import { TimedOut } from "../deadline.js";
 import { currentBudget } from "../query-budget.js";
 import type { ShardContext } from "../shard-context.js";
@@ -16,6 +17,10 @@ const BUCKET_BYTES = 40;
 export class ShardJob {
   readonly budget = currentBudget();
   timedOut = false;
+  /** The segment that batches are from. */
+  openSegment = 0;
+  /** Whether some document of the shard has a `_doc_count`. */
+  readonly hasDocCounts: boolean;
   readonly #scope = currentScope();
   readonly #blocks = new Map<Address, number>();
 
@@ -23,6 +28,7 @@ export class ShardJob {
     readonly context: ShardContext,
     readonly fetchHits: FetchHits,
   ) {
+    this.hasDocCounts = context.reader.segments.some(({ segment }) => segment.column(DOC_COUNT_FIELD.path));
     this.#scope.defer(() => this.#blocks.forEach((_, address) => release(address)));
   }
 

@@ -37,6 +37,7 @@ export class Siblings {
   }
 
   open(segment: number): boolean {
+    this.job.openSegment = segment;
     this.#opened = this.aggregators.filter((aggregator) => aggregator.open(segment));
     return this.active;
   }

@@ -76,7 +76,6 @@ test.each<[JsonObject, string]>([
   [withField({ type: "string" }), "No handler for type [string] declared on field [f]"],
   [withField({ ...long, constructor: 1 }), "unknown parameter [constructor] on mapper [f] of type [long]"],
   [withField({ type: "text", analyzer: "nope" }), "analyzer [nope] has not been configured"],
-  [withField({ type: "text", fielddata: true }), "[fielddata: true] on field [f] is not supported"],
   [withField({ type: "date", format: "yyyy-bb" }), "Unknown pattern letter: b"],
   [withField({ ...long, null_value: "x" }), "Error parsing [null_value] on field [f]"],
   [withField({ type: "scaled_float" }), "requires [scaling_factor]"],

@@ -14,6 +14,7 @@ export function collectAllDocs(job: ShardJob, nestedPath: string | undefined, li
   const deletes = job.take(WINDOW_BYTES);
   job.whileTimeRemains(() => {
     context.reader.segments.forEach(({ segment, deleted }, index) => {
+      job.openSegment = index;
       const flat = segment.roots() === undefined;
       if ((flat && nestedPath !== undefined) || !listener.open(index)) return;
       const level = flat ? 0 : levelBitset(new SegmentScope(context, index), nestedPath);

@@ -8,7 +8,7 @@ import { inBuckets, inOneBucket, ListedDocs, type Batch } from "../batch.js";
 import type { ShardJob } from "../shard-job.js";
 
 /** Clears the bits of a window's documents that fail a test, and returns how many are left. */
-export type Narrow = (window: number, bitset: Address) => number;
+export type Narrow = (window: number, bitset: Address, scores: Address) => number;
 
 export class BatchFilter {
   readonly #matches = new WindowMatches();
@@ -28,7 +28,7 @@ export class BatchFilter {
     const { bitset } = this.#matches;
     if (docs.bitset !== 0) copyWindow(bitset, docs.bitset);
     else fillWindow(bitset, docsInWindow(this.job.segment(segment), window));
-    const left = narrow(window, bitset);
+    const left = narrow(window, bitset, scores);
     if (left === 0) return undefined;
     if (buckets === 0) {
       return left === docs.count ? batch : inOneBucket(this.#matches.reset(window, left, false, scores), batch.bucket);

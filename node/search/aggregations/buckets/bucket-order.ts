@@ -30,7 +30,7 @@ export interface MetricPath {
 /** Some buckets, each known by a number. */
 export interface Orderable {
   count(bucket: number): number;
-  key(bucket: number): BucketKey;
+  readonly byKey: Comparator;
   metric(path: MetricPath): (bucket: number) => number;
 }
 
@@ -61,7 +61,7 @@ export function bucketComparator(aggregation: BoundAggregation, order: BucketOrd
   const comparators = order.map(({ by, descending }): Comparator => {
     const sign = descending ? -1 : 1;
     if (by === "_count") return (a, b) => sign * (buckets.count(a) - buckets.count(b));
-    if (by === "_key") return (a, b) => sign * compareKeys(buckets.key(a), buckets.key(b));
+    if (by === "_key") return (a, b) => sign * buckets.byKey(a, b);
     const metric = buckets.metric(resolvePath(aggregation, by));
     return (a, b) => {
       const [x, y] = [metric(a), metric(b)];
@@ -81,7 +81,7 @@ export function bucketComparator(aggregation: BoundAggregation, order: BucketOrd
 export function orderableList(list: BucketList<BucketKey>): Orderable {
   return {
     count: (i) => list.counts[i],
-    key: (i) => list.keys[i],
+    byKey: (a, b) => compareKeys(list.keys[a], list.keys[b]),
     metric({ steps: [first, ...rest], read }) {
       const inner = (part: Partial): BucketList<unknown> => (part as { buckets: BucketList<unknown> }).buckets;
       const values = list.children[first].map((top) => {

@@ -4,6 +4,7 @@ import { inBuckets, inOneBucket, type Batch } from "../batch.js";
 import { BucketArray } from "../bucket-array.js";
 import type { ShardJob } from "../shard-job.js";
 import { WordNumbers } from "../values/word-numbers.js";
+import { DocWeights } from "./doc-weights.js";
 
 // A dense table numbers every pair whether it occurs or not, and each number costs a count or the children's state.
 const MAX_DENSE_COUNTS = 2 ** 21;
@@ -19,6 +20,7 @@ export class BucketTable {
   /** Buckets are so far numbered below this. */
   size = 0;
   readonly #counts: BucketArray;
+  readonly #weights: DocWeights | undefined;
   readonly #buckets: Address;
   /** Nothing if the table is dense, so that a bucket is `parent * width + key`. */
   readonly #pairs: WordNumbers | undefined;
@@ -36,6 +38,7 @@ export class BucketTable {
     this.bucketLimit = keyLimit === 0 || parentLimit === 0 ? 0 : parentLimit * keyLimit;
     this.#width = keysAreBuckets ? 0 : keyLimit;
     this.#counts = new BucketArray(job, 4);
+    this.#weights = DocWeights.of(job);
     this.#buckets = job.perEntry(4);
     if (keysAreBuckets || this.bucketLimit <= (hasChildren ? MAX_DENSE_PARENTS : MAX_DENSE_COUNTS)) return;
     this.#pairs = new WordNumbers(job);
@@ -66,6 +69,7 @@ export class BucketTable {
   add(batch: Batch): Batch {
     if (batch.buckets === 0) this.#addTo(batch.bucket, batch.docs.count);
     else countBuckets(batch.buckets, batch.docs.count, batch.limit, this.#counts.reserve(batch.limit));
+    this.#weights?.add(batch);
     return batch;
   }
 
@@ -92,10 +96,12 @@ export class BucketTable {
   }
 
   count(bucket: number): number {
-    return bucket < this.#counts.capacity ? i32[(this.#counts.address >> 2) + bucket] : 0;
+    const count = bucket < this.#counts.capacity ? i32[(this.#counts.address >> 2) + bucket] : 0;
+    return this.#weights ? count + this.#weights.extra(bucket) : count;
   }
 
   total(buckets: Int32Array): number {
+    if (this.#weights) return buckets.reduce((sum, bucket) => sum + this.count(bucket), 0);
     const counts = this.#counts.reserve(this.size) >> 2;
     let total = 0;
     for (let i = 0; i < buckets.length; i++) total += i32[counts + buckets[i]];
@@ -104,7 +110,7 @@ export class BucketTable {
 
   /** Of many buckets, those that a tally of the counts cannot rule out from the `size` with the most documents. */
   contenders(buckets: Int32Array, size: number): Int32Array {
-    if (buckets.length < TALLIED_COUNTS / 4 + 4 * size) return buckets;
+    if (this.#weights || buckets.length < TALLIED_COUNTS / 4 + 4 * size) return buckets;
     const counts = this.#counts.reserve(this.size) >> 2;
     const tally = new Int32Array(TALLIED_COUNTS);
     for (let i = 0; i < buckets.length; i++) tally[Math.min(i32[counts + buckets[i]], TALLIED_COUNTS - 1)]++;
@@ -143,6 +149,7 @@ export class BucketTable {
     this.size = 0;
     this.#pairs?.clear();
     this.#counts.clear();
+    this.#weights?.clear();
   }
 
   #addTo(bucket: number, count: number): void {

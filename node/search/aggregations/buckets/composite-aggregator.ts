@@ -1,9 +1,9 @@
-import type { Numeric } from "../../../mapping/field-type.js";
 import { NO_BUCKET, type Aggregator, type BoundAggregation, type Parent } from "../aggregation.js";
 import type { Batch } from "../batch.js";
 import type { StoredPart } from "../packed-part.js";
 import type { ShardJob } from "../shard-job.js";
 import { needsScores, Siblings } from "../siblings.js";
+import type { BucketKey } from "../values/key-format.js";
 import { BatchFilter } from "./batch-filter.js";
 import { firstBuckets } from "./bucket-order.js";
 import { CompositeLevel } from "./composite-level.js";
@@ -11,7 +11,7 @@ import type { CompositeParams, CompositePart } from "./composite-params.js";
 import { Recording, Winners } from "./recording.js";
 
 /** One rank for each source. */
-type Ranks = readonly Numeric[];
+type Ranks = readonly BucketKey[];
 
 interface Entry {
   readonly ranks: Ranks;
@@ -53,7 +53,7 @@ export class CompositeAggregator implements Aggregator<CompositePart> {
     this.#size = params.size;
     this.#after = params.after?.map((value, i) => this.#levels[i].rankOfAfter(value));
     this.#filter = new BatchFilter(job);
-    this.#recording = children.length > 0 ? new Recording(job, needsScores(children)) : undefined;
+    this.#recording = children.length > 0 ? new Recording(job, needsScores([aggregation])) : undefined;
   }
 
   open(segment: number): boolean {
@@ -142,7 +142,7 @@ export class CompositeAggregator implements Aggregator<CompositePart> {
     const ceiling = this.#ceiling();
     const found: Entry[] = [];
     const entryBytes = ENTRY_BYTES + 8 * levels.length;
-    const ranks = levels.map((): Numeric => 0);
+    const ranks = levels.map((): BucketKey => 0);
     for (const counted of this.#last.table.counted()) {
       for (let i = levels.length - 1, bucket = counted; i >= 0; bucket = levels[i--].table.parent(bucket)) {
         ranks[i] = levels[i].rank(bucket);

@@ -1,7 +1,7 @@
 import { WINDOW_BYTES } from "../../../engine/segment/segment.js";
 import { andWindow, orWindow } from "../../../kernels/bitsets.js";
 import type { Address } from "../../../kernels/heap.js";
-import type { Numeric, Scalar } from "../../../mapping/field-type.js";
+import type { Scalar } from "../../../mapping/field-type.js";
 import type { Batch } from "../batch.js";
 import type { ShardJob } from "../shard-job.js";
 import { resolveField } from "../values/field-values.js";
@@ -15,6 +15,7 @@ import { BucketTable } from "./bucket-table.js";
 import type { CompositeSource } from "./composite-params.js";
 import { dateScale } from "./date-histogram.js";
 import { numberScale } from "./histogram.js";
+import { lacksValue } from "./missing.js";
 
 const KEY_LIMIT = 2 ** 31;
 
@@ -52,20 +53,22 @@ export class CompositeLevel {
     return this.#keys.open(segment) || this.#absent !== undefined;
   }
 
-  compare(a: Numeric, b: Numeric): number {
-    return this.source.descending ? compareKeys(b, a) : compareKeys(a, b);
+  compare(a: BucketKey, b: BucketKey): number {
+    // A term that is its own rank lies between the infinite ones.
+    const [x, y] = (typeof a === "string") === (typeof b === "string") ? [a, b] : [finite(a), finite(b)];
+    return this.source.descending ? compareKeys(y, x) : compareKeys(x, y);
   }
 
-  rank(bucket: number): Numeric {
+  rank(bucket: number): BucketKey {
     const key = this.table.key(bucket);
     return this.#absent && key === this.#missingKey ? this.#missingRank! : this.#keys.rank(key);
   }
 
-  bucketOf(parent: number, rank: Numeric): number {
+  bucketOf(parent: number, rank: BucketKey): number {
     return this.table.bucketOf(parent, rank === this.#missingRank ? this.#missingKey : this.#keys.keyOf(rank));
   }
 
-  rankOfAfter(value: Scalar | null): Numeric {
+  rankOfAfter(value: Scalar | null): BucketKey {
     if (value === null) return this.#missingRank!;
     if (this.format.unmapped) return 0;
     // Clients may hand a number back as text, and milliseconds as text could be taken for a year.
@@ -73,16 +76,17 @@ export class CompositeLevel {
     return this.#keys.rankOfBucket(plain ? Number(value) : parseKey(this.format, value, this.job.context.now));
   }
 
-  bucketKeys(ranks: readonly Numeric[]): (BucketKey | null)[] {
+  bucketKeys(ranks: readonly BucketKey[]): (BucketKey | null)[] {
     const keys = this.#keys.bucketKeys(ranks.filter((rank) => rank !== this.#missingRank));
     let next = 0;
     return ranks.map((rank) => (rank === this.#missingRank ? null : keys[next++]));
   }
 
   /** The first and last rank, in this source's order, that a window can hold. Nothing if it holds no key. */
-  windowRanks(window: number): [Numeric, Numeric] | undefined {
+  windowRanks(window: number): [BucketKey, BucketKey] | undefined {
     const { reader } = this.#keys;
-    let [low, high] = reader.values.missing === undefined ? [Infinity, -Infinity] : [-Infinity, Infinity];
+    let [low, high] =
+      reader.values.missing === undefined && !reader.values.compute ? [Infinity, -Infinity] : [-Infinity, Infinity];
     if (reader.column?.docCounts[window])
       [low, high] = reader.windowRange(window).map((value) => this.#keys.rankOfValue(value));
     if (this.#missingRank !== undefined && !reader.isFull(window)) {
@@ -93,8 +97,9 @@ export class CompositeLevel {
   }
 
   /** Clears the bits of documents that have no rank from `first` to `last`, and returns how many are left. */
-  narrow(window: number, bitset: Address, first: Numeric, last: Numeric): number {
+  narrow(window: number, bitset: Address, first: BucketKey, last: BucketKey): number {
     const { reader } = this.#keys;
+    if (reader.values.compute) return andWindow(bitset, bitset);
     const [low, high] = this.source.descending ? [last, first] : [first, last];
     const inRange = (this.#inRange ||= this.job.take(WINDOW_BYTES));
     reader.matchRange(window, ...this.#keys.valuesRanked(low, high), inRange);
@@ -109,9 +114,7 @@ export class CompositeLevel {
     const { reader } = this.#keys;
     this.#keys.read(batch, (entries, keys, key) => consume(table.assign(entries, keys, key)));
     if (!this.#absent || reader.isFull(batch.docs.window) || reader.values.missing !== undefined) return;
-    const absent = this.#absent.select(batch, reader.segment, (window, bitset) =>
-      andWindow(bitset, reader.matchMissing(window)),
-    );
+    const absent = this.#absent.select(batch, reader.segment, lacksValue(reader));
     if (absent) consume(table.assign(absent, 0, this.#missingKey));
   }
 
@@ -119,6 +122,10 @@ export class CompositeLevel {
     this.table.clear();
     this.#keys.clear();
   }
+}
+
+function finite(rank: BucketKey): BucketKey {
+  return typeof rank === "string" ? 0 : rank;
 }
 
 function keysFor(job: ShardJob, source: CompositeSource): KeySource {

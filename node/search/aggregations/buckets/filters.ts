@@ -64,6 +64,12 @@ export const filters: AggregationType<FiltersParams, FixedPart> = {
   },
 };
 
+export function planFilters(job: ShardJob, { nestedPath }: Parent, queries: readonly Query[]): Plan[] {
+  let plans = queries.map((): Plan => ({ kind: "none" }));
+  job.whileTimeRemains(() => (plans = queries.map((query) => planQuery(query, job.context, nestedPath))));
+  return plans;
+}
+
 function queryBuckets(
   aggregation: BoundAggregation,
   job: ShardJob,
@@ -72,8 +78,7 @@ function queryBuckets(
   withRest: boolean,
 ): TestedBuckets {
   const { context } = job;
-  let plans = queries.map((): Plan => ({ kind: "none" }));
-  job.whileTimeRemains(() => (plans = queries.map((query) => planQuery(query, context, parent.nestedPath))));
+  const plans = planFilters(job, parent, queries);
   return new TestedBuckets(
     aggregation,
     job,

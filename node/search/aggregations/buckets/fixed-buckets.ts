@@ -9,6 +9,7 @@ import { BucketArray } from "../bucket-array.js";
 import type { ShardJob } from "../shard-job.js";
 import { Siblings } from "../siblings.js";
 import { mergeBuckets, splitBuckets, type BucketList } from "./bucket-list.js";
+import { DocWeights } from "./doc-weights.js";
 
 export interface FixedPart {
   readonly buckets: BucketList<number>;
@@ -16,9 +17,9 @@ export interface FixedPart {
 
 /** Bucket `i` of the parent's bucket `p` is numbered `p * width + i`. */
 export abstract class FixedBuckets implements Aggregator<FixedPart> {
-  readonly inner: Aggregator["inner"];
   protected readonly children: Siblings;
   readonly #counts: BucketArray;
+  readonly #weights: DocWeights | undefined;
   #buckets: Address = 0;
 
   /** The children's documents are at the parent's `nestedPath`. */
@@ -30,7 +31,11 @@ export abstract class FixedBuckets implements Aggregator<FixedPart> {
   ) {
     this.children = new Siblings(aggregation.children, job, { ...parent, bucketLimit: parent.bucketLimit * width });
     this.#counts = new BucketArray(job, 4);
-    this.inner = { children: this.children.aggregators, count: (bucket) => i32[this.#counts.at(bucket) >> 2] };
+    this.#weights = DocWeights.of(job);
+  }
+
+  get inner(): Aggregator["inner"] {
+    return { children: this.children.aggregators, count: (bucket) => this.#count(bucket) };
   }
 
   abstract open(segment: number): boolean;
@@ -49,7 +54,7 @@ export abstract class FixedBuckets implements Aggregator<FixedPart> {
     );
     const all = {
       keys: buckets.map((_, i) => i % width),
-      counts: buckets.map((bucket) => i32[this.#counts.at(bucket) >> 2]),
+      counts: buckets.map((bucket) => this.#count(bucket)),
       children: this.children.partials(buckets),
     };
     return splitBuckets(
@@ -65,12 +70,21 @@ export abstract class FixedBuckets implements Aggregator<FixedPart> {
     if (entries.buckets === 0) {
       const bucket = entries.bucket * this.width + place;
       i32[(counts >> 2) + bucket] += docs.count;
-      return this.children.collect(inOneBucket(docs, bucket));
+      return this.#pass(inOneBucket(docs, bucket));
     }
     this.#buckets ||= this.job.perEntry(4);
     denseBuckets(entries.buckets, this.width, 0, place, docs.count, this.#buckets);
     countBuckets(this.#buckets, docs.count, entries.limit * this.width, counts);
-    this.children.collect(inBuckets(docs, this.#buckets, entries.limit * this.width));
+    this.#pass(inBuckets(docs, this.#buckets, entries.limit * this.width));
+  }
+
+  #pass(batch: Batch): void {
+    this.#weights?.add(batch);
+    this.children.collect(batch);
+  }
+
+  #count(bucket: number): number {
+    return i32[this.#counts.at(bucket) >> 2] + (this.#weights?.extra(bucket) ?? 0);
   }
 }
 

@@ -2,7 +2,7 @@ import type { JsonFields } from "../../../base/json-fields.js";
 import { formatAddress, parseAddress, parseBlock } from "../../../mapping/types/ip-address.js";
 import type { AggregationType } from "../aggregation.js";
 import { parseFieldParams, resolveField, type FieldParams } from "../values/field-values.js";
-import { compareKeys, termBytes } from "../values/key-format.js";
+import { compareKeys, spelt, termBytes } from "../values/key-format.js";
 import { readerFor } from "../values/reader-for.js";
 import { reduceFixed, labelledLayout, type FixedPart } from "./fixed-buckets.js";
 import { parseRanges, rangeBuckets, type Span } from "./range-buckets.js";
@@ -62,7 +62,6 @@ export const ipRange: AggregationType<IpRangeParams, FixedPart> = {
 };
 
 function parseRange(fields: JsonFields): AddressRange {
-  const spelt = (address: Uint8Array): string => Buffer.from(address).toString("latin1");
   const [key, mask, from, to] = ["key", "mask", "from", "to"].map((name) => fields.string(name));
   if (mask === undefined) {
     const [start, end] = [from, to].map((text) => (text === undefined ? undefined : spelt(parseAddress(text))));

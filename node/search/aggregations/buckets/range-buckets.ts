@@ -6,6 +6,7 @@ import type { Numeric } from "../../../mapping/field-type.js";
 import type { BoundAggregation, Parent } from "../aggregation.js";
 import type { ShardJob } from "../shard-job.js";
 import type { ColumnReader } from "../values/column-reader.js";
+import { ComputedReader } from "../values/computed-reader.js";
 import type { BucketKey } from "../values/key-format.js";
 import { TestedBuckets } from "./tested-buckets.js";
 
@@ -41,8 +42,12 @@ export function rangeBuckets<Bound extends BucketKey>(
     reader.open(segment);
     return spans.map((span) => {
       const { from, to } = span;
+      const holds = (value: BucketKey): boolean => (from ?? value) <= value && (to === undefined || value < to);
+      if (reader instanceof ComputedReader) {
+        return (window, bitset, scores) => reader.narrow(window, bitset, scores, (values) => values.some(holds));
+      }
       const [min, max] = inColumn(span);
-      const holdsMissing = missing !== undefined && (from ?? missing) <= missing && (to === undefined || missing < to);
+      const holdsMissing = missing !== undefined && holds(missing);
       return (window, bitset) => {
         reader.matchRange(window, min, max, inRange);
         if (holdsMissing) orWindow(inRange, reader.matchMissing(window));

@@ -1,12 +1,6 @@
 import type { Numeric, Scalar } from "../../../mapping/field-type.js";
 import type { AggregationType, Aggregator } from "../aggregation.js";
-import {
-  parseFieldParams,
-  parseScalar,
-  resolveField,
-  type FieldParams,
-  type FieldValues,
-} from "../values/field-values.js";
+import { parseFieldParams, parseScalar, resolveField, type FieldParams } from "../values/field-values.js";
 import {
   canonicalInteger,
   compareKeys,
@@ -16,6 +10,7 @@ import {
   type KeyFormat,
 } from "../values/key-format.js";
 import { readerFor } from "../values/reader-for.js";
+import type { FieldValues } from "../values/value-source.js";
 import { reduceFixed, labelledLayout, type FixedPart, type Label } from "./fixed-buckets.js";
 import { parseRanges, rangeBuckets, type Span } from "./range-buckets.js";
 

@@ -55,6 +55,7 @@ export class Recording {
     const matches = new WindowMatches();
     this.job.whileTimeRemains(() => {
       for (const [segment, batches] of this.#segments) {
+        this.job.openSegment = segment;
         if (!listener.open(segment)) continue;
         for (const { window, count, whole, bucket, limit, docs, buckets, scores } of batches) {
           this.job.context.deadline.check();

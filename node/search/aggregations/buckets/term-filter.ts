@@ -56,7 +56,12 @@ export class TermFilter {
   readonly #exclude: Test | undefined;
   readonly #verdicts = new Map<number, boolean>();
 
-  constructor(
+  /** Nothing if every term is wanted. */
+  static of(name: string, job: ShardJob, source: KeySource, selectors: TermSelectors): TermFilter | undefined {
+    return selectors.include || selectors.exclude ? new TermFilter(name, job, source, selectors) : undefined;
+  }
+
+  private constructor(
     private readonly name: string,
     private readonly job: ShardJob,
     private readonly source: KeySource,

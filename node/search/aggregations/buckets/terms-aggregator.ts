@@ -12,15 +12,14 @@ import { collectAllDocs } from "./all-docs.js";
 import { splitBuckets } from "./bucket-list.js";
 import { bucketComparator, firstBuckets, measure, metricPaths, type Comparator } from "./bucket-order.js";
 import { BucketTable } from "./bucket-table.js";
+import { CANDIDATE_BYTES } from "./keyed-buckets.js";
 import { Recording, Winners } from "./recording.js";
 import { TermFilter } from "./term-filter.js";
-import type { TermsParams, TermsPart } from "./terms-params.js";
+import { shardError, type TermsParams, type TermsPart } from "./terms-params.js";
 import { WholeSegments } from "./whole-segments.js";
 
 /** With fewer terms, computing every term's sub-aggregations costs less than a second pass. */
 const MIN_TERMS_TO_DEFER = 1024;
-/** What it takes to judge a term that may well lose. */
-const CANDIDATE_BYTES = 40;
 
 export class TermsAggregator implements Aggregator<TermsPart> {
   readonly #params: TermsParams;
@@ -43,13 +42,13 @@ export class TermsAggregator implements Aggregator<TermsPart> {
     this.#params = params;
     this.#source = source;
     this.#shardSize = parent.isFinal ? params.size : params.shardSize;
-    this.#filter = params.include || params.exclude ? new TermFilter(aggregation.name, job, source, params) : undefined;
-    this.#recording = this.#defers() ? new Recording(job, needsScores(children)) : undefined;
+    this.#filter = TermFilter.of(aggregation.name, job, source, params);
+    this.#recording = this.#defers() ? new Recording(job, needsScores([aggregation])) : undefined;
     const immediate = this.#recording ? [] : children;
     this.#table = new BucketTable(job, parent.bucketLimit, source.size, immediate.length > 0);
     this.#children = new Siblings(immediate, job, { ...parent, bucketLimit: this.#table.bucketLimit });
     const onlyCounts = parent.bucketLimit === 1 && immediate.length === 0 && source.reader.values.missing === undefined;
-    if (onlyCounts && source instanceof OrdinalKeys) {
+    if (onlyCounts && !job.hasDocCounts && source instanceof OrdinalKeys) {
       this.#wholeSegments = new WholeSegments(job, source, this.#table, (batch) => source.read(batch, this.#count));
     }
   }
@@ -94,7 +93,7 @@ export class TermsAggregator implements Aggregator<TermsPart> {
       format: source.reader.values.format,
       buckets,
       otherCount: buckets.counts.reduce((rest, count) => rest - count, table.total(candidates[i])),
-      error: this.#error(buckets.counts),
+      error: shardError(this.#params.order, buckets.counts, this.#shardSize),
       excused: undefined,
     }));
   }
@@ -167,7 +166,7 @@ export class TermsAggregator implements Aggregator<TermsPart> {
     const table = this.#table;
     return bucketComparator(this.aggregation, this.#params.order, {
       count: (bucket) => table.count(bucket),
-      key: (bucket) => this.#source.rank(table.key(bucket)),
+      byKey: (a, b) => compareKeys(this.#source.rank(table.key(a)), this.#source.rank(table.key(b))),
       metric: (path) => {
         this.job.budget.expect(CANDIDATE_BYTES * table.size);
         const buckets = candidates.flatMap((group) => [...group]);
@@ -193,11 +192,6 @@ export class TermsAggregator implements Aggregator<TermsPart> {
       close: () => children.close(),
     });
     return children.partials(buckets.map((_, i) => i));
-  }
-
-  #error(counts: readonly number[]): number {
-    if (counts.length < this.#shardSize || this.#params.order[0].by === "_key") return 0;
-    return this.#byCountDescending() ? counts.at(-1)! : Infinity;
   }
 
   #byCountDescending(): boolean {

@@ -66,3 +66,9 @@ export function parseSelection(fields: JsonFields, position: Position): Selectio
     collectMode: fields.choice("collect_mode", ["depth_first", "breadth_first"]),
   };
 }
+
+/** The `error` of one shard's best buckets, of which it was asked for `size`. */
+export function shardError([{ by, descending }]: BucketOrder, counts: readonly number[], size: number): number {
+  if (counts.length < size || by === "_key") return 0;
+  return by === "_count" && descending ? counts.at(-1)! : Infinity;
+}

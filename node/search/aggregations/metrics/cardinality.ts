@@ -11,6 +11,7 @@ import type { Batch } from "../batch.js";
 import { BucketArray } from "../bucket-array.js";
 import type { ShardJob } from "../shard-job.js";
 import type { ColumnReader, ValuesConsumer } from "../values/column-reader.js";
+import { ComputedReader } from "../values/computed-reader.js";
 import { parseFieldParams, resolveField, type FieldParams } from "../values/field-values.js";
 import { holdsTerms } from "../values/key-format.js";
 import { readerFor } from "../values/reader-for.js";
@@ -51,6 +52,8 @@ export const cardinality: AggregationType<CardinalityParams, DistinctSketch> = {
   aggregator({ params }, job, parent) {
     const reader = readerFor(job, resolveField(job, params, "cardinality", "any"));
     const counters = new DistinctCounters(job, params.threshold);
+    if (reader instanceof ComputedReader && holdsTerms(reader.values.format))
+      return distinctTexts(job, reader, counters);
     return holdsTerms(reader.values.format)
       ? new DistinctTerms(job, reader, counters, parent)
       : distinctNumbers(job, reader, counters);
@@ -70,12 +73,29 @@ function distinctNumbers(job: ShardJob, reader: ColumnReader, counters: Distinct
     const values = reader.doubles(indexes, count);
     distinctWordHashes(values, count, hashes);
     // A number that a double can hold must hash alike in every segment, so only the others hash their own 64 bits.
-    for (let i = 0; reader.column?.wide && i < count; i++) {
+    for (let i = 0; (reader.column?.wide || reader.values.compute) && i < count; i++) {
       const exact = reader.exact(indexes, i);
       if (typeof exact === "number" || exact === BigInt(Number(exact))) continue;
       bytes.writeBigUInt64LE(BigInt.asUintN(64, exact), hashes + 8 * i);
       f64[(hashes >> 3) + i] = distinctBytesHash(hashes + 8 * i, 8);
     }
+    counters.add(hashes, count, buckets, bucket, limit);
+  };
+  return {
+    open: (segment) => reader.open(segment),
+    collect: (batch) => reader.read(batch, add),
+    partials: (buckets) => buckets.map((bucket) => counters.sketch(bucket)),
+  };
+}
+
+function distinctTexts(job: ShardJob, reader: ComputedReader, counters: DistinctCounters): Aggregator<DistinctSketch> {
+  const hashes = job.perEntry(8);
+  const text = new BucketArray(job, 1);
+  const add: ValuesConsumer = ({ docs: { count }, buckets, bucket, limit }) => {
+    (reader.entries as string[]).forEach((term, i) => {
+      const at = text.reserve(term.length + 1);
+      f64[(hashes >> 3) + i] = distinctBytesHash(at, bytes.write(term, at, term.length, "latin1"));
+    });
     counters.add(hashes, count, buckets, bucket, limit);
   };
   return {

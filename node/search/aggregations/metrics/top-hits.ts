@@ -10,20 +10,23 @@ import { HitOrder, type SegmentKeys } from "../../execution/ranking/hit-order.js
 import { TopHits } from "../../execution/top-hits.js";
 import { parseFetchOptions } from "../../fetch/fetch-options.js";
 import { currentBudget, weigh } from "../../query-budget.js";
-import { hitBytes, type SortKey, type SortValue } from "../../sort.js";
+import { hitBytes, type ShardHit, type SortKey, type SortValue } from "../../sort.js";
 import type { AggregationType, Aggregator, BoundAggregation } from "../aggregation.js";
 import type { ShardJob } from "../shard-job.js";
 
-interface TopHitsParams {
+export interface Ranking {
   readonly from: number;
   readonly size: number;
   readonly sort: readonly SortKey[];
   readonly withScores: boolean;
+}
+
+interface TopHitsParams extends Ranking {
   /** The keys that say what to show of each hit. */
   readonly fetch: JsonObject;
 }
 
-interface TopHitsPart {
+export interface TopHitsPart {
   readonly total: number;
   /** -Infinity if it is not known. */
   readonly maxScore: number;
@@ -68,18 +71,7 @@ export const topHits: AggregationType<TopHitsParams, TopHitsPart> = {
   needsScores: ({ withScores }) => withScores,
   aggregator: topHitsAggregator,
 
-  reduce({ params: { from, size, sort } }, parts) {
-    const compare = compareSortValues(sort);
-    // The sort is stable, so ties stay in the order of the shards.
-    const hits = parts
-      .flatMap((part) => part.hits)
-      .sort((a, b) => (sort.length === 0 ? b.score - a.score : compare(a.sortValues, b.sortValues)));
-    return {
-      total: parts.reduce((total, part) => total + part.total, 0),
-      maxScore: parts.reduce((most, part) => Math.max(most, part.maxScore), -Infinity),
-      hits: hits.slice(0, from + size),
-    };
-  },
+  reduce: joinHits,
 
   render: ({ params }, { total, maxScore, hits }, { totalAsInteger, writer }) => ({
     hits: {
@@ -96,7 +88,6 @@ export const topHits: AggregationType<TopHitsParams, TopHitsPart> = {
 
 function topHitsAggregator({ params, name }: BoundAggregation<TopHitsParams>, job: ShardJob): Aggregator<TopHitsPart> {
   const { context } = job;
-  const { sort, withScores } = params;
   const size = params.from + params.size;
   const most = Number(context.reader.settings["index.max_inner_result_window"] ?? DEFAULT_MAX_WINDOW);
   if (size > most) {
@@ -106,6 +97,18 @@ function topHitsAggregator({ params, name }: BoundAggregation<TopHitsParams>, jo
         "[index.max_inner_result_window] index level setting.",
     );
   }
+  return rankHits(params, job, (hits) => job.fetchHits(params.fetch, hits));
+}
+
+/** Finds each bucket's best hits, and has `fetch` make their JSON. */
+export function rankHits(
+  ranking: Ranking,
+  job: ShardJob,
+  fetch: (hits: ShardHit[]) => JsonObject[],
+): Aggregator<TopHitsPart> {
+  const { context } = job;
+  const { sort, withScores } = ranking;
+  const size = ranking.from + ranking.size;
   const order = new HitOrder(context, sort);
   const states = new Map<number, BucketHits>();
   const stateOf = (bucket: number): BucketHits => {
@@ -139,7 +142,7 @@ function topHitsAggregator({ params, name }: BoundAggregation<TopHitsParams>, jo
 
     partials(buckets) {
       const found = buckets.map((bucket) => states.get(bucket)?.top.hits() ?? []);
-      const fetched = job.fetchHits(params.fetch, found.flat());
+      const fetched = fetch(found.flat());
       const formatSort = formatSortValues(context, sort);
       let next = 0;
       return buckets.map((bucket, i) => ({
@@ -156,5 +159,21 @@ function topHitsAggregator({ params, name }: BoundAggregation<TopHitsParams>, jo
         })),
       }));
     },
+  };
+}
+
+export function joinHits(
+  { params: { from, size, sort } }: BoundAggregation<Ranking>,
+  parts: readonly TopHitsPart[],
+): TopHitsPart {
+  const compare = compareSortValues(sort);
+  // The sort is stable, so ties stay in the order of the shards.
+  const hits = parts
+    .flatMap((part) => part.hits)
+    .sort((a, b) => (sort.length === 0 ? b.score - a.score : compare(a.sortValues, b.sortValues)));
+  return {
+    total: parts.reduce((total, part) => total + part.total, 0),
+    maxScore: parts.reduce((most, part) => Math.max(most, part.maxScore), -Infinity),
+    hits: hits.slice(0, from + size),
   };
 }

@@ -6,7 +6,7 @@ import type { Numeric } from "../../../mapping/field-type.js";
 import { docsInWindow } from "../../execution/segment-scope.js";
 import { ListedDocs, type Batch } from "../batch.js";
 import type { ShardJob } from "../shard-job.js";
-import type { FieldValues } from "./field-values.js";
+import type { FieldValues } from "./value-source.js";
 
 const NANOS_PER_MILLI = 1_000_000n;
 
@@ -29,7 +29,7 @@ export class ColumnReader {
   #bitset: Address = 0;
 
   constructor(
-    private readonly job: ShardJob,
+    protected readonly job: ShardJob,
     readonly values: FieldValues,
   ) {
     this.#inNanos = values.type?.type === "date_nanos";

@@ -2,27 +2,21 @@ import { illegalArgument } from "../../../base/errors.js";
 import type { JsonFields } from "../../../base/json-fields.js";
 import { own } from "../../../base/json.js";
 import { timeZone } from "../../../mapping/dates/time-zone.js";
-import type { FieldType, KeywordFieldType, NumberFieldType, Scalar } from "../../../mapping/field-type.js";
+import type { FieldType, Scalar } from "../../../mapping/field-type.js";
 import type { ShardJob } from "../shard-job.js";
-import { holdsTerms, numberPrinter, parseKey, type BucketKey, type Family, type KeyFormat } from "./key-format.js";
+import { fielddata } from "./fielddata.js";
+import { holdsTerms, numberPrinter, parseKey, type Family, type KeyFormat } from "./key-format.js";
+import type { FieldValues } from "./value-source.js";
 
 /** The parameters that say which values an aggregation reads. */
 export interface FieldParams {
-  readonly field: string;
+  /** Nothing if a script alone gives the values. */
+  readonly field: string | undefined;
   readonly missing: Scalar | undefined;
   readonly format: string | undefined;
   readonly timeZone: string | undefined;
   /** The family to assume where the field is not mapped. */
   readonly valueType: Family | undefined;
-}
-
-/** Those parameters resolved against one shard's mapping. */
-export interface FieldValues {
-  /** Nothing if the field is not mapped. */
-  readonly type: NumberFieldType | KeywordFieldType | undefined;
-  readonly format: KeyFormat;
-  /** The value of a document that has none. */
-  readonly missing: BucketKey | undefined;
 }
 
 /** What an aggregation can work with. A `number` may be a date or a boolean, and a `date` any number. */
@@ -69,11 +63,13 @@ export function parseFieldParams(fields: JsonFields, defaultField?: string): Fie
 
 export function resolveField(job: ShardJob, params: FieldParams, typeName: string, accepted: Accepted): FieldValues {
   const { reader, now } = job.context;
-  const type = readableType(reader.mapping.field(params.field), params.field);
+  const mapped = params.field === undefined ? undefined : reader.mapping.field(params.field);
+  const compute = mapped?.storage === "text" && mapped.fielddata ? fielddata(job, mapped.path) : undefined;
+  const type = compute ? undefined : readableType(mapped, params.field);
   // An index's name is a column in which every document is missing the same value.
   const isIndexName = params.field === "_index";
   const missing = isIndexName ? reader.indexName : params.missing;
-  const family = isIndexName ? "string" : (type?.family ?? params.valueType ?? UNMAPPED_FAMILY[accepted]);
+  const family = isIndexName || compute ? "string" : (type?.family ?? params.valueType ?? UNMAPPED_FAMILY[accepted]);
   if (family === "opaque") {
     throw illegalArgument(
       `Field [${params.field}] of type [${type?.type}] is not supported for aggregation [${typeName}]`,
@@ -81,11 +77,11 @@ export function resolveField(job: ShardJob, params: FieldParams, typeName: strin
   }
   const format: KeyFormat = {
     family,
-    unmapped: type === undefined && missing === undefined,
+    unmapped: !type && !compute && missing === undefined,
     pattern: params.format ?? (type?.storage === "number" ? type.datePattern : undefined),
     timeZone: params.timeZone,
   };
-  const field = `Field [${params.field}] of type [${type?.type ?? family}]`;
+  const field = `Field [${params.field}] of type [${mapped?.type ?? family}]`;
   if (accepted === "ip" ? family !== "ip" : accepted !== "any" && holdsTerms(format)) {
     throw illegalArgument(`${field} is not supported for aggregation [${typeName}]`);
   }
@@ -94,16 +90,17 @@ export function resolveField(job: ShardJob, params: FieldParams, typeName: strin
   }
   // A bad pattern is refused even if there turns out to be nothing to print.
   if (type && params.format !== undefined) numberPrinter(format);
-  return { type, format, missing: missing === undefined ? undefined : parseKey(format, missing, now) };
+  return { type, compute, format, missing: missing === undefined ? undefined : parseKey(format, missing, now) };
 }
 
-function readableType(type: FieldType | undefined, name: string): FieldValues["type"] {
+function readableType(type: FieldType | undefined, name: string | undefined): FieldValues["type"] {
   if (name === "_id") throw illegalArgument("Fielddata access on the _id field is disallowed");
   if (name === "_index" || type === undefined) return undefined;
   if (type.storage === "text") {
     throw illegalArgument(
       `Fielddata is disabled on [${name}]. Text fields are not optimised for operations that require per-document ` +
-        "field data like aggregations and sorting. Please use a keyword field instead.",
+        "field data like aggregations and sorting. Please use a keyword field instead. " +
+        `Alternatively, set fielddata=true on [${name}] in order to load field data by uninverting the inverted index.`,
     );
   }
   if (!type.aggregatable) {

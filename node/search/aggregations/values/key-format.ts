@@ -42,6 +42,10 @@ export function termBytes(key: string): Buffer {
   return Buffer.from(key, "latin1");
 }
 
+export function spelt(term: Uint8Array): string {
+  return Buffer.from(term.buffer, term.byteOffset, term.length).toString("latin1");
+}
+
 export function termText(key: string): string {
   return /[\x80-\xff]/.test(key) ? termBytes(key).toString() : key;
 }

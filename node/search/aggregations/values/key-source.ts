@@ -11,7 +11,7 @@ export type KeysConsumer = (entries: Batch, keys: Address, key: number) => void;
 
 /**
  * Takes a field's values to keys: small integers that hold across a shard's segments, one for each bucket that a
- * value can fall in. Each key has a rank, a number that orders as the buckets do.
+ * value can fall in. Each key has a rank, mostly a number, that orders as the buckets do.
  */
 export abstract class KeySource {
   /** Keys are below this. It is Infinity where they are handed out from 0 as values turn up. */
@@ -26,15 +26,15 @@ export abstract class KeySource {
     this.keys = job.perEntry(4);
   }
 
-  abstract rank(key: number): Numeric;
-  abstract keyOf(rank: Numeric): number;
+  abstract rank(key: number): BucketKey;
+  abstract keyOf(rank: BucketKey): number;
   /** The rank of a value in the open segment's column. */
   abstract rankOfValue(value: number): number;
   /** The rank that a bucket with this key has or would have. */
-  abstract rankOfBucket(key: BucketKey): Numeric;
-  abstract bucketKeys(ranks: readonly Numeric[]): BucketKey[];
+  abstract rankOfBucket(key: BucketKey): BucketKey;
+  abstract bucketKeys(ranks: readonly BucketKey[]): BucketKey[];
   /** A range of the open segment's column that holds at least the values with ranks in `low..high`. */
-  abstract valuesRanked(low: Numeric, high: Numeric): readonly [Numeric, Numeric];
+  abstract valuesRanked(low: BucketKey, high: BucketKey): readonly [Numeric, Numeric];
   /** Writes the values' keys to `keys`. */
   protected abstract encode(indexes: Address, count: number): void;
   /** Whether two values of a document can have the same key. */

@@ -1,13 +1,17 @@
 /** Every class that scripts can name or hold. Nothing outside these tables can be reached from a script. */
 import { classNameOf, type Value } from "../values.js";
 import { COLLECTION_CLASSES } from "./collections.js";
+import { DATE_FORMAT_CLASSES } from "./date-formats.js";
+import { DOCUMENT_CLASSES } from "./documents.js";
 import type { JavaClass } from "./java-class.js";
 import { MAP_CLASSES } from "./maps.js";
 import { NUMBER_CLASSES } from "./numbers.js";
 import { OBJECT_CLASSES } from "./objects.js";
 import { REGEX_CLASSES } from "./regex.js";
+import { STREAM_CLASSES } from "./streams.js";
 import { STRING_CLASSES } from "./strings.js";
-import { DOCUMENT_CLASSES } from "./documents.js";
+import { TIME_CLASSES } from "./time.js";
+import { UTILITY_CLASSES } from "./utilities.js";
 
 export type Method = (...args: Value[]) => Value | undefined;
 
@@ -19,6 +23,10 @@ const CLASSES = new Map(
     REGEX_CLASSES,
     COLLECTION_CLASSES,
     MAP_CLASSES,
+    STREAM_CLASSES,
+    TIME_CLASSES,
+    DATE_FORMAT_CLASSES,
+    UTILITY_CLASSES,
     DOCUMENT_CLASSES,
   ].flatMap((classes) => classes.map((each) => [each.name, each])),
 );

@@ -177,7 +177,7 @@ export const STRING_CLASSES = [
       join: (separator, items) => joinTexts(itemsOf(items).map(toText), asString(separator)),
       format: [
         (format, args) => formatString(asString(format), itemsOf(args)),
-        (_locale, format, args) => formatString(asString(format), itemsOf(args)),
+        (locale, format, args) => (as(JavaObject, locale), formatString(asString(format), itemsOf(args))),
       ],
     },
     methods: {
@@ -205,6 +205,10 @@ export const STRING_CLASSES = [
         ),
       toLowerCase: cased((text) => text.toLowerCase()),
       toUpperCase: cased((text) => text.toUpperCase()),
+      getBytes: [
+        (self) => bytesOf(Buffer.from(self)),
+        (self, charset) => (as(JavaObject, charset), bytesOf(Buffer.from(self))),
+      ],
       trim,
       strip: (self) => self.trim(),
       encodeBase64: (self) => made(Buffer.from(self).toString("base64")),

@@ -179,6 +179,10 @@ function compileDeclaration(node: StatementOf<"declare">, scope: Scope): Execute
 function compileLoop(node: StatementOf<"loop">, scope: Scope): Execute {
   const start = node.start && compileStatement(node.start, scope);
   const test = node.test ? compileTest(node.test, scope) : () => true;
+  const isEmpty = node.body.kind === "block" && node.body.body.length === 0;
+  if (node.test?.kind === "constant" && node.test.value === true && isEmpty) {
+    throw new CompileError("no paths escape from while loop", node.at);
+  }
   const step = node.step && compileExpression(node.step, scope);
   const body = compileStatement(node.body, scope);
   const { at, size, bodyFirst } = node;

@@ -18,9 +18,11 @@ import { Repositories } from "../lifecycle/snapshots/repositories.js";
 import { restoreFrom } from "../lifecycle/snapshots/restore-shard.js";
 import { serveSnapshots } from "../lifecycle/snapshots/serve-snapshots.js";
 import type { Environment } from "../repository/s3-credentials.js";
+import { startLifecycle } from "../lifecycle/start-lifecycle.js";
 import { AuditLog } from "../security/audit-log.js";
 import { Authenticator } from "../security/authenticator.js";
 import { serveSecurity } from "../security/changes.js";
+import { fillFromLocalShards } from "../shards/local-shards-source.js";
 import { LocalShards } from "../shards/local-shards.js";
 import { SearchRunner } from "../shards/search/search-runner.js";
 import { SearchService } from "../shards/search/search-service.js";
@@ -117,7 +119,7 @@ export async function assembleNode(world: NodeWorld): Promise<AssembledNode> {
   const shards = isDataNode
     ? new LocalShards({
         ...services,
-        sources: { SNAPSHOT: restoreFrom(repositories) },
+        sources: { SNAPSHOT: restoreFrom(repositories), LOCAL_SHARDS: fillFromLocalShards },
         dataPath,
         searchWorkers: workers,
         writeWorkers,
@@ -127,6 +129,7 @@ export async function assembleNode(world: NodeWorld): Promise<AssembledNode> {
   if (shards) new SearchService({ ...services, shards });
   serveSecurity(membership.service);
   const stopSnapshots = serveSnapshots(services, membership.service, repositories, shards);
+  const stopLifecycle = startLifecycle(services, membership.service);
   serveTasks(transport, services.tasks);
   serveMonitoring({
     node: services,
@@ -141,6 +144,7 @@ export async function assembleNode(world: NodeWorld): Promise<AssembledNode> {
     services,
     shards,
     async stop(finishRequests) {
+      stopLifecycle();
       await membership.handOver();
       await finishRequests?.();
       stopSnapshots();

@@ -33,12 +33,24 @@ export interface IndexMetadata {
   readonly dataStream?: string;
   /** When it stopped being the write index of its alias or stream. */
   readonly rolledOverAt?: number;
+  /** It is being made to take the place of the index with this UUID, by this run of a lifecycle action. */
+  readonly succeeds?: { readonly uuid: string; readonly runId: string };
   /** What fills a primary whose shard has never started, in place of nothing. */
   readonly recoverySource?: RecoverySource;
 }
 
 /** `type` is the name that `_recovery` shows, and picks the `ShardSource` that reads the rest. */
-export type RecoverySource = SnapshotSource;
+export type RecoverySource = SnapshotSource | LocalShardsSource;
+
+/** The index that this one is shrunk, split or cloned from. */
+export interface LocalShardsSource {
+  readonly type: "LOCAL_SHARDS";
+  readonly index: string;
+  readonly indexUuid: string;
+  /** How many shards it has, and the highest of their primary terms. */
+  readonly shards: number;
+  readonly term: number;
+}
 
 export interface SnapshotSource {
   readonly type: "SNAPSHOT";

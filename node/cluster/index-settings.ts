@@ -100,6 +100,15 @@ export const INDEX_SETTINGS: ReadonlyMap<string, IndexSetting> = new Map([
   ["index.max_regex_length", dynamic(integer(1), "1000")],
   ["index.highlight.max_analyzed_offset", dynamic(integer(1), "1000000")],
 
+  ["index.lifecycle.name", dynamic(scalar(String))],
+  ["index.lifecycle.rollover_alias", dynamic(scalar(String))],
+  ["index.lifecycle.indexing_complete", dynamic(boolean, "false")],
+  ["index.lifecycle.origination_date", dynamic(integer(-1, 8.64e15), "-1")],
+  ["index.lifecycle.parse_origination_date", dynamic(boolean, "false")],
+  ["index.shrink.number_of_shards", dynamic(integer(1, 1024))],
+  ["index.resize.source.name", final(anything)],
+  ["index.resize.source.uuid", final(anything)],
+
   ["index.creation_date", final(integer(-1, 8.64e15))],
 ]);
 
@@ -123,6 +132,7 @@ export const INERT_INDEX_SETTINGS: ReadonlyMap<string, IndexSetting> = new Map([
   ["index.max_rescore_window", dynamic(integer(1))],
   ["index.default_pipeline", dynamic(oneOf("_none"))],
   ["index.final_pipeline", dynamic(oneOf("_none"))],
+  ["index.lifecycle.prefer_ilm", dynamic(boolean)],
   ["index.replication.type", final(oneOf("DOCUMENT"))],
 ]);
 

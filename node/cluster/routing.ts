@@ -26,6 +26,12 @@ export function shardFor(index: IndexMetadata, id: string, routing: string | und
   return shardOfHash(index, (routingHash(routing) + offset) | 0);
 }
 
+/** The shards of an index of `from` shards whose documents may belong in `shard`, once it is resized to `to`. */
+export function sourceShards(from: number, to: number, shard: number): number[] {
+  const first = Math.floor((shard * from) / to);
+  return Array.from({ length: Math.max(1, from / to) }, (_, i) => first + i);
+}
+
 /** Whether the mapping has `_routing: {required: true}`. */
 export function requiresRouting(index: IndexMetadata): boolean {
   return (index.mapping._routing as JsonObject | undefined)?.required === true;

@@ -17,6 +17,7 @@ import { changeAliases } from "./metadata/aliases.js";
 import * as streamActions from "./metadata/data-stream-actions.js";
 import { addIndexOrStream, addStream, migrateAlias, modifyStreams, removeStreams } from "./metadata/data-streams.js";
 import { changeIndexState, removeIndices } from "./metadata/index-lifecycle.js";
+import { addResizedIndex, resizeIndex } from "./metadata/resize.js";
 import { applyRollover } from "./metadata/rollover.js";
 import { addTemplate, removeTemplates } from "./metadata/templates.js";
 import { changeMapping, changeSettings } from "./metadata/update-index.js";
@@ -135,6 +136,7 @@ function serveMetadata(service: MasterService): void {
   service.serve(streamActions.modifyDataStreams, modifyStreams);
   service.serve(streamActions.migrateToDataStream, migrateAlias);
   service.serve(streamActions.rollOver, applyRollover);
+  service.serve(resizeIndex, addResizedIndex);
   service.serve(actions.deleteIndices, removeIndices);
   service.serve(actions.setIndexState, changeIndexState);
   service.serve(actions.putMapping, changeMapping);

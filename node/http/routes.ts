@@ -16,7 +16,6 @@ import { roleRoutes } from "./routes/security/roles.js";
 import { userRoutes } from "./routes/security/users.js";
 import { taskRoutes } from "./routes/tasks.js";
 import { searchRoutes } from "./routes/search.js";
-import { absentResourceRoutes } from "./routes/absent-resources.js";
 import { aliasRoutes } from "./routes/aliases.js";
 import { catRoutes } from "./routes/cat.js";
 import { clusterSettingsRoutes } from "./routes/cluster-settings.js";
@@ -31,6 +30,9 @@ import { masterRoutes } from "./routes/masters.js";
 import { nodeRoutes } from "./routes/nodes.js";
 import { recoveryRoutes } from "./routes/recovery.js";
 import { rerouteRoutes } from "./routes/reroute.js";
+import { lifecycleIndexRoutes } from "./routes/lifecycle-indices.js";
+import { lifecyclePolicyRoutes } from "./routes/lifecycle-policies.js";
+import { resizeRoutes } from "./routes/resize.js";
 import { resolveRoutes } from "./routes/resolve.js";
 import { snapshotRoutes } from "./routes/snapshots/snapshots.js";
 import { templateRoutes } from "./routes/templates.js";
@@ -56,7 +58,6 @@ export const routes: readonly Route[] = [
   ...roleRoutes,
   ...userRoutes,
   // Indices and the cluster
-  ...absentResourceRoutes,
   ...aliasRoutes,
   ...allocationRoutes,
   ...catRoutes,
@@ -68,11 +69,14 @@ export const routes: readonly Route[] = [
   ...indexSettingsRoutes,
   ...indexStatsRoutes,
   ...indexRoutes,
+  ...lifecycleIndexRoutes,
+  ...lifecyclePolicyRoutes,
   ...maintenanceRoutes,
   ...masterRoutes,
   ...nodeRoutes,
   ...recoveryRoutes,
   ...rerouteRoutes,
+  ...resizeRoutes,
   ...resolveRoutes,
   ...rolloverRoutes,
   ...snapshotRoutes,

@@ -25,6 +25,13 @@ function covers(patterns: readonly string[], name: string): boolean {
   );
 }
 
+/** The names on which some privilege is held, as plain data: those that each list of patterns covers. */
+export type NameScope = readonly (readonly string[])[];
+
+export function isInScope(scope: NameScope, name: string): boolean {
+  return scope.every((patterns) => covers(patterns, name));
+}
+
 /** What all of several sets of roles allow. A user has one set; an API key may have its own and its owner's. */
 export class Permission {
   /** The same for two permissions that name the same indices and privileges. */
@@ -46,6 +53,12 @@ export class Permission {
   allowsIndex(privilege: IndexPrivilege, name: string): boolean {
     return this.#layers.every(({ indices }) =>
       indices.some(({ names, privileges }) => privileges.has(privilege) && covers(names, name)),
+    );
+  }
+
+  scopeOf(privilege: IndexPrivilege): NameScope {
+    return this.#layers.map(({ indices }) =>
+      indices.flatMap(({ names, privileges }) => (privileges.has(privilege) ? names : [])),
     );
   }
 

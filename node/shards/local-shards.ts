@@ -283,7 +283,12 @@ export class LocalShards {
     return shard.fill(async (signal) => {
       const source = this.parts.sources?.[type];
       if (!source) throw new TrawlError(500, "illegal_state_exception", `this node cannot recover from [${type}]`);
-      await source({ shard, signal, neighbour: (shardId) => this.openCopy(shardId) });
+      await source({
+        shard,
+        signal,
+        neighbour: (shardId) => this.openCopy(shardId),
+        merge: (job) => this.#merges.run(job),
+      });
     });
   }
 

@@ -2,6 +2,7 @@
 import type { RecoverySource, ShardId } from "../cluster/cluster-state.js";
 import type { FileChunk } from "../engine/commit-transfer.js";
 import { filesOf, type CommitPoint } from "../engine/commit.js";
+import type { MergeJob, MergeResult } from "../engine/merge/merge-types.js";
 import type { LocalShard } from "./local-shard.js";
 import * as writerActions from "./writer-actions.js";
 
@@ -12,6 +13,8 @@ export interface Filling {
   readonly signal: AbortSignal;
   /** Another copy that is open on this node. It throws if there is none. */
   readonly neighbour: (shardId: ShardId) => LocalShard;
+  /** Runs a job in its turn on the merge thread. */
+  readonly merge: (job: MergeJob) => Promise<MergeResult>;
 }
 
 /**

@@ -10,7 +10,11 @@ import { run, serve } from "../support/serve.mjs";
 
 const LIST = join(import.meta.dirname, "passing.txt");
 const LEAST_SHARES = { core: 0.7, cluster: 0.6 };
-const SETTINGS = { "action.destructive_requires_name": false, "node.attr.testattr": "test" };
+const SETTINGS = {
+  "action.destructive_requires_name": false,
+  "node.attr.testattr": "test",
+  "stack.templates.enabled": false,
+};
 
 async function runSuite(suite, work) {
   const [copy, report] = [join(work, "suite"), join(work, "report.json")];

@@ -3,7 +3,7 @@ import type { Decider, Subject } from "./decider.js";
 import { diskThreshold, shardsLimit } from "./deciders/capacity.js";
 import { draining, filter, stopping, tier } from "./deciders/eligibility.js";
 import { backOff, clusterRebalance, concurrentRebalance, enable, throttling } from "./deciders/pace.js";
-import { inSyncCopy, primaryFirst } from "./deciders/source.js";
+import { inSyncCopy, primaryFirst, resize } from "./deciders/source.js";
 import { awareness, sameHost, sameShard } from "./deciders/spread.js";
 import type { Round } from "./round.js";
 import type { Question } from "./verdict.js";
@@ -11,6 +11,7 @@ import type { Question } from "./verdict.js";
 const DECIDERS: readonly Decider[] = [
   inSyncCopy,
   primaryFirst,
+  resize,
   sameShard,
   enable,
   stopping,

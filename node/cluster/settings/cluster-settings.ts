@@ -16,6 +16,7 @@ export const CLUSTER_SETTINGS = {
   "cluster.max_shards_per_node": { type: integer(1), fallback: "1000" },
   ...ALLOCATION_SETTINGS,
   "cluster.routing.use_adaptive_replica_selection": { type: boolean, fallback: "true" },
+  "indices.lifecycle.poll_interval": { type: duration, fallback: "10m" },
   "search.default_allow_partial_results": { type: boolean, fallback: "true" },
   "search.max_buckets": { type: integer(-1), fallback: "-1" },
   "search.max_keep_alive": { type: duration, fallback: "24h" },
@@ -24,6 +25,7 @@ export const CLUSTER_SETTINGS = {
   "slm.minimum_interval": { type: duration, fallback: "15m" },
   "slm.retention_schedule": { type: scalar((schedule) => nextRun(schedule, 0)), fallback: "0 30 1 * * ?" },
   "snapshot.max_concurrent_operations": { type: integer(1), fallback: "1000" },
+  "stack.templates.enabled": { type: boolean, fallback: "true" },
 } satisfies Record<string, { type: SettingType; fallback: string }>;
 
 export type ClusterSettingName = keyof typeof CLUSTER_SETTINGS;

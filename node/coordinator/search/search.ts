@@ -13,7 +13,7 @@ import { mayHaveLookups, resolveLookups } from "./resolve-lookups.js";
 import { SearchPhases, type PhaseOptions, type SearchOutcome } from "./search-phases.js";
 import { SearchPhaseError } from "./shard-failures.js";
 import { ShardGroup, SnapshotLost, type GroupOptions } from "./shard-group.js";
-import { selectTargets, type ShardSelection, type Target } from "./targets.js";
+import { selectTargets, type FreshTarget, type ShardSelection, type Target } from "./targets.js";
 
 export interface Search extends ShardSelection, GroupOptions {
   readonly source: SearchSource;
@@ -57,19 +57,40 @@ export async function search(node: NodeServices, request: Search): Promise<Searc
       return { ...outcome, pointInTimeId: pointInTime.id };
     }
     const signal = request.task?.signal;
-    const all = await selectTargets(node, request, signal);
-    // A shard without a match still counts towards the statistics of all shards together.
-    if (request.globalStatistics || !isWorthFiltering(cluster.state, all, outline, request.preFilterThreshold)) {
-      return await searchAfresh(node, request, all, options);
-    }
-    const targets = await preFilter(node, all, { source, now: options.now }, signal);
-    return await searchAfresh(node, request, targets, { ...options, skipped: all.length - targets.length });
+    return await despiteDeletions(node, request, async (all) => {
+      // A shard without a match still counts towards the statistics of all shards together.
+      if (request.globalStatistics || !isWorthFiltering(cluster.state, all, outline, request.preFilterThreshold)) {
+        return searchAfresh(node, request, all, options);
+      }
+      const targets = await preFilter(node, all, { source, now: options.now }, signal);
+      return searchAfresh(node, request, targets, { ...options, skipped: all.length - targets.length });
+    });
   } catch (error) {
     // A request that no shard could parse is reported as that, not as a failure of each shard.
     if (error instanceof SearchPhaseError && error.status !== 429) {
       await searches.run(run, (worker, flag) => worker.call(checkRequestTask, { source, flag }));
     }
     throw error;
+  }
+}
+
+/** An index may be deleted, or swapped for its successor, under a search. Its names are then resolved again. */
+async function despiteDeletions(
+  node: NodeServices,
+  request: Search,
+  attempt: (targets: FreshTarget[]) => Promise<SearchOutcome>,
+): Promise<SearchOutcome> {
+  for (let run = 1; ; run++) {
+    const targets = await selectTargets(node, request, request.task?.signal);
+    const isOutdated = (): boolean =>
+      run < MAX_RUNS &&
+      targets.some(({ indexName, read }) => node.cluster.state.indices.get(indexName)?.uuid !== read.shardId.indexUuid);
+    try {
+      const outcome = await attempt(targets);
+      if (outcome.failures.length === 0 || !isOutdated()) return outcome;
+    } catch (error) {
+      if (!(error instanceof SearchPhaseError && isOutdated())) throw error;
+    }
   }
 }
 

@@ -33,9 +33,9 @@ export function runMerge(
     const limitBytes = Math.floor(MAX_SHARE * memory.capacityBytes);
     if (bytes > limitBytes) throw dataTooLarge("merge", bytes, limitBytes);
     held.resize(bytes);
-    const { docMaps } = mergeSegments(disk, path, opened, { ...options, checkpoint });
+    const { docMaps, sizeBytes } = mergeSegments(disk, path, opened, { ...options, checkpoint });
     disk.syncFile(path);
-    return { docMaps };
+    return { docMaps, sizeBytes };
   } finally {
     held.release();
     for (const { segment } of opened) segment.close();

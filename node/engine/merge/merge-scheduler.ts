@@ -3,6 +3,7 @@ import type { Disk } from "../../base/disk.js";
 import { isDamage, TrawlError } from "../../base/errors.js";
 import type { ForceMergeOptions } from "../operation.js";
 import type { OwnedSegment, SegmentStore } from "../segment-store.js";
+import { readerOf } from "../segment/segment-reader.js";
 import type { WriterSettings } from "../writer-settings.js";
 import type { MergeStats } from "../writer-stats.js";
 import {
@@ -150,11 +151,21 @@ export class MergeScheduler {
       const limits = this.#limits();
       let run;
       if (options.onlyExpungeDeletes) run = expungeMerge(segments, limits.expungeAllowed);
-      else if (options.maxSegments !== undefined) run = forcedMerge(segments, Math.max(1, options.maxSegments));
+      else if (options.maxSegments !== undefined)
+        run = forcedMerge(segments, Math.max(1, options.maxSegments)) ?? this.#recompression(lastRank);
       else run = tidyMerge(segments, limits);
       if (run) return this.#start(run, forced);
       forced.resolve();
     }
+  }
+
+  /** A segment from before the index was given `best_compression`. */
+  #recompression(lastRank: number): Run | undefined {
+    if (this.owner.settings().segment.codec !== "best_compression") return undefined;
+    const start = this.store.segments.findIndex(
+      ({ segment, rank }) => rank <= lastRank && readerOf(segment).stored.contents.codec !== "best_compression",
+    );
+    return start < 0 ? undefined : { start, end: start + 1 };
   }
 
   #start(run: Run, forced?: ForcedMerge): void {

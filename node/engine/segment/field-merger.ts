@@ -9,6 +9,7 @@ import { DictionaryWriter } from "./dictionary-writer.js";
 import type { MergePlan } from "./merge-plan.js";
 import type { PagedWriter } from "./paged-writer.js";
 import { OCCURRENCE_BYTES } from "./postings-writer.js";
+import { SEQ_NO_FIELD } from "./segment.js";
 import { TermUnion } from "./term-union.js";
 
 const TERMS_PER_CHECKPOINT = 1024;
@@ -45,7 +46,13 @@ export function gatherEntries(
       for (let window = 0; cursor && window < segment.windowCount; window++) {
         plan.checkpoint();
         cursor.load(window);
+        const appendedAt = entries.length;
         cursor.appendEntries(entries, docMap, ordinalMaps[input] ?? 0);
+        if (plan.seqNoShift && field === SEQ_NO_FIELD) {
+          for (let entry = entries.data + appendedAt; entry < entries.end; entry += COLUMN_ENTRY_BYTES) {
+            f64[(entry >> 3) + 1] += plan.seqNoShift;
+          }
+        }
         afterWindow?.();
       }
     }),

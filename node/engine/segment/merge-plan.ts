@@ -13,6 +13,7 @@ export interface MergePlan {
   readonly docCount: number;
   /** Whether sorting interleaves the inputs, rather than each following the one before. */
   readonly interleaved: boolean;
+  readonly seqNoShift?: number;
   /** Called often. It may throw, to abort the merge. */
   readonly checkpoint: () => void;
 }

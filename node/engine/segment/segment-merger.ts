@@ -20,6 +20,8 @@ export interface MergeSource {
 export interface MergeOptions extends SegmentOptions {
   /** Samples a new compression dictionary, so that no bytes of deleted documents are left in the old one. */
   readonly renewDictionary?: boolean;
+  /** Is added to every sequence number, for documents that move to another shard. */
+  readonly seqNoShift?: number;
   /** Called often. It may throw, to abort the merge. */
   readonly checkpoint?: () => void;
 }
@@ -37,7 +39,8 @@ export function mergeSegments(
   options: MergeOptions,
 ): MergedSegment {
   return withScratch(() => {
-    const plan = sorted(concatenated(sources, options.checkpoint ?? (() => {})), options.sort);
+    const order = sorted(concatenated(sources, options.checkpoint ?? (() => {})), options.sort);
+    const plan = { ...order, seqNoShift: options.seqNoShift };
     const file = new PagedWriter(disk, path);
     const inputFields = new Map(plan.inputs.flatMap(({ segment }) => [...segment.fields]));
     const fields = [...inputFields.values()].flatMap((field) => mergeField(file, plan, field) ?? []);

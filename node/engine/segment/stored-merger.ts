@@ -5,6 +5,7 @@ import type { StoredContents } from "./contents.js";
 import type { MergeInput, MergePlan } from "./merge-plan.js";
 import type { PagedWriter } from "./paged-writer.js";
 import type { Codec } from "./segment-options.js";
+import { withSeqNoShifted } from "./stored-record.js";
 import { StoredWriter } from "./stored-writer.js";
 
 const DOCS_PER_CHECKPOINT = 1024;
@@ -15,10 +16,11 @@ export function mergeStored(file: PagedWriter, plan: MergePlan, codec: Codec, re
   const largest = plan.inputs.reduce((a, b) => (b.segment.sizeBytes > a.segment.sizeBytes ? b : a)).segment;
   const compression = chooseCompression(records, codec, renew ? undefined : largest.stored.compressionFor(codec));
   const writer = new StoredWriter(file, codec, compression);
-  if (plan.interleaved) {
+  if (plan.interleaved || plan.seqNoShift) {
     for (let doc = 0; doc < plan.docCount; doc++) {
       if (doc % DOCS_PER_CHECKPOINT === 0) plan.checkpoint();
-      writer.add(records.record(doc));
+      const record = records.record(doc);
+      writer.add(plan.seqNoShift ? withSeqNoShifted(record, plan.seqNoShift) : record);
     }
   } else {
     for (const input of plan.inputs) {

@@ -5,7 +5,7 @@
  *
  * A nested document's record has length 0, and a routing length of 0 stands for none.
  */
-import { bytes, u8, type Address } from "../../kernels/heap.js";
+import { bytes, scratch, u8, withScratch, type Address } from "../../kernels/heap.js";
 import type { StoredDocument } from "./segment.js";
 
 function varintBytes(value: number): number {
@@ -43,6 +43,17 @@ export function writeRecord(document: StoredDocument, reserve: (size: number) =>
   at = writeVarint(writeVarint(writeVarint(at, document.version), document.seqNo), document.primaryTerm);
   u8.set(document.source, at);
   return at;
+}
+
+/** A copy of a root document's record with another sequence number. A nested document's has none. */
+export function withSeqNoShifted(record: Uint8Array, shift: number): Uint8Array {
+  if (record[0] === 0) return record;
+  const document = new RecordCursor(Buffer.from(record.buffer, record.byteOffset, record.length)).read();
+  return withScratch(() => {
+    let start = 0;
+    const sourceAt = writeRecord({ ...document, seqNo: document.seqNo + shift }, (size) => (start = scratch(size)));
+    return u8.slice(start, sourceAt + document.source.length);
+  });
 }
 
 /** Walks the records in some bytes. */

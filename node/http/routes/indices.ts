@@ -11,6 +11,7 @@ import { renderAliases } from "../../cluster/metadata/alias-json.js";
 import { readDefinition } from "../../cluster/metadata/template-json.js";
 import { clusterSetting } from "../../cluster/settings/cluster-settings.js";
 import type { NodeServices } from "../../coordinator/node-services.js";
+import { awaitEarlierWrites } from "../../lifecycle/node-quiet.js";
 import { requireNewIndex } from "../../security/alias-rules.js";
 import {
   INDICES_PARAMS,
@@ -127,6 +128,7 @@ async function addBlock({ params }: RestRequest, node: NodeServices): Promise<Re
     },
     masterTimeout(params),
   );
+  if (block === "write" || block === "read_only") await awaitEarlierWrites(node);
   const blocked = indices.map(({ name }) => ({ name, blocked: true }));
   return { json: { acknowledged: true, shards_acknowledged: true, indices: blocked } };
 }

@@ -1,4 +1,5 @@
 /** A copy needs somewhere to get its data from. */
+import { sourceShards } from "../../routing.js";
 import type { Decider } from "../decider.js";
 import { no, YES } from "../verdict.js";
 
@@ -17,4 +18,19 @@ export const primaryFirst: Decider = {
   satisfied: "the copy does not wait for a primary",
   canAllocate: ({ need, group }) =>
     need !== "recover" || group.copies[0].state === "started" ? YES : no("the shard's primary has not started"),
+};
+
+export const resize: Decider = {
+  name: "resize",
+  satisfied: "the copy needs no shard of another index on its node",
+  canAllocate({ need, index, shard }, node, round) {
+    const source = index.recoverySource;
+    if (need !== "create" || source?.type !== "LOCAL_SHARDS") return YES;
+    const shards = round.base.routing.get(source.indexUuid);
+    if (!shards) return no(`the source index [${source.index}] has been closed or deleted`);
+    const missing = sourceShards(source.shards, index.numberOfShards, shard).find(
+      (number) => !shards[number].some((copy) => copy.nodeId === node.id && copy.state === "started"),
+    );
+    return missing === undefined ? YES : no(`this node has no started copy of shard [${missing}] of [${source.index}]`);
+  },
 };

@@ -9,7 +9,8 @@ test("[short] the six-line resource gives a Ready cluster that asks for its pass
     kubectl("wait", "--for=condition=Ready", "searchcluster/logs", "--timeout=6m"),
   );
 
-  expect((await logs.send("GET", "/", undefined, { headers: {} })).status).toBe(401);
+  // kube-proxy learns of the Service's pods in its own time.
+  expect((await until(() => logs.send("GET", "/", undefined, { headers: {} }))).status).toBe(401);
   await logs.ok("PUT", "/fish/_doc/1?refresh=true", { name: "atlantic cod" });
   expect((await logs.ok("GET", "/fish/_search?q=name:cod")).hits.total.value).toBe(1);
   await until(async () => {

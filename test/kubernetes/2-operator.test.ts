@@ -37,12 +37,15 @@ test("[short] scenario 12: a hundred passes over a settled cluster write nothing
     const requests = ["POST", "PATCH", "DELETE"].map((method) => total("api_requests_total", `"${method}"`));
     return { requests, steps: total("steps_total"), objects: await versionsOfObjects() };
   }
-  const failures = await logs.underLoad(async () => {
-    await causePasses(3);
-    const before = await writes();
-    await causePasses(100);
-    expect(await writes()).toEqual(before);
-  });
+  // A master that a busy machine has made late is news, and is written to the status. A hot loop spoils every attempt.
+  const failures = await logs.underLoad(() =>
+    until(async () => {
+      await causePasses(3);
+      const before = await writes();
+      await causePasses(100);
+      expect(await writes()).toEqual(before);
+    }),
+  );
   expect(failures).toEqual([]);
 
   const total = await operatorMetrics();

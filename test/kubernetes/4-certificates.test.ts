@@ -35,7 +35,8 @@ test("scenario 11: short-lived certificates and the authority are replaced under
       await until(async () => expect((await logs.secret("admin"))["ca.crt"]).not.toContain(old.trim()));
       await logs.green();
     });
-    await expect(logs.send("GET", "/", undefined, { ca: old, newConnection: true })).rejects.toThrow(/certificate/);
+    // The served chain also leads to the old authority, for clients that have not read the Secret again.
+    expect((await logs.send("GET", "/", undefined, { ca: old, newConnection: true })).status).toBe(200);
     expect((await served()).verify(new X509Certificate((await logs.secret("admin"))["ca.crt"]).publicKey)).toBe(true);
   });
   expect(failures).toEqual([]);

@@ -1,6 +1,8 @@
 import type { Masters } from "../../node/http/admin-api.js";
 import type { Reply } from "../support/start-node.js";
-import { apply, kubectl, timed, until } from "./harness/kubernetes.js";
+import { CLIENT_POD } from "./harness/client-pod.js";
+import { apply, execute, kubectl, listPods, setup, timed, until } from "./harness/kubernetes.js";
+import { operatorPod } from "./harness/operator.js";
 import { manifest, sharedCluster } from "./harness/search-cluster.js";
 
 const logs = sharedCluster();
@@ -15,9 +17,9 @@ async function loseVolumes(...pods: string[]): Promise<void> {
 }
 
 /** Runs `job` under load. It must be the same cluster afterwards, with three voting masters. */
-async function expectToOutlive(job: (index: string) => Promise<void>): Promise<void> {
+async function expectToOutlive(job: (index: string) => Promise<void>, settings = {}): Promise<void> {
   const id = await logs.id();
-  await logs.underLoad(({ index }) => job(index));
+  await logs.underLoad(({ index }) => job(index), settings);
   expect([await logs.id(), (await logs.read())!.status!.clusterId]).toEqual([id, id]);
   expect((await members()).map(({ learner, serving }) => !learner && serving)).toEqual([true, true, true]);
 }
@@ -70,4 +72,32 @@ test("after two of three masters lose their volumes, the documented restore lose
     await logs.ok("POST", "/_cluster/reroute", { commands });
   });
   await logs.change({ masters: { restore: null } });
+});
+
+const labTest = setup.kubelab ? test : test.skip;
+
+labTest("scenario 15: a Kubernetes node is deleted with its disks, and on request its pods get new ones", async () => {
+  const ours = [CLIENT_POD, (await operatorPod()).metadata.name];
+  const spared = (await listPods("")).filter(({ metadata }) => ours.includes(metadata.name));
+  const { metadata, spec } = (await logs.pods("hot")).find((pod) =>
+    spared.every((other) => other.spec!.nodeName !== pod.spec!.nodeName),
+  )!;
+  const host = spec!.nodeName!;
+  const claimIds = async () => (await logs.claims()).map((claim) => claim.metadata.uid);
+  const before = await claimIds();
+
+  async function loseHost(): Promise<void> {
+    await execute(setup.kubelab!, ["stop-node", host]);
+    await kubectl("delete", "node", host);
+    await until(async () => expect((await logs.condition("Degraded"))!.message).toMatch(/cannot be scheduled/));
+    expect(await claimIds()).toEqual(before);
+    await logs.change({ placement: { replaceLostVolumes: true } });
+    await timed("replacing its volumes", () => logs.green());
+    expect((await logs.pods("hot")).find((pod) => pod.metadata.name === metadata.name)!.spec!.nodeName).not.toBe(host);
+  }
+  await expectToOutlive(() => loseHost().finally(() => execute(setup.kubelab!, ["start-node", host])), {
+    "unassigned.node_left.delayed_timeout": "10s",
+  });
+  // Its pods now crowd two machines, which other tests do not expect.
+  await kubectl("delete", "searchcluster", "logs");
 });

@@ -1,10 +1,10 @@
 // Runs the operator's tests on a real Kubernetes cluster. README.md has the options.
 import { spawnSync } from "node:child_process";
-import { existsSync, lstatSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { putPrometheusOnPath } from "../support/install-prometheus.mjs";
 import { run } from "../support/serve.mjs";
+import { unmetNeed } from "./harness/lab-needs.mjs";
 
 const PROJECT = join(import.meta.dirname, "..", "..");
 const KUBELAB = join(import.meta.dirname, "kubelab");
@@ -59,16 +59,6 @@ async function timed(what, job) {
   const began = performance.now();
   await job();
   console.log(`${what}: ${Math.round((performance.now() - began) / 1000)} s`);
-}
-
-function whyNoLab() {
-  if (process.platform !== "linux" || process.getuid() !== 0) return "needs root on Linux";
-  const missing = ["apt-get", "micromamba"].filter((program) => !succeeds(program, "--version"));
-  if (missing.length > 0) return `installs its programs with ${missing.join(" and ")}, which this machine lacks`;
-  if (!existsSync("/sys/fs/cgroup/memory/memory.limit_in_bytes") || lstatSync("/sys/fs/cgroup/cpu").isSymbolicLink()) {
-    return "needs cgroup v1, with one mount for each controller";
-  }
-  return succeeds("unshare", "--net", "--mount", "--pid", "--fork", "true") ? undefined : "needs to make namespaces";
 }
 
 function build() {
@@ -135,14 +125,14 @@ async function main() {
   if (options.help) return console.log(USAGE);
   if (!usesLab && !options.image) throw new Error("--kubeconfig needs --image");
   if (!/^.+:[^:/]+$/.test(image)) throw new Error("--image needs a tag, as in registry.example.com/trawl:0.1.0");
-  const obstacle = usesLab && whyNoLab();
-  if (obstacle) {
-    return console.log(`NOT RUN: the Kubernetes tests. Their lab ${obstacle}. Use --kubeconfig for another cluster.`);
+  const startsLab = usesLab && !succeeds(KUBELAB, "status");
+  const need = startsLab && unmetNeed();
+  if (need) {
+    return console.log(`NOT RUN: the Kubernetes tests. Their lab needs ${need}. Use --kubeconfig for another cluster.`);
   }
 
   // Nothing can be installed from inside the lab.
   if (!options.short) putPrometheusOnPath();
-  const startsLab = usesLab && !succeeds(KUBELAB, "status");
   let ownsNamespace = false;
   try {
     if (!startsLab && !options.keep && succeeds(...kubectl("get", "namespace", NAMESPACE))) {

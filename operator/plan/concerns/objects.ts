@@ -22,7 +22,11 @@ export function applyBudgets(situation: Situation): Finding[] {
     .filter(({ tier, pod }) => tier !== "coordinator" && isReady(pod))
     .map((slot) => ({ name: slot.name, isHeld: isHeld(situation, slot) }));
   const held = verdicts.filter((verdict) => verdict.isHeld !== false).map(({ name }) => name);
-  const budgets = disruptionBudgets(cluster, { replicas: replicas as Record<TierName, number>, held });
+  const budgets = disruptionBudgets(cluster, {
+    replicas: replicas as Record<TierName, number>,
+    held,
+    live: objects.budgets,
+  });
   const missing = budgets.filter((budget) => !liveOf(budget, objects.budgets));
   if (missing.length > 0) return missing.flatMap((budget) => apply(budget, objects.budgets));
   // One answer that is late is no reason to write.

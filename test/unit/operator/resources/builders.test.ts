@@ -1,5 +1,5 @@
 import { loadSettings } from "../../../../node/cli/load-settings.js";
-import type { Container } from "../../../../operator/api/kubernetes.js";
+import type { Container, PodDisruptionBudget } from "../../../../operator/api/kubernetes.js";
 import { parseQuantity } from "../../../../operator/api/quantity.js";
 import type { SearchCluster, TierName } from "../../../../operator/api/search-cluster.js";
 import { TIERS } from "../../../../operator/api/tier.js";
@@ -167,20 +167,36 @@ describe("disruption budgets", () => {
   const replicas = { master: 3, hot: 2, warm: 1, coordinator: 2 };
   const pods = TIERS.flatMap((tier) => Array.from({ length: replicas[tier] }, (_, at) => `${tier}-${at}`));
 
+  const budgetsFor = (held: string[], live?: PodDisruptionBudget[]): PodDisruptionBudget[] =>
+    disruptionBudgets(sampleCluster(), { replicas, held: held.map((pod) => `logs-${pod}`), live });
+  const selects = ({ spec }: PodDisruptionBudget, pod: string): boolean =>
+    spec!.selector!.matchExpressions!.every(
+      ({ key, operator, values }) =>
+        values!.includes(key.endsWith("/tier") ? pod.split("-")[0] : `logs-${pod}`) === (operator === "In"),
+    );
+
   /** The ready pods that the eviction API would let go. */
   function evictable(held: string[], down: string[] = []): string[] {
-    const budgets = disruptionBudgets(sampleCluster(), { replicas, held: held.map((pod) => `logs-${pod}`) });
-    return budgets.flatMap(({ spec }) => {
-      expect(spec!.unhealthyPodEvictionPolicy).toBe("AlwaysAllow");
-      const selects = (pod: string): boolean =>
-        spec!.selector!.matchExpressions!.every(
-          ({ key, operator, values }) =>
-            values!.includes(key.endsWith("/tier") ? pod.split("-")[0] : `logs-${pod}`) === (operator === "In"),
-        );
-      const ready = pods.filter((pod) => selects(pod) && !down.includes(pod));
-      return ready.length > Number(spec!.minAvailable) ? ready : [];
+    return budgetsFor(held).flatMap((budget) => {
+      expect(budget.spec!.unhealthyPodEvictionPolicy).toBe("AlwaysAllow");
+      const ready = pods.filter((pod) => selects(budget, pod) && !down.includes(pod));
+      return ready.length > Number(budget.spec!.minAvailable) ? ready : [];
     });
   }
+
+  test("leave no pod without a budget while they change one by one", () => {
+    const live = budgetsFor([]);
+    for (const held of [["hot-1"], ["hot-0", "master-2"], ["master-1"], []]) {
+      for (;;) {
+        const wanted = budgetsFor(held, live);
+        const next = wanted.findIndex((budget, at) => JSON.stringify(budget) !== JSON.stringify(live[at]));
+        if (next < 0) break;
+        live[next] = wanted[next];
+        expect(pods.filter((pod) => !live.some((budget) => selects(budget, pod)))).toEqual([]);
+      }
+      expect(live).toEqual(budgetsFor(held));
+    }
+  });
 
   test("let any one pod of a healthy cluster go", () => {
     expect(evictable([])).toEqual(pods);

@@ -17,11 +17,15 @@ import { diversifiedSampler, sampler } from "./buckets/sampler.js";
 import { significantTerms, significantText } from "./buckets/significant-terms.js";
 import { terms } from "./buckets/terms.js";
 import { variableWidthHistogram } from "./buckets/variable-width-histogram.js";
+import { geoDistance } from "./geo/geo-distance.js";
+import { geohashGrid, geotileGrid } from "./geo/geo-grid.js";
+import { geoBounds, geoCentroid } from "./geo/geo-metrics.js";
 import { cardinality } from "./metrics/cardinality.js";
 import { extendedStats } from "./metrics/extended-stats.js";
 import { matrixStats } from "./metrics/matrix-stats.js";
 import { percentileRanks, percentiles } from "./metrics/percentiles.js";
 import { rate } from "./metrics/rate.js";
+import { scriptedMetric } from "./metrics/scripted-metric.js";
 import { boxplot, medianAbsoluteDeviation } from "./metrics/spread.js";
 import { avg, max, min, stats, sum } from "./metrics/stats.js";
 import { stringStats } from "./metrics/string-stats.js";
@@ -44,6 +48,11 @@ export const AGGREGATION_TYPES: Readonly<Record<string, AggregationType<unknown,
   extended_stats: extendedStats,
   filter,
   filters,
+  geo_bounds: geoBounds,
+  geo_centroid: geoCentroid,
+  geo_distance: geoDistance,
+  geohash_grid: geohashGrid,
+  geotile_grid: geotileGrid,
   global,
   histogram,
   ip_range: ipRange,
@@ -61,6 +70,7 @@ export const AGGREGATION_TYPES: Readonly<Record<string, AggregationType<unknown,
   rate,
   reverse_nested: reverseNested,
   sampler,
+  scripted_metric: scriptedMetric,
   significant_terms: significantTerms,
   significant_text: significantText,
   stats,

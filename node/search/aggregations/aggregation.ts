@@ -1,6 +1,7 @@
 import type { JsonFields } from "../../base/json-fields.js";
 import type { Json, JsonObject } from "../../base/json.js";
 import type { RoundingOptions } from "../../mapping/dates/rounding.js";
+import type { Query } from "../query/query.js";
 import type { Batch } from "./batch.js";
 import type { ResponseWriter } from "./response-writer.js";
 import type { ShardJob } from "./shard-job.js";
@@ -101,6 +102,9 @@ export interface BucketType<Params, Part extends Partial> extends CommonType<Par
 
 interface CommonType<Params, Part extends Partial> {
   parse(fields: JsonFields, position: Position): Params;
+  /** The queries among its parameters. */
+  queries?(params: Params): readonly Query[];
+  /** Without this, scores are needed if `params.script` reads them. */
   needsScores?(params: Params): boolean;
   /** Whether a shard without any match can still add to the answer. */
   needsEveryShard?(params: Params): boolean;

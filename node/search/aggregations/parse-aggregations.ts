@@ -3,6 +3,7 @@ import { didYouMean } from "../../base/did-you-mean.js";
 import { illegalArgument, parsingError, TrawlError } from "../../base/errors.js";
 import { JsonFields } from "../../base/json-fields.js";
 import { own, type Json } from "../../base/json.js";
+import type { Query } from "../query/query.js";
 import { AGGREGATION_TYPES, bindAggregations } from "./aggregation-types.js";
 import type { Aggregation, Position } from "./aggregation.js";
 import { orderPipelines } from "./pipelines/order-pipelines.js";
@@ -22,6 +23,13 @@ export function needsEveryShard(aggregations: readonly Aggregation[]): boolean {
     ({ typeName, params, children }) =>
       own(AGGREGATION_TYPES, typeName)?.needsEveryShard?.(params) || needsEveryShard(children),
   );
+}
+
+export function queriesIn(aggregations: readonly Aggregation[]): Query[] {
+  return aggregations.flatMap(({ typeName, params, children }) => [
+    ...(own(AGGREGATION_TYPES, typeName)?.queries?.(params) ?? []),
+    ...queriesIn(children),
+  ]);
 }
 
 function parseLevel(json: Json, ancestors: readonly string[]): Aggregation[] {

@@ -4,6 +4,7 @@ import type { Aggregator, BoundAggregation, Parent } from "./aggregation.js";
 import type { Batch } from "./batch.js";
 import { opened, pack, type StoredPart } from "./packed-part.js";
 import type { ShardJob } from "./shard-job.js";
+import { readsScore } from "./values/field-values.js";
 
 /** Below this many, partials stay objects. */
 const MIN_PARTS_TO_PACK = 8192;
@@ -95,7 +96,10 @@ export class Siblings {
 }
 
 export function needsScores(aggregations: readonly BoundAggregation[]): boolean {
-  return aggregations.some(({ type, params, children }) => type.needsScores?.(params) || needsScores(children));
+  return aggregations.some(
+    ({ type, params, children }) =>
+      (type.needsScores?.(params) ?? readsScore(params as object | undefined)) || needsScores(children),
+  );
 }
 
 /** The result is packed if any of the parts was. */

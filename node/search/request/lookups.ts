@@ -1,11 +1,12 @@
 /** `terms` queries whose values are in another document, which the coordinator fetches once for all shards. */
+import { queriesIn } from "../aggregations/parse-aggregations.js";
 import type { Query, TermsLookup } from "../query/query.js";
 import { pendingLookups, resolveTermsLookups } from "../query/terms-lookup.js";
 import { parseSearchRequest } from "./search-request.js";
 import type { SearchQueries, SearchSource } from "./search-source.js";
 
-function listed({ query, postFilter }: SearchQueries): Query[] {
-  return postFilter ? [query, postFilter] : [query];
+function listed({ query, postFilter, aggregations }: SearchQueries): Query[] {
+  return [query, ...(postFilter ? [postFilter] : []), ...queriesIn(aggregations)];
 }
 
 export function findLookups(source: SearchSource): TermsLookup[] {
@@ -16,8 +17,8 @@ export function findLookups(source: SearchSource): TermsLookup[] {
 
 /** `documents` are the sources that `findLookups` asked for, in its order. */
 export function applyLookups(source: SearchSource, documents: readonly (Uint8Array | undefined)[]): SearchQueries {
-  const { query, postFilter } = parseSearchRequest(source);
+  const { query, postFilter, aggregations } = parseSearchRequest(source);
   let next = 0;
-  for (const each of listed({ query, postFilter })) resolveTermsLookups(each, () => documents[next++]);
-  return { query, postFilter };
+  for (const each of listed({ query, postFilter, aggregations })) resolveTermsLookups(each, () => documents[next++]);
+  return { query, postFilter, aggregations };
 }

@@ -61,7 +61,7 @@ export function parseSearchRequest(source: SearchSource): SearchRequest {
     terminateAfter: amount(fields, "terminate_after") || undefined,
     timeoutMillis: timeout < 0 ? Infinity : timeout,
     fetch: parseFetchOptions(fields),
-    aggregations: aggregations === undefined ? [] : parseAggregations(aggregations),
+    aggregations: aggregations === undefined ? [] : (source.resolved?.aggregations ?? parseAggregations(aggregations)),
     typedKeys: fields.boolean("typed_keys") ?? false,
   };
   // The coordinator has read this one; `stats` only labels statistics.

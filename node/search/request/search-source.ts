@@ -2,6 +2,7 @@ import { illegalArgument, parsingError } from "../../base/errors.js";
 import { JsonFields } from "../../base/json-fields.js";
 import { isArray, isObject, parseJson, type Json, type JsonObject } from "../../base/json.js";
 import { parseDuration } from "../../base/units.js";
+import type { Aggregation } from "../aggregations/aggregation.js";
 import type { Query } from "../query/query.js";
 
 /**
@@ -21,6 +22,7 @@ export interface SearchSource {
 export interface SearchQueries {
   readonly query: Query;
   readonly postFilter: Query | undefined;
+  readonly aggregations: readonly Aggregation[];
 }
 
 /** What a coordinator must know of a body before it asks any shard. */

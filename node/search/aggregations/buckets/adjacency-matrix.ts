@@ -38,6 +38,8 @@ export const adjacencyMatrix: AggregationType<AdjacencyParams, FixedPart> = {
     };
   },
 
+  queries: ({ queries }) => queries,
+
   aggregator(aggregation, job, parent) {
     const plans = planFilters(job, parent, aggregation.params.queries);
     const pairs = cells(aggregation.params);

@@ -3,6 +3,7 @@ import { andWindow, orWindow } from "../../../kernels/bitsets.js";
 import type { Address } from "../../../kernels/heap.js";
 import type { Scalar } from "../../../mapping/field-type.js";
 import type { Batch } from "../batch.js";
+import { cellValues, geotiles, parseTile } from "../geo/grids.js";
 import type { ShardJob } from "../shard-job.js";
 import { resolveField } from "../values/field-values.js";
 import { compareKeys, parseKey, type BucketKey, type KeyFormat } from "../values/key-format.js";
@@ -71,6 +72,8 @@ export class CompositeLevel {
   rankOfAfter(value: Scalar | null): BucketKey {
     if (value === null) return this.#missingRank!;
     if (this.format.unmapped) return 0;
+    const { grouping } = this.source;
+    if (grouping.kind === "geotile_grid") return parseTile(String(value), grouping.precision);
     // Clients may hand a number back as text, and milliseconds as text could be taken for a year.
     const plain = this.format.family === "date" && this.format.pattern === undefined && /^-?\d+$/.test(String(value));
     return this.#keys.rankOfBucket(plain ? Number(value) : parseKey(this.format, value, this.job.context.now));
@@ -131,6 +134,8 @@ function finite(rank: BucketKey): BucketKey {
 function keysFor(job: ShardJob, source: CompositeSource): KeySource {
   const { grouping } = source;
   if (grouping.kind === "terms") return termKeys(job, resolveField(job, source, "composite", "any"));
+  if (grouping.kind === "geotile_grid")
+    return termKeys(job, cellValues(job, geotiles, { ...grouping, field: source.field! }));
   const isDate = grouping.kind === "date_histogram";
   const reader = readerFor(job, resolveField(job, source, grouping.kind, isDate ? "date" : "number"));
   return roundedKeys(

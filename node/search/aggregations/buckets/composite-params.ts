@@ -4,6 +4,7 @@ import { own, type Json, type JsonObject } from "../../../base/json.js";
 import type { RoundingOptions } from "../../../mapping/dates/rounding.js";
 import type { Scalar } from "../../../mapping/field-type.js";
 import type { Position } from "../aggregation.js";
+import { geotiles, parseGridParams, type GridParams } from "../geo/grids.js";
 import { tooManyBuckets } from "../response-writer.js";
 import { parseFieldParams, type FieldParams } from "../values/field-values.js";
 import type { BucketKey, KeyFormat } from "../values/key-format.js";
@@ -16,6 +17,7 @@ const MAX_PAGE_SIZE = 10_000_000;
 
 type Grouping =
   | { readonly kind: "terms" }
+  | ({ readonly kind: "geotile_grid" } & GridParams)
   | { readonly kind: "histogram"; readonly interval: NumberInterval }
   | { readonly kind: "date_histogram"; readonly interval: RoundingOptions };
 
@@ -91,6 +93,10 @@ function parseGrouping(kind: string, fields: JsonFields): Grouping {
   if (kind === "terms") return { kind };
   if (kind === "histogram") return { kind, interval: numberScale.parse(fields) };
   if (kind === "date_histogram") return { kind, interval: dateScale.parse(fields) };
+  if (kind === "geotile_grid") {
+    if (fields.any("script") !== undefined) throw fields.fail("[geotile_grid] unknown field [script]");
+    return { kind, ...parseGridParams(geotiles, fields) };
+  }
   throw parsingError(`invalid source type: ${kind}`);
 }
 

@@ -1,6 +1,9 @@
 import type { Json, JsonObject } from "../../../base/json.js";
+import type { Numeric } from "../../../mapping/field-type.js";
 import { currentBudget, weigh } from "../../query-budget.js";
 import type { AggregationType } from "../aggregation.js";
+import { geotiles } from "../geo/grids.js";
+import { readsScore } from "../values/field-values.js";
 import {
   checkComparable,
   commonFormat,
@@ -18,6 +21,7 @@ import type { CompositePart, CompositeSource } from "./composite-params.js";
 export const composite: AggregationType<CompositeParams, CompositePart> = {
   buckets: "many",
   parse: parseCompositeParams,
+  needsScores: ({ sources }) => sources.some(readsScore),
   aggregator: (aggregation, job, parent) => new CompositeAggregator(aggregation, job, parent),
 
   reduce(aggregation, parts) {
@@ -37,7 +41,7 @@ export const composite: AggregationType<CompositeParams, CompositePart> = {
 
   layout(aggregation, { formats, buckets }) {
     const { sources } = aggregation.params;
-    const writers = formats.map(keyWriter);
+    const writers = formats.map((format, i) => keyWriter(format, sources[i]));
     const keyAt = (row: number): JsonObject =>
       Object.fromEntries(
         buckets.keys[row].map((value, i) => [sources[i].name, value === null ? null : writers[i](value)]),
@@ -77,7 +81,8 @@ function compare(sources: readonly CompositeSource[], a: CompositeKey, b: Compos
 }
 
 /** Writes a key in the form that `after` reads. */
-function keyWriter(format: KeyFormat): (key: BucketKey) => Json {
+function keyWriter(format: KeyFormat, { grouping }: CompositeSource): (key: BucketKey) => Json {
+  if (grouping.kind === "geotile_grid") return (key) => geotiles.name(key as Numeric, grouping.precision);
   if (format.family === "boolean") return (key) => key !== 0;
   const print = format.pattern === undefined || holdsTerms(format) ? undefined : numberPrinter(format);
   return (key) => (print && typeof key !== "string" ? print(key) : keyJson(format, key));

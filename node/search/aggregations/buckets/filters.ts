@@ -26,7 +26,9 @@ export const filter: AggregationType<Query, FixedPart> = {
     for (const key of Object.keys(fields.source)) fields.any(key);
     return parseQuery(fields.source);
   },
+  queries: (query) => [query],
   aggregator: (aggregation, job, parent) => queryBuckets(aggregation, job, parent, [aggregation.params], false),
+  needsScores: () => false,
   reduce: reduceFixed,
   layout: singleLayout,
 };
@@ -49,6 +51,8 @@ export const filters: AggregationType<FiltersParams, FixedPart> = {
       keyed: (fields.boolean("keyed") ?? true) && named !== undefined,
     };
   },
+
+  queries: ({ queries }) => queries,
 
   aggregator(aggregation, job, parent) {
     const { queries, otherKey } = aggregation.params;

@@ -11,7 +11,7 @@ import {
 } from "../aggregation.js";
 import { opened, pack } from "../packed-part.js";
 import type { ShardJob } from "../shard-job.js";
-import { parseFieldParams, resolveField, type FieldParams } from "../values/field-values.js";
+import { parseFieldParams, readsScore, resolveField, type FieldParams } from "../values/field-values.js";
 import { compareKeys, keyJson, type BucketKey, type KeyFormat } from "../values/key-format.js";
 import { termKeys } from "../values/term-keys.js";
 import { collectAllDocs } from "./all-docs.js";
@@ -60,6 +60,7 @@ export const multiTerms: AggregationType<MultiTermsParams, MultiTermsPart> = {
     return { ...parseSelection(fields, position), sources };
   },
 
+  needsScores: ({ sources }) => sources.some(readsScore),
   needsEveryShard: ({ minDocCount }) => minDocCount === 0,
   aggregator: multiTermsAggregator,
 

@@ -71,6 +71,7 @@ function significantType<Source extends Pick<SignificantParams, "field">>(
   return {
     buckets: "many",
     parse: (fields, position) => ({ ...parseSource(fields), ...parseSignificance(fields, position) }),
+    queries: ({ backgroundFilter }) => (backgroundFilter ? [backgroundFilter] : []),
     // A shard without matches is still part of the background.
     needsEveryShard: () => true,
 

@@ -2,7 +2,7 @@ import { illegalArgument } from "../../../base/errors.js";
 import { JsonFields } from "../../../base/json-fields.js";
 import type { AggregationType } from "../aggregation.js";
 import { documentValues } from "../values/document-values.js";
-import { parseFieldParams, resolveField, type FieldParams } from "../values/field-values.js";
+import { parseFieldParams, readsScore, resolveField, type FieldParams } from "../values/field-values.js";
 import { commonFormat, type KeyFormat } from "../values/key-format.js";
 import { perDocument } from "./per-document.js";
 import { asJson, asStrings } from "./stats.js";
@@ -36,6 +36,8 @@ export const weightedAvg: AggregationType<WeightedParams, WeightedPart> = {
     fields.string("value_type");
     return { value: { ...value, format: fields.string("format") ?? value.format }, weight };
   },
+
+  needsScores: ({ value, weight }) => readsScore(value) || readsScore(weight),
 
   aggregator({ params }, job) {
     const sources = [params.value, params.weight].map((source) => resolveField(job, source, "weighted_avg", "number"));

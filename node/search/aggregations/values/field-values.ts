@@ -3,15 +3,18 @@ import type { JsonFields } from "../../../base/json-fields.js";
 import { own } from "../../../base/json.js";
 import { timeZone } from "../../../mapping/dates/time-zone.js";
 import type { FieldType, Scalar } from "../../../mapping/field-type.js";
+import { parseScript, type Script } from "../../../script/script.js";
 import type { ShardJob } from "../shard-job.js";
 import { fielddata } from "./fielddata.js";
 import { holdsTerms, numberPrinter, parseKey, type Family, type KeyFormat } from "./key-format.js";
+import { scriptValues } from "./script-values.js";
 import type { FieldValues } from "./value-source.js";
 
 /** The parameters that say which values an aggregation reads. */
 export interface FieldParams {
   /** Nothing if a script alone gives the values. */
   readonly field: string | undefined;
+  readonly script: Script | undefined;
   readonly missing: Scalar | undefined;
   readonly format: string | undefined;
   readonly timeZone: string | undefined;
@@ -46,14 +49,16 @@ export function parseScalar(fields: JsonFields, key: string): Scalar | undefined
 }
 
 export function parseFieldParams(fields: JsonFields, defaultField?: string): FieldParams {
-  if (fields.any("script") !== undefined) throw illegalArgument(`[script] is not supported in [${fields.owner}]`);
+  const script = fields.any("script");
   const field = fields.string("field") ?? defaultField;
-  if (field === undefined) throw illegalArgument("Required one of fields [field, script], but none were specified. ");
+  if (field === undefined && script === undefined)
+    throw illegalArgument("Required one of fields [field, script], but none were specified. ");
   const zone = fields.string("time_zone");
   if (zone !== undefined) timeZone(zone);
   const valueType = fields.choice("value_type", Object.keys(VALUE_TYPES));
   return {
     field,
+    script: script === undefined ? undefined : parseScript(script),
     missing: parseScalar(fields, "missing"),
     format: fields.string("format"),
     timeZone: zone,
@@ -61,7 +66,32 @@ export function parseFieldParams(fields: JsonFields, defaultField?: string): Fie
   };
 }
 
+export function readsScore({ script }: Partial<FieldParams> = {}): boolean {
+  return script?.source.includes("_score") ?? false;
+}
+
 export function resolveField(job: ShardJob, params: FieldParams, typeName: string, accepted: Accepted): FieldValues {
+  const { script, missing } = params;
+  const stored = resolveStored(job, params, typeName, accepted);
+  if (!script) return stored;
+  const field = params.field === undefined ? undefined : stored;
+  if (field && !field.type && !field.compute) return field;
+  const { family: given } = stored.format;
+  // A script may make a fraction of a whole number.
+  const family = !field ? given : (params.valueType ?? (given === "integer" || given === "boolean" ? "float" : given));
+  const format = { ...stored.format, family, unmapped: false };
+  if (accepted !== "any" && holdsTerms(format) !== (accepted === "ip")) {
+    throw illegalArgument(`[value_type] of [${family}] is not supported for aggregation [${typeName}]`);
+  }
+  return {
+    type: undefined,
+    compute: scriptValues(job, script, format, field),
+    format,
+    missing: missing === undefined ? undefined : parseKey(format, missing, job.context.now),
+  };
+}
+
+function resolveStored(job: ShardJob, params: FieldParams, typeName: string, accepted: Accepted): FieldValues {
   const { reader, now } = job.context;
   const mapped = params.field === undefined ? undefined : reader.mapping.field(params.field);
   const compute = mapped?.storage === "text" && mapped.fielddata ? fielddata(job, mapped.path) : undefined;

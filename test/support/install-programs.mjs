@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
 
 const CACHES = process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache");
-const WITH_VERSION_VERB = ["etcdctl", "helm"];
+const WITH_VERSION_VERB = ["etcdctl", "helm", "weed"];
 const runs = (program) =>
   spawnSync(program, [WITH_VERSION_VERB.includes(program) ? "version" : "--version"]).status === 0;
 

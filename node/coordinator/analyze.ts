@@ -80,7 +80,7 @@ function fieldAnalyzer(name: string, index: AnalyzedIndex | undefined): Choice |
   const field = compileMapping(index.mapping, index.settings).field(name);
   if (!field) return undefined;
   if (field.storage === "text") return { analyzer: field.indexAnalyzer, positionGap: field.positionIncrementGap };
-  if (field.storage === "number" || field.family === "ip") {
+  if (field.storage === "number" || field.family !== "string") {
     throw illegalArgument(`Can't process field [${name}], Analysis requests are only supported on tokenized fields`);
   }
   const component: Tokenizer = (text) =>

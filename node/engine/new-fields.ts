@@ -1,6 +1,7 @@
 import { illegalArgument } from "../base/errors.js";
 import { isObject, own, type JsonObject } from "../base/json.js";
 import { compileMapping } from "../mapping/compile-mapping.js";
+import { isObjectType, membersOf, typeOf } from "../mapping/definition/definitions.js";
 import type { Mapping } from "../mapping/mapping.js";
 import { mergeMapping } from "../mapping/merge-mapping.js";
 import { ParsedDocument } from "../mapping/parsed-document.js";
@@ -28,13 +29,14 @@ export function collectNewFields(
   const parsed = new ParsedDocument();
   // What an update writes depends on the requests before it, so nothing from there on can be known yet.
   for (let i = from; i < requests.length && requests[i].kind !== "update"; i++) {
-    const { kind, id, routing, body } = requests[i];
+    const { kind, id, routing, body, dynamicTemplates } = requests[i];
     if (kind === "delete") continue;
     if (body.length > MAX_AHEAD_BYTES) break;
     try {
       mapping ??= compileMapping(trial, settings);
-      const addition = mapping.parseDocument({ id, routing, source: body }, parsed);
+      const addition = mapping.parseDocument({ id, routing, source: body, dynamicTemplates }, parsed);
       if (!addition) continue;
+      if (clashes(combined, addition)) break;
       trial = mergeMapping(trial, addition, settings);
       combined = union(combined, addition);
       mapping = undefined;
@@ -43,6 +45,15 @@ export function collectNewFields(
     }
   }
   return combined;
+}
+
+/** Whether one makes a field of what the other makes an object, as labels can. One addition cannot say both. */
+function clashes(first: JsonObject, second: JsonObject): boolean {
+  if (isObjectType(typeOf(first)) !== isObjectType(typeOf(second))) return true;
+  const earlier = new Map(membersOf(first, "properties"));
+  return membersOf(second, "properties").some(
+    ([name, member]) => earlier.has(name) && clashes(earlier.get(name)!, member),
+  );
 }
 
 function union(first: JsonObject, second: JsonObject): JsonObject {

@@ -20,6 +20,8 @@ export interface WriteRequest {
   readonly conditions: WriteConditions | undefined;
   /** An update whose response shows the resulting source. */
   readonly returnSource: boolean;
+  /** By a field's path, the dynamic template that maps it if it is new. */
+  readonly dynamicTemplates?: ReadonlyMap<string, string>;
 }
 
 /** Names a batch of writes across its retries, so that it is applied once. */

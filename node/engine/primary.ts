@@ -145,7 +145,7 @@ export class Primary {
 
   #index(
     batch: RunningBatch,
-    { id, returnSource }: WriteRequest,
+    { id, returnSource, dynamicTemplates }: WriteRequest,
     source: Uint8Array,
     routing: string | undefined,
     version: number,
@@ -157,7 +157,10 @@ export class Primary {
     const replaces = live !== undefined;
     const operation: IndexOperation = { kind: "index", id, routing, version, seqNo, primaryTerm, source, replaces };
     try {
-      const addition = index.mapping.parseDocument(operation, parsed);
+      const addition = index.mapping.parseDocument(
+        dynamicTemplates ? { ...operation, dynamicTemplates } : operation,
+        parsed,
+      );
       if (addition) return { result: "needs_fields", addition };
       parsed.expectIndexing();
     } catch (error) {

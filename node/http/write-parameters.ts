@@ -49,7 +49,6 @@ export function writeModifiers(params: Parameters): WriteModifiers {
     requireAlias: params.boolean("require_alias"),
     requireDataStream: params.boolean("require_data_stream"),
     pipeline: params.string("pipeline"),
-    dynamicTemplates: false,
     source: sourceParameters(params),
   };
 }

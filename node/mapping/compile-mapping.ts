@@ -1,7 +1,7 @@
 import { buildAnalysis } from "../analysis/index-analysis.js";
 import type { JsonObject } from "../base/json.js";
 import type { Settings } from "../base/settings.js";
-import { walkDefinitions } from "./definition/definitions.js";
+import { MAX_DEFINITION_DEPTH, walkDefinitions } from "./definition/definitions.js";
 import { mergeRoot } from "./definition/merge-root.js";
 import { FieldTable } from "./field-table.js";
 import type { FieldType } from "./field-type.js";
@@ -40,19 +40,33 @@ export function compileNormalForm(
   const metadata = { routing: metadataField("_routing", "keyword"), ignored: metadataField("_ignored", "keyword") };
   metadataField("_seq_no", "long");
 
-  const parser = new DocumentParser(root, rules, metadata, settings.maxNestedDocuments);
+  const constants = [...new Set(fields.values())].flatMap((field) =>
+    field.storage === "keyword" && field.constant !== undefined && field.nestedPath === undefined
+      ? { field, term: Buffer.from(field.constant) }
+      : [],
+  );
+  const parser = new DocumentParser(root, rules, { ...metadata, constants }, settings.maxNestedDocuments);
   const fieldNames = [...fields.keys()];
   const objectList = [...objects.values()];
   return {
     analysis,
     routingRequired: definition._routing !== undefined,
     source: { enabled: true, includes: [], excludes: [], ...(definition._source as Partial<Mapping["source"]>) },
-    field: (path) => fields.get(path),
+    field: (path) => fields.get(path) ?? findKey(fields, path),
     fieldNames: () => fieldNames,
     object: (path) => objects.get(path),
     objects: () => objectList,
     parseDocument: withTimestampRule(definition, (document, into) => parser.parse(document, into)),
   };
+}
+
+function findKey(fields: ReadonlyMap<string, FieldType>, path: string): FieldType | undefined {
+  for (let dot = path.indexOf("."), depth = 0; dot >= 0 && depth < MAX_DEFINITION_DEPTH; depth++) {
+    const keyed = fields.get(path.slice(0, dot))?.keyed;
+    if (keyed) return keyed(path.slice(dot + 1));
+    dot = path.indexOf(".", dot + 1);
+  }
+  return undefined;
 }
 
 const NO_LIMITS = { maxFields: Infinity, maxDepth: Infinity, maxNestedFields: Infinity, maxNameLength: Infinity };

@@ -1,6 +1,7 @@
 import type { JsonObject } from "../base/json.js";
 import { isObjectType, typeOf, walkDefinitions } from "./definition/definitions.js";
 import { parametersOf } from "./definition/merge-field.js";
+import { shingleFieldNames } from "./types/search-as-you-type.js";
 
 /** What a mapping declares about a field or an object, as `_field_caps` reports it. */
 export interface FieldCapability {
@@ -19,9 +20,14 @@ export interface FieldCapability {
 
 const FAMILIES = new Map([
   ["wildcard", "keyword"],
+  ["constant_keyword", "keyword"],
   ["match_only_text", "text"],
   ["token_count", "integer"],
 ]);
+
+const UNSEARCHABLE = ["binary", "histogram", "rank_features"];
+/** They have doc values, and no parameter that says so. */
+const ALWAYS_AGGREGATABLE = ["constant_keyword", "version"];
 
 const METADATA = [
   metadata("_id", true, false),
@@ -52,14 +58,18 @@ export function listCapabilities(mapping: JsonObject): FieldCapability[] {
     byPath.set(path, {
       path,
       family: FAMILIES.get(type) ?? type,
-      searchable: !isObject && type !== "binary" && definition.index !== false,
-      aggregatable: (definition.doc_values ?? parameters?.doc_values?.default) === true,
+      searchable: !isObject && !UNSEARCHABLE.includes(type) && definition.index !== false,
+      aggregatable:
+        ALWAYS_AGGREGATABLE.includes(type) || (definition.doc_values ?? parameters?.doc_values?.default) === true,
       meta: definition.meta as JsonObject | undefined,
       parent: isMultiField ? owner.parent : owner,
       isObject,
       isMetadata: false,
       isMultiField,
     });
+    for (const name of declared.type === "search_as_you_type" ? shingleFieldNames(declared) : []) {
+      byPath.set(`${path}.${name}`, { ...byPath.get(path)!, path: `${path}.${name}`, isMultiField: true });
+    }
   }
   return [...METADATA, ...byPath.values()];
 }

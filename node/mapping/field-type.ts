@@ -44,6 +44,8 @@ export interface CommonFieldType extends IndexedField {
   readonly meta: JsonObject | undefined;
   /** How `fields` shows a value of the source, where that cannot be made from what is stored. Nothing leaves it out. */
   readonly presenter?: (format: string | undefined) => (value: Json) => Json | undefined;
+  /** For a field that holds any number of keys: the field that `path.key` stands for. */
+  readonly keyed?: (key: string) => FieldType;
 }
 
 /**
@@ -62,10 +64,18 @@ export interface NumberFieldType extends CommonFieldType {
   fromSource(value: Json): Numeric | undefined;
 }
 
-/** Keywords (UTF-8), IP addresses (16 bytes), and `opaque` encodings such as those of ranges. Terms order by their bytes. */
+/** Keywords (UTF-8), IP addresses (16 bytes), versions, and `opaque` encodings such as those of ranges. Terms order by their bytes. */
 export interface KeywordFieldType extends CommonFieldType {
   readonly storage: "keyword";
-  readonly family: "string" | "ip" | "opaque";
+  readonly family: "string" | "ip" | "version" | "opaque";
+  /** A `constant_keyword`'s value, once it has one. */
+  readonly constant?: string;
+  /** Set for a rank feature. */
+  readonly feature?: { readonly isInverted: boolean };
+  /** For a range of numbers or dates: the least and the greatest value of a term. Open ends are infinite. */
+  readonly ends?: (term: Uint8Array) => readonly [number, number];
+  /** For a range field: the ends of a query's range, both included, in the form of a term's two halves. */
+  readonly interval?: (bounds: RangeBounds, options: FormatOptions) => readonly [Uint8Array, Uint8Array] | undefined;
   /** `use_similarity`: whether a term scores by BM25, rather than 1. */
   readonly scoresTerms: boolean;
   /** The term that a query for `value` looks up, after the normalizer. */

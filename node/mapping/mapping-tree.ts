@@ -18,7 +18,7 @@ export interface ObjectNode extends ObjectType {
   readonly depth: number;
   readonly dynamic: (typeof DYNAMIC_MODES)[number];
   readonly enabled: boolean;
-  /** If not, its children are all fields, and their names may have dots. */
+  /** If not, its children are all fields, and their names may have dots. Labels' names may have them anyway. */
   readonly subobjects: boolean;
   readonly includeInParent: boolean;
   readonly includeInRoot: boolean;
@@ -42,6 +42,8 @@ export interface LeafNode {
   /** The field itself, then its multi-fields. */
   readonly targets: readonly Target[];
   readonly copyTo: readonly string[];
+  /** The definition of a `constant_keyword` that waits for a document to give it a value. */
+  readonly unsettled: JsonObject | undefined;
 }
 
 export interface AliasNode {
@@ -116,11 +118,14 @@ export function buildNode(parent: ObjectNode, name: string, definition: JsonObje
   const add = (fieldPath: string, field: JsonObject): void => {
     const mapper = buildMapper(field, { path: fieldPath, nestedPath, sourcePaths }, context);
     targets.push(buildTarget(mapper, field, context.settings));
+    for (const companion of mapper.companions ?? []) targets.push(buildTarget(companion, field, context.settings));
     for (const [multiName, multiField] of membersOf(field, "fields")) add(`${fieldPath}.${multiName}`, multiField);
   };
   add(path, definition);
   const { takes } = targets[0];
-  return { kind: "leaf", name, path, takes, targets, copyTo: (definition.copy_to as string[] | undefined) ?? [] };
+  const copyTo = (definition.copy_to as string[] | undefined) ?? [];
+  const unsettled = type === "constant_keyword" && definition.value === undefined ? definition : undefined;
+  return { kind: "leaf", name, path, takes, targets, copyTo, unsettled };
 }
 
 export function buildMapper(

@@ -15,6 +15,8 @@ export interface SourceDocument {
   readonly routing: string | undefined;
   /** One JSON object, in UTF-8. */
   readonly source: Uint8Array;
+  /** For unmapped fields, by their paths: the names of the dynamic templates to use, whatever those match. */
+  readonly dynamicTemplates?: ReadonlyMap<string, string>;
 }
 
 /** One version of an index's mapping, ready for use on one thread. Between threads it travels as its JSON. */
@@ -27,9 +29,9 @@ export interface Mapping {
     readonly includes: readonly string[];
     readonly excludes: readonly string[];
   };
-  /** A field, multi-field or alias by its full path. `_routing`, `_ignored` and `_seq_no` are fields too. */
+  /** A field, multi-field, alias, or key of a `flattened` field, by its full path. `_routing`, `_ignored` and `_seq_no` are fields too. */
   field(path: string): FieldType | undefined;
-  /** Every name that `field` knows. */
+  /** Every name that `field` knows, except for keys. */
   fieldNames(): readonly string[];
   object(path: string): ObjectType | undefined;
   objects(): readonly ObjectType[];

@@ -21,6 +21,13 @@ export const NESTED_PATH_FIELD: IndexedField = { path: "_nested_path", storage: 
 /** A number field of the documents that stand for several in aggregations. */
 export const DOC_COUNT_FIELD: IndexedField = { path: "_doc_count", storage: "number" };
 
+export const KEY_SEPARATOR = "\0";
+
+/** The keyword field that holds `key\0value` for a field with keys. Readers see each key as the field `path.key`. */
+export function keyedField(path: string): IndexedField {
+  return { path: `${path}.${KEY_SEPARATOR}`, storage: "keyword" };
+}
+
 export const Entry = {
   /** `numbers[i]`. If `ends[i]` is 1 it is a 64-bit integer, and `starts[i]` is what rounding it took away. */
   NUMBER: 0,

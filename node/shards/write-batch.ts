@@ -3,10 +3,12 @@
  * a hundred documents.
  *
  *   batch      = request*
- *   request    = flags:u8 id:text routing:text? conditions? body:bytes
+ *   request    = flags:u8 id:text routing:text? conditions? body:bytes templates:bytes?
  *   conditions = ifSeqNo:f64 ifPrimaryTerm:f64 version:f64 versionType:u8     (NaN for an absent number)
+ *   templates  = the JSON of a list of [path, dynamic template]
  */
 import type { ErrorData } from "../base/errors.js";
+import { parseJson } from "../base/json.js";
 import { ByteReader, ByteWriter } from "../engine/byte-cursor.js";
 import type { WriteConditions, WriteRequest, WriteResult, WriteSuccess } from "../engine/operation.js";
 
@@ -17,6 +19,7 @@ const GENERATED_ID = 4;
 const HAS_ROUTING = 8;
 const HAS_CONDITIONS = 16;
 const RETURN_SOURCE = 32;
+const HAS_TEMPLATES = 128;
 
 export class WriteBatchBuilder {
   count = 0;
@@ -32,13 +35,14 @@ export class WriteBatchBuilder {
   }
 
   /** Copies the request, which the caller may then reuse. */
-  add({ kind, id, generatedId, routing, body, conditions, returnSource }: WriteRequest): void {
+  add({ kind, id, generatedId, routing, body, conditions, returnSource, dynamicTemplates }: WriteRequest): void {
     const writer = this.#writer;
     writer.u8(
       KINDS.indexOf(kind) |
         (generatedId ? GENERATED_ID : 0) |
         (routing === undefined ? 0 : HAS_ROUTING) |
         (conditions ? HAS_CONDITIONS : 0) |
+        (dynamicTemplates ? HAS_TEMPLATES : 0) |
         (returnSource ? RETURN_SOURCE : 0),
     );
     writer.text(id);
@@ -50,6 +54,7 @@ export class WriteBatchBuilder {
       writer.u8(VERSION_TYPES.indexOf(conditions.versionType));
     }
     writer.bytes(body);
+    if (dynamicTemplates) writer.bytes(Buffer.from(JSON.stringify([...dynamicTemplates])));
     this.count++;
   }
 
@@ -72,6 +77,7 @@ export function readWriteBatch(batch: Uint8Array): WriteRequest[] {
       routing: flags & HAS_ROUTING ? reader.text() : undefined,
       conditions: flags & HAS_CONDITIONS ? readConditions(reader) : undefined,
       body: reader.bytes(),
+      dynamicTemplates: flags & HAS_TEMPLATES ? new Map(parseJson(reader.bytes()) as [string, string][]) : undefined,
       returnSource: (flags & RETURN_SOURCE) !== 0,
     });
   }

@@ -58,8 +58,16 @@ export function parseActionLine(text: Uint8Array, line: number, defaults: BulkDe
       requireAlias: fields.boolean("require_alias") ?? inherited.requireAlias,
       requireDataStream: fields.boolean("require_data_stream") ?? inherited.requireDataStream,
       pipeline: fields.string("pipeline") ?? inherited.pipeline,
-      dynamicTemplates: Object.keys(fields.object("dynamic_templates") ?? {}).length > 0,
+      dynamicTemplates: parseDynamicTemplates(fields, kind),
       source: source === undefined ? inherited.source : parseSourceFilter(source),
     },
   };
+}
+
+function parseDynamicTemplates(fields: JsonFields, kind: WriteAction["kind"]): Map<string, string> | undefined {
+  const paths = Object.keys(fields.object("dynamic_templates") ?? {});
+  if (paths.length === 0) return undefined;
+  if (kind === "update" || kind === "delete") throw fields.fail(`[dynamic_templates] is not supported by [${kind}]`);
+  const names = new JsonFields(fields.object("dynamic_templates"), "dynamic_templates", fields.fail);
+  return new Map(paths.map((path) => [path, names.string(path) ?? names.missing(path)]));
 }

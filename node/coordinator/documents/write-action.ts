@@ -16,7 +16,7 @@ export interface WriteModifiers {
   readonly requireAlias?: boolean;
   readonly requireDataStream?: boolean;
   readonly pipeline?: string;
-  readonly dynamicTemplates?: boolean;
+  readonly dynamicTemplates?: WriteRequest["dynamicTemplates"];
   readonly source?: SourceFilter;
 }
 
@@ -49,9 +49,8 @@ function checkId(kind: WriteRequest["kind"], id: string | undefined): void {
   }
 }
 
-function checkSupported({ pipeline, dynamicTemplates }: WriteModifiers): void {
+function checkSupported({ pipeline }: WriteModifiers): void {
   if (pipeline && pipeline !== "_none") throw illegalArgument(`pipeline with id [${pipeline}] does not exist`);
-  if (dynamicTemplates) throw illegalArgument("[dynamic_templates] is not supported in an action line");
 }
 
 export function parseVersionType(text: string | undefined): WriteConditions["versionType"] {
@@ -123,6 +122,7 @@ export function checkWrite(action: WriteAction, body: Uint8Array, now: number): 
     routing,
     body,
     conditions,
+    dynamicTemplates: modifiers.dynamicTemplates,
     returnSource: sourceFilter !== undefined,
     sourceFilter,
   };

@@ -22,7 +22,7 @@ export function mergeField(file: PagedWriter, plan: MergePlan, field: IndexedFie
     let dictionary: DictionaryContents | undefined;
     const ordinalMaps: Address[] = [];
     if (storage === "keyword") {
-      ordinalMaps.push(...plan.inputs.map(({ segment }) => scratch(4 * (segment.terms(path)?.termCount ?? 0))));
+      ordinalMaps.push(...plan.inputs.map(({ segment }) => scratch(4 * (segment.storedTerms(path)?.termCount ?? 0))));
       dictionary = mergeTerms(file, plan, path, 0, ordinalMaps);
     }
     const norms = storage === "text" ? zeroedScratch(plan.docCount) : 0;
@@ -42,7 +42,7 @@ export function gatherEntries(
 ): void {
   plan.inputs.forEach(({ segment, docMap }, input) =>
     withScratch(() => {
-      const cursor = segment.column(field)?.cursor();
+      const cursor = segment.storedColumn(field)?.cursor();
       for (let window = 0; cursor && window < segment.windowCount; window++) {
         plan.checkpoint();
         cursor.load(window);
@@ -78,7 +78,7 @@ function mergeColumn(
   gatherEntries(plan, field, ordinalMaps, entries, plan.interleaved ? undefined : () => drain(false));
   if (plan.interleaved) segmentKernels.sortEntries16(entries.data, entries.length / COLUMN_ENTRY_BYTES);
   drain(true);
-  return writer.finish(plan.inputs.some(({ segment }) => segment.column(field)?.wide));
+  return writer.finish(plan.inputs.some(({ segment }) => segment.storedColumn(field)?.wide));
 }
 
 /** Fills `ordinalMaps` too, if there are any: per input, the new ordinal of each term that is kept. */
@@ -90,7 +90,7 @@ function mergeTerms(
   ordinalMaps: readonly Address[],
 ): DictionaryContents | undefined {
   const writer = new DictionaryWriter(file, norms);
-  const cursors = plan.inputs.map(({ segment }) => segment.terms(field)?.cursor());
+  const cursors = plan.inputs.map(({ segment }) => segment.storedTerms(field)?.cursor());
   const occurrences = ByteVector.scratch();
   const union = new TermUnion(cursors);
   for (let seen = 0; union.next(); seen++) {

@@ -1,16 +1,30 @@
+import { LRUCache } from "lru-cache";
 import type { Disk } from "../../base/disk.js";
 import { scratch, u8, withScratch, type Address } from "../../kernels/heap.js";
 import { segmentKernels } from "../../kernels/segment.js";
+import { KEY_SEPARATOR } from "../../mapping/parsed-document.js";
 import { ColumnReader } from "./column-reader.js";
 import type { FieldContents } from "./contents.js";
 import { derived, forgetDerived } from "./derived-cache.js";
 import { DictionaryReader } from "./dictionary-reader.js";
 import { hashId, IdReader } from "./id-index.js";
+import { KeyedView } from "./keyed-view.js";
 import { PagedFile } from "./paged-file.js";
-import { SEQ_NO_FIELD, WINDOW_BYTES, WINDOW_DOCS, type Segment, type StoredDocument } from "./segment.js";
+import {
+  SEQ_NO_FIELD,
+  WINDOW_BYTES,
+  WINDOW_DOCS,
+  type Column,
+  type Segment,
+  type StoredDocument,
+  type TermDictionary,
+} from "./segment.js";
 import { StoredReader } from "./stored-reader.js";
 
 export function openSegment(disk: Pick<Disk, "open">, path: string): Segment {
+const MAX_KEYED_VIEWS = 64;
+
+export function openSegment(disk: Disk, path: string): Segment {
   const file = disk.open(path);
   try {
     return new SegmentReader(new PagedFile(file, path), file.size);
@@ -37,6 +51,9 @@ export class SegmentReader implements Segment {
   readonly ids: IdReader;
   readonly #columns = new Map<string, ColumnReader>();
   readonly #dictionaries = new Map<string, DictionaryReader>();
+  /** The paths, up to their last dot, of the fields that hold keys. */
+  readonly #keyedPrefixes: readonly string[];
+  #views: LRUCache<string, KeyedView> | undefined;
   #roots: Uint8Array | undefined;
 
   constructor(
@@ -48,11 +65,22 @@ export class SegmentReader implements Segment {
     this.rootCount = file.contents.rootCount;
     this.windowCount = Math.ceil(this.docCount / WINDOW_DOCS);
     this.fields = new Map(file.contents.fields.map((field) => [field.path, field]));
+    this.#keyedPrefixes = [...this.fields.keys()]
+      .filter((path) => path.endsWith(`.${KEY_SEPARATOR}`))
+      .map((path) => path.slice(0, -1));
     this.stored = new StoredReader(file);
     this.ids = new IdReader(file);
   }
 
-  terms(field: string): DictionaryReader | undefined {
+  terms(field: string): TermDictionary | undefined {
+    return this.storedTerms(field) ?? this.#keyedView(field);
+  }
+
+  column(field: string): Column | undefined {
+    return this.storedColumn(field) ?? this.#keyedView(field)?.column;
+  }
+
+  storedTerms(field: string): DictionaryReader | undefined {
     let reader = this.#dictionaries.get(field);
     if (reader) return reader;
     const contents = this.fields.get(field);
@@ -63,7 +91,7 @@ export class SegmentReader implements Segment {
     return reader;
   }
 
-  column(field: string): ColumnReader | undefined {
+  storedColumn(field: string): ColumnReader | undefined {
     let reader = this.#columns.get(field);
     if (reader) return reader;
     const contents = this.fields.get(field);
@@ -75,7 +103,7 @@ export class SegmentReader implements Segment {
     const size = this.windowCount * WINDOW_DOCS;
     return derived(`norms ${field} ${this.path}`, size, (norms) => {
       u8.fill(0, norms, norms + size);
-      const column = this.column(field);
+      const column = this.storedColumn(field);
       if (!column) return;
       const cursor = column.cursor();
       for (let window = 0; window < this.windowCount; window++) {
@@ -110,6 +138,17 @@ export class SegmentReader implements Segment {
   close(): void {
     forgetDerived(this.path);
     this.file.close();
+  }
+
+  #keyedView(field: string): KeyedView | undefined {
+    const prefix = this.#keyedPrefixes.find((each) => field.startsWith(each));
+    const terms = prefix === undefined ? undefined : this.storedTerms(prefix + KEY_SEPARATOR);
+    if (prefix === undefined || !terms) return undefined;
+    const views = (this.#views ??= new LRUCache({ max: MAX_KEYED_VIEWS }));
+    const view =
+      views.get(field) ?? new KeyedView(terms, this.storedColumn(prefix + KEY_SEPARATOR)!, field.slice(prefix.length));
+    views.set(field, view);
+    return view.termCount > 0 ? view : undefined;
   }
 
   #findRoots(): Uint8Array {

@@ -19,7 +19,7 @@ export const METADATA_FIELDS: ReadonlySet<string> = new Set([
 ]);
 
 /** Bounds recursion over a mapping, whatever `index.mapping.depth.limit` says. */
-const MAX_DEFINITION_DEPTH = 256;
+export const MAX_DEFINITION_DEPTH = 256;
 
 export function typeOf(definition: JsonObject): string {
   return (definition.type as string | undefined) ?? "object";

@@ -2,6 +2,7 @@ import { illegalArgument, TrawlError } from "../../base/errors.js";
 import { JsonFields } from "../../base/json-fields.js";
 import { isObject, type Json, type JsonObject } from "../../base/json.js";
 import { mapperError } from "../mapping-errors.js";
+import { FIELD_KINDS } from "../types/field-kinds.js";
 import {
   checkDefinitionDepth,
   isObjectType,
@@ -13,6 +14,7 @@ import {
   typeOf,
   withoutAbsent,
 } from "./definitions.js";
+import { areLabels } from "./labels.js";
 import { mergeField } from "./merge-field.js";
 
 /** An `update` may not contradict what is mapped. A later `template` overrides an earlier one. */
@@ -66,7 +68,8 @@ export function mergeObjectBody(
     const problem = nameProblem(name, subobjects !== false);
     if (problem) throw mapperError(problem);
   }
-  for (const [name, addition] of subobjects === false ? flattened(additions, path, "") : unfolded(additions)) {
+  const added = subobjects === false ? flattened(additions, path, "") : placeAmong(members, additions, path);
+  for (const [name, addition] of added) {
     if (path === "" && METADATA_FIELDS.has(name)) throw mapperError(`Field [${name}] is defined more than once`);
     members.set(name, mergeMember(members.get(name), addition, joinPath(path, name), mode));
   }
@@ -91,6 +94,49 @@ function fixedFlag(
 }
 
 type Member = [name: string, definition: Json | undefined];
+
+/** Names the additions as `members` will have them. Where labels share a name, its object is first taken apart. */
+function placeAmong(members: Map<string, JsonObject>, additions: JsonObject, path: string): Member[] {
+  const entries = Object.entries(additions);
+  const shared = sharedNames([...members, ...entries], path);
+  if (shared.size === 0) return unfolded(additions);
+  for (const [name, member] of [...members].filter(([name]) => shared.has(name))) {
+    members.delete(name);
+    for (const [flatName, field] of flattened({ [name]: member }, path, "")) members.set(flatName, field as JsonObject);
+  }
+  const pick = (isShared: boolean): JsonObject =>
+    Object.fromEntries(entries.filter(([name]) => shared.has(headOf(name)) === isShared));
+  return [...unfolded(pick(false)), ...flattened(pick(true), path, "")];
+}
+
+function headOf(name: string): string {
+  return name.split(".", 1)[0];
+}
+
+/** The labels that are fields, and also the start of other fields' names. */
+function sharedNames(members: readonly Member[], path: string): Set<string> {
+  const isField = ([name, definition]: Member): boolean =>
+    !name.includes(".") && isObject(definition) && !isObjectType(typeOf(definition));
+  const isPlain = ([, definition]: Member): boolean => {
+    const kind = FIELD_KINDS.get(typeOf(definition as JsonObject));
+    return kind !== undefined && kind.takes === undefined;
+  };
+  const fields = new Set(members.filter((member) => isField(member) && isPlain(member)).map(([name]) => name));
+  const shared = new Set<string>();
+  for (const [name, definition] of members.filter((member) => !isField(member) && fields.has(headOf(member[0])))) {
+    if (areLabels(path, [joinPath(path, name), ...namesWithin(definition, name)])) shared.add(headOf(name));
+  }
+  return shared;
+}
+
+function namesWithin(definition: Json | undefined, path: string): string[] {
+  checkDefinitionDepth(path);
+  if (!isObject(definition) || !isObject(definition.properties)) return [];
+  return Object.entries(definition.properties).flatMap(([name, inner]) => [
+    name,
+    ...namesWithin(inner, `${path}.${name}`),
+  ]);
+}
 
 /** Turns `a.b` into a property `b` of an object `a`. */
 function unfolded(properties: JsonObject): Member[] {
@@ -118,7 +164,7 @@ function flattened(properties: JsonObject, path: string, prefix: string): Member
     const fields = new JsonFields(definition, joinPath(path, prefix + name), mapperError);
     if (definition.type === "nested" || Object.keys(definition).some((key) => key !== "type" && key !== "properties")) {
       throw mapperError(
-        `Object [${fields.owner}] cannot be flattened into [${path || "_doc"}], which has no subobjects`,
+        `Object [${fields.owner}] cannot be flattened into [${path || "_doc"}], where dots are part of names`,
       );
     }
     return flattened(fields.object("properties") ?? {}, path, `${prefix}${name}.`);

@@ -1,6 +1,6 @@
 import { TrawlError } from "../../base/errors.js";
 import type { JsonObject } from "../../base/json.js";
-import { METADATA_FIELDS, nameProblem, typeOf } from "../definition/definitions.js";
+import { joinPath, METADATA_FIELDS, nameProblem, typeOf } from "../definition/definitions.js";
 import type { LeafNode, MappingNode, ObjectNode } from "../mapping-tree.js";
 import type { SourceDocument } from "../mapping.js";
 import { DOC_COUNT_FIELD, ParsedDocument, type IndexedField } from "../parsed-document.js";
@@ -19,6 +19,7 @@ import {
 import { KeyTable, type Key } from "./key-table.js";
 import { NestedLayout } from "./nested-layout.js";
 import { NewFields } from "./new-fields.js";
+import { mayShareName } from "./shared-names.js";
 import { ValueIndexer } from "./value-indexer.js";
 
 const MAX_UNMAPPED_KEYS = 4096;
@@ -29,6 +30,13 @@ const scanner = new JsonScanner();
 const values = new ValueIndexer(scanner);
 const NO_TAPE = new ParsedDocument();
 
+/** What a document has without its source saying so. */
+interface ImplicitFields {
+  readonly routing: IndexedField;
+  readonly ignored: IndexedField;
+  readonly constants: readonly { readonly field: IndexedField; readonly term: Uint8Array }[];
+}
+
 /**
  * Checks a source and fills a tape with its values, in one pass over the bytes. A mapped key leads straight to its node;
  * the rest (new fields, `copy_to`, dotted names through special objects) are followed by name, in `#member`.
@@ -38,22 +46,24 @@ export class DocumentParser {
   #into = NO_TAPE;
   #layout: NestedLayout | undefined;
   #newFields: NewFields | undefined;
+  #chosenTemplates: SourceDocument["dynamicTemplates"];
   /** Whether the value at hand is being read again, for `copy_to`. */
   #copying = false;
 
   constructor(
     readonly root: ObjectNode,
     readonly rules: DynamicRules,
-    readonly metadata: { readonly routing: IndexedField; readonly ignored: IndexedField },
+    readonly metadata: ImplicitFields,
     readonly maxNestedDocuments: number,
   ) {
     this.#rootKeys = new KeyTable(root, { remaining: MAX_UNMAPPED_KEYS });
   }
 
-  parse({ id, routing, source }: SourceDocument, into: ParsedDocument): JsonObject | undefined {
+  parse({ id, routing, source, dynamicTemplates }: SourceDocument, into: ParsedDocument): JsonObject | undefined {
     scanner.reset(source);
     values.documentId = id;
     this.#into = into;
+    this.#chosenTemplates = dynamicTemplates;
     try {
       into.reset(source);
       if (scanner.peek() !== OPEN_BRACE) throw scanner.unexpected("an object");
@@ -62,12 +72,13 @@ export class DocumentParser {
       scanner.finish();
       this.#layout?.finish();
       if (routing !== undefined) into.addKeyword(this.metadata.routing, checkTermLength(routing, "_routing"));
+      for (const { field, term } of this.metadata.constants) into.addKeyword(field, term);
       if (values.ignored)
         for (const path of values.ignored) into.addKeyword(this.metadata.ignored, checkTermLength(path, "_ignored"));
       return this.#newFields?.toJson();
     } finally {
       this.#into = NO_TAPE;
-      this.#layout = this.#newFields = values.ignored = undefined;
+      this.#layout = this.#newFields = this.#chosenTemplates = values.ignored = undefined;
       this.#copying = false;
     }
   }
@@ -96,7 +107,7 @@ export class DocumentParser {
         this.#value(parent, node, key);
     } else if (node.kind === "object") {
       this.#objectValue(node, byte, key);
-    } else if (byte === OPEN_BRACE && !parent.subobjects && !takesObject(node)) {
+    } else if (byte === OPEN_BRACE && !takesObject(node) && (!parent.subobjects || this.#shares(parent, node))) {
       this.#flatten(parent, node.name, key);
     } else if (node.kind === "leaf") {
       const start = scanner.position;
@@ -110,6 +121,7 @@ export class DocumentParser {
   #objectValue(object: ObjectNode, byte: number, key: Key | undefined): void {
     if (!object.enabled || byte === LETTER_N) return scanner.skipValue();
     if (byte !== OPEN_BRACE) {
+      if (this.#shares(object.parent!, object)) return this.#valueBeside(object, byte);
       scanner.skipValue();
       throw scanner.refusal(
         `object mapping for [${object.path}] tried to parse field [${object.name}] as object, but found a concrete value`,
@@ -118,6 +130,18 @@ export class DocumentParser {
     if (object.nested) this.#openNested(object);
     this.#members(this.#keysWithin(object, "", key));
     if (object.nested) this.#layout?.close();
+  }
+
+  #shares(parent: ObjectNode, node: MappingNode, newName = node.name): boolean {
+    return node.name.includes(".") || mayShareName(parent, node, newName, this.#newFields);
+  }
+
+  /** A label whose name has so far been only the start of others. */
+  #valueBeside(object: ObjectNode, byte: number): void {
+    const parent = object.parent!;
+    const node = this.#newFields?.beside(object) ?? this.#newNode(parent, object.name, this.#detect(byte), object);
+    if (node) this.#value(parent, node, undefined);
+    else scanner.skipValue();
   }
 
   /** Where there are no subobjects, `{"a": {"b": 1}}` is the field `a.b`. */
@@ -168,10 +192,17 @@ export class DocumentParser {
         `Field [${head}] is a metadata field and cannot be added inside a document. Use the index API request parameters.`,
       );
     }
-    let node = parent.children.get(head) ?? this.#newFields?.get(parent, head);
-    if (dot < 0) return node ? this.#value(parent, node, undefined) : this.#newValue(parent, name, key);
+    if (dot < 0) return this.#wholeName(parent, name, key);
 
-    node ??= this.#newNode(parent, head, OBJECT);
+    const node = parent.children.get(head) ?? this.#newFields?.get(parent, head) ?? this.#newNode(parent, head, OBJECT);
+    if (node?.kind === "leaf" && node.takes === "keys") return values.indexUnder(name.slice(dot + 1), node, this.#into);
+    if (node?.kind === "leaf" && this.#shares(parent, node, name)) {
+      const path = joinPath(parent.path, name);
+      if (!node.targets.some(({ type }) => type.path === path)) return this.#wholeName(parent, name, key);
+      // A multi-field has that name.
+      values.ignore(path);
+      return scanner.skipValue();
+    }
     if (node && node.kind !== "object") {
       throw scanner.refusal(
         `Could not dynamically add mapping for field [${name}]. Existing mapping for [${node.path}] must be of type ` +
@@ -196,9 +227,24 @@ export class DocumentParser {
     this.#into.addNumber(DOC_COUNT_FIELD, count);
   }
 
+  #wholeName(parent: ObjectNode, name: string, key: Key | undefined): void {
+    const node = parent.children.get(name) ?? this.#newFields?.get(parent, name);
+    if (node) this.#settle(parent, node);
+    if (node) this.#value(parent, node, undefined);
+    else this.#newValue(parent, name, key);
+  }
+
+  /** The first value of a `constant_keyword` goes into the mapping. */
+  #settle(parent: ObjectNode, node: MappingNode): void {
+    if (node.kind !== "leaf" || !node.unsettled) return;
+    const value = values.peekScalar();
+    if (value !== undefined)
+      (this.#newFields ??= new NewFields(this.rules)).redefine(parent, node.name, { ...node.unsettled, value });
+  }
+
   #newValue(parent: ObjectNode, name: string, key: Key | undefined): void {
     const byte = scanner.peek();
-    if (byte === OPEN_BRACE && !parent.subobjects && !this.#templateMakesField(parent, name)) {
+    if (byte === OPEN_BRACE && (!parent.subobjects || name.includes(".")) && !this.#templateMakesField(parent, name)) {
       return this.#flatten(parent, name, key);
     }
     if (parent.dynamic === "false") return scanner.skipValue();
@@ -210,23 +256,29 @@ export class DocumentParser {
       return;
     }
     const node = this.#newNode(parent, name, this.#detect(byte));
+    if (node) this.#settle(parent, node);
     if (node) this.#value(parent, node, undefined);
     else scanner.skipValue();
   }
 
   /** Whether an object or array is one value of a field, such as a point. */
   #templateMakesField(parent: ObjectNode, name: string): boolean {
-    const definition = this.rules.fromTemplate(parent, name, OBJECT);
+    const definition = this.rules.fromTemplate(parent, name, OBJECT, this.#chosenTemplates);
     return definition !== undefined && FIELD_KINDS.get(typeOf(definition))?.takes !== undefined;
   }
 
-  #newNode(parent: ObjectNode, name: string, detection: Detection): MappingNode | undefined {
+  #newNode(parent: ObjectNode, name: string, detection: Detection, beside?: ObjectNode): MappingNode | undefined {
     const { dynamic } = parent;
     try {
       let definition =
-        dynamic === "false" || dynamic === "strict" ? undefined : this.rules.fromTemplate(parent, name, detection);
+        dynamic === "false" || dynamic === "strict"
+          ? undefined
+          : this.rules.fromTemplate(parent, name, detection, this.#chosenTemplates);
       if (dynamic === "true") definition ??= this.rules.byDefault(detection);
-      if (definition) return (this.#newFields ??= new NewFields(this.rules)).add(parent, name, definition);
+      if (definition) {
+        const newFields = (this.#newFields ??= new NewFields(this.rules));
+        return beside ? newFields.addBeside(beside, definition) : newFields.add(parent, name, definition);
+      }
     } catch (error) {
       throw error instanceof TrawlError ? scanner.refusal(`failed to parse: ${error.message}`, error) : error;
     }

@@ -54,10 +54,22 @@ export class DynamicRules {
     return { type: "date", format: this.#hasDefaultDateFormats ? `${pattern}||epoch_millis` : pattern };
   }
 
-  /** The definition, in normal form, that the first matching template gives a field. */
-  fromTemplate(parent: ObjectNode, name: string, { type, format }: Detection): JsonObject | undefined {
-    const path = joinPath(parent.path, name);
-    const template = this.#templates.find((each) => each.types.includes(type) && each.matches(path, name));
+  /** The definition, in normal form, that a field gets from the template `chosen` for it, or else the first that matches. */
+  fromTemplate(
+    parent: ObjectNode,
+    fullName: string,
+    { type, format }: Detection,
+    chosen: ReadonlyMap<string, string> | undefined,
+  ): JsonObject | undefined {
+    const path = joinPath(parent.path, fullName);
+    const name = parent.subobjects ? fullName.slice(fullName.lastIndexOf(".") + 1) : fullName;
+    const wanted = chosen?.get(path);
+    const template = this.#templates.find((each) =>
+      wanted === undefined ? each.types.includes(type) && each.matches(path, name) : each.name === wanted,
+    );
+    if (!template && wanted !== undefined) {
+      throw mapperError(`Can't find dynamic template for dynamic template name [${wanted}] of field [${path}]`);
+    }
     if (!template) return undefined;
     const definition = template.definition(name, type);
     const isDate = definition.type === "date" || definition.type === "date_nanos";

@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../base/json.js";
-import { joinPath, membersOf, walkDefinitions } from "../definition/definitions.js";
+import { joinPath, membersJson, membersOf, walkDefinitions, withoutAbsent } from "../definition/definitions.js";
 import { tooManyFields } from "../field-table.js";
 import { buildNode, type MappingNode, type ObjectNode } from "../mapping-tree.js";
 import type { DynamicRules } from "./dynamic-rules.js";
@@ -7,6 +7,8 @@ import type { DynamicRules } from "./dynamic-rules.js";
 interface Addition {
   readonly definition: JsonObject;
   readonly children: Map<string, Addition>;
+  /** The field that shares this object's name. */
+  value?: JsonObject;
 }
 
 /**
@@ -15,6 +17,7 @@ interface Addition {
  */
 export class NewFields {
   readonly #nodes = new Map<string, MappingNode>();
+  readonly #besideObjects = new Map<ObjectNode, MappingNode>();
   readonly #root: Addition = { definition: {}, children: new Map() };
   #count = 0;
 
@@ -24,14 +27,43 @@ export class NewFields {
     return this.#nodes.get(joinPath(parent.path, name));
   }
 
+  paths(): Iterable<string> {
+    return this.#nodes.keys();
+  }
+
+  beside(object: ObjectNode): MappingNode | undefined {
+    return this.#besideObjects.get(object);
+  }
+
   add(parent: ObjectNode, name: string, definition: JsonObject): MappingNode {
-    const { context, mappedFields } = this.rules;
-    this.#count += 1 + [...walkDefinitions(definition)].length;
-    if (mappedFields + this.#count > context.settings.maxFields) throw tooManyFields(context.settings.maxFields);
-    const node = buildNode(parent, name, definition, context);
+    const node = this.#build(parent, name, definition);
     this.#nodes.set(node.path, node);
     this.#additionFor(parent).children.set(name, additionOf(definition));
     return node;
+  }
+
+  /** Adds a field under the name of an object, whose own fields take precedence over its multi-fields. */
+  addBeside(object: ObjectNode, definition: JsonObject): MappingNode {
+    const free = membersOf(definition, "fields").filter(
+      ([name]) => !object.children.has(name) && !this.get(object, name),
+    );
+    const value = withoutAbsent({ ...definition, fields: membersJson(new Map(free)) });
+    const node = this.#build(object.parent!, object.name, value);
+    this.#besideObjects.set(object, node);
+    this.#additionFor(object).value = value;
+    return node;
+  }
+
+  /** Gives a field that is already mapped a fuller definition. */
+  redefine(parent: ObjectNode, name: string, definition: JsonObject): void {
+    this.#additionFor(parent).children.set(name, additionOf(definition));
+  }
+
+  #build(parent: ObjectNode, name: string, definition: JsonObject): MappingNode {
+    const { context, mappedFields } = this.rules;
+    this.#count += 1 + [...walkDefinitions(definition)].length;
+    if (mappedFields + this.#count > context.settings.maxFields) throw tooManyFields(context.settings.maxFields);
+    return buildNode(parent, name, definition, context);
   }
 
   toJson(): JsonObject {
@@ -56,8 +88,10 @@ function additionOf(definition: JsonObject): Addition {
 
 function additionJson({ definition, children }: Addition): JsonObject {
   if (children.size === 0) return definition;
-  return {
-    ...definition,
-    properties: Object.fromEntries([...children].map(([name, child]) => [name, additionJson(child)])),
-  };
+  const members = [...children].flatMap(([name, child]): [string, JsonObject][] => {
+    if (!child.value) return [[name, additionJson(child)]];
+    const inner = membersOf(additionJson(child), "properties");
+    return [[name, child.value], ...inner.map(([key, member]): [string, JsonObject] => [`${name}.${key}`, member])];
+  });
+  return { ...definition, properties: Object.fromEntries(members) };
 }

@@ -1,5 +1,5 @@
 import { illegalArgument, TrawlError } from "../../base/errors.js";
-import { isObject, parseJson } from "../../base/json.js";
+import { isArray, isObject, parseJson } from "../../base/json.js";
 import type { LeafNode, Target } from "../mapping-tree.js";
 import type { ParsedDocument } from "../parsed-document.js";
 import type { SourceValue } from "../types/field-kind.js";
@@ -35,9 +35,7 @@ export class ValueIndexer {
         this.#general(targets[i], (value ??= numberValue(scanner.slice(scanner.start, scanner.position))), into);
       }
     } else if (byte === OPEN_BRACE || byte === OPEN_BRACKET) {
-      const start = scanner.position;
-      scanner.skipValue();
-      const text = scanner.slice(start, scanner.position);
+      const text = this.#spelling();
       value = { json: parseJson(text), text };
       for (const target of targets) this.#general(target, value, into);
     } else {
@@ -47,6 +45,32 @@ export class ValueIndexer {
         if (value) this.#general(target, value, into);
       }
     }
+  }
+
+  /** Steps over any value, and gives it to a field as the one member of an object. */
+  indexUnder(key: string, { targets }: LeafNode, into: ParsedDocument): void {
+    const text = `{${JSON.stringify(key)}:${this.#spelling()}}`;
+    for (const target of targets) this.#general(target, { json: parseJson(text), text }, into);
+  }
+
+  /** The first string, number or boolean in the value at hand, as text. It stays at hand. */
+  peekScalar(): string | undefined {
+    const { position } = this.scanner;
+    let json = parseJson(this.#spelling());
+    this.scanner.position = position;
+    while (isArray(json)) json = json.find((item) => item !== null) ?? null;
+    return typeof json === "object" ? undefined : String(json);
+  }
+
+  ignore(path: string): void {
+    (this.ignored ??= new Set()).add(path);
+  }
+
+  #spelling(): string {
+    const { scanner } = this;
+    const start = scanner.position;
+    scanner.skipValue();
+    return scanner.slice(start, scanner.position);
   }
 
   #general(target: Target, value: SourceValue, into: ParsedDocument): void {
@@ -63,7 +87,7 @@ export class ValueIndexer {
       if (!(error instanceof TrawlError) || error.status === 413 || error.status === 429) throw error;
       if (!target.ignoreMalformed) throw this.#failure(target, value, error);
     }
-    (this.ignored ??= new Set()).add(target.type.path);
+    this.ignore(target.type.path);
   }
 
   #failure({ type }: Target, { text }: SourceValue, cause: TrawlError): TrawlError {

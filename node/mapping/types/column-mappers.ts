@@ -1,11 +1,13 @@
 /** What the types that share a storage have in common: each needs only to say how it converts a value. */
 import { illegalArgument } from "../../base/errors.js";
 import type { Json } from "../../base/json.js";
-import type { FormatOptions, KeywordFieldType, NumberFieldType, Numeric } from "../field-type.js";
+import type { CommonFieldType, FormatOptions, KeywordFieldType, NumberFieldType, Numeric } from "../field-type.js";
 import { unlessRefused } from "../mapping-errors.js";
 import { sourceValue, type FieldContext, type FieldMapper, type SourceValue } from "./field-kind.js";
 
 type Shortcuts = Pick<FieldMapper, "indexAscii" | "indexNumber">;
+
+type TermTraits = Pick<KeywordFieldType, "presenter" | "interval" | "ends" | "feature">;
 
 interface Conversion<Stored> {
   /** Throws for a malformed value. */
@@ -46,8 +48,10 @@ export function numberMapper(
 /** Here a value that converts to nothing counts as ignored. */
 export function keywordMapper(
   context: FieldContext,
-  behaviour: Conversion<string | Uint8Array> & Pick<KeywordFieldType, "family" | "term" | "termRange" | "valueFormat">,
-  shortcuts: (type: KeywordFieldType) => Shortcuts,
+  behaviour: Conversion<string | Uint8Array> &
+    Pick<KeywordFieldType, "family" | "term" | "termRange" | "valueFormat"> &
+    TermTraits,
+  shortcuts: (type: KeywordFieldType) => Shortcuts = () => ({}),
 ): FieldMapper {
   const { convert, ...queries } = behaviour;
   const fromSource = sourceReader(context, (value) => {
@@ -77,9 +81,40 @@ export function existenceMapper(
     throw illegalArgument(`Field [${path}] of type [${type}] supports only [exists] queries`);
   };
   return numberMapper(
-    { ...context, common: { ...context.common, searchable: true, aggregatable: false } },
+    {
+      ...context,
+      common: { ...context.common, searchable: true, aggregatable: false, presenter: asWritten(context.common) },
+    },
     { family: "opaque", convert, range: refuse, valueFormat: refuse },
   );
+}
+
+/** For a type whose terms only its own queries can read. */
+export function opaqueTermMapper(
+  context: FieldContext,
+  convert: (value: SourceValue) => Uint8Array | undefined,
+  traits: TermTraits,
+): FieldMapper {
+  const { path, type } = context.common;
+  const refuse = (what: string) => (): never => {
+    throw illegalArgument(`Field [${path}] of type [${type}] does not support ${what}`);
+  };
+  return keywordMapper(context, {
+    family: "opaque",
+    convert,
+    term: refuse("this query"),
+    termRange: () => undefined,
+    valueFormat: refuse("[docvalue_fields]"),
+    presenter: asWritten(context.common),
+    ...traits,
+  });
+}
+
+export function asWritten({ path, type }: FieldContext["common"]): CommonFieldType["presenter"] {
+  return (format) => {
+    if (format !== undefined) throw illegalArgument(`Field [${path}] of type [${type}] doesn't support formats.`);
+    return (value) => value ?? undefined;
+  };
 }
 
 export function refuseFormat({ common }: FieldContext, { format }: FormatOptions): void {

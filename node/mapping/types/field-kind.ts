@@ -20,6 +20,8 @@ export function sourceValue(json: Json): SourceValue {
 /** Indexes the values of one field. The shortcuts spare the common values from becoming objects and strings. */
 export interface FieldMapper {
   readonly type: FieldType;
+  /** Further fields that get the same values, as multi-fields do. */
+  readonly companions?: readonly FieldMapper[];
   /** Returns false for a value that belongs in `_ignored`, and throws for a malformed one. */
   readonly index: (value: SourceValue, into: ParsedDocument) => boolean;
   /** A shortcut for a string that stands in the source as plain ASCII. Returns false to leave it to `index`. */
@@ -39,7 +41,7 @@ export interface FieldContext {
 /** A `type` of the mapping. */
 export interface FieldKind {
   readonly parameters: Parameters;
-  /** Whether one value may be an object, or also an array of numbers. */
-  readonly takes?: "objects" | "coordinates";
+  /** Whether one value may be an object, or also an array of numbers. With `keys`, `"field.key": 1` is such an object. */
+  readonly takes?: "objects" | "coordinates" | "keys";
   build(context: FieldContext): FieldMapper;
 }

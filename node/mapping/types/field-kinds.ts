@@ -1,21 +1,32 @@
 import { binary } from "./binary.js";
 import { boolean } from "./boolean.js";
+import { constantKeyword } from "./constant-keyword.js";
 import { date, dateNanos } from "./date.js";
 import type { FieldKind } from "./field-kind.js";
+import { flattened } from "./flattened.js";
 import { double, float, halfFloat, scaledFloat } from "./float.js";
 import { geoPoint } from "./geo-point.js";
+import { histogram } from "./histogram.js";
 import { byte, integer, long, short, unsignedLong } from "./integer.js";
 import { ip } from "./ip.js";
 import { keyword, wildcard } from "./keyword.js";
 import { dateRange, doubleRange, floatRange, integerRange, ipRange, longRange } from "./range.js";
+import { rankFeature, rankFeatures } from "./rank-feature.js";
+import { searchAsYouType } from "./search-as-you-type.js";
 import { matchOnlyText, text } from "./text.js";
 import { tokenCount } from "./token-count.js";
+import { version } from "./version.js";
 
 /** Every type that holds values of its own; `object`, `nested` and `alias` do not. */
 export const FIELD_KINDS: ReadonlyMap<string, FieldKind> = new Map([
   ["text", text],
   ["match_only_text", matchOnlyText],
+  ["search_as_you_type", searchAsYouType],
   ["keyword", keyword],
+  ["constant_keyword", constantKeyword],
+  ["version", version],
+  ["flattened", flattened],
+  ["flat_object", flattened],
   ["wildcard", wildcard],
   ["byte", byte],
   ["short", short],
@@ -32,6 +43,9 @@ export const FIELD_KINDS: ReadonlyMap<string, FieldKind> = new Map([
   ["boolean", boolean],
   ["ip", ip],
   ["binary", binary],
+  ["histogram", histogram],
+  ["rank_feature", rankFeature],
+  ["rank_features", rankFeatures],
   ["geo_point", geoPoint],
   ["integer_range", integerRange],
   ["long_range", longRange],

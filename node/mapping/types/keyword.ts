@@ -24,7 +24,7 @@ export const keyword: FieldKind = {
 };
 
 export const wildcard: FieldKind = {
-  parameters: { ...COLUMN_PARAMETERS, null_value: word(), ignore_above: IGNORE_ABOVE },
+  parameters: { ...COLUMN_PARAMETERS, null_value: word(), ignore_above: IGNORE_ABOVE, normalizer: word() },
   build,
 };
 
@@ -43,6 +43,8 @@ function build(context: FieldContext): FieldMapper {
       convert({ json, text }) {
         if (typeof json === "object") throw illegalArgument("Expected text, but found an object");
         if (text.length > ignoreAbove) return undefined;
+        // Stack traces are kept in such fields, and the longest of them must not cost their documents.
+        if (common.type === "wildcard" && Buffer.byteLength(text) > MAX_TERM_BYTES) return undefined;
         return common.searchable ? checkTermLength(normalize(text), common.path) : text;
       },
       term: (value) => Buffer.from(normalize(String(value))),

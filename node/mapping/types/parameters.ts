@@ -80,7 +80,12 @@ const COPY_TO: Parameter = {
   },
 };
 
-export const COMMON_PARAMETERS: Parameters = { store: flag(false), meta: updatable(META), copy_to: updatable(COPY_TO) };
+export const COMMON_PARAMETERS: Parameters = {
+  store: flag(false),
+  meta: updatable(META),
+  copy_to: updatable(COPY_TO),
+  synthetic_source_keep: updatable(choice("none", "arrays", "all")),
+};
 export const COLUMN_PARAMETERS: Parameters = { index: flag(true), doc_values: flag(true), ...COMMON_PARAMETERS };
 
 export const IGNORE_MALFORMED = updatable({ ...flag(false), explicit: true });

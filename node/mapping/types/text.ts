@@ -80,7 +80,7 @@ function textMapper(
     (definition.position_increment_gap as number | undefined) ??
     indexAnalyzer.positionIncrementGap ??
     DEFAULT_POSITION_GAP;
-  const type: TextFieldType = {
+  return mapperOfText({
     ...common,
     storage: "text",
     searchable: definition.index !== false,
@@ -91,7 +91,11 @@ function textMapper(
     searchQuoteAnalyzer,
     positionIncrementGap: gap,
     ...features,
-  };
+  });
+}
+
+export function mapperOfText(type: TextFieldType): FieldMapper {
+  const { indexAnalyzer, positionIncrementGap: gap } = type;
   const { isStandard } = indexAnalyzer;
   return {
     type,

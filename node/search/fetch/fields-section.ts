@@ -30,7 +30,10 @@ function docValueFields(context: ShardContext, requests: readonly FieldRequest[]
   const { mapping, settings } = context.reader;
   const named = requests.flatMap(({ field: pattern, format }) =>
     expandFields(mapping, pattern)
-      .filter(([, field]) => field.aggregatable || !pattern.includes("*"))
+      .filter(
+        ([, field]) =>
+          (field.storage !== "text" && field.aggregatable && field.family !== "opaque") || !pattern.includes("*"),
+      )
       .map(([name, field]) => ({ name, field, format })),
   );
   const setting = "index.max_docvalue_fields_search";

@@ -24,9 +24,6 @@ interface SourceField {
   readonly show: (value: Json) => Json | undefined;
 }
 
-/** The types whose values cannot be made again from what is indexed. */
-const SHOWN_AS_WRITTEN = /^(binary|\w+_range)$/;
-
 const METADATA = new Map<string, (document: FetchedDocument, index: string) => Json>([
   ["_id", ({ stored }) => stored.id],
   ["_index", (_, index) => index],
@@ -112,6 +109,7 @@ function readUnmapped(mapping: Mapping, patterns: readonly string[], document: F
 }
 
 function shownValues({ field, show }: SourceField, source: JsonObject, base: string | undefined): Json[] {
+  if (field.storage === "keyword" && field.constant !== undefined) return [field.constant];
   return fieldValues(source, field, base)
     .map(show)
     .filter((value) => value !== undefined);
@@ -130,7 +128,6 @@ function presenter(field: FieldType, format: string | undefined, now: number): S
       return term && terms.format(term);
     };
   }
-  if (SHOWN_AS_WRITTEN.test(field.type)) return (value) => value ?? undefined;
   const numbers = field.valueFormat({ format, now });
   const isSingle = field.type === "float" || field.type === "half_float";
   return (value) => {

@@ -16,6 +16,7 @@ import { nestedKind } from "./kinds/nested.js";
 import { prefixKind } from "./kinds/prefix.js";
 import { queryStringKind } from "./kinds/query-string.js";
 import { rangeKind } from "./kinds/range.js";
+import { rankFeatureKind } from "./kinds/rank-feature.js";
 import { regexpKind } from "./kinds/regexp.js";
 import { simpleQueryStringKind } from "./kinds/simple-query-string.js";
 import { termKind } from "./kinds/term.js";
@@ -44,6 +45,7 @@ export const QUERY_KINDS: { readonly [Name in Query["kind"]]: QueryKind<Extract<
   geo_bounding_box: geoBoundingBoxKind,
   geo_polygon: geoPolygonKind,
   distance_feature: distanceFeatureKind,
+  rank_feature: rankFeatureKind,
   bool: boolKind,
   boosting: boostingKind,
   constant_score: constantScoreKind,

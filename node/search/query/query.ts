@@ -26,6 +26,7 @@ export type Query =
   | GeoBoundingBoxQuery
   | GeoPolygonQuery
   | DistanceFeatureQuery
+  | RankFeatureQuery
   | BoolQuery
   | BoostingQuery
   | ConstantScoreQuery
@@ -168,6 +169,8 @@ export interface RangeQuery extends Labels {
   readonly kind: "range";
   readonly field: string;
   readonly bounds: RangeBounds;
+  /** For range fields. Every relation means the same on a field of single values. */
+  readonly relation?: "intersects" | "contains" | "within";
   readonly format?: string;
   readonly timeZone?: string;
 }
@@ -232,6 +235,18 @@ export interface DistanceFeatureQuery extends Labels {
   readonly field: string;
   readonly origin: Exclude<Json, null>;
   readonly pivot: string;
+}
+
+export type FeatureFunction =
+  | { readonly name: "saturation"; readonly pivot?: number }
+  | { readonly name: "log"; readonly scalingFactor: number }
+  | { readonly name: "sigmoid"; readonly pivot: number; readonly exponent: number }
+  | { readonly name: "linear" };
+
+export interface RankFeatureQuery extends Labels {
+  readonly kind: "rank_feature";
+  readonly field: string;
+  readonly scoring: FeatureFunction;
 }
 
 export interface BoolQuery extends Labels {

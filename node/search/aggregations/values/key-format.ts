@@ -7,8 +7,9 @@ import { timeZone, UTC } from "../../../mapping/dates/time-zone.js";
 import type { Numeric, Scalar } from "../../../mapping/field-type.js";
 import { decimalFormat } from "../../../mapping/types/decimal-format.js";
 import { formatAddress, parseAddress } from "../../../mapping/types/ip-address.js";
+import { versionTerm, versionText } from "../../../mapping/types/version-term.js";
 
-export type Family = "string" | "ip" | "integer" | "float" | "date" | "boolean";
+export type Family = "string" | "ip" | "version" | "integer" | "float" | "date" | "boolean";
 
 export interface KeyFormat {
   readonly family: Family;
@@ -25,7 +26,7 @@ const WHOLE_NUMBER = /^[+-]?\d+$/;
 const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 
 export function holdsTerms({ family }: KeyFormat): boolean {
-  return family === "string" || family === "ip";
+  return family === "string" || family === "ip" || family === "version";
 }
 
 export function compareKeys(a: BucketKey, b: BucketKey): number {
@@ -53,6 +54,7 @@ export function termText(key: string): string {
 /** Reads a value that a user wrote. */
 export function parseKey(format: KeyFormat, value: Scalar, now: number): BucketKey {
   if (!holdsTerms(format)) return parseNumber(format, value, now);
+  if (format.family === "version") return Buffer.from(versionTerm(String(value))).toString("latin1");
   return (format.family === "ip" ? Buffer.from(parseAddress(String(value))) : Buffer.from(String(value))).toString(
     "latin1",
   );
@@ -83,6 +85,7 @@ export function numberPrinter(format: KeyFormat): ((value: Numeric) => string) |
 /** A bucket's `key`. */
 export function keyJson({ family }: KeyFormat, key: BucketKey): Json {
   if (typeof key !== "string") return key;
+  if (family === "version") return versionText(termBytes(key));
   return family === "ip" ? formatAddress(termBytes(key)) : termText(key);
 }
 

@@ -50,7 +50,7 @@ export function sortedField(context: ShardContext, key: SortKey): SortedField {
   if (type?.storage === "number") return new SortedNumbers(context, key, type, KINDS.get(typeName) ?? "long");
   const kind = type ? undefined : KINDS.get(typeName);
   if (kind) return new SortedNumbers(context, key, undefined, kind);
-  if (!type && typeName !== "keyword" && typeName !== "ip")
+  if (!type && !["keyword", "ip", "wildcard", "constant_keyword", "version"].includes(typeName))
     throw illegalArgument(`No mapper found for type [${typeName}]`);
   if (key.numericType) throw refuse(`[numeric_type] option cannot be set on a non-numeric field, got ${typeName}`);
   if (key.mode && key.mode !== "min" && key.mode !== "max") {

@@ -7,16 +7,16 @@ import { fieldOptions, finishQuery, scalarOption } from "../parse-options.js";
 import type { Planner, QueryField } from "../planner.js";
 import type { QueryKind } from "../query-kind.js";
 import type { RangeQuery } from "../query.js";
+import { relatedRanges } from "../terms/intervals.js";
 import { termBytes } from "../terms/term-bytes.js";
 
 export const rangeKind: QueryKind<RangeQuery> = {
   parsers: {
     range(body) {
       const [field, options] = fieldOptions(body, "range");
-      // Every relation means the same on a field that holds single values.
-      options.choice("relation", ["intersects", "contains", "within"]);
+      const relation = options.choice("relation", ["intersects", "contains", "within"]);
       const [format, timeZone] = [options.string("format"), options.string("time_zone")];
-      return finishQuery(options, { kind: "range", field, bounds: parseBounds(options), format, timeZone });
+      return finishQuery(options, { kind: "range", field, bounds: parseBounds(options), format, timeZone, relation });
     },
   },
 
@@ -45,13 +45,17 @@ function parseBounds(options: JsonFields): RangeBounds {
 export function planRange(
   planner: Planner,
   field: QueryField,
-  { bounds, format, timeZone }: Pick<RangeQuery, "bounds" | "format" | "timeZone">,
+  { bounds, format, timeZone, relation }: Pick<RangeQuery, "bounds" | "format" | "timeZone" | "relation">,
 ): Plan {
   if (field.storage !== "number" && field.storage !== "keyword" && field.storage !== "text") {
     throw illegalArgument(`Field [${field.path}] of type [${field.type}] does not support range queries`);
   }
   planner.addClauses(1);
   if (bounds.from === undefined && bounds.to === undefined) return { kind: "exists", field: field.path };
+  if (field.storage === "keyword" && field.interval) {
+    const { now, deadline } = planner.context;
+    return relatedRanges(field.path, field.interval(bounds, { format, timeZone, now }), relation, deadline);
+  }
   if (field.storage === "number") {
     const range = field.range(bounds, { format, timeZone, now: planner.context.now });
     return range ? { kind: "number_range", field: field.path, min: range[0], max: range[1] } : NONE;

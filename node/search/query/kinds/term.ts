@@ -8,6 +8,7 @@ import type { Planner, QueryField } from "../planner.js";
 import type { QueryKind } from "../query-kind.js";
 import type { TermQuery } from "../query.js";
 import { budgetedAutomaton } from "../terms/budgeted-automaton.js";
+import { relatedRanges } from "../terms/intervals.js";
 import { indexedText, stringField } from "../terms/string-field.js";
 import { termBytes } from "../terms/term-bytes.js";
 import { acceptedTerms } from "../terms/term-sets.js";
@@ -49,6 +50,10 @@ export function termLeaf(planner: Planner, field: QueryField, value: Scalar): Pl
     case "text":
       return { kind: "term", field: field.path, term: termBytes(String(value)) };
     case "keyword": {
+      if (field.interval) {
+        const point = field.interval({ from: value, to: value, includeFrom: true, includeTo: true }, planner.context);
+        return relatedRanges(field.path, point, "intersects", planner.context.deadline);
+      }
       const [from, to] = field.termRange(value) ?? [];
       if (from) return { kind: "term_range", field: field.path, from, to, includeFrom: true, includeTo: true };
       const term: Plan = { kind: "term", field: field.path, term: field.term(value) };

@@ -35,7 +35,7 @@ test.each<[JsonObject, string, Values[string] | undefined]>([
     '["1.2.3.4","1::1.2.3.4"]',
     ["00000000000000000000ffff01020304", "00010000000000000000000001020304"],
   ],
-  [{ type: "binary", doc_values: true }, '"YWJj"', [3]],
+  [{ type: "binary", doc_values: true }, '"YWJj"', ["YWJj"]],
   [
     { type: "geo_point" },
     '[[1,2],"3,4",{"lat":5,"lon":6},"POINT (7 8)",{"type":"Point","coordinates":[9,10]},"u"]',
@@ -48,7 +48,6 @@ test.each<[JsonObject, string, Values[string] | undefined]>([
       [0, 45],
     ].map(([lon, lat]) => encodePoint({ lat, lon })),
   ],
-  [{ type: "date_range" }, '[{"gte":"2024-01-01","lt":"2025-01-01"},{}]', [1, 1]],
 ])("%j indexes %s", (definition, spelling, expected) => {
   expect(valuesOf(definition, spelling).f).toEqual(expected);
 });

@@ -18,6 +18,8 @@ export interface Analyzer {
   readonly isStandard: boolean;
   /** The gap between a field's values, if the analyzer's definition sets one. */
   readonly positionIncrementGap?: number;
+  /** Whether it has `updateable` synonyms, which an indexed term must not depend on. */
+  readonly isForSearchOnly: boolean;
   /** Tokens in order of position. */
   analyze(text: string): Token[];
   /**

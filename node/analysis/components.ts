@@ -1,6 +1,8 @@
+import { illegalArgument } from "../base/errors.js";
 import type { JsonFields } from "../base/json-fields.js";
 import type { Settings } from "../base/settings.js";
 import type { Token } from "./analyzer.js";
+import { linesOption } from "./word-files.js";
 
 export interface FilteredText {
   readonly text: string;
@@ -34,14 +36,19 @@ export interface TokenFilter {
   readonly isLocal?: boolean;
   /** By how much it may multiply the tokens of a text of short words, if at all. */
   readonly growth?: number;
+  /** Set if it reads its own rules with the stages that come before it. The result takes its place. */
+  readonly after?: (analyze: (text: string) => Token[]) => TokenFilter;
+  readonly isForSearchOnly?: boolean;
 }
 
 export interface Environment {
   /** The index's settings, which hold the limits. */
   readonly settings: Settings;
+  /** For a filter that is made of others. */
+  filter(name: string): TokenFilter;
 }
 
-/** Makes a component from the options of its definition. Any option that it does not read is refused. */
+/** Makes a component from the options of its definition. As in Elasticsearch, unknown options are ignored. */
 export type Factory<Component> = (options: JsonFields, environment: Environment) => Component;
 
 /** A filter that rewrites each term by itself. */
@@ -72,6 +79,20 @@ export function listOption(options: JsonFields, key: string): string[] | undefin
     .split(",")
     .map((item) => item.trim())
     .filter((item) => item !== "");
+}
+
+/** The words of a list, or of the file that `KEY_path` names. */
+export function wordsOption(options: JsonFields, key: string): string[] | undefined {
+  return linesOption(options, key) ?? listOption(options, key);
+}
+
+const MAX_GROWTH = 16;
+const TOKENS_ALWAYS_ALLOWED = 100_000;
+
+/** For a filter whose rules, rather than its input, decide how many tokens it makes. */
+export function checkGrowth(count: number, input: readonly Token[]): void {
+  const most = Math.max(TOKENS_ALWAYS_ALLOWED, MAX_GROWTH * input.length);
+  if (count > most) throw illegalArgument(`a token filter would make more than [${most}] tokens of one text`);
 }
 
 export function integerOption(options: JsonFields, key: string, fallback: number, least = 1): number {

@@ -4,7 +4,7 @@ import { isObject, own, type Json, type JsonObject } from "../base/json.js";
 import type { Settings } from "../base/settings.js";
 import { ANALYZERS } from "./built-in-analyzers.js";
 import { CHAR_FILTERS } from "./char-filters/char-filters.js";
-import { integerOption, listOption, type Factory } from "./components.js";
+import { integerOption, listOption, type Factory, type TokenFilter } from "./components.js";
 import { lowerCaseFilter, TOKEN_FILTERS } from "./filters/token-filters.js";
 import { Pipeline, type Named, type Stages } from "./pipeline.js";
 import { TOKENIZERS } from "./tokenizers/tokenizers.js";
@@ -12,6 +12,21 @@ import { TOKENIZERS } from "./tokenizers/tokenizers.js";
 const PREFIX = "index.analysis.";
 const SECTIONS = ["char_filter", "tokenizer", "filter", "analyzer", "normalizer"] as const;
 type Section = (typeof SECTIONS)[number];
+
+type Typed<Component> = Named<Component> & { readonly type: string };
+
+const OLD_NAMES = { nGram: "ngram", edgeNGram: "edge_ngram", delimited_payload_filter: "delimited_payload" };
+/** Filters that give a word several tokens. The rules of synonyms are read without the first kind, and refuse the second. */
+const SKIPPED_BY_SYNONYMS = ["synonym", "synonym_graph", "multiplexer", "keyword_repeat", "dictionary_decompounder"];
+const REFUSED_BY_SYNONYMS = [
+  "word_delimiter",
+  "word_delimiter_graph",
+  "ngram",
+  "edge_ngram",
+  "shingle",
+  "common_grams",
+  "fingerprint",
+];
 
 /** The parts of a custom analyzer. Each is a name or, in `_analyze`, a definition in place. */
 export interface Recipe {
@@ -68,11 +83,12 @@ export class Definitions {
   }
 
   customAnalyzer(recipe: Recipe): Pipeline {
-    const stages: Stages = {
+    const head = {
       charFilters: recipe.charFilters.map((part) => this.#component("char_filter", CHAR_FILTERS, part)),
       tokenizer: this.#component("tokenizer", TOKENIZERS, recipe.tokenizer),
-      filters: recipe.filters.map((part) => this.#component("filter", TOKEN_FILTERS, part)),
     };
+    const filters = recipe.filters.map((part) => this.#component("filter", TOKEN_FILTERS, part));
+    const stages: Stages = { ...head, filters: filters.map((filter, i) => chained(filter, head, filters.slice(0, i))) };
     const isStandard =
       recipe.tokenizer === "standard" &&
       !this.names("tokenizer").includes("standard") &&
@@ -95,26 +111,42 @@ export class Definitions {
     section: Section,
     factories: Readonly<Record<string, Factory<Component>>>,
     part: Json,
-  ): Named<Component> {
+    isInner = false,
+  ): Typed<Component> {
     if (typeof part !== "string" && !isObject(part)) throw illegalArgument(`[${section}] must be a name or an object`);
     const definition = isObject(part) ? part : this.#sections.get(section)!.get(part);
     const options = new JsonFields(definition ?? {}, isObject(part) ? section : part, illegalArgument);
     const type = definition ? (options.string("type") ?? options.missing("type")) : options.owner;
-    const factory = own(factories, type);
+    const factory = own(factories, own(OLD_NAMES, type) ?? type);
     if (!factory) {
       const problem = definition ? `Unknown ${section} type [${type}] for` : `failed to find ${section} under name`;
       throw illegalArgument(`${problem} [${options.owner}]`);
     }
-    const component = factory(options, { settings: this.settings });
-    options.finish();
-    return { name: isObject(part) ? `__anonymous__${type}` : part, component };
+    const filter = (name: string): TokenFilter => {
+      if (isInner) throw illegalArgument(`filter [${options.owner}] cannot be used inside another filter`);
+      return this.#component("filter", TOKEN_FILTERS, name, true).component;
+    };
+    const component = factory(options, { settings: this.settings, filter });
+    return { name: isObject(part) ? `__anonymous__${type}` : part, type, component };
   }
+}
+
+function chained(
+  filter: Typed<TokenFilter>,
+  head: Omit<Stages, "filters">,
+  before: readonly Typed<TokenFilter>[],
+): Named<TokenFilter> {
+  const { after, isForSearchOnly } = filter.component;
+  if (!after) return filter;
+  const refused = before.find(({ type }) => REFUSED_BY_SYNONYMS.includes(type));
+  if (refused) throw illegalArgument(`Token filter [${refused.name}] cannot be used to parse synonyms`);
+  const reader = new Pipeline({ ...head, filters: before.filter(({ type }) => !SKIPPED_BY_SYNONYMS.includes(type)) });
+  return { name: filter.name, component: { ...after((text) => reader.analyze(text)), isForSearchOnly } };
 }
 
 function readRecipe(options: JsonFields, tokenizer: string): Recipe {
   options.choice("type", ["custom"]);
   const charFilters = listOption(options, "char_filter") ?? [];
   const filters = listOption(options, "filter") ?? [];
-  options.finish();
   return { charFilters, tokenizer, filters };
 }

@@ -44,6 +44,10 @@ export class Pipeline implements Analyzer {
     this.positionIncrementGap = traits.positionIncrementGap;
   }
 
+  get isForSearchOnly(): boolean {
+    return this.stages.filters.some(({ component }) => component.isForSearchOnly);
+  }
+
   with(traits: Traits): Pipeline {
     return new Pipeline(this.stages, { ...this, ...traits });
   }
@@ -103,4 +107,12 @@ export class Pipeline implements Analyzer {
     for (const { component } of this.stages.filters) text = component.normalize?.(text) ?? text;
     return text;
   }
+}
+
+export function builtInPipeline(tokenizer: Tokenizer, filters: readonly TokenFilter[], isStandard = false): Pipeline {
+  const unnamed = filters.map((component) => ({ name: "", component }));
+  return new Pipeline(
+    { charFilters: [], tokenizer: { name: "", component: tokenizer }, filters: unnamed },
+    { isStandard },
+  );
 }

@@ -1,6 +1,7 @@
 /** Gives a node the real world: disk, threads and sockets. */
 import { statfs } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
+import { setConfigDirectory } from "../analysis/word-files.js";
 import { systemClock as clock } from "../base/clock.js";
 import { localDisk as disk } from "../base/local-disk.js";
 import type { Logger } from "../base/logger.js";
@@ -47,6 +48,7 @@ export async function startNode(
   onFatal: (error: Error) => void,
   signal?: AbortSignal,
 ): Promise<RunningNode> {
+  setConfigDirectory(String(settings["path.conf"]));
   const { plan, memory, watchdog, workers: threads } = setUpThreads(settings, logger, onFatal);
   const sickness = (): string | undefined => watchdog.sickness;
   const servesHttp = settings["http.enabled"] !== "false";

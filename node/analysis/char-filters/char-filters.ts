@@ -1,24 +1,47 @@
 import type { JsonFields } from "../../base/json-fields.js";
 import type { CharFilter, Factory } from "../components.js";
 import { unescapeRule } from "../escapes.js";
+import { unicodeNormalizer } from "../filters/normalizations.js";
 import { JavaPattern } from "../java-pattern.js";
+import { linesOption } from "../word-files.js";
 import { EditedText } from "./edited-text.js";
 import { htmlStripFilter } from "./html-strip.js";
 
 export const CHAR_FILTERS: Readonly<Record<string, Factory<CharFilter>>> = {
   html_strip: htmlStripFilter,
+  icu_normalizer: icuNormalizerFilter,
   mapping: mappingFilter,
   pattern_replace: patternReplaceFilter,
 };
 
+function icuNormalizerFilter(options: JsonFields): CharFilter {
+  const normalize = unicodeNormalizer(options);
+  return {
+    normalizes: true,
+    filter(text) {
+      const edited = new EditedText(text);
+      // A letter changes together with its marks; ASCII other than capitals stays as it is.
+      for (const { 0: letter, index } of text.matchAll(
+        /[^][\p{M}\uff9e\uff9f\u1160-\u11ff]{1,32}|[A-Z\u{80}-\u{10ffff}]/gu,
+      )) {
+        const normal = normalize(letter);
+        if (normal !== letter) edited.replace(index, index + letter.length, normal);
+      }
+      return edited;
+    },
+  };
+}
+
 /** Applies rules such as `ph => f`. Where several fit, the longest wins. */
 function mappingFilter(options: JsonFields): CharFilter {
-  const rules = (options.strings("mappings") ?? options.missing("mappings")).map((rule) => {
-    const arrow = rule.lastIndexOf("=>");
-    const from = unescapeRule(rule.slice(0, Math.max(arrow, 0)).trim());
-    if (from === "") throw options.fail(`Invalid mapping rule : [${rule}]`);
-    return { from, to: unescapeRule(rule.slice(arrow + 2).trim()) };
-  });
+  const rules = (linesOption(options, "mappings") ?? options.strings("mappings") ?? options.missing("mappings")).map(
+    (rule) => {
+      const arrow = rule.lastIndexOf("=>");
+      const from = unescapeRule(rule.slice(0, Math.max(arrow, 0)).trim());
+      if (from === "") throw options.fail(`Invalid mapping rule : [${rule}]`);
+      return { from, to: unescapeRule(rule.slice(arrow + 2).trim()) };
+    },
+  );
   const byFirstLetter = new Map<string, typeof rules>();
   for (const rule of rules.sort((a, b) => b.from.length - a.from.length)) {
     if (!byFirstLetter.get(rule.from[0])?.push(rule)) byFirstLetter.set(rule.from[0], [rule]);

@@ -3,6 +3,8 @@ import { LRUCache } from "lru-cache";
 import { stemmer } from "stemmer";
 import type { JsonFields } from "../../base/json-fields.js";
 import { termFilter, type TokenFilter } from "../components.js";
+import { linesOption } from "../word-files.js";
+import { LIGHT_STEMMERS } from "./light-stemmers.js";
 
 type Stem = (term: string) => string;
 
@@ -60,15 +62,30 @@ export function snowballFilter(language: string, options: JsonFields): TokenFilt
   return stemFilter(stem);
 }
 
-/** Elasticsearch has stemmers of its own under these names, which Snowball's do not equal. */
-const NOT_SNOWBALL = ["arabic", "czech"];
-
-export function stemmerFilter(options: JsonFields): TokenFilter {
-  const language = (options.string("language") ?? options.string("name") ?? "porter").toLowerCase();
+export function namedStemmer(name: string, options: JsonFields): TokenFilter {
+  const language = name.replace(/(?<=[a-z])[A-Z]/g, "_$&").toLowerCase();
   if (language === "english" || language === "porter") return porterFilter;
   if (language === "possessive_english") return possessiveFilter;
-  if (language === "minimal_english") return stemFilter(minimalEnglishStem);
-  if (NOT_SNOWBALL.includes(language))
-    throw options.fail(`[${options.owner}] the stemmer [${language}] is not supported`);
-  return snowballFilter(language === "porter2" ? "english" : language, options);
+  const light = language === "minimal_english" ? minimalEnglishStem : LIGHT_STEMMERS.get(language);
+  return light ? stemFilter(light) : snowballFilter(language === "porter2" ? "english" : language, options);
+}
+
+/** Gives words their stems by rules such as `mice => mouse`, and keeps later stemmers from them. */
+export function stemmerOverrideFilter(options: JsonFields): TokenFilter {
+  const stems = new Map<string, string>();
+  for (const rule of linesOption(options, "rules") ?? options.strings("rules") ?? options.missing("rules")) {
+    const sides = rule.split("=>").map((side) => side.split(",").map((word) => word.trim()));
+    if (sides.length !== 2 || sides[1].length !== 1 || sides.flat().includes("")) {
+      throw options.fail(`Invalid Keyword override Rule:${rule}`);
+    }
+    for (const word of sides[0]) if (!stems.has(word)) stems.set(word, sides[1][0]);
+  }
+  return {
+    isLocal: true,
+    filter: (tokens) =>
+      tokens.map((token) => {
+        const term = token.keyword ? undefined : stems.get(token.term);
+        return term === undefined ? token : { ...token, term, keyword: true };
+      }),
+  };
 }

@@ -1,11 +1,13 @@
 import type { JsonFields } from "../../base/json-fields.js";
 import type { Token } from "../analyzer.js";
 import {
+  characterOption,
   integerOption,
   keepingFilter,
   listOption,
   normalizingFilter,
   termFilter,
+  wordsOption,
   type Factory,
   type TokenFilter,
 } from "../components.js";
@@ -14,36 +16,66 @@ import { lowerCase, upperCase } from "../letter-case.js";
 import { edgeGramSizes, forEachGram, gramSizes, gramsPerChar, type GramSizes } from "../ngrams.js";
 import { isWhitespace } from "../tokenizers/character-runs.js";
 import { asciiFoldingFilter } from "./ascii-folding.js";
+import { cjkBigramFilter } from "./cjk-bigram.js";
 import { fingerprintFilter, uniqueFilter } from "./distinct.js";
+import { LOWER_CASES, NORMALIZATIONS, unicodeNormalizer } from "./normalizations.js";
 import { shingleFilter } from "./shingle.js";
-import { porterFilter, snowballFilter, stemmerFilter } from "./stemmers.js";
-import { keywordMarkerFilter, stopFilter, stopWords, wordSet } from "./word-lists.js";
+import { commonGramsFilter, decompounderFilter, multiplexerFilter, patternCaptureFilter } from "./stacking.js";
+import { namedStemmer, porterFilter, snowballFilter, stemmerOverrideFilter } from "./stemmers.js";
+import { flattenGraphFilter, synonymFilter, synonymGraphFilter } from "./synonyms.js";
+import { wordDelimiterFilter } from "./word-delimiter.js";
+import { keywordMarkerFilter, requiredWords, stopFilter, wordSet } from "./word-lists.js";
 
 export const lowerCaseFilter = normalizingFilter(lowerCase);
 
-const FRENCH_ARTICLES = ["l", "m", "t", "qu", "n", "s", "j", "d", "c", "jusqu", "quoiqu", "lorsqu", "puisqu"];
+export const apostropheFilter = termFilter((term) => term.split(/['’]/, 1)[0]);
+
+export const FRENCH_ARTICLES = ["l", "m", "t", "qu", "n", "s", "j", "d", "c", "jusqu", "quoiqu", "lorsqu", "puisqu"];
 
 export const TOKEN_FILTERS: Readonly<Record<string, Factory<TokenFilter>>> = {
-  lowercase: () => lowerCaseFilter,
+  lowercase(options) {
+    const language = options.choice("language", ["greek", "irish", "turkish"]);
+    return language ? normalizingFilter(LOWER_CASES[language]) : lowerCaseFilter;
+  },
+  ...Object.fromEntries(
+    Object.entries(NORMALIZATIONS).map(([name, normalize]) => [name, () => normalizingFilter(normalize)]),
+  ),
+  icu_normalizer: (options) => normalizingFilter(unicodeNormalizer(options)),
+  icu_folding: icuFoldingFilter,
   uppercase: () => normalizingFilter(upperCase),
   asciifolding: (options) => asciiFoldingFilter(options.boolean("preserve_original") ?? false),
   trim: () => normalizingFilter(trim),
-  elision: elisionFilter,
+  elision(options) {
+    const articles = wordsOption(options, "articles");
+    return elisionFilter(articles ?? FRENCH_ARTICLES, options.boolean("articles_case") ?? !articles);
+  },
   pattern_replace: patternReplaceFilter,
-  apostrophe: () => termFilter((term) => term.split(/['’]/, 1)[0]),
+  apostrophe: () => apostropheFilter,
+  classic: () => ({
+    isLocal: true,
+    filter: (tokens) => tokens.map((token) => ({ ...token, term: classicTerm(token) })),
+  }),
+  type_as_payload: () => keepingFilter(() => true),
+  delimited_payload: delimitedPayloadFilter,
   reverse: () => termFilter((term) => [...term].reverse().join("")),
   truncate: truncateFilter,
-  stop: (options) => stopFilter(stopWords(options, "_english_"), options.boolean("ignore_case")),
+  stop: stopFilter,
+  keep_types: keepTypesFilter,
   keep: keepFilter,
   length: lengthFilter,
   limit: limitFilter,
   unique: (options) => uniqueFilter(options.boolean("only_on_same_position") ?? false),
   remove_duplicates: () => uniqueFilter(true),
   fingerprint: fingerprintFilter,
-  stemmer: stemmerFilter,
+  stemmer: (options) => namedStemmer(options.string("language") ?? options.string("name") ?? "porter", options),
+  stemmer_override: stemmerOverrideFilter,
+  arabic_stem: (options) => namedStemmer("arabic", options),
+  dutch_stem: (options) => namedStemmer("dutch", options),
+  french_stem: (options) => namedStemmer("french", options),
+  russian_stem: (options) => namedStemmer("russian", options),
   porter_stem: () => porterFilter,
   snowball: (options) => snowballFilter(options.string("language") ?? options.string("name") ?? "English", options),
-  keyword_marker: (options) => keywordMarkerFilter(requiredWords(options, "keywords", "ignore_case")),
+  keyword_marker: (options) => keywordMarkerFilter(keywordsOption(options)),
   keyword_repeat: () => ({
     isLocal: true,
     growth: 2,
@@ -53,6 +85,16 @@ export const TOKEN_FILTERS: Readonly<Record<string, Factory<TokenFilter>>> = {
   // Named without a definition, it gives only the first letter.
   edge_ngram: (options) => gramFilter(options, edgeGramSizes(options, "type" in options.source ? 2 : 1)),
   shingle: shingleFilter,
+  cjk_bigram: cjkBigramFilter,
+  common_grams: commonGramsFilter,
+  pattern_capture: patternCaptureFilter,
+  dictionary_decompounder: decompounderFilter,
+  multiplexer: multiplexerFilter,
+  word_delimiter: (options) => wordDelimiterFilter(options, false),
+  word_delimiter_graph: (options) => wordDelimiterFilter(options, true),
+  synonym: synonymFilter,
+  synonym_graph: synonymGraphFilter,
+  flatten_graph: () => flattenGraphFilter,
 };
 
 function trim(term: string): string {
@@ -62,13 +104,45 @@ function trim(term: string): string {
   return term.slice(start, end);
 }
 
-function requiredWords(options: JsonFields, key: string, ignoreCaseKey: string): (term: string) => boolean {
-  return wordSet(listOption(options, key) ?? options.missing(key), options.boolean(ignoreCaseKey));
+function keywordsOption(options: JsonFields): (term: string) => boolean {
+  const source = options.string("keywords_pattern");
+  if (source === undefined) return requiredWords(options, "keywords", options.boolean("ignore_case"));
+  if (wordsOption(options, "keywords"))
+    throw options.fail("cannot specify both `keywords_pattern` and `keywords` or `keywords_path`");
+  const pattern = new JavaPattern(`^(?:${source})$`, options);
+  return (term) => !pattern.matches(term).next().done;
 }
 
-function elisionFilter(options: JsonFields): TokenFilter {
-  const articles = listOption(options, "articles");
-  const isArticle = wordSet(articles ?? FRENCH_ARTICLES, options.boolean("articles_case") ?? !articles);
+function keepTypesFilter(options: JsonFields): TokenFilter {
+  const types = listOption(options, "types") ?? options.missing("types");
+  const includes = options.choice("mode", ["include", "exclude"]) !== "exclude";
+  return keepingFilter(({ type }) => types.includes(type) === includes);
+}
+
+/** Payloads are not kept, since no query reads them. */
+function delimitedPayloadFilter(options: JsonFields): TokenFilter {
+  const delimiter = characterOption(options, "delimiter", "|");
+  return termFilter((term) => term.split(delimiter, 1)[0]);
+}
+
+function classicTerm({ term, type }: Token): string {
+  if (type === "<ACRONYM>") return term.replaceAll(".", "");
+  return type === "<APOSTROPHE>" ? term.replace(/'s$/i, "") : term;
+}
+
+function icuFoldingFilter(options: JsonFields): TokenFilter {
+  const [normalize, fold] = [unicodeNormalizer(options), asciiFoldingFilter(false).normalize!];
+  return normalizingFilter((term) =>
+    fold(
+      normalize(term)
+        .normalize("NFD")
+        .replace(/(?=\p{M})\p{Diacritic}/gu, ""),
+    ),
+  );
+}
+
+export function elisionFilter(articles: readonly string[], ignoreCase: boolean): TokenFilter {
+  const isArticle = wordSet(articles, ignoreCase);
   return normalizingFilter((term) => {
     const apostrophe = term.search(/['’]/);
     return apostrophe >= 0 && isArticle(term.slice(0, apostrophe)) ? term.slice(apostrophe + 1) : term;
@@ -100,7 +174,7 @@ function truncateFilter(options: JsonFields): TokenFilter {
 }
 
 function keepFilter(options: JsonFields): TokenFilter {
-  const isKept = requiredWords(options, "keep_words", "keep_words_case");
+  const isKept = requiredWords(options, "keep_words", options.boolean("keep_words_case"));
   return keepingFilter((token) => isKept(token.term));
 }
 
@@ -112,7 +186,6 @@ function lengthFilter(options: JsonFields): TokenFilter {
 
 function limitFilter(options: JsonFields): TokenFilter {
   const count = integerOption(options, "max_token_count", 1);
-  options.boolean("consume_all_tokens");
   return { filter: (tokens) => tokens.slice(0, count) };
 }
 

@@ -1,31 +1,42 @@
 import type { JsonFields } from "../../base/json-fields.js";
-import { keepingFilter, listOption, type TokenFilter } from "../components.js";
+import { keepingFilter, wordsOption, type TokenFilter } from "../components.js";
 import { lowerCase } from "../letter-case.js";
-
-const ENGLISH_STOP_WORDS =
-  "a an and are as at be but by for if in into is it no not of on or such that the their then there these they this to was will with";
-const NAMED_LISTS = new Map([
-  ["_english_", ENGLISH_STOP_WORDS.split(" ")],
-  ["_none_", []],
-]);
+import { stopList } from "./stop-lists.js";
 
 export function wordSet(words: readonly string[], ignoreCase = false): (term: string) => boolean {
   const set = new Set(ignoreCase ? words.map(lowerCase) : words);
   return (term) => set.has(ignoreCase ? lowerCase(term) : term);
 }
 
-export function stopWords(options: JsonFields, fallback: "_english_" | "_none_"): string[] {
-  return (listOption(options, "stopwords") ?? [fallback]).flatMap((word) => {
-    if (!/^_[a-z]+_$/.test(word)) return [word];
-    const list = NAMED_LISTS.get(word);
+export function requiredWords(options: JsonFields, key: string, ignoreCase?: boolean): (term: string) => boolean {
+  return wordSet(namedLists(wordsOption(options, key) ?? options.missing(key), options), ignoreCase);
+}
+
+/** `_french_` stands for that language's stop words. */
+function namedLists(words: readonly string[], options: JsonFields): string[] {
+  return words.flatMap((word) => {
+    if (!/^_[a-z]+_$/.test(word)) return word;
+    const list = stopList(word.slice(1, -1));
     if (!list) throw options.fail(`[${options.owner}] the stop word list [${word}] is not supported; list the words`);
     return list;
   });
 }
 
-export function stopFilter(words: readonly string[], ignoreCase = false): TokenFilter {
+/** The filter that an analyzer's `stopwords` ask for, if they are not empty. */
+export function stopping(
+  options: JsonFields,
+  language: string,
+  ignoreCase = options.boolean("stopwords_case"),
+): TokenFilter[] {
+  const words = namedLists(wordsOption(options, "stopwords") ?? [`_${language}_`], options);
   const isStopWord = wordSet(words, ignoreCase);
-  return keepingFilter((token) => !isStopWord(token.term));
+  return words.length === 0 ? [] : [keepingFilter((token) => !isStopWord(token.term))];
+}
+
+export function stopFilter(options: JsonFields): TokenFilter {
+  const [stop = keepingFilter(() => true)] = stopping(options, "english", options.boolean("ignore_case"));
+  if (options.boolean("remove_trailing") ?? true) return stop;
+  return { filter: (tokens) => [...stop.filter(tokens.slice(0, -1)), ...tokens.slice(-1)] };
 }
 
 export function keywordMarkerFilter(isKeyword: (term: string) => boolean): TokenFilter {

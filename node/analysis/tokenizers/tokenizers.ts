@@ -2,7 +2,9 @@ import type { JsonFields } from "../../base/json-fields.js";
 import { integerOption, termFilter, type Factory, type Tokenizer } from "../components.js";
 import { lowerCase } from "../letter-case.js";
 import { edgeGramSizes, gramSizes } from "../ngrams.js";
+import { classicTokenizer, urlEmailTokenizer } from "./addresses.js";
 import { charGroupTest, isLetter, isWhitespace, runTokenizer } from "./character-runs.js";
+import { dictionaryTokenizer } from "./dictionary-words.js";
 import { ngramTokenizer } from "./ngram.js";
 import { pathHierarchyTokenizer } from "./path-hierarchy.js";
 import { patternTokenizer, simplePatternSplitTokenizer, simplePatternTokenizer } from "./pattern.js";
@@ -24,10 +26,15 @@ export function whitespaceTokenizer(options: JsonFields): Tokenizer {
 
 export const TOKENIZERS: Readonly<Record<string, Factory<Tokenizer>>> = {
   standard: (options) => standardTokenizer(maxTokenLength(options)),
-  keyword(options) {
-    options.integer("buffer_size");
-    return keywordTokenizer;
+  classic: (options) => classicTokenizer(maxTokenLength(options)),
+  uax_url_email: (options) => urlEmailTokenizer(maxTokenLength(options)),
+  thai: () => dictionaryTokenizer,
+  smartcn_tokenizer: () => dictionaryTokenizer,
+  icu_tokenizer(options) {
+    if (options.any("rule_files") !== undefined) throw options.fail("[rule_files] is not supported");
+    return dictionaryTokenizer;
   },
+  keyword: () => keywordTokenizer,
   whitespace: whitespaceTokenizer,
   letter: () => letterTokenizer,
   lowercase: () =>

@@ -21,10 +21,9 @@ import {
 } from "./segment.js";
 import { StoredReader } from "./stored-reader.js";
 
-export function openSegment(disk: Pick<Disk, "open">, path: string): Segment {
 const MAX_KEYED_VIEWS = 64;
 
-export function openSegment(disk: Disk, path: string): Segment {
+export function openSegment(disk: Pick<Disk, "open">, path: string): Segment {
   const file = disk.open(path);
   try {
     return new SegmentReader(new PagedFile(file, path), file.size);

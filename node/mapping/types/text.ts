@@ -69,6 +69,11 @@ function textMapper(
   const { common, definition, analysis } = context;
   const declared = namedAnalyzer(context, "analyzer");
   const indexAnalyzer = declared ?? requireAnalyzer(context, "default");
+  if (indexAnalyzer.isForSearchOnly) {
+    throw mapperError(
+      `the analyzer of field [${common.path}] contains filters that are not allowed to run in index time mode.`,
+    );
+  }
   const declaredForSearch = namedAnalyzer(context, "search_analyzer") ?? declared;
   const searchAnalyzer = declaredForSearch ?? analysis.analyzer("default_search") ?? indexAnalyzer;
   const searchQuoteAnalyzer =

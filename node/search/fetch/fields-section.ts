@@ -45,8 +45,14 @@ function docValueFields(context: ShardContext, requests: readonly FieldRequest[]
         `This limit can be set by changing the [${setting}] index level setting.`,
     );
   }
-  const columns = named.map(({ name, field, format }) => ({ name, read: columnReader(context, field, format) }));
-  return ({ address }) => columns.map(({ name, read }) => [name, read(address)]);
+  // A field that is asked for in several formats lists its values in each.
+  const columns = new Map<string, Map<string | undefined, (address: DocAddress) => Json[]>>();
+  for (const { name, field, format } of named) {
+    if (!columns.has(name)) columns.set(name, new Map());
+    columns.get(name)!.set(format, columnReader(context, field, format));
+  }
+  return ({ address }) =>
+    Array.from(columns, ([name, readers]) => [name, [...readers.values()].flatMap((read) => read(address))]);
 }
 
 function columnReader(

@@ -117,8 +117,6 @@ const MATCH_FUZZY_KEYS: FuzzyKeys = {
 /** The options of `match` and its relatives. */
 export function textOptions(fields: JsonFields, mode: TextOptions["mode"], takesSlop: boolean): TextOptions {
   const fuzzy = fuzzyOptions(fields, MATCH_FUZZY_KEYS);
-  // No filter makes synonyms of several words, so this cannot change a result.
-  fields.boolean("auto_generate_synonyms_phrase_query");
   const isFuzzy = fields.any("fuzziness") !== undefined;
   if (isFuzzy && mode.startsWith("phrase")) throw parsingError(`Fuzziness not allowed for type [${mode}]`);
   return {
@@ -130,6 +128,7 @@ export function textOptions(fields: JsonFields, mode: TextOptions["mode"], takes
     slop: takesSlop ? countOption(fields, "slop", 0) : 0,
     maxExpansions: countOption(fields, "max_expansions", DEFAULT_MAX_EXPANSIONS, 1),
     lenient: fields.boolean("lenient"),
+    synonymPhrases: fields.boolean("auto_generate_synonyms_phrase_query"),
   };
 }
 

@@ -63,6 +63,8 @@ export interface TextOptions {
   readonly fuzzy?: FuzzyOptions;
   readonly slop: number;
   readonly maxExpansions: number;
+  /** Whether a synonym of several words must match as a phrase. It must, unless this is false. */
+  readonly synonymPhrases?: boolean;
   /** Whether a value that a field cannot take matches nothing instead of failing. */
   readonly lenient?: boolean;
 }

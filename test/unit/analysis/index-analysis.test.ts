@@ -38,6 +38,9 @@ test.each<[Json, string, string]>([
   [{ type: "pattern", pattern: '"([^"]*)"', group: 1 }, '"a" b "c d"', "a|c d"],
   [{ type: "simple_pattern", pattern: "[0-9]{2,3}" }, "1-22-4444", "22|444"],
   [{ type: "simple_pattern_split", pattern: "_+" }, "_a__b", "a|b"],
+  ["uax_url_email", "a.b@c.org, or http://d.org/e?f=1 x.txt", "a.b@c.org|or|http://d.org/e?f=1|x.txt"],
+  ["classic", "AT&T U.S.A. x-15-b well-known", "AT&T|U.S.A.|x-15-b|well|known"],
+  ["icu_tokenizer", "我爱北京 a-b", "我|爱|北京|a|b"],
   ["path_hierarchy", "/a/b/", "/a|/a/b|/a/b/"],
   [{ type: "path_hierarchy", delimiter: ".", reverse: true }, "a.b.c", "a.b.c|b.c|c"],
   [{ type: "path_hierarchy", skip: 1, replacement: "-" }, "/a/b/c", "-b|-b-c"],
@@ -53,6 +56,15 @@ test.each<[Json[], string, string]>([
   [[{ type: "stemmer", language: "minimal_english" }], "ponies cats bus", "pony|cat|bus"],
   [[{ type: "keyword_marker", keywords: ["cats"] }, "stemmer"], "cats dogs", "cats|dog"],
   [["keyword_repeat", "stemmer", "remove_duplicates"], "cats dog dog", "cats|cat|dog|dog"],
+  [
+    [{ type: "word_delimiter_graph", catenate_all: true }],
+    "Wi-Fi's -- PowerShot5",
+    "WiFi|Wi|Fi|PowerShot5|Power|Shot|5",
+  ],
+  [[{ type: "pattern_capture", patterns: ["(\\d+)"] }], "a1b22", "a1b22|1|22"],
+  [[{ type: "multiplexer", filters: ["lowercase, porter_stem"] }], "Going", "Going|go"],
+  [[{ type: "common_grams", common_words: "_english_", query_mode: true }], "fox is a", "fox_is|is_a"],
+  [["cjk_width", "decimal_digit", "icu_folding"], "Ｔｅｓｔ ٤٢ Straße Ά", "test|42|strasse|α"],
   [["unique"], "a b a c", "a|b|c"],
   [[{ type: "length", min: 2, max: 3 }, "reverse"], "a a😀 abcd", "😀a"],
   [[{ type: "truncate", length: 2 }, "uppercase"], "abc d", "AB|D"],
@@ -62,6 +74,17 @@ test.each<[Json[], string, string]>([
   [[{ type: "pattern_replace", pattern: "(?<x>a)(b)", replacement: "$2${x}\\$", all: false }], "abab", "ba$ab"],
 ])("the filters %j", (filters, text, terms) => {
   expect(joined(analyze(text, "whitespace", filters))).toBe(terms);
+});
+
+test.each([
+  ["french", "L'avion des chevaux", "avion|cheval"],
+  ["german", "Die Häuser der Straßen", "haus|strass"],
+  ["spanish", "Las luces", "luz"],
+  ["russian", "Вместе с энергией", "вмест|энерг"],
+  ["cjk", "東京都 ｶﾞｽ", "東京|京都|ガス"],
+  ["smartcn", "北京天安门，Running", "北京|天安门|run"],
+])("the %s analyzer", (name, text, terms) => {
+  expect(joined(analysis({}).analyzer(name)!.analyze(text))).toBe(terms);
 });
 
 test("removed tokens leave gaps and stacked ones share a position", () => {
@@ -112,7 +135,6 @@ test("an index defines analyzers and normalizers from its own parts", () => {
 test.each<[Settings, string]>([
   [{ "analyzer.a.filter": "lowercase" }, "must specify either an analyzer type, or a tokenizer"],
   [{ "analyzer.a.tokenizer": "nope" }, "failed to find tokenizer under name [nope]"],
-  [{ "analyzer.a.tokenizer": "standard", "analyzer.a.filters": "stop" }, "unknown field [filters]"],
   [{ "filter.f.type": "nope" }, "Unknown filter type [nope] for [f]"],
   [{ "filter.f.type": "stop", "filter.f.stopwords": "_klingon_" }, "[_klingon_] is not supported"],
   [{ "tokenizer.t.type": "ngram", "tokenizer.t.max_gram": "3" }, "index.max_ngram_diff"],

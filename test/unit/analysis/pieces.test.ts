@@ -24,6 +24,13 @@ const PARTS = [
 ];
 const OPTIONS = {
   pattern_replace: { pattern: "a" },
+  keep_types: { types: ["<NUM>"] },
+  stemmer_override: { rules: ["the => a"] },
+  common_grams: { common_words: ["the"] },
+  pattern_capture: { patterns: ["(t)"] },
+  dictionary_decompounder: { word_list: ["the"] },
+  synonym: { synonyms: ["the, a b"] },
+  synonym_graph: { synonyms: ["the, a b"] },
   keep: { keep_words: ["the"] },
   keyword_marker: { keywords: ["Runs"] },
   asciifolding: { preserve_original: true },

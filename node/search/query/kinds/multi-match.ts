@@ -14,6 +14,9 @@ export const multiMatchKind: QueryKind<MultiMatchQuery> = {
       const fields = new JsonFields(body, "multi_match");
       const text = scalarOption(fields, "query") ?? fields.missing("query");
       const choice = parseFieldChoice(fields);
+      for (const key of choice.type === "bool_prefix" ? ["slop", "cutoff_frequency"] : []) {
+        if (fields.number(key)) throw parsingError(`[${key}] not allowed for type [bool_prefix]`);
+      }
       const options = textOptions(fields, modeOf(choice.type), true);
       if (options.fuzzy && choice.type === "cross_fields")
         throw parsingError("Fuzziness not allowed for type [cross_fields]");

@@ -40,8 +40,6 @@ export const queryStringKind: QueryKind<QueryStringQuery> = {
       if (fields.boolean("enable_position_increments") === false) {
         throw fields.fail("[query_string] does not support turning off [enable_position_increments]");
       }
-      // No filter makes synonyms of several words, so this cannot change a result.
-      fields.boolean("auto_generate_synonyms_phrase_query");
       const zone = fields.string("time_zone");
       if (zone !== undefined) timeZone(zone);
       return finishQuery(fields, {
@@ -56,6 +54,7 @@ export const queryStringKind: QueryKind<QueryStringQuery> = {
           slop: countOption(fields, "phrase_slop", 0),
           maxExpansions: DEFAULT_MAX_EXPANSIONS,
           lenient: fields.boolean("lenient"),
+          synonymPhrases: fields.boolean("auto_generate_synonyms_phrase_query"),
         },
         minimumShouldMatch: parseMinimumShouldMatch(fields),
         quoteAnalyzer: fields.string("quote_analyzer"),

@@ -42,8 +42,6 @@ export const simpleQueryStringKind: QueryKind<SimpleQueryStringQuery> = {
   parsers: {
     simple_query_string(body) {
       const fields = new JsonFields(body, "simple_query_string");
-      // No filter makes synonyms of several words, so this cannot change a result.
-      fields.boolean("auto_generate_synonyms_phrase_query");
       const size = countOption(fields, "fuzzy_max_expansions", DEFAULT_MAX_EXPANSIONS, 1);
       return finishQuery(fields, {
         kind: "simple_query_string",
@@ -59,6 +57,7 @@ export const simpleQueryStringKind: QueryKind<SimpleQueryStringQuery> = {
           slop: 0,
           maxExpansions: DEFAULT_MAX_EXPANSIONS,
           lenient: fields.boolean("lenient"),
+          synonymPhrases: fields.boolean("auto_generate_synonyms_phrase_query"),
         },
         minimumShouldMatch: parseMinimumShouldMatch(fields),
         quoteFieldSuffix: fields.string("quote_field_suffix"),

@@ -13,7 +13,7 @@ import { normalizeLiterals, planWildcard } from "../kinds/wildcard.js";
 import { parseFuzziness } from "../parse-options.js";
 import type { Planner, QueryField } from "../planner.js";
 import type { QueryStringOptions, TextOptions, WeightedField } from "../query.js";
-import { analyzeSlots, joinClauses, searchAnalyzer, type Clauses } from "../text/analyzed-text.js";
+import { joinClauses, searchAnalyzer, slotsOf, tokensOf, type Clauses } from "../text/analyzed-text.js";
 import { synonyms } from "../text/field-text.js";
 import { multiFieldClauses } from "../text/multi-field-text.js";
 import type { Term } from "./syntax.js";
@@ -128,7 +128,7 @@ export class TermPlanner {
     if (!query.analyzeWildcard || field.storage !== "text") {
       return planPrefix(planner, field, this.#normalize(field, text), query.rewrite);
     }
-    const slots = analyzeSlots(searchAnalyzer(planner, field, this.#options), text);
+    const slots = slotsOf(tokensOf(searchAnalyzer(planner, field, this.#options), text));
     const last = slots.pop();
     if (!last) return undefined;
     const prefixes = anyOf(last.terms.map((term) => planPrefix(planner, field, term, query.rewrite)));

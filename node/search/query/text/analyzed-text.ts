@@ -38,10 +38,14 @@ export function analyzeWithinBudget(analyzer: Analyzer, text: string): Token[] {
   return analyzer.analyze(text);
 }
 
-export function analyzeSlots(analyzer: Analyzer | undefined, text: string): Slot[] {
-  if (!analyzer) return [{ position: 0, terms: [text], end: text.length }];
+export function tokensOf(analyzer: Analyzer | undefined, text: string): Token[] {
+  if (!analyzer) return [{ term: text, position: 0, start: 0, end: text.length, type: "word" }];
+  return analyzeWithinBudget(analyzer, checkText(text));
+}
+
+export function slotsOf(tokens: readonly Token[]): Slot[] {
   const slots: { position: number; terms: string[]; end: number }[] = [];
-  for (const { term, position, end } of analyzeWithinBudget(analyzer, checkText(text))) {
+  for (const { term, position, end } of tokens) {
     const last = slots.at(-1);
     if (last?.position === position) last.terms.push(term);
     else slots.push({ position, terms: [term], end });

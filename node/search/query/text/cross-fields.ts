@@ -1,12 +1,13 @@
 import type { Analyzer } from "../../../analysis/analyzer.js";
 import type { Plan, TermPlan } from "../../plan.js";
-import { boosted, disMax, NONE } from "../combine-plans.js";
+import { anyOf, bool, boosted, disMax, NONE } from "../combine-plans.js";
 import type { BoostedField } from "../field-patterns.js";
 import { planTerm } from "../kinds/term.js";
 import type { Planner } from "../planner.js";
 import type { TextOptions } from "../query.js";
 import { docFrequencyOf } from "../terms/expansions.js";
-import { analyzeSlots, searchAnalyzer, type Clauses } from "./analyzed-text.js";
+import { searchAnalyzer, slotsOf, tokensOf, type Clauses, type Slot } from "./analyzed-text.js";
+import { isGraph, stretchesOf } from "./token-graph.js";
 
 /** Only fields that analyze a text alike can be searched as if they were one. */
 export function groupByAnalyzer(
@@ -30,7 +31,7 @@ export function blendedClauses(
   options: TextOptions,
   tieBreaker: number,
 ): Clauses {
-  return analyzeSlots(searchAnalyzer(planner, group[0].field, options), text).map(({ terms }) => {
+  const clause = ({ terms }: Slot): Plan => {
     const leaves = group.flatMap(({ field, boost }) =>
       terms.map((term) => ({
         boost,
@@ -45,7 +46,10 @@ export function blendedClauses(
       leaves.map(({ plan, boost }) => boosted(blended.get(plan) ?? plan, boost)),
       tieBreaker,
     );
-  });
+  };
+  const tokens = tokensOf(searchAnalyzer(planner, group[0].field, options), text);
+  if (!isGraph(tokens)) return slotsOf(tokens).map(clause);
+  return stretchesOf(tokens).map(({ paths }) => anyOf(paths.map((path) => bool({ must: path.map(clause) }))));
 }
 
 /**

@@ -2,7 +2,7 @@
 import { illegalArgument } from "../../../base/errors.js";
 import type { Scalar } from "../../../mapping/field-type.js";
 import type { Plan } from "../../plan.js";
-import { anyOf, disMax, NONE } from "../combine-plans.js";
+import { anyOf, bool, disMax, NONE } from "../combine-plans.js";
 import { planFuzzy } from "../kinds/fuzzy.js";
 import { planPrefix } from "../kinds/prefix.js";
 import { planTerm } from "../kinds/term.js";
@@ -12,7 +12,8 @@ import type { TextOptions } from "../query.js";
 import { docFrequencyOf, expansionTerm, topTerms, unweighted } from "../terms/expansions.js";
 import { termBytes } from "../terms/term-bytes.js";
 import { prefixedTerms } from "../terms/term-sets.js";
-import { analyzeSlots, searchAnalyzer, type Clauses, type Slot } from "./analyzed-text.js";
+import { searchAnalyzer, slotsOf, tokensOf, type Clauses, type Slot } from "./analyzed-text.js";
+import { isGraph, stretchesOf, wholePaths, type Path, type Stretch } from "./token-graph.js";
 
 export function textClauses(planner: Planner, field: QueryField, text: Scalar, options: TextOptions): Clauses {
   const analyzer = searchAnalyzer(planner, field, options);
@@ -20,16 +21,44 @@ export function textClauses(planner: Planner, field: QueryField, text: Scalar, o
     const { mode } = options;
     if (!analyzer && !options.fuzzy && (mode === "boolean" || mode === "phrase"))
       return [planTerm(planner, field, text)];
-    const slots = analyzeSlots(analyzer, String(text));
+    const tokens = tokensOf(analyzer, String(text));
+    if (isGraph(tokens)) return graphClauses(planner, field, stretchesOf(tokens), options);
+    const slots = slotsOf(tokens);
     if (slots.length === 0) return [];
     if (mode === "phrase_prefix") return [phrasePrefix(planner, field, slots, options)];
     if (mode === "phrase" && slots.length > 1) return [phrase(planner, field, slots.map(encodeSlot), options.slop)];
     // A word that something follows, if only a space, is complete.
     if (mode !== "bool_prefix" || slots.at(-1)!.end < String(text).length)
       return wordClauses(planner, field, slots, options);
-    const prefixes = slots.at(-1)!.terms.map((term) => planPrefix(planner, field, term, CONSTANT_SCORE));
-    return [...wordClauses(planner, field, slots.slice(0, -1), options), anyOf(prefixes)];
+    return endingInPrefix(planner, field, slots, options);
   });
+}
+
+/** A clause for each stretch, which any of its readings satisfies; or, for a phrase, one for the whole text. */
+function graphClauses(
+  planner: Planner,
+  field: QueryField,
+  stretches: readonly Stretch[],
+  options: TextOptions,
+): Clauses {
+  const { mode, slop } = options;
+  const words = (path: Path): Plan => bool({ must: wordClauses(planner, field, path, options) });
+  const inOrder = (path: Path, slop: number): Plan =>
+    path.length > 1 ? phrase(planner, field, path.map(encodeSlot), slop) : words(path);
+  if (mode === "phrase") return [anyOf(wholePaths(stretches).map((path) => inOrder(path, slop)))];
+  if (mode === "phrase_prefix")
+    return [anyOf(wholePaths(stretches).map((path) => phrasePrefix(planner, field, path, options)))];
+  const asPhrases = options.synonymPhrases !== false && field.storage === "text" && field.hasPositions;
+  return stretches.map(({ paths }, i) => {
+    if (mode === "boolean" || i < stretches.length - 1)
+      return anyOf(paths.map((path) => (asPhrases ? inOrder(path, 0) : words(path))));
+    return anyOf(paths.map((path) => bool({ must: endingInPrefix(planner, field, path, options) })));
+  });
+}
+
+function endingInPrefix(planner: Planner, field: QueryField, slots: readonly Slot[], options: TextOptions): Plan[] {
+  const prefixes = slots.at(-1)!.terms.map((term) => planPrefix(planner, field, term, CONSTANT_SCORE));
+  return [...wordClauses(planner, field, slots.slice(0, -1), options), anyOf(prefixes)];
 }
 
 function wordClauses(planner: Planner, field: QueryField, slots: readonly Slot[], { fuzzy }: TextOptions): Plan[] {

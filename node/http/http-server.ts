@@ -13,8 +13,14 @@ import type { Duplex } from "node:stream";
 import express from "express";
 import { illegalArgument, TrawlError } from "../base/errors.js";
 import { stringifyJson } from "../base/json.js";
-import { KIB } from "../base/units.js";
-import { markSurplus, SPARE_CONNECTIONS, type ConnectionLimits } from "./admission/connection-limit.js";
+import {
+  headersTooLong,
+  markSurplus,
+  maxHeaderBytes,
+  SPARE_CONNECTIONS,
+  type ConnectionLimits,
+} from "./admission/connection-limit.js";
+import { oneAtATime } from "./admission/pipelining.js";
 
 export interface HttpServer {
   /** As a URL spells it. */
@@ -33,19 +39,11 @@ export interface HttpServer {
 /** Makes the server, with TLS or without. */
 export type CreateServer = (options: ServerOptions, listener: RequestListener) => Server;
 
-// Some tools put the name of every index into the URL.
-const MAX_HEADER_BYTES = 256 * KIB;
 const IDLE_SWEEP_MILLIS = 100;
 const HEADERS_CHECK_MILLIS = 1000;
 
-function explain({ code, message }: NodeJS.ErrnoException): TrawlError {
-  if (code === "HPE_HEADER_OVERFLOW") {
-    return new TrawlError(
-      400,
-      "too_long_http_line_exception",
-      `the URL and headers exceed [${MAX_HEADER_BYTES}] bytes`,
-    );
-  }
+function explain({ code, message }: NodeJS.ErrnoException, limits: ConnectionLimits): TrawlError {
+  if (code === "HPE_HEADER_OVERFLOW") return headersTooLong(limits);
   if (code === "ERR_HTTP_REQUEST_TIMEOUT") {
     const reason = "the request's headers did not arrive within the limit set by [http.read_timeout]";
     return new TrawlError(408, "request_timeout_exception", reason);
@@ -54,9 +52,9 @@ function explain({ code, message }: NodeJS.ErrnoException): TrawlError {
   return illegalArgument(`not a valid HTTP request: ${message}${advice}`);
 }
 
-function refuseMalformed(fault: NodeJS.ErrnoException, socket: Duplex): void {
+function refuseMalformed(fault: NodeJS.ErrnoException, socket: Duplex, limits: ConnectionLimits): void {
   if (!socket.writable || fault.code === "ECONNRESET") return void socket.destroy();
-  const error = explain(fault);
+  const error = explain(fault, limits);
   const body = stringifyJson(error.toResponse());
   const head = [
     `HTTP/1.1 ${error.status} ${STATUS_CODES[error.status]}`,
@@ -69,7 +67,7 @@ function refuseMalformed(fault: NodeJS.ErrnoException, socket: Duplex): void {
 }
 
 function expressServer(create: CreateServer, limits: ConnectionLimits, listener: RequestListener): Server {
-  const app = express().disable("x-powered-by").disable("etag").use(listener);
+  const app = express().disable("x-powered-by").disable("etag").use(oneAtATime(listener, limits.maxConnections));
   // express swaps the prototype of each request and response, which slows all code that touches them afterwards.
   // Born with the right one, they are left alone.
   class Request extends IncomingMessage {}
@@ -79,7 +77,6 @@ function expressServer(create: CreateServer, limits: ConnectionLimits, listener:
   const options = {
     IncomingMessage: Request,
     ServerResponse: Response,
-    maxHeaderSize: MAX_HEADER_BYTES,
     requireHostHeader: false,
     // Closing an idle connection races with a client that reuses it; TCP keep-alive finds the dead ones.
     keepAliveTimeout: 0,
@@ -90,7 +87,7 @@ function expressServer(create: CreateServer, limits: ConnectionLimits, listener:
     headersTimeout: limits.headersMillis,
     connectionsCheckingInterval: HEADERS_CHECK_MILLIS,
   };
-  const server = create(options, app).on("clientError", refuseMalformed);
+  const server = create(options, app).on("clientError", (fault, socket) => refuseMalformed(fault, socket, limits));
   server.maxConnections = limits.maxConnections + SPARE_CONNECTIONS;
   // Left alone, Node would invite the body before the request is admitted.
   return server.on("checkContinue", app);
@@ -112,6 +109,8 @@ export async function listen(
     current(request, response);
   });
   const connections = { currentOpen: 0, totalOpened: 0 };
+  // Node reads this as it gives each connection a parser.
+  Object.defineProperty(server, "maxHeaderSize", { get: () => maxHeaderBytes(limits, connections.currentOpen) });
   let sweptAt = -Infinity;
   server.on("connection", (socket) => {
     connections.totalOpened++;

@@ -34,8 +34,7 @@ export class UnreadReplies {
       response.off("finish", forget);
       socket.off("close", forget).setTimeout(0);
     };
-    // A pipelined response that has not had its turn hears nothing of its connection's end.
-    socket.setMaxListeners(0).once("close", forget);
+    socket.once("close", forget);
     response.once("finish", forget);
     // This timer knows whether a write is making progress. The HTTP server hangs up when it fires.
     socket.setTimeout(this.timeoutMillis);

@@ -12,8 +12,10 @@ import type { Edge } from "./edge.js";
 import type { Sender } from "./slow-senders.js";
 import { encodingOf, hungUp, streamBody, tooLarge, type BodySink } from "./stream-body.js";
 
-/** Up to this size a request is no threat: it queues apart from its sender's large ones, or not at all if it manages. */
+/** Up to this size a request queues apart from its sender's large ones. */
 const SMALL_BODY_BYTES = 64 * KIB;
+/** A request that manages passes no gate if every connection could hold a body of its size. */
+const UNGATED_BODY_BYTES = 8 * KIB;
 /** Node has read up to this much of a body that nobody has asked for. */
 const READ_AHEAD_BYTES = 96 * KIB;
 const WAITING_REQUEST_BYTES = 8 * KIB;
@@ -127,7 +129,7 @@ export class Visit implements BodySink {
   #cover(wantedBytes: number): Promise<void> | undefined {
     const share = this.#share;
     const bytes = (this.#coveredBytes = Math.min(wantedBytes, this.edge.bodyLimits[share].bytes));
-    if (share === "management" && bytes <= SMALL_BODY_BYTES && !this.#ticket) return undefined;
+    if (share === "management" && bytes <= UNGATED_BODY_BYTES && !this.#ticket) return undefined;
     try {
       return this.#claim(this.edge.admission.costOf(share, bytes))?.catch((error: unknown) => this.#divert(error));
     } catch (error) {

@@ -1,4 +1,6 @@
 /** Small requests that make a node hold much: admission cannot tell their cost from their size. */
+import { once } from "node:events";
+import type { ClientRequest } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parse, type Client } from "./client.js";
 import { createIndex, range, type Trial } from "./trial.js";
@@ -60,6 +62,22 @@ function updates(name: string, action: object): Trial {
   };
 }
 
+const longHeaders: Trial = {
+  name: "large: 2,500 clients stall in 250 KB of headers",
+  async run({ client, seconds }) {
+    const start = Buffer.from(`GET / HTTP/1.1\r\nx-long: ${"x".repeat(250_000)}`);
+    const stalled: ClientRequest[] = [];
+    for (let i = 0; i < 2500; i++) {
+      const request = client.open("GET", "/", {}).on("error", () => undefined);
+      const [socket] = await once(request, "socket");
+      await new Promise((written) => socket.write(start, written));
+      stalled.push(request);
+    }
+    await sleep(1000 * seconds);
+    for (const each of stalled) each.destroy();
+  },
+};
+
 const manyIndices: Trial = {
   name: `large: one bulk creates ${INDICES} indices, and a search reads them all`,
   async run(record) {
@@ -81,5 +99,6 @@ export const LARGE_TRIALS: readonly Trial[] = [
   unread("a 1 MB mapping", 800, `/${LARGE}/_mapping`),
   updates("", {}),
   updates(", each of which returns it", { _source: true }),
+  longHeaders,
   manyIndices,
 ];

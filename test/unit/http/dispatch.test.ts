@@ -21,7 +21,7 @@ const node = {
 } as NodeServices;
 
 async function serve(handle: Route["handle"]): Promise<HttpServer> {
-  const server = await listen("127.0.0.1", 0, { maxConnections: 10, headersMillis: 30_000 });
+  const server = await listen("127.0.0.1", 0, { maxConnections: 10, longHeaderConnections: 10, headersMillis: 30_000 });
   server.serve(dispatcher([{ methods: ["GET"], privilege: "authenticated", paths: ["/"], handle }], node));
   return server;
 }

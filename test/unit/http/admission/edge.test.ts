@@ -1,5 +1,7 @@
 import { once } from "node:events";
+import { get } from "node:http";
 import { connect } from "node:net";
+import { text as textOf } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
 import { Client } from "es8";
 import { MemoryLedger } from "../../../../node/base/memory-ledger.js";
@@ -40,7 +42,11 @@ beforeEach(async () => {
   const realSoon = { elapsed: () => clock.elapsed(), after: clock.after.bind(clock), soon: setImmediate };
   const node = { memory, clock: realSoon, admission, cluster, settings, security: { isOn: false } } as NodeServices;
   const own = [route("/write", "write"), route("/search", "search"), route("/health", undefined)];
-  server = await listen("127.0.0.1", 0, { maxConnections: MAX_CONNECTIONS, headersMillis: 60_000 });
+  server = await listen("127.0.0.1", 0, {
+    maxConnections: MAX_CONNECTIONS,
+    longHeaderConnections: 4,
+    headersMillis: 60_000,
+  });
   server.serve(dispatcher([...own, route("/large", "search", 32 * MIB), ...bulkRoutes], node));
   url = `http://127.0.0.1:${server.port}`;
 });
@@ -140,6 +146,35 @@ test("a reply is charged until it is read, and its reader is dropped only if mem
   await clock.advance(1000);
   await until(() => expect(memory.usedBytes("replies")).toBe(0));
   slower.socket.destroy();
+});
+
+test("long headers are taken only while few connections are open", async () => {
+  const headers = { "x-long": "x".repeat(20_000) };
+  const answer = (): Promise<unknown> =>
+    new Promise((resolve) => get(`${url}/none`, { headers, agent: false }, (reply) => resolve(textOf(reply))));
+  expect(await answer()).toContain("no handler");
+  const held = Array.from({ length: 5 }, () => startRequest("/write", 2));
+  await writes({ running: 5 });
+  expect(await answer()).toContain("while over [4] were open");
+  for (const { socket } of held) socket.destroy();
+});
+
+test("pipelined requests run one at a time, and only so many may wait", async () => {
+  const request = (body: string): string =>
+    `POST /write HTTP/1.1\r\ncontent-type: application/json\r\ncontent-length: ${body.length}\r\n\r\n${body}`;
+  const open = () => connect(server.port, "127.0.0.1").on("error", () => undefined);
+  const release = fillWrites();
+  const greedy = open().resume();
+  greedy.write(request("{}").repeat(MAX_CONNECTIONS + 2));
+  await until(() => expect(greedy.destroyed).toBe(true));
+  await writes({ waiting: 0 });
+
+  const modest = open().resume();
+  modest.write(["1", "22", "333"].map(request).join(""));
+  await writes({ waiting: 1 });
+  release();
+  await until(() => expect(served).toEqual([1, 2, 3]));
+  modest.destroy();
 });
 
 test("past the limit on connections, only management is served", async () => {

@@ -25,12 +25,18 @@ beforeAll(async () => {
 test("logs go to a stream whose policy deletes nothing", async () => {
   const labels = { app: "web" };
   await ok(admin("POST", "/logs-generic-default/_doc?refresh", { ...EVENT, labels }));
+  const otel = { "@timestamp": "1893456000000.123456", body: { text: "a" }, attributes: { app: "a", "app.name": "b" } };
+  const bulk = [{ create: { _index: "logs-generic.otel-default", require_data_stream: true } }, otel];
+  expect(await ok(admin("POST", "/_bulk", bulk))).toMatchObject({ errors: false });
   const query = { bool: { filter: [{ match: { message: "LINE" } }, { term: { "labels.app": "web" } }] } };
   expect((await ok(admin("POST", "/logs-*/_count", { query }))).count).toBe(1);
   await reaches("logs-generic-default", { policy: "logs", phase: "hot", step: "check-rollover-ready" });
   const { logs } = await ok(admin("GET", "/_ilm/policy/logs"));
   expect(Object.keys(logs.policy.phases)).toEqual(["hot"]);
-  expect(logs.in_use_by).toMatchObject({ data_streams: ["logs-generic-default"], composable_templates: ["logs"] });
+  expect(logs.in_use_by).toMatchObject({
+    data_streams: ["logs-generic-default", "logs-generic.otel-default"],
+    composable_templates: ["logs"],
+  });
   expect((await admin("DELETE", "/_ilm/policy/logs")).status).toBe(400);
 });
 

@@ -1,5 +1,7 @@
+import type { Settings } from "../../base/settings.js";
 import { activeCopies } from "../../cluster/active-shards.js";
 import { AllocationRules } from "../../cluster/allocation/allocation-rules.js";
+import type { IndexPolicy } from "../../cluster/allocation/index-policy.js";
 import type { ChangeContext } from "../../cluster/change.js";
 import type { ClusterState, IndexMetadata } from "../../cluster/cluster-state.js";
 import { isWriteIndex } from "../../cluster/data-streams.js";
@@ -48,15 +50,24 @@ export const READ_ONLY_STEPS: readonly Step[] = [
   settleWrites,
 ];
 
+/** The nodes that an index may live on, and for how many copies of a shard they have room. */
+export function eligibleNodes(
+  state: ClusterState,
+  index: IndexMetadata,
+  nodeSettings: Settings,
+): IndexPolicy & { readonly room: number } {
+  const rules = new AllocationRules(state, nodeSettings);
+  const policy = rules.policyFor(index.settings);
+  return { ...policy, room: rules.separateHosts ? policy.hostCount : policy.nodes.length };
+}
+
 /** Waits until as many copies are where the settings want them as there is room for. Missing replicas hold up nothing. */
 export function placementStep(name: string): Step {
   return {
     name,
     check({ node, state, index }) {
-      const rules = new AllocationRules(state, node.settings);
-      const { nodes, positions, hostCount } = rules.policyFor(index.settings);
-      if (nodes.length === 0) return { wait: `no node matches the allocation settings of [${index.name}]` };
-      const room = rules.separateHosts ? hostCount : nodes.length;
+      const { positions, room } = eligibleNodes(state, index, node.settings);
+      if (room === 0) return { wait: `no node matches the allocation settings of [${index.name}]` };
       const isPlaced = (state.routing.get(index.uuid) ?? []).every((copies) => {
         const started = copies.filter((copy) => copy.state === "started");
         const placed = started.filter(({ nodeId }) => positions.has(nodeId!));

@@ -3,6 +3,7 @@
  * sight, and takes the index's place in one change, so a search sees exactly one of the two.
  */
 import { illegalArgument } from "../../base/errors.js";
+import { activeCopies, allShardsActive } from "../../cluster/active-shards.js";
 import { withIndices, type ClusterState, type IndexMetadata } from "../../cluster/cluster-state.js";
 import { isWriteIndex, streamsOf, withHidden, withStream } from "../../cluster/data-streams.js";
 import { isHidden } from "../../cluster/index-resolver.js";
@@ -12,7 +13,7 @@ import { broadcast } from "../../coordinator/admin/broadcast.js";
 import { refreshCopies } from "../../coordinator/admin/shard-jobs.js";
 import { measurePrimaries, sum } from "../primary-figures.js";
 import { lifecycleDate } from "./progress.js";
-import { awaitPrimaries } from "./shared-steps.js";
+import { awaitPrimaries, eligibleNodes } from "./shared-steps.js";
 import type { Step, StepContext, Verdict } from "./step.js";
 import { PROGRESS } from "./tables.js";
 
@@ -50,6 +51,18 @@ export async function compareCounts({ node, index }: StepContext, successor: Ind
   );
 }
 
+/** The swap must not leave the data with fewer copies than it has now, if there is room for as many. */
+function awaitReplicas({ node, state, index }: StepContext, successor: IndexMetadata): Verdict {
+  const present = index.inSync.map((_, shard) => activeCopies(state, index, shard));
+  const wanted = Math.min(
+    ...present,
+    successor.numberOfReplicas + 1,
+    eligibleNodes(state, successor, node.settings).room,
+  );
+  if (allShardsActive(state, successor, wanted)) return undefined;
+  return { wait: `replicas of [${successor.name}] have yet to start; see _cluster/allocation/explain` };
+}
+
 /** The source is deleted. An index outside a stream lives on as an alias, so that its name and patterns still work. */
 function swap(before: ClusterState, source: IndexMetadata): ClusterState {
   const made = successorOf(before, source);
@@ -79,7 +92,7 @@ function swap(before: ClusterState, source: IndexMetadata): ClusterState {
 }
 
 /**
- * Waits for the successor's primaries, has it verified, and swaps. Later steps then run on the successor. If it has
+ * Waits for the successor's copies, has it verified, and swaps. Later steps then run on the successor. If it has
  * been deleted, the action goes back to the step `restartAt`.
  */
 export function swapStep(
@@ -91,7 +104,9 @@ export function swapStep(
     check(context) {
       const successor = successorOf(context.state, context.index);
       if (!successor) return { goTo: restartAt };
-      return awaitPrimaries(context.state, successor) ?? verify(context, successor);
+      return (
+        awaitPrimaries(context.state, successor) ?? awaitReplicas(context, successor) ?? verify(context, successor)
+      );
     },
     apply: swap,
   };

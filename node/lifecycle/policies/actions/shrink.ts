@@ -1,12 +1,11 @@
 import { illegalArgument, TrawlError } from "../../../base/errors.js";
 import { parseBytes } from "../../../base/units.js";
-import { AllocationRules } from "../../../cluster/allocation/allocation-rules.js";
 import type { ChangeContext } from "../../../cluster/change.js";
 import type { ClusterState, IndexMetadata } from "../../../cluster/cluster-state.js";
 import { addResizedIndex, nodesWithAllShards } from "../../../cluster/metadata/resize.js";
 import { askMaster, updateSettings } from "../../../cluster/master-actions.js";
 import { shardsForSize } from "../../primary-figures.js";
-import { awaitPrimaries, READ_ONLY_STEPS, settingsStep, withSettings } from "../shared-steps.js";
+import { awaitPrimaries, eligibleNodes, READ_ONLY_STEPS, settingsStep, withSettings } from "../shared-steps.js";
 import type { LifecycleAction, Step, StepContext, Verdict } from "../step.js";
 import { asSuccessor, compareCounts, successorOf, swapStep, withoutSuccessor } from "../successor.js";
 
@@ -22,7 +21,7 @@ function chooseNode(state: ClusterState, index: IndexMetadata, { nodeSettings, d
   const copies = state.routing.get(index.uuid)?.flat() ?? [];
   const held = (id: string): number => copies.filter(({ nodeId }) => nodeId === id).length;
   const free = (id: string): number => diskUsage.get(id)?.availableBytes ?? 0;
-  const { nodes } = new AllocationRules(state, nodeSettings).policyFor(settings);
+  const { nodes } = eligibleNodes(state, { ...index, settings }, nodeSettings);
   const best = nodes
     .filter(({ stopping }) => !stopping)
     .sort((a, b) => held(b.id) - held(a.id) || free(b.id) - free(a.id));

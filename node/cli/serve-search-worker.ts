@@ -4,6 +4,7 @@ import type { Disk } from "../base/disk.js";
 import type { MemoryLedger } from "../base/memory-ledger.js";
 import { analyzeTask, analyzeText } from "../coordinator/analyze.js";
 import { serveBulkTasks } from "../coordinator/documents/bulk-tasks.js";
+import { serveScriptTasks } from "../coordinator/scripts/script-tasks.js";
 import { serveReshaping } from "../http/reshape-reply.js";
 import { serveSearches } from "../shards/search/serve-searches.js";
 import { TaskGuard } from "../shards/search/task-guard.js";
@@ -14,6 +15,7 @@ export function serveSearchWorker(main: Channel, disk: Disk, clock: Clock, memor
   const guard = new TaskGuard(main, clock, memory);
   serveSearches(main, new WorkerReaders(main, disk, memory), clock, guard);
   serveBulkTasks(main);
+  serveScriptTasks(main, guard);
   serveReshaping(main, memory);
   main.handle(analyzeTask, (request) => guard.run(request.flag, () => analyzeText(request)));
 }

@@ -25,6 +25,7 @@ import { changeClusterSettings } from "./settings/cluster-settings.js";
 import { decodeState } from "./store/state-codec.js";
 import type { StateStore } from "./store/state-store.js";
 import { every } from "./waiting.js";
+import { applyScriptChange, changeScript } from "./stored-scripts.js";
 
 /** To stop gracefully: `handOver`, stop taking requests, `leave`, close the shards, `stop`. */
 export interface RunningCluster {
@@ -137,6 +138,7 @@ function serveMetadata(service: MasterService): void {
   service.serve(streamActions.migrateToDataStream, migrateAlias);
   service.serve(streamActions.rollOver, applyRollover);
   service.serve(resizeIndex, addResizedIndex);
+  service.serve(changeScript, applyScriptChange);
   service.serve(actions.deleteIndices, removeIndices);
   service.serve(actions.setIndexState, changeIndexState);
   service.serve(actions.putMapping, changeMapping);

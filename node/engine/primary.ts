@@ -3,7 +3,7 @@ import type { JsonObject } from "../base/json.js";
 import type { MemoryLedger } from "../base/memory-ledger.js";
 import { noteProgress } from "../base/progress.js";
 import { ParsedDocument } from "../mapping/parsed-document.js";
-import { applyUpdate } from "../mapping/source/apply-update.js";
+import { applyUpdate, type UpdateOutcome } from "../mapping/source/apply-update.js";
 import type { CompiledIndex } from "./compiled-index.js";
 import type {
   DeleteOperation,
@@ -18,6 +18,7 @@ import { expectReturnedSource } from "./returned-sources.js";
 import type { LiveDocument, ShardContents } from "./shard-contents.js";
 import type { ShardStorage } from "./shard-storage.js";
 import { findConflict, nextVersion } from "./versioning.js";
+import type { WriterHost } from "./writer-host.js";
 
 /** The request has fields that the mapping lacks, and has changed nothing. */
 interface NeedsFields {
@@ -30,6 +31,8 @@ export function failedWrite(error: unknown): WriteResult {
 }
 
 const UNKNOWN_OUTCOME = "the write was sent again, and the shard can no longer tell whether it was applied before";
+/** What Elasticsearch reports for an upsert that its script called off. */
+const NEVER_WRITTEN = { version: -1, seqNo: -2, primaryTerm: 0, source: undefined };
 const parsed = new ParsedDocument();
 
 /**
@@ -41,11 +44,14 @@ export class Primary {
   /** Nothing while the copy is a replica. */
   term: number | undefined;
   private readonly contents: ShardContents;
+  /** What a script decided for a request that then had to wait for new fields. It does not run again. */
+  readonly #decided = new WeakMap<WriteRequest, { seqNo: number | undefined; outcome: UpdateOutcome }>();
 
   constructor(
     private readonly storage: ShardStorage,
     private readonly shard: number,
     private readonly memory: MemoryLedger,
+    private readonly host: Pick<WriterHost, "clock" | "runUpdateScript">,
   ) {
     this.contents = storage.contents;
   }
@@ -123,7 +129,19 @@ export class Primary {
     let update;
     try {
       if (current && request.returnSource) expectReturnedSource(this.memory, batch, current.source);
-      update = applyUpdate(request.body, current?.source);
+      const decided = this.#decided.get(request);
+      update = decided && decided.seqNo === live?.seqNo ? decided.outcome : applyUpdate(request.body, current?.source);
+      if (update.kind === "script") {
+        const { host } = this;
+        update = host.runUpdateScript({
+          ...update,
+          index: index.schema.name,
+          id,
+          current,
+          now: host.clock.now(),
+          batch,
+        });
+      }
     } catch (error) {
       return failedWrite(error);
     }
@@ -133,14 +151,17 @@ export class Primary {
     const lastVersion = this.#lastVersion(request, live, now);
     const conflict = findConflict(request, live, lastVersion);
     if (conflict !== undefined) return this.#conflict(request, index, conflict);
+    if (update.kind === "delete") return this.#delete(batch, id, nextVersion(request, lastVersion), live, now);
     if (update.kind === "noop") {
-      const { version, seqNo, primaryTerm, source } = current!;
+      const { version, seqNo, primaryTerm, source } = current ?? NEVER_WRITTEN;
       this.counts.noop_update_total++;
-      const shown = request.returnSource ? new Uint8Array(source) : undefined;
+      const shown = request.returnSource && source ? new Uint8Array(source) : undefined;
       return { result: "noop", version, seqNo, primaryTerm, source: shown };
     }
     const routing = request.routing ?? current?.routing;
-    return this.#index(batch, request, update.source, routing, nextVersion(request, lastVersion), index, live);
+    const result = this.#index(batch, request, update.source, routing, nextVersion(request, lastVersion), index, live);
+    if (result.result === "needs_fields") this.#decided.set(request, { seqNo: live?.seqNo, outcome: update });
+    return result;
   }
 
   #index(

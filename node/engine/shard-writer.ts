@@ -85,7 +85,7 @@ export class ShardWriter implements BufferHolder {
     this.storage = new ShardStorage(disk, clock, options, index, budget);
     this.#room = new DiskRoom(disk, clock, options.directory);
     this.#contents = this.storage.contents;
-    this.#primary = new Primary(this.storage, options.shard, budget.memory);
+    this.#primary = new Primary(this.storage, options.shard, budget.memory, host);
     this.#queue = new WriteQueue(clock, {
       index: () => this.#index,
       execute: (batch) => this.#fuse.guard(() => this.#execute(batch)),

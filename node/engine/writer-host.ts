@@ -2,6 +2,7 @@ import type { Clock } from "../base/clock.js";
 import type { Disk } from "../base/disk.js";
 import type { TrawlError } from "../base/errors.js";
 import type { JsonObject } from "../base/json.js";
+import type { PendingScript, UpdateOutcome } from "../mapping/source/apply-update.js";
 import type { BufferBudget } from "./buffer-budget.js";
 import type { MergeJob, MergeResult } from "./merge/merge-types.js";
 import type { ShardSnapshot } from "./shard-snapshot.js";
@@ -13,6 +14,7 @@ export interface WriterHost {
   readonly budget: BufferBudget;
   /** Asks the master. Before it settles, the writer has been given any mapping that is newer than its own. */
   addFields(addition: JsonObject): Promise<void>;
+  runUpdateScript(update: ScriptedUpdate): UpdateOutcome;
   merge(job: MergeJob): Promise<MergeResult>;
   publish(snapshot: ShardSnapshot): void;
   /** A merge has failed without harm, and will be tried again. */
@@ -21,4 +23,14 @@ export interface WriterHost {
   foundDamage(error: TrawlError): void;
   /** The writer has stopped for good. What it acknowledged is on disk, for the next one to recover. */
   failed(error: TrawlError): void;
+}
+
+export interface ScriptedUpdate extends PendingScript {
+  readonly index: string;
+  readonly id: string;
+  /** Nothing for an upsert. */
+  readonly current: { readonly routing: string | undefined; readonly version: number } | undefined;
+  readonly now: number;
+  /** The same for the updates of one batch. */
+  readonly batch: object;
 }

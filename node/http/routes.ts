@@ -15,6 +15,7 @@ import { apiKeyRoutes } from "./routes/security/api-keys.js";
 import { roleRoutes } from "./routes/security/roles.js";
 import { userRoutes } from "./routes/security/users.js";
 import { taskRoutes } from "./routes/tasks.js";
+import { scriptRoutes } from "./routes/scripts.js";
 import { searchRoutes } from "./routes/search.js";
 import { aliasRoutes } from "./routes/aliases.js";
 import { catRoutes } from "./routes/cat.js";
@@ -48,6 +49,7 @@ export const routes: readonly Route[] = [
   ...multiSearchRoutes,
   ...searchContextRoutes,
   ...searchShardsRoutes,
+  ...scriptRoutes,
   ...taskRoutes,
   // Mappings
   ...mappingRoutes,

@@ -59,6 +59,7 @@ function compile(script: Script, { variables, functions = {} }: ScriptContext): 
 export class CompiledScript {
   /** By the last run. An estimate, which counts garbage too. */
   allocatedBytes = 0;
+  steps = 0;
   #params: JavaMap | undefined;
   #allocatedWithParams = 0;
   readonly #convert: Conversion;
@@ -82,6 +83,7 @@ export class CompiledScript {
     const params = this.#currentParams();
     if (extraParams) for (const [name, value] of extraParams) params.set(name, value);
     const meter = new Meter(this.claim);
+    meter.variables = variables;
     const outer = useMeter(meter);
     try {
       return this.#convert(this.program.run(params, variables));
@@ -89,6 +91,7 @@ export class CompiledScript {
       throw runtimeFailure(this.script, error, meter.at, this.program.statementStarts);
     } finally {
       useMeter(outer);
+      this.steps = meter.steps;
       this.allocatedBytes = meter.allocatedBytes;
       this.#allocatedWithParams += meter.allocatedBytes;
     }

@@ -25,9 +25,11 @@ export class LimitReached extends Error {}
 export class Meter {
   /** The offset in the source of what is running. */
   at = 0;
+  /** The values of the context's variables, for its functions. */
+  variables: readonly unknown[] = [];
   allocatedBytes = 0;
+  steps = 0;
   #rounds = 0;
-  #steps = 0;
   #depth = 0;
   #nextCheck = STEPS_PER_CHECK;
   #nextClaim = MIB;
@@ -47,9 +49,9 @@ export class Meter {
   }
 
   spend(steps: number): void {
-    if ((this.#steps += steps) < this.#nextCheck) return;
-    if (this.#steps > MAX_STEPS) throw new LimitReached(`A script may take at most [${MAX_STEPS}] steps.`);
-    this.#nextCheck = this.#steps + STEPS_PER_CHECK;
+    if ((this.steps += steps) < this.#nextCheck) return;
+    if (this.steps > MAX_STEPS) throw new LimitReached(`A script may take at most [${MAX_STEPS}] steps.`);
+    this.#nextCheck = this.steps + STEPS_PER_CHECK;
     noteProgress();
     checkpoint();
   }

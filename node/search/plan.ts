@@ -4,6 +4,9 @@
  */
 import type { Segment, TermCursor } from "../engine/segment/segment.js";
 import type { Numeric } from "../mapping/field-type.js";
+import type { Matcher } from "./execution/matchers/matcher.js";
+import type { Weight } from "./execution/scorers/scorer.js";
+import type { SegmentScope } from "./execution/segment-scope.js";
 
 export type Plan =
   | { readonly kind: "none" }
@@ -22,6 +25,7 @@ export type Plan =
   | { readonly kind: "dis_max"; readonly plans: readonly Plan[]; readonly tieBreaker: number }
   | { readonly kind: "constant_score"; readonly filter: Plan }
   | { readonly kind: "boost"; readonly plan: Plan; readonly boost: number }
+  | ComputedPlan
   | NestedPlan;
 
 /** Scored by BM25, as phrases are. Every other leaf scores 1. */
@@ -86,6 +90,15 @@ export interface ValueScorePlan {
   readonly kind: "value_score";
   readonly field: string;
   forSegment(segment: Segment): { readonly ceiling: number; score(value: Numeric): number };
+}
+
+/** Some or all of the matches of `plan`, with scores that a script or a function computes for each. */
+export interface ComputedPlan {
+  readonly kind: "computed";
+  readonly name: string;
+  readonly plan: Plan;
+  matcher(scope: SegmentScope): Matcher | undefined;
+  weigh(boost: number): Weight;
 }
 
 /** It has a `must` or `filter` clause, or else a `minimumShouldMatch` of at least 1. */

@@ -1,5 +1,6 @@
 import type { Numeric, Scalar } from "../mapping/field-type.js";
 import type { GeoPoint } from "../mapping/geo/point.js";
+import type { Script } from "../script/script.js";
 import type { Query } from "./query/query.js";
 import type { DocAddress } from "./shard-reader.js";
 
@@ -17,7 +18,14 @@ export interface SortKey {
   readonly format?: string;
   /** For `_geo_distance`, whose `field` holds the points. */
   readonly distance?: DistanceSort;
+  /** For `_script`. */
+  readonly script?: ScriptSort;
   readonly nested?: NestedSort;
+}
+
+export interface ScriptSort {
+  readonly script: Script;
+  readonly type: "number" | "string";
 }
 
 export interface DistanceSort {

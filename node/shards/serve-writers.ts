@@ -10,6 +10,7 @@ import { findLastOperation, markDamaged } from "../engine/recovery.js";
 import { ShardWriter } from "../engine/shard-writer.js";
 import { agrees } from "../engine/terms.js";
 import type { WriterHost } from "../engine/writer-host.js";
+import { runUpdateScript } from "../script/update-script.js";
 import { findDocuments } from "./find-documents.js";
 import { serveHeldCommits } from "./held-commit.js";
 import type { GroupHost } from "./replication/group-host.js";
@@ -49,6 +50,7 @@ export function serveWriters(
       copies.get(copyId)?.stopLeading(new TrawlError(503, "engine_exception", "the shard has failed", {}, error));
       main.notify(actions.writerFailed, { copyId, error: error.toData() });
     },
+    runUpdateScript,
     foundDamage: (error) => main.notify(actions.foundDamage, { copyId, error: error.toData() }),
     send: <Request, Response>(
       nodeId: string,

@@ -1,7 +1,9 @@
 import { TrawlError, type ErrorData } from "../../base/errors.js";
 import { KIB } from "../../base/units.js";
 import type { DocumentTarget } from "../../cluster/index-resolver.js";
-import { NEWLINE } from "../../mapping/source/json-bytes.js";
+import { storedScripts } from "../../cluster/stored-scripts.js";
+import { asBuffer, NEWLINE } from "../../mapping/source/json-bytes.js";
+import type { StoredScripts } from "../../script/script.js";
 import type { Caller } from "../../security/caller.js";
 import type { NodeServices } from "../node-services.js";
 import type { BulkDefaults } from "./action-line.js";
@@ -42,6 +44,12 @@ async function resolve(node: NodeServices, name: string, create: Creation): Prom
   }
 }
 
+/** They are copied to a worker, so a bulk gets them only if it may need them. */
+function scriptsFor({ cluster }: NodeServices, body: Uint8Array): StoredScripts | undefined {
+  const scripts = storedScripts(cluster.state);
+  return scripts.size > 0 && asBuffer(body).includes('"script"') ? scripts : undefined;
+}
+
 function runSplit({ bulkWorkers }: NodeServices, request: SplitRequest): SplitResult | Promise<SplitResult> {
   if (request.body.length <= INLINE_BODY_BYTES) return splitBulk(request);
   return bulkWorkers.run((worker) => worker.call(splitBulkTask, request, movableBuffers([request.body])));
@@ -67,6 +75,7 @@ async function split(
       resolutions,
       now: node.clock.now(),
       limits: node.admission.writeLimits,
+      scripts: scriptsFor(node, body),
     });
     if (result.kind === "split") return result;
     body = result.body;

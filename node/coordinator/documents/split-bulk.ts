@@ -4,6 +4,7 @@ import type { IndexMetadata } from "../../cluster/cluster-state.js";
 import type { DocumentTarget } from "../../cluster/index-resolver.js";
 import { shardFor } from "../../cluster/routing.js";
 import type { SourceFilter } from "../../mapping/source/source-filter.js";
+import type { StoredScripts } from "../../script/script.js";
 import { WriteBatchBuilder } from "../../shards/write-batch.js";
 import type { BulkDefaults } from "./action-line.js";
 import { BulkReader } from "./bulk-reader.js";
@@ -26,6 +27,7 @@ export interface SplitRequest {
   readonly resolutions: ReadonlyMap<string, Resolution>;
   readonly now: number;
   readonly limits: WriteLimits;
+  readonly scripts?: StoredScripts;
 }
 
 /** What the reply needs to know of the request. It is laid out in columns, which cross a thread cheaply. */
@@ -99,7 +101,7 @@ class Splitter {
 
   #place(item: number, name: string, action: WriteAction, document: Uint8Array): void {
     checkDocumentSize(document, this.request.limits);
-    const write = checkWrite(action, document, this.request.now);
+    const write = checkWrite(action, document, this.request.now, this.request.scripts);
     const resolution = this.request.resolutions.get(name);
     if (!resolution && this.#unresolved.get(name) !== "anything") {
       this.#unresolved.set(name, mayCreateIndex(action, write) || (this.#unresolved.get(name) ?? false));

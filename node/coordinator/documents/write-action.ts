@@ -1,7 +1,8 @@
 import { illegalArgument, validationError } from "../../base/errors.js";
 import type { WriteConditions, WriteRequest } from "../../engine/operation.js";
 import type { SourceFilter } from "../../mapping/source/source-filter.js";
-import { parseUpdateBody } from "../../mapping/source/update-body.js";
+import { parseUpdateBody, withScript } from "../../mapping/source/update-body.js";
+import { parseScript, type Script, type StoredScripts } from "../../script/script.js";
 import { generateId } from "./generated-id.js";
 
 export const WRITE_KINDS: readonly WriteRequest["kind"][] = ["index", "create", "update", "delete"];
@@ -101,8 +102,15 @@ function conditionsOf(action: WriteAction, ifSeqNo?: number, ifPrimaryTerm?: num
   return conditions;
 }
 
+/** Writers do not know the stored scripts. */
+function withInlineScript(body: Uint8Array, { id, lang, source, params }: Script): Uint8Array {
+  return id === undefined
+    ? body
+    : withScript(body, `${JSON.stringify({ lang, source }).slice(0, -1)},"params":${params}}`);
+}
+
 /** Throws a 400 if the write could succeed on no index. The document itself is left for its shard to parse. */
-export function checkWrite(action: WriteAction, body: Uint8Array, now: number): CheckedWrite {
+export function checkWrite(action: WriteAction, body: Uint8Array, now: number, scripts?: StoredScripts): CheckedWrite {
   const { kind, id, routing, modifiers } = action;
   checkId(kind, id);
   if (kind !== "delete") checkSupported(modifiers);
@@ -120,7 +128,7 @@ export function checkWrite(action: WriteAction, body: Uint8Array, now: number): 
     id: id ?? generateId(now),
     generatedId: id === undefined,
     routing,
-    body,
+    body: update?.script === undefined ? body : withInlineScript(body, parseScript(update.script, scripts)),
     conditions,
     dynamicTemplates: modifiers.dynamicTemplates,
     returnSource: sourceFilter !== undefined,

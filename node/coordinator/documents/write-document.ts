@@ -1,6 +1,7 @@
 import { TrawlError } from "../../base/errors.js";
 import { resolveDateMathName } from "../../cluster/date-math-name.js";
 import { shardFor } from "../../cluster/routing.js";
+import { storedScripts } from "../../cluster/stored-scripts.js";
 import { WriteBatchBuilder, writeResultAt } from "../../shards/write-batch.js";
 import type { NodeServices } from "../node-services.js";
 import { checkWrite, mayCreateIndex, type WriteAction } from "./write-action.js";
@@ -28,7 +29,7 @@ export async function writeDocument(
   options: WriteOptions,
 ): Promise<WrittenDocument> {
   checkDocumentSize(body, node.admission.writeLimits);
-  const write = checkWrite(action, body, node.clock.now());
+  const write = checkWrite(action, body, node.clock.now(), storedScripts(node.cluster.state));
   if (node.caller?.isRestricted) {
     const name = resolveDateMathName(action.index, node.clock.now());
     for (const privilege of privilegesFor(write)) node.caller.requireIndex(privilege, name);

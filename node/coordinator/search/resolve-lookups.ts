@@ -1,4 +1,5 @@
 import { illegalArgument, TrawlError } from "../../base/errors.js";
+import { mentionedScripts } from "../../cluster/stored-scripts.js";
 import type { SearchSource } from "../../search/request/search-source.js";
 import type { RunOptions } from "../../shards/search/search-runner.js";
 import { applyLookupsTask, findLookupsTask } from "../../shards/search/search-tasks.js";
@@ -6,6 +7,12 @@ import { multiGet } from "../documents/get-documents.js";
 import type { NodeServices } from "../node-services.js";
 
 const MAX_LOOKUPS = 100;
+
+/** The same search, with the stored scripts that it names. */
+export function withScripts({ cluster }: NodeServices, source: SearchSource): SearchSource {
+  const scripts = mentionedScripts(cluster.state, source.body);
+  return scripts ? { ...source, scripts } : source;
+}
 
 /** A `terms` lookup names both keys, so nearly every search is spared the question to a worker. */
 export function mayHaveLookups({ body }: SearchSource): boolean {

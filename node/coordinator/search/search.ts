@@ -9,7 +9,7 @@ import type { NodeServices } from "../node-services.js";
 import { decodeContextId, encodeContextId } from "./context-id.js";
 import { holdIdOf, newTicket, redeemTicket } from "./hold-ticket.js";
 import { isWorthFiltering, preFilter } from "./pre-filter.js";
-import { mayHaveLookups, resolveLookups } from "./resolve-lookups.js";
+import { mayHaveLookups, resolveLookups, withScripts } from "./resolve-lookups.js";
 import { SearchPhases, type PhaseOptions, type SearchOutcome } from "./search-phases.js";
 import { SearchPhaseError } from "./shard-failures.js";
 import { ShardGroup, SnapshotLost, type GroupOptions } from "./shard-group.js";
@@ -35,7 +35,8 @@ export async function search(node: NodeServices, request: Search): Promise<Searc
   const { clock, cluster, settings, searches } = node;
   const startedAt = clock.elapsed();
   const run = { signal: request.task?.signal, startedAt };
-  const source = mayHaveLookups(request.source) ? await resolveLookups(node, request.source, run) : request.source;
+  const given = withScripts(node, request.source);
+  const source = mayHaveLookups(given) ? await resolveLookups(node, given, run) : given;
   const outline =
     source.body.length <= MAX_INLINE_BODY
       ? outlineSearch(source)

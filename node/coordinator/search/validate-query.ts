@@ -4,7 +4,7 @@ import type { SearchSource } from "../../search/request/search-source.js";
 import { explainOnShard } from "../../shards/search/search-actions.js";
 import { checkRequestTask } from "../../shards/search/search-tasks.js";
 import type { NodeServices } from "../node-services.js";
-import { mayHaveLookups, resolveLookups } from "./resolve-lookups.js";
+import { mayHaveLookups, resolveLookups, withScripts } from "./resolve-lookups.js";
 import { shardsSection } from "./shard-failures.js";
 import { ShardGroup, type GroupOptions } from "./shard-group.js";
 import { selectTargets, type ShardSelection } from "./targets.js";
@@ -18,7 +18,8 @@ export interface Validation extends ShardSelection, Pick<GroupOptions, "task"> {
 
 /** Parses a query and plans it against each index, without running it. */
 export async function validateQuery(node: NodeServices, request: Validation): Promise<JsonObject> {
-  const { source, explain, allShards, task } = request;
+  const { explain, allShards, task } = request;
+  const source = withScripts(node, request.source);
   const signal = task?.signal;
   try {
     await node.searches.run({ signal }, (worker, flag) => worker.call(checkRequestTask, { source, flag }));

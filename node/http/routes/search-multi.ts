@@ -3,6 +3,8 @@ import { illegalArgument, TrawlError, validationError } from "../../base/errors.
 import { JsonFields } from "../../base/json-fields.js";
 import { parseJson, stringifyJson } from "../../base/json.js";
 import type { NodeServices } from "../../coordinator/node-services.js";
+import { expandTemplate } from "../../coordinator/scripts/render-template.js";
+import { NO_TEMPLATE } from "../../coordinator/scripts/script-tasks.js";
 import { forEachLimited } from "../../coordinator/search/for-each-limited.js";
 import { responsePieces } from "../../coordinator/search/render-response.js";
 import { search, type Search } from "../../coordinator/search/search.js";
@@ -80,13 +82,16 @@ function parseSearches({ body, params }: RestRequest, now: number): Search[] {
   });
 }
 
-async function answer(node: NodeServices, request: Search, url: Parameters): Promise<Uint8Array[]> {
+async function answer(node: NodeServices, request: Search, url: Parameters, templated: boolean): Promise<Uint8Array[]> {
   const totalAsInteger = url.boolean("rest_total_hits_as_int") ?? false;
   try {
-    return [...responsePieces(await search(node, request), totalAsInteger), SUCCESS];
+    const source = templated ? await expandTemplate(node, request.source, request.task!.signal) : request.source;
+    return [...responsePieces(await search(node, { ...request, source }), totalAsInteger), SUCCESS];
   } catch (thrown) {
     if (request.task?.signal.aborted) throw thrown;
     const error = TrawlError.from(thrown);
+    // Elasticsearch refuses the whole request for a line without a template.
+    if (templated && error.message.includes(NO_TEMPLATE)) throw error;
     if (error.status === 500) node.logger.error({ err: error }, "search failed");
     return [
       Buffer.from(
@@ -96,12 +101,12 @@ async function answer(node: NodeServices, request: Search, url: Parameters): Pro
   }
 }
 
-export const multiSearchRoutes: Route[] = [
-  {
+function multiSearchRoute(templated: boolean): Route {
+ return {
     methods: ["GET", "POST"],
     privilege: "index:read",
     share: "search",
-    paths: ["/_msearch", "/{index}/_msearch", "/{index}/{type}/_msearch"],
+    paths: ["", "/{index}", "/{index}/{type}"].map((prefix) => `${prefix}/_msearch${templated ? "/template" : ""}`),
     params: [...HEADER_KEYS, "typed_keys", "rest_total_hits_as_int", "max_concurrent_searches"],
     async handle(request, node) {
       const { params } = request;
@@ -113,7 +118,7 @@ export const multiSearchRoutes: Route[] = [
       const held = node.memory.charge("replies", 0, "msearch");
       await asSearchTask(request, node, "msearch", (task) =>
         forEachLimited(parseSearches(request, node.clock.now()), limit, async (each, i) => {
-          responses[i] = await answer(node, { ...each, task }, params);
+          responses[i] = await answer(node, { ...each, task }, params, templated);
           const bytes = responses[i].reduce((sum, { length }) => sum + REPLY_COPIES * length + PIECE_BYTES, 0);
           growReply(node.memory, held, bytes, "msearch");
         }),
@@ -122,5 +127,7 @@ export const multiSearchRoutes: Route[] = [
       const pieces = responses.flatMap((response, i) => (i === 0 ? response : [COMMA, ...response]));
       return { rendered: [head, ...pieces, Buffer.from("]}")] };
     },
-  },
-];
+  };
+}
+
+export const multiSearchRoutes: Route[] = [multiSearchRoute(false), multiSearchRoute(true)];

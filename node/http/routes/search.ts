@@ -1,3 +1,4 @@
+import { expandTemplate } from "../../coordinator/scripts/render-template.js";
 import { renderResponse } from "../../coordinator/search/render-response.js";
 import { search } from "../../coordinator/search/search.js";
 import { shardsSection } from "../../coordinator/search/shard-failures.js";
@@ -21,19 +22,20 @@ function searchSource({ body, params }: RestRequest, api: SearchSource["api"]): 
   return { api, body: body.toString(), overrides: bodyOverrides(params) };
 }
 
-export const searchRoutes: Route[] = [
-  {
+function searchRoute(templated: boolean): Route {
+ return {
     methods: ["GET", "POST"],
     privilege: "index:read",
     share: "search",
-    paths: ["/_search", "/{index}/_search", "/{index}/{type}/_search"],
+    paths: ["", "/{index}", "/{index}/{type}"].map((prefix) => `${prefix}/_search${templated ? "/template" : ""}`),
     params: [...SELECTION_PARAMS, ...EXECUTION_PARAMS, ...OVERRIDE_PARAMS, ...INERT_PARAMS, "scroll"],
     async handle(request, node) {
       const { params } = request;
       const scrollMillis = params.duration("scroll");
-      const outcome = await asSearchTask(request, node, "search", (task) =>
+      const source = searchSource(request, scrollMillis === undefined ? "search" : "scroll");
+      const outcome = await asSearchTask(request, node, "search", async (task) =>
         search(node, {
-          source: searchSource(request, scrollMillis === undefined ? "search" : "scroll"),
+          source: templated ? await expandTemplate(node, source, task.signal) : source,
           scrollMillis,
           task,
           ...shardSelection(params, node.clock.now()),
@@ -42,7 +44,12 @@ export const searchRoutes: Route[] = [
       );
       return { rendered: renderResponse(outcome, params.boolean("rest_total_hits_as_int") ?? false) };
     },
-  },
+  };
+}
+
+export const searchRoutes: Route[] = [
+  searchRoute(false),
+  searchRoute(true),
   {
     methods: ["GET", "POST"],
     privilege: "index:read",

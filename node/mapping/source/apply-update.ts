@@ -1,10 +1,21 @@
+import type { Json } from "../../base/json.js";
 import { COMMA, copyBytes, OPEN_BRACE, QUOTE, skipSeparator, skipSpace, skipString, skipValue } from "./json-bytes.js";
 import { Members } from "./json-members.js";
 import { sameValue } from "./same-value.js";
 import { parseUpdateBody } from "./update-body.js";
 
 export type UpdateOutcome =
-  { readonly kind: "write"; readonly source: Uint8Array } | { readonly kind: "noop" } | { readonly kind: "missing" };
+  | { readonly kind: "write"; readonly source: Uint8Array }
+  | { readonly kind: "noop" }
+  | { readonly kind: "missing" }
+  | { readonly kind: "delete" };
+
+/** The outcome is up to a script, which is to run on `source`. */
+export interface PendingScript {
+  readonly kind: "script";
+  readonly script: Json;
+  readonly source: Uint8Array;
+}
 
 /** Copies the current source in long runs, splicing in the changes. It reads no further than the last changed key. */
 class Merger {
@@ -68,12 +79,14 @@ class Merger {
  * What an update request does to a document, or to the lack of one. What it does not change keeps its order and
  * spelling. The resulting source may be `current` itself, or a view of `body` or of a pooled buffer.
  */
-export function applyUpdate(body: Uint8Array, current: Uint8Array | undefined): UpdateOutcome {
-  const { docAt, upsertAt, detectNoop } = parseUpdateBody(body);
+export function applyUpdate(body: Uint8Array, current: Uint8Array | undefined): UpdateOutcome | PendingScript {
+  const { docAt, upsertAt, detectNoop, script = null, scriptedUpsert } = parseUpdateBody(body);
   if (current === undefined) {
     if (upsertAt === undefined) return { kind: "missing" };
-    return { kind: "write", source: body.subarray(upsertAt, skipValue(body, upsertAt)) };
+    const source = body.subarray(upsertAt, skipValue(body, upsertAt));
+    return docAt === undefined && scriptedUpsert ? { kind: "script", script, source } : { kind: "write", source };
   }
+  if (docAt === undefined) return { kind: "script", script, source: current };
   const merger = new Merger(current, body);
   merger.mergeObject(skipSpace(current, 0), docAt);
   const source = merger.finish();

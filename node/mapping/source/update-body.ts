@@ -5,6 +5,7 @@ import { parseJson, type Json } from "../../base/json.js";
 import { checkJson } from "./check-json.js";
 import {
   asBuffer,
+  CLOSE_BRACE,
   hasBytes,
   OPEN_BRACE,
   QUOTE,
@@ -18,7 +19,11 @@ import { parseSourceFilter, type SourceFilter } from "./source-filter.js";
 
 /** The body of an update request. Its documents stay where they are, as positions of their opening braces. */
 export interface UpdateBody {
-  readonly docAt: number;
+  /** It has either this or a `script`. */
+  readonly docAt: number | undefined;
+  readonly script?: Json;
+  /** Whether the script also runs on the `upsert` document. */
+  readonly scriptedUpsert?: boolean;
   /** What to store if there is no document yet: `upsert`, or `doc` under `doc_as_upsert`. */
   readonly upsertAt: number | undefined;
   readonly detectNoop: boolean;
@@ -28,7 +33,17 @@ export interface UpdateBody {
 }
 
 const DOC_KEY = Buffer.from('"doc"');
-const KEYS = ["doc", "upsert", "doc_as_upsert", "detect_noop", "_source", "if_seq_no", "if_primary_term"];
+const KEYS = [
+  "doc",
+  "script",
+  "upsert",
+  "doc_as_upsert",
+  "scripted_upsert",
+  "detect_noop",
+  "_source",
+  "if_seq_no",
+  "if_primary_term",
+];
 
 function badUpdate(reason: string): TrawlError {
   return new TrawlError(400, "x_content_parse_exception", reason);
@@ -36,20 +51,21 @@ function badUpdate(reason: string): TrawlError {
 
 function withOptions(docAt: number | undefined, upsertAt: number | undefined, options: [string, Json][]): UpdateBody {
   const fields = new JsonFields(Object.fromEntries(options), "UpdateRequest", badUpdate);
-  if (fields.any("script") !== undefined || fields.boolean("scripted_upsert")) {
-    throw badUpdate("[UpdateRequest] field [script] is not supported: send the changed fields as [doc]");
-  }
-  const unknown = options.find(([key]) => !KEYS.includes(key) && key !== "scripted_upsert")?.[0];
+  const unknown = options.find(([key]) => !KEYS.includes(key))?.[0];
   if (unknown !== undefined) throw badUpdate(`[UpdateRequest] unknown field [${unknown}]${didYouMean(unknown, KEYS)}`);
   const docAsUpsert = fields.boolean("doc_as_upsert");
   const source = fields.any("_source");
   const rest = {
+    script: fields.any("script"),
+    scriptedUpsert: fields.boolean("scripted_upsert"),
     detectNoop: fields.boolean("detect_noop") ?? true,
     source: source === undefined ? undefined : parseSourceFilter(source),
     ifSeqNo: fields.integer("if_seq_no"),
     ifPrimaryTerm: fields.integer("if_primary_term"),
   };
-  if (docAt === undefined) throw validationError("script or doc is missing");
+  if (docAt === undefined && rest.script === undefined) throw validationError("script or doc is missing");
+  if (docAt !== undefined && rest.script !== undefined) throw validationError("can't provide both script and doc");
+  if (docAt === undefined && docAsUpsert) throw validationError("doc must be specified if doc_as_upsert is enabled");
   return { docAt, upsertAt: docAsUpsert ? docAt : upsertAt, ...rest };
 }
 
@@ -74,4 +90,9 @@ export function parseUpdateBody(body: Uint8Array): UpdateBody {
   }
   if (docAt !== undefined && options.length === 0) return { docAt, upsertAt, detectNoop: true };
   return withOptions(docAt, upsertAt, options);
+}
+
+/** The same body with another script. Of a repeated key the last counts. */
+export function withScript(body: Uint8Array, scriptJson: string): Uint8Array {
+  return Buffer.concat([body.subarray(0, body.lastIndexOf(CLOSE_BRACE)), Buffer.from(`,"script":${scriptJson}}`)]);
 }

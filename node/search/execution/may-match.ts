@@ -24,6 +24,7 @@ export function mayMatch(plan: Plan, segment: Segment): boolean {
       return plan.plans.some(may);
     case "constant_score":
       return may(plan.filter);
+    case "computed":
     case "boost":
     case "nested":
       return may(plan.plan);

@@ -3,11 +3,11 @@ import { JsonFields } from "../../base/json-fields.js";
 import { isArray, isObject, type Json } from "../../base/json.js";
 import { metersPerUnit } from "../../mapping/geo/distance.js";
 import { parsePoints } from "../../mapping/geo/parse-point.js";
+import { parseScript } from "../../script/script.js";
 import { geoFieldName, pointValidation } from "../query/geo/geo-options.js";
 import { parseQuery } from "../query/parse-query.js";
 import type { NestedSort, SortKey } from "../sort.js";
 
-const UNSUPPORTED = ["_script"];
 const MAX_NESTED_DEPTH = 30;
 const MAX_KEYS = 1000;
 const BUILT_IN = ["_score", "_doc", "_shard_doc"];
@@ -28,7 +28,7 @@ function parseItem(item: Json): SortKey[] {
 }
 
 function parseKey(field: string, json: Json | undefined): SortKey {
-  if (UNSUPPORTED.includes(field)) throw illegalArgument(`sorting by [${field}] is not supported`);
+  if (field === "_script") return parseScriptKey(new JsonFields(json, field));
   if (field === "_geo_distance") return parseDistanceKey(new JsonFields(json, field));
   const options = new JsonFields(typeof json === "string" ? { order: json } : json, "field_sort");
   const order = options.choice("order", ["asc", "desc"]);
@@ -53,6 +53,19 @@ function parseDistanceKey(options: JsonFields): SortKey {
       onPlane: options.choice("distance_type", ["arc", "plane"]) === "plane",
       ignoreUnmapped: options.boolean("ignore_unmapped") ?? false,
     },
+  };
+  options.finish();
+  return key;
+}
+
+function parseScriptKey(options: JsonFields): SortKey {
+  const type = options.choice("type", ["number", "string"]) ?? options.missing("type");
+  const key: SortKey = {
+    field: options.owner,
+    descending: options.choice("order", ["asc", "desc"]) === "desc",
+    mode: options.choice("mode", type === "number" ? ["min", "max", "sum", "avg", "median"] : ["min", "max"]),
+    nested: parseNested(options.object("nested"), 1),
+    script: { type, script: parseScript(options.any("script") ?? options.missing("script")) },
   };
   options.finish();
   return key;

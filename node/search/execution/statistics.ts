@@ -75,6 +75,7 @@ function scoredTerms(plan: Plan): (readonly [field: string, term: Uint8Array])[]
       return [...plan.must, ...plan.should].flatMap(scoredTerms);
     case "dis_max":
       return plan.plans.flatMap(scoredTerms);
+    case "computed":
     case "boost":
     case "nested":
       return scoredTerms(plan.plan);

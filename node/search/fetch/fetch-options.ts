@@ -3,6 +3,7 @@ import { JsonFields } from "../../base/json-fields.js";
 import type { Json } from "../../base/json.js";
 import { NO_SOURCE, parseSourceFilter, WHOLE_SOURCE, type SourceFilter } from "../../mapping/source/source-filter.js";
 import { parseHighlight, type HighlightOptions } from "../highlight/highlight-options.js";
+import { parseScriptFields, type ScriptField } from "./script-fields.js";
 
 export interface FieldRequest {
   /** A name or a wildcard pattern. */
@@ -19,6 +20,7 @@ export interface FetchOptions {
   readonly storedFields: readonly string[];
   readonly docValueFields: readonly FieldRequest[];
   readonly fields: readonly FieldRequest[];
+  readonly scriptFields: readonly ScriptField[];
   readonly version: boolean;
   readonly sequenceNumber: boolean;
   readonly highlight: readonly HighlightOptions[];
@@ -29,19 +31,20 @@ export function parseFetchOptions(body: JsonFields): FetchOptions {
   const stored = body.strings("stored_fields");
   const source = body.any("_source");
   const highlight = body.any("highlight");
-  const implied = !stored || stored.includes("_source") ? WHOLE_SOURCE : NO_SOURCE;
+  const scriptFields = parseScriptFields(body);
+  const implied = (stored?.includes("_source") ?? scriptFields.length === 0) ? WHOLE_SOURCE : NO_SOURCE;
   const options: FetchOptions = {
     metadata: !stored?.includes("_none_"),
     source: source === undefined ? implied : parseSourceFilter(source),
     storedFields: stored ?? [],
     docValueFields: body.list("docvalue_fields")?.map((item) => parseFieldRequest(item, "docvalue_fields")) ?? [],
     fields: body.list("fields")?.map((item) => parseFieldRequest(item, "fields")) ?? [],
+    scriptFields,
     version: body.boolean("version") ?? false,
     sequenceNumber: body.boolean("seq_no_primary_term") ?? false,
     highlight: highlight === undefined ? [] : parseHighlight(highlight),
   };
   if (body.boolean("explain")) throw illegalArgument("[explain] is not supported");
-  refuseUnlessEmpty(body, "script_fields");
   if (!options.metadata) checkWithoutStoredFields(options);
   return options;
 }

@@ -7,6 +7,7 @@ import { ColumnValues } from "./column-values.js";
 import type { FetchOptions, FieldRequest } from "./fetch-options.js";
 import type { FetchedDocument } from "./fetched-document.js";
 import { expandFields } from "./field-names.js";
+import { scriptFields } from "./script-fields.js";
 import { metadataFields, requestedFields, storedFields, type FieldsReader } from "./source-fields.js";
 
 /** Gives a hit's `fields`, from `stored_fields`, `docvalue_fields` and `fields`; nothing if the request has none. */
@@ -18,6 +19,7 @@ export function fieldsSection(
   if (options.storedFields.length > 0) readers.push(storedFields(context, options.storedFields));
   if (options.docValueFields.length > 0) readers.push(docValueFields(context, options.docValueFields));
   if (options.fields.length > 0) readers.push(requestedFields(context, options.fields));
+  if (options.scriptFields.length > 0) readers.push(scriptFields(context, options.scriptFields));
   if (readers.length === 0) return undefined;
   readers.push(metadataFields(context, [...options.docValueFields, ...options.fields]));
   return (document) => {

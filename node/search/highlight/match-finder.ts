@@ -57,6 +57,7 @@ export class MatchFinder {
         return plan.plans.forEach((clause) => this.#add(clause));
       case "constant_score":
         return this.#add(plan.filter);
+      case "computed":
       case "boost":
       case "nested":
         return this.#add(plan.plan);

@@ -7,7 +7,13 @@ import { allQueries, kindOf } from "./query-kinds.js";
 import type { Query } from "./query.js";
 
 /** These reach a client as they are. Any other refusal is wrapped, to say which index refused. */
-const UNWRAPPED = ["query_shard_exception", "parse_exception", "too_many_nested_clauses", "task_cancelled_exception"];
+const UNWRAPPED = [
+  "query_shard_exception",
+  "parse_exception",
+  "script_exception",
+  "too_many_nested_clauses",
+  "task_cancelled_exception",
+];
 
 /**
  * Resolves a query against one shard, for the documents at `nestedPath` or else the roots. The plan may also match

@@ -4,6 +4,7 @@ import { constantScoreKind } from "./kinds/constant-score.js";
 import { disMaxKind } from "./kinds/dis-max.js";
 import { distanceFeatureKind } from "./kinds/distance-feature.js";
 import { existsKind } from "./kinds/exists.js";
+import { functionScoreKind } from "./kinds/function-score.js";
 import { fuzzyKind } from "./kinds/fuzzy.js";
 import { geoBoundingBoxKind } from "./kinds/geo-bounding-box.js";
 import { geoDistanceKind } from "./kinds/geo-distance.js";
@@ -18,8 +19,10 @@ import { queryStringKind } from "./kinds/query-string.js";
 import { rangeKind } from "./kinds/range.js";
 import { rankFeatureKind } from "./kinds/rank-feature.js";
 import { regexpKind } from "./kinds/regexp.js";
+import { scriptKind, scriptScoreKind } from "./kinds/script.js";
 import { simpleQueryStringKind } from "./kinds/simple-query-string.js";
 import { termKind } from "./kinds/term.js";
+import { termsSetKind } from "./kinds/terms-set.js";
 import { termsKind } from "./kinds/terms.js";
 import { wildcardKind } from "./kinds/wildcard.js";
 import type { QueryKind } from "./query-kind.js";
@@ -50,6 +53,10 @@ export const QUERY_KINDS: { readonly [Name in Query["kind"]]: QueryKind<Extract<
   boosting: boostingKind,
   constant_score: constantScoreKind,
   dis_max: disMaxKind,
+  script: scriptKind,
+  script_score: scriptScoreKind,
+  function_score: functionScoreKind,
+  terms_set: termsSetKind,
   nested: nestedKind,
 };
 

@@ -4,7 +4,9 @@ import type { Json } from "../../base/json.js";
 import type { RangeBounds, Scalar } from "../../mapping/field-type.js";
 import type { GeoBox } from "../../mapping/geo/parse-point.js";
 import type { GeoPoint } from "../../mapping/geo/point.js";
+import type { Script } from "../../script/script.js";
 import type { NestedPlan } from "../plan.js";
+import type { ScoreSource } from "./score-source.js";
 
 export type Query =
   | MatchAllQuery
@@ -31,6 +33,10 @@ export type Query =
   | BoostingQuery
   | ConstantScoreQuery
   | DisMaxQuery
+  | ScriptQuery
+  | ScriptScoreQuery
+  | FunctionScoreQuery
+  | TermsSetQuery
   | NestedQuery;
 
 export interface Labels {
@@ -257,6 +263,38 @@ export interface BoolQuery extends Labels {
   readonly filter: readonly Query[];
   readonly should: readonly Query[];
   readonly mustNot: readonly Query[];
+  readonly minimumShouldMatch?: string;
+}
+
+export interface ScriptQuery extends Labels {
+  readonly kind: "script";
+  readonly script: Script;
+}
+
+export interface ScriptScoreQuery extends Labels {
+  readonly kind: "script_score";
+  readonly query: Query;
+  readonly script: Script;
+  readonly minScore?: number;
+}
+
+export interface FunctionScoreQuery extends Labels {
+  readonly kind: "function_score";
+  readonly query: Query;
+  readonly functions: readonly { readonly filter?: Query; readonly source?: ScoreSource; readonly weight?: number }[];
+  readonly scoreMode: "multiply" | "sum" | "avg" | "first" | "max" | "min";
+  readonly boostMode: "multiply" | "sum" | "avg" | "replace" | "max" | "min";
+  readonly maxBoost: number;
+  readonly minScore?: number;
+}
+
+/** It has one of the three minimums. */
+export interface TermsSetQuery extends Labels {
+  readonly kind: "terms_set";
+  readonly field: string;
+  readonly values: readonly Scalar[];
+  readonly minimumField?: string;
+  readonly minimumScript?: Script;
   readonly minimumShouldMatch?: string;
 }
 

@@ -3,6 +3,7 @@ import { JsonFields } from "../../base/json-fields.js";
 import { isArray, type Json, type JsonObject } from "../../base/json.js";
 import { parseDuration } from "../../base/units.js";
 import type { Scalar } from "../../mapping/field-type.js";
+import { withStoredScripts } from "../../script/script.js";
 import type { Aggregation } from "../aggregations/aggregation.js";
 import { parseAggregations } from "../aggregations/parse-aggregations.js";
 import { parseSort } from "../execution/parse-sort.js";
@@ -37,6 +38,10 @@ const DEFAULT_TRACK_TOTAL_HITS = 10_000;
 const URL_ONLY_KEYS = ["typed_keys", "rest_total_hits_as_int", "request_cache"];
 
 export function parseSearchRequest(source: SearchSource): SearchRequest {
+  return withStoredScripts(source.scripts, () => parseRequest(source));
+}
+
+function parseRequest(source: SearchSource): SearchRequest {
   const fields = new JsonFields(joinParts(source), source.api === "count" ? "count" : "search");
   const scrolling = source.api === "scroll";
   const inPointInTime = fields.any("pit") !== undefined;

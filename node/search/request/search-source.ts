@@ -3,6 +3,7 @@ import { JsonFields } from "../../base/json-fields.js";
 import { isArray, isObject, parseJson, type Json, type JsonObject } from "../../base/json.js";
 import { parseDuration } from "../../base/units.js";
 import type { Aggregation } from "../aggregations/aggregation.js";
+import type { StoredScripts } from "../../script/script.js";
 import type { Query } from "../query/query.js";
 
 /**
@@ -17,6 +18,8 @@ export interface SearchSource {
   readonly overrides: JsonObject | undefined;
   /** In place of the body's queries, if those look values up in other documents. */
   readonly resolved?: SearchQueries;
+  /** The stored scripts that the body names. */
+  readonly scripts?: StoredScripts;
 }
 
 export interface SearchQueries {

@@ -47,6 +47,8 @@ export function describePlan(plan: Plan): string {
       return `(${plan.plans.map(describeClause).join(" | ")})${plan.tieBreaker > 0 ? `~${plan.tieBreaker}` : ""}`;
     case "constant_score":
       return `ConstantScore(${describePlan(plan.filter)})`;
+    case "computed":
+      return `${plan.name} (${describePlan(plan.plan)})`;
     case "boost":
       return `(${describePlan(plan.plan)})^${plan.boost}`;
     case "nested":

@@ -27,6 +27,7 @@ const BUILDERS: Builders = {
   value_test: (plan, { segment }) => valueMatcher(segment, plan),
   value_score: ({ field }, { segment }) => rangeMatcher(segment, field, -Infinity, Infinity),
   ids: ({ ids }, { segment }) => idsMatcher(segment, ids),
+  computed: (plan, scope) => plan.matcher(scope),
   bool: boolMatcher,
   dis_max: ({ plans }, scope) => someOf(plans.map((plan) => matcherFor(plan, scope))),
   constant_score: ({ filter }, scope) => matcherFor(filter, scope),

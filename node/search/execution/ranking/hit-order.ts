@@ -8,6 +8,7 @@ import { compareSortValues, type SortValuesComparator } from "../compare-hits.js
 import { columnKey } from "./column-keys.js";
 import { distanceKey } from "./distance-key.js";
 import { docKey, scoreKey, type RankKey, type SegmentKey } from "./rank-key.js";
+import { scriptKey } from "./script-key.js";
 import { sequenceKey } from "./sequence-key.js";
 
 const BY_SCORE: SortKey = { field: "_score", descending: true };
@@ -45,13 +46,14 @@ export class HitOrder {
     this.#all = all;
     this.#keys = all.map((key) => {
       if (key.field === "_score") return scoreKey(key.descending);
+      if (key.script) return scriptKey(context, key, key.script);
       if (key.distance) return distanceKey(context, key, key.distance);
       const isShown = key.field === "_doc" && key !== BY_DOC;
       if (isShown && reader.indexSort.length === 0) return sequenceKey(reader, key.descending);
       return isDoc(key) ? docKey(reader, key.descending) : columnKey(context, key);
     });
     const [first] = all;
-    this.needsScores = all.some((key) => key.field === "_score");
+    this.needsScores = all.some((key) => key.field === "_score") || this.#keys.some((key) => key.needsScore);
     this.lead =
       first.field === "_score" && first.descending ? "score" : isDoc(first) && !first.descending ? "doc" : "other";
     this.compare = compareSortValues(all);

@@ -40,6 +40,8 @@ class Weigher {
         return this.#field(plan.field).phrase(plan, boost);
       case "value_score":
         return valueWeight(plan, boost);
+      case "computed":
+        return plan.weigh(boost);
       case "boost":
         return this.weigh(plan.plan, Math.fround(boost * Math.fround(plan.boost)));
       case "bool":

@@ -43,7 +43,7 @@ describe("single documents", () => {
     ["PUT", "/unmade/_doc/1?pipeline=tidy", {}, "[tidy] does not exist"],
     ["PUT", "/unmade/_doc/1?require_alias", {}, "is not an alias"],
     ["PUT", `/unmade/_doc/${"%C3%A9".repeat(257)}`, {}, "was: 514"],
-    ["POST", "/unmade/_update/1", { script: "x" }, "[script] is not supported"],
+    ["POST", "/unmade/_update/1", { script: {} }, "must specify either [source]"],
     ["DELETE", "/unmade/_doc/1", undefined, "404 index_not_found_exception"],
     ["PUT", "/manual-1/_doc/1", {}, "404 index_not_found_exception"],
     ["PUT", "/Upper/_doc/1", {}, "400 invalid_index_name_exception"],

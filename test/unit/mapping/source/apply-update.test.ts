@@ -38,7 +38,7 @@ test.each([
   ['{"doc":{"a":1}', "malformed JSON"],
   ['{"doc":[1]}', "[doc] must be an object"],
   ['{"dac":{}}', "unknown field [dac] did you mean [doc]?"],
-  ['{"script":"ctx._source.a++"}', "[script] is not supported"],
+  ['{"script":"ctx._source.a++","doc":{}}', "can't provide both script and doc"],
   ['{"upsert":{}}', "script or doc is missing"],
   [`{"doc":{"a":${"[".repeat(5000)}`, "levels of nesting"],
 ])("refuses a bad body (%#)", (body, reason) => {

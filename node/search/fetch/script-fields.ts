@@ -7,7 +7,7 @@ import { DocumentScript } from "../scripts/document-script.js";
 import { ScriptDocument } from "../scripts/script-document.js";
 import { FIELD_CONTEXT } from "../scripts/search-contexts.js";
 import type { ShardContext } from "../shard-context.js";
-import type { FieldsReader } from "./source-fields.js";
+import type { DocAddress } from "../shard-reader.js";
 
 export interface ScriptField {
   readonly name: string;
@@ -25,7 +25,10 @@ export function parseScriptFields(body: JsonFields): ScriptField[] {
   });
 }
 
-export function scriptFields({ reader }: ShardContext, requests: readonly ScriptField[]): FieldsReader {
+export function scriptFields(
+  { reader }: ShardContext,
+  requests: readonly ScriptField[],
+): (hit: { address: DocAddress }) => [string, Json[]][] {
   const setting = "index.max_script_fields";
   const limit = Number(reader.settings[setting] ?? 32);
   if (requests.length > limit) {

@@ -22,6 +22,7 @@ import { restApi } from "./rest-api.js";
 import { SystemProbe } from "./system-probe.js";
 import { setUpThreads } from "./threads/main-thread.js";
 import { followHttpTls, followTransportTls } from "./tls-files.js";
+import { enableTokenScripts } from "./token-scripts.js";
 
 export interface RunningNode {
   /** Nothing if HTTP is turned off. */
@@ -48,6 +49,7 @@ export async function startNode(
   onFatal: (error: Error) => void,
   signal?: AbortSignal,
 ): Promise<RunningNode> {
+  enableTokenScripts();
   setConfigDirectory(String(settings["path.conf"]));
   const { plan, memory, watchdog, workers: threads } = setUpThreads(settings, logger, onFatal);
   const sickness = (): string | undefined => watchdog.sickness;

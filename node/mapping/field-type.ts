@@ -70,6 +70,8 @@ export interface KeywordFieldType extends CommonFieldType {
   readonly family: "string" | "ip" | "version" | "opaque";
   /** A `constant_keyword`'s value, once it has one. */
   readonly constant?: string;
+  /** `split_queries_on_whitespace` */
+  readonly splitsQueries?: boolean;
   /** Set for a rank feature. */
   readonly feature?: { readonly isInverted: boolean };
   /** For a range of numbers or dates: the least and the greatest value of a term. Open ends are infinite. */

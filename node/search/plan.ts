@@ -79,10 +79,10 @@ export interface NumberSetPlan {
   readonly values: readonly Numeric[];
 }
 
-/** The documents with a value that lies in `min..max` and passes a test. */
+/** The documents with a value that lies in `min..max`, whose values together pass a test. */
 export interface ValueTestPlan extends Omit<NumberRangePlan, "kind"> {
   readonly kind: "value_test";
-  readonly test: (value: Numeric) => boolean;
+  forSegment(segment: Segment): (values: readonly Numeric[]) => boolean;
 }
 
 /** The documents with a value in a column, each scored by its best. For a keyword the values are ordinals. */

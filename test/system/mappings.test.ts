@@ -69,3 +69,36 @@ test("field capabilities can be filtered", async () => {
   });
   expect(filtered.body).toMatchObject({ indices: ["c"] });
 });
+
+test("a shipper's bulk keeps clashing labels, sets a constant and names dynamic templates", async () => {
+  const mappings = {
+    dynamic_templates: [{ place: { mapping: { type: "geo_point" } } }],
+    properties: { dataset: { type: "constant_keyword" }, tags: { type: "flattened" } },
+  };
+  await node.request("PUT", "/pods", { mappings, settings: { number_of_shards: 2 } });
+  const lines = [
+    { labels: { "app.kubernetes.io/name": "web" }, dataset: "pods", at: [2.35, 48.85], tags: { zone: "b" } },
+    { labels: { app: "web" }, dataset: "pods", at: "51.5,-0.12", "tags.zone": "a" },
+    { labels: { app: "db", "app.kubernetes.io/name": "db" } },
+  ].flatMap((source, id) => [{ create: { _id: id, dynamic_templates: { at: "place" } } }, source]);
+  const bulk = await node.request(
+    "POST",
+    "/pods/_bulk?refresh",
+    lines.map((line) => `${JSON.stringify(line)}\n`).join(""),
+  );
+  expect(bulk.body).toMatchObject({ errors: false });
+  const search = async (body: object): Promise<unknown> => (await node.request("POST", "/pods/_search", body)).body;
+  const hits = (...expected: object[]): object => ({ hits: { hits: expected } });
+  expect(await search({ query: { match: { "labels.app": "web" } } })).toMatchObject(hits({ _id: "1" }));
+  expect(await search({ query: { match: { "labels.app.kubernetes.io/name": "web" } } })).toMatchObject(
+    hits({ _id: "0" }),
+  );
+  expect(await search({ sort: "tags.zone" })).toMatchObject(hits({ sort: ["a"] }, { sort: ["b"] }, { sort: [null] }));
+  const sort = { _geo_distance: { at: "48.85,2.35", unit: "km" } };
+  expect(await search({ sort, search_after: [1] })).toMatchObject(
+    hits({ sort: [expect.closeTo(343, 0)] }, { sort: ["Infinity"] }),
+  );
+  const { pods } = (await get("/pods/_mapping")) as { pods: object };
+  expect((await node.request("PUT", "/pods-copy", pods)).status).toBe(200);
+  expect(await get("/pods-copy/_mapping")).toEqual({ "pods-copy": pods });
+});

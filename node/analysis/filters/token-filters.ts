@@ -19,6 +19,7 @@ import { asciiFoldingFilter } from "./ascii-folding.js";
 import { cjkBigramFilter } from "./cjk-bigram.js";
 import { fingerprintFilter, uniqueFilter } from "./distinct.js";
 import { LOWER_CASES, NORMALIZATIONS, unicodeNormalizer } from "./normalizations.js";
+import { conditionFilter, predicateFilter } from "./scripted.js";
 import { shingleFilter } from "./shingle.js";
 import { commonGramsFilter, decompounderFilter, multiplexerFilter, patternCaptureFilter } from "./stacking.js";
 import { namedStemmer, porterFilter, snowballFilter, stemmerOverrideFilter } from "./stemmers.js";
@@ -89,6 +90,8 @@ export const TOKEN_FILTERS: Readonly<Record<string, Factory<TokenFilter>>> = {
   common_grams: commonGramsFilter,
   pattern_capture: patternCaptureFilter,
   dictionary_decompounder: decompounderFilter,
+  condition: conditionFilter,
+  predicate_token_filter: predicateFilter,
   multiplexer: multiplexerFilter,
   word_delimiter: (options) => wordDelimiterFilter(options, false),
   word_delimiter_graph: (options) => wordDelimiterFilter(options, true),

@@ -3,6 +3,7 @@ import { Channel } from "../../base/channel.js";
 import { MemoryLedger } from "../../base/memory-ledger.js";
 import { noteProgress } from "../../base/progress.js";
 import type { MemoryPlan } from "../memory-plan.js";
+import { enableTokenScripts } from "../token-scripts.js";
 import { CLibrary } from "./c-library.js";
 import { everyPeriod, Housekeeper } from "./housekeeper.js";
 import { reportHeap } from "./thread-heap.js";
@@ -37,6 +38,7 @@ export function setUpWorker(): WorkerParts {
     tendedAt = performance.now();
   };
   signs.reportAs(thread);
+  enableTokenScripts();
   reportHeap(main);
   parentPort!.on("message", () => performance.now() - tendedAt >= TEND_MILLIS && tend());
   everyPeriod(WORKER_PERIOD_MILLIS, (elapsedMillis) => {

@@ -6,6 +6,7 @@ import type { FieldKind } from "./field-kind.js";
 import { flattened } from "./flattened.js";
 import { double, float, halfFloat, scaledFloat } from "./float.js";
 import { geoPoint } from "./geo-point.js";
+import { geoShape } from "./geo-shape.js";
 import { histogram } from "./histogram.js";
 import { byte, integer, long, short, unsignedLong } from "./integer.js";
 import { ip } from "./ip.js";
@@ -47,6 +48,7 @@ export const FIELD_KINDS: ReadonlyMap<string, FieldKind> = new Map([
   ["rank_feature", rankFeature],
   ["rank_features", rankFeatures],
   ["geo_point", geoPoint],
+  ["geo_shape", geoShape],
   ["integer_range", integerRange],
   ["long_range", longRange],
   ["float_range", floatRange],

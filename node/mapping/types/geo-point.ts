@@ -1,5 +1,6 @@
 import { illegalArgument } from "../../base/errors.js";
 import type { Json } from "../../base/json.js";
+import { degreesText, geometryPrinter } from "../geo/geometry.js";
 import { checkPoint, parsePoint } from "../geo/parse-point.js";
 import { decodePoint, encodePoint, normalizePoint, type GeoPoint } from "../geo/point.js";
 import { unlessRefused } from "../mapping-errors.js";
@@ -23,10 +24,12 @@ export const geoPoint: FieldKind = {
       const point = parsePoint(json, definition.ignore_z_value !== false);
       return wrapsAround ? normalizePoint(point) : checkPoint(point, common.path);
     };
-    const presenter = (format = "geojson"): ((value: Json) => Json | undefined) => {
-      const print = FORMATS.get(format);
-      if (!print) throw illegalArgument(`Unrecognized geometry format [${format}].`);
-      return (value) => unlessRefused(() => print(read(value ?? definition.null_value)));
+    const presenter = (format: string | undefined): ((value: Json) => Json | undefined) => {
+      const print = geometryPrinter(format);
+      return (value) => {
+        const point = unlessRefused(() => read(value ?? definition.null_value));
+        return point && print({ type: "Point", coordinates: [point.lon, point.lat] });
+      };
     };
     return numberMapper(
       { ...context, common: { ...common, presenter } },
@@ -44,7 +47,7 @@ export const geoPoint: FieldKind = {
             parse: (value) => encodePoint(read(value)),
             format(stored) {
               const { lat, lon } = decodePoint(stored);
-              return `${degrees(lat)}, ${degrees(lon)}`;
+              return `${degreesText(lat)}, ${degreesText(lon)}`;
             },
           };
         },
@@ -52,12 +55,3 @@ export const geoPoint: FieldKind = {
     );
   },
 };
-
-const FORMATS = new Map<string, (point: GeoPoint) => Json>([
-  ["geojson", ({ lat, lon }) => ({ type: "Point", coordinates: [lon, lat] })],
-  ["wkt", ({ lat, lon }) => `POINT (${degrees(lon)} ${degrees(lat)})`],
-]);
-
-function degrees(value: number): string {
-  return Number.isInteger(value) ? value.toFixed(1) : String(value);
-}

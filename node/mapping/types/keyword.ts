@@ -18,7 +18,7 @@ export const keyword: FieldKind = {
     similarity: SIMILARITY,
     use_similarity: updatable(flag(false)),
     normalizer: word(),
-    split_queries_on_whitespace: onlyDefault(flag(false)),
+    split_queries_on_whitespace: updatable(flag(false)),
   },
   build,
 };
@@ -40,6 +40,7 @@ function build(context: FieldContext): FieldMapper {
     context,
     {
       family: "string",
+      splitsQueries: definition.split_queries_on_whitespace === true,
       convert({ json, text }) {
         if (typeof json === "object") throw illegalArgument("Expected text, but found an object");
         if (text.length > ignoreAbove) return undefined;

@@ -8,7 +8,7 @@ import { functionScoreKind } from "./kinds/function-score.js";
 import { fuzzyKind } from "./kinds/fuzzy.js";
 import { geoBoundingBoxKind } from "./kinds/geo-bounding-box.js";
 import { geoDistanceKind } from "./kinds/geo-distance.js";
-import { geoPolygonKind } from "./kinds/geo-polygon.js";
+import { geoShapeKind } from "./kinds/geo-shape.js";
 import { idsKind } from "./kinds/ids.js";
 import { matchAllKind, matchNoneKind } from "./kinds/match-all.js";
 import { matchKind } from "./kinds/match.js";
@@ -46,7 +46,7 @@ export const QUERY_KINDS: { readonly [Name in Query["kind"]]: QueryKind<Extract<
   fuzzy: fuzzyKind,
   geo_distance: geoDistanceKind,
   geo_bounding_box: geoBoundingBoxKind,
-  geo_polygon: geoPolygonKind,
+  geo_shape: geoShapeKind,
   distance_feature: distanceFeatureKind,
   rank_feature: rankFeatureKind,
   bool: boolKind,

@@ -2,6 +2,7 @@
 import type { RegexpOperator } from "../../analysis/automata/parse-regexp.js";
 import type { Json } from "../../base/json.js";
 import type { RangeBounds, Scalar } from "../../mapping/field-type.js";
+import type { Geometry } from "../../mapping/geo/geometry.js";
 import type { GeoBox } from "../../mapping/geo/parse-point.js";
 import type { GeoPoint } from "../../mapping/geo/point.js";
 import type { Script } from "../../script/script.js";
@@ -26,7 +27,7 @@ export type Query =
   | FuzzyQuery
   | GeoDistanceQuery
   | GeoBoundingBoxQuery
-  | GeoPolygonQuery
+  | GeoShapeQuery
   | DistanceFeatureQuery
   | RankFeatureQuery
   | BoolQuery
@@ -232,9 +233,11 @@ export interface GeoBoundingBoxQuery extends GeoQuery {
   readonly box: GeoBox;
 }
 
-export interface GeoPolygonQuery extends GeoQuery {
-  readonly kind: "geo_polygon";
-  readonly corners: readonly GeoPoint[];
+/** Also `geo_polygon`. */
+export interface GeoShapeQuery extends GeoQuery {
+  readonly kind: "geo_shape";
+  readonly geometry: Geometry;
+  readonly relation: "intersects" | "disjoint" | "within" | "contains";
 }
 
 /** Whether `origin` and `pivot` are a place and a distance, or a date and a duration, depends on the field. */

@@ -1,6 +1,8 @@
 import { Definitions } from "../../../node/analysis/definitions.js";
+import { provideTokenScripts } from "../../../node/analysis/filters/scripted.js";
 import { TOKEN_FILTERS } from "../../../node/analysis/filters/token-filters.js";
 import { PIECE_CHARS } from "../../../node/analysis/pieces.js";
+import { tokenPredicate } from "../../../node/script/token-predicate.js";
 import { Random } from "../../support/random.js";
 
 const PARTS = [
@@ -22,7 +24,10 @@ const PARTS = [
   "&amp;",
   "<b>",
 ];
+provideTokenScripts(tokenPredicate);
 const OPTIONS = {
+  condition: { script: "token.position > 9", filter: ["uppercase"] },
+  predicate_token_filter: { script: "token.position > 9" },
   pattern_replace: { pattern: "a" },
   keep_types: { types: ["<NUM>"] },
   stemmer_override: { rules: ["the => a"] },
@@ -62,7 +67,7 @@ test.each(["standard", { type: "standard", max_token_length: 3 }, "whitespace", 
 );
 
 test.each(Object.keys(TOKEN_FILTERS))("and with the filter %s", (type) => {
-  expectSameInPieces({ tokenizer: "standard", filters: [{ type, ...OPTIONS[type] }] }, longText(9, 1.2));
+  expectSameInPieces({ tokenizer: "standard", filters: [{ type, ...OPTIONS[type] }] }, longText(9, 1.05));
 });
 
 test("an analyzer that needs the whole text says so before it makes a token", () => {

@@ -9,7 +9,9 @@ import { Effort, Matcher } from "./matcher.js";
 
 export function valueMatcher(segment: Segment, plan: ValueTestPlan): Matcher | undefined {
   const candidates = rangeMatcher(segment, plan.field, plan.min, plan.max);
-  return candidates && new ValueMatcher(candidates, new ColumnValues(segment.column(plan.field)!), plan);
+  return (
+    candidates && new ValueMatcher(candidates, new ColumnValues(segment.column(plan.field)!), plan.forSegment(segment))
+  );
 }
 
 /** Tests, one by one, the values of the documents that a range leaves. */
@@ -17,7 +19,7 @@ class ValueMatcher extends Matcher {
   constructor(
     private readonly candidates: Matcher,
     private readonly values: ColumnValues,
-    private readonly plan: ValueTestPlan,
+    private readonly test: ReturnType<ValueTestPlan["forSegment"]>,
   ) {
     super(candidates.cost, Effort.POSITIONS);
   }
@@ -27,14 +29,13 @@ class ValueMatcher extends Matcher {
   }
 
   match(window: number, mask: Address, work: Workspace): number {
-    const { min, max, test } = this.plan;
     const count = this.candidates.match(window, mask, work.inner);
     if (count === 0) return 0;
     windowOffsets(mask, work.offsets);
     let kept = 0;
     for (const offset of i32.subarray(work.offsets >> 2, (work.offsets >> 2) + count)) {
       const values = this.values.all((window << WINDOW_SHIFT) + offset);
-      if (values.some((value) => value >= min && value <= max && test(value))) kept++;
+      if (this.test(values)) kept++;
       else u8[mask + (offset >> 3)] &= ~(1 << (offset & 7));
     }
     return kept;

@@ -1,12 +1,12 @@
 /** What the geo queries and the sort by distance have in common. */
 import { parsingError } from "../../../base/errors.js";
 import type { JsonFields } from "../../../base/json-fields.js";
-import type { FieldType } from "../../../mapping/field-type.js";
+import type { FieldType, Numeric } from "../../../mapping/field-type.js";
 import { checkPoint } from "../../../mapping/geo/parse-point.js";
 import { decodePoint, latitudeBand, normalizePoint, type GeoPoint } from "../../../mapping/geo/point.js";
 import type { Plan } from "../../plan.js";
 import { NONE } from "../combine-plans.js";
-import type { Planner } from "../planner.js";
+import type { Planner, QueryField } from "../planner.js";
 import type { GeoQuery } from "../query.js";
 
 const COMMON_KEYS = ["boost", "_name", "ignore_unmapped", "validation_method"];
@@ -36,11 +36,18 @@ export function planArea(
   [south, north]: readonly [number, number],
   contains: (point: GeoPoint) => boolean,
 ): Plan {
-  const field = planner.field(query.field);
-  if (!field && query.ignoreUnmapped) return NONE;
-  if (!field) throw planner.error(`failed to find geo field [${query.field}]`);
-  if (!isPointField(field)) throw planner.error(`field [${query.field}] is not a geo_point field`);
+  const field = geoField(planner, query, ["geo_point"]);
+  if (!field) return NONE;
   planner.addClauses(1);
-  const test = (stored: number | bigint): boolean => contains(decodePoint(stored));
-  return { kind: "value_test", field: field.path, ...latitudeBand(south, north), test };
+  const { min, max } = latitudeBand(south, north);
+  const test = (stored: Numeric): boolean => stored >= min && stored <= max && contains(decodePoint(stored));
+  return { kind: "value_test", field: field.path, min, max, forSegment: () => (values) => values.some(test) };
+}
+
+export function geoField(planner: Planner, query: GeoQuery, types: readonly string[]): QueryField | undefined {
+  const field = planner.field(query.field);
+  if (!field && !query.ignoreUnmapped) throw planner.error(`failed to find geo field [${query.field}]`);
+  if (field && !types.includes(field.type))
+    throw planner.error(`field [${query.field}] is not a ${types.join(" or ")} field`);
+  return field;
 }

@@ -7,6 +7,7 @@ import { geoFieldName, planArea, pointValidation } from "../geo/geo-options.js";
 import { finishQuery } from "../parse-options.js";
 import type { QueryKind } from "../query-kind.js";
 import type { GeoBoundingBoxQuery } from "../query.js";
+import { planShape } from "./geo-shape.js";
 
 export const geoBoundingBoxKind: QueryKind<GeoBoundingBoxQuery> = {
   parsers: {
@@ -30,6 +31,13 @@ export const geoBoundingBoxKind: QueryKind<GeoBoundingBoxQuery> = {
 
   plan(query, planner) {
     const { box } = query;
+    if (planner.field(query.field)?.type === "geo_shape") {
+      const coordinates = [
+        [box.west, box.north],
+        [box.east, box.south],
+      ] as const;
+      return planShape({ ...query, geometry: { type: "Envelope", coordinates }, relation: "intersects" }, planner);
+    }
     // The sides are rounded as the points were, so that a point on an edge is inside.
     const [west, east] = [box.west, box.east].map((lon) => decodePoint(encodePoint({ lat: 0, lon })).lon);
     return planArea(planner, query, [box.south, box.north], ({ lon }) =>

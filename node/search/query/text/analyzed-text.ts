@@ -24,6 +24,7 @@ export type Clauses = readonly Plan[];
 /** Nothing for a field that takes the text whole. */
 export function searchAnalyzer(planner: Planner, field: QueryField, options: TextOptions): Analyzer | undefined {
   if (options.analyzer !== undefined) return planner.analyzer(options.analyzer);
+  if (field.storage === "keyword" && field.splitsQueries) return planner.analyzer("whitespace");
   if (field.storage !== "text") return undefined;
   return options.mode === "phrase" || options.mode === "phrase_prefix"
     ? field.searchQuoteAnalyzer

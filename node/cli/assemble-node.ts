@@ -3,6 +3,7 @@ import { ByteMeter } from "../base/byte-meter.js";
 import type { Channel } from "../base/channel.js";
 import type { MemoryLedger } from "../base/memory-ledger.js";
 import { TaskRegistry } from "../base/task-registry.js";
+import { parseBytes } from "../base/units.js";
 import { WorkerPool } from "../base/worker-pool.js";
 import type { ClusterOptions } from "../cluster/cluster-options.js";
 import type { NodeInfo } from "../cluster/cluster-state.js";
@@ -14,6 +15,7 @@ import { CopyReader } from "../coordinator/copies/copy-reader.js";
 import { BulkWorkers } from "../coordinator/documents/bulk-workers.js";
 import type { NodeServices } from "../coordinator/node-services.js";
 import { serveTasks } from "../coordinator/tasks/cluster-tasks.js";
+import { BlockCache } from "../lifecycle/archive/block-cache.js";
 import { Repositories } from "../lifecycle/snapshots/repositories.js";
 import { restoreFrom } from "../lifecycle/snapshots/restore-shard.js";
 import { serveSnapshots } from "../lifecycle/snapshots/serve-snapshots.js";
@@ -31,6 +33,7 @@ import type { WorkerKind } from "./threads/worker-threads.js";
 
 /** More calls than this wait for a write worker only when clients keep it busy. */
 const BUSY_WRITER_LOAD = 8;
+const CACHE_SIZE = "xpack.searchable.snapshot.shared_cache.size";
 
 export interface NodeWorld extends Omit<ClusterOptions, "node" | "dataPath"> {
   /** New each time the process starts. */
@@ -48,6 +51,8 @@ export interface NodeWorld extends Omit<ClusterOptions, "node" | "dataPath"> {
   readonly probe?: ProcessProbe;
   /** Where a repository may find its credentials. */
   readonly environment?: Environment;
+  /** With it, the search and write workers must have their disks from `withArchive`. */
+  readonly archiveCachePath?: string;
   readonly adminPassword?: () => string;
   /** Writes at `info` whatever `logger.level` is. */
   readonly auditLogger?: NodeWorld["logger"];
@@ -116,6 +121,11 @@ export async function assembleNode(world: NodeWorld): Promise<AssembledNode> {
     writeWorkers.some(({ load }) => load > BUSY_WRITER_LOAD) ||
     Object.values(services.admission.stats()).some(({ waiting }) => waiting > 0);
   const repositories = new Repositories({ ...services, environment: world.environment ?? {}, isBusy });
+  if (isDataNode && world.archiveCachePath !== undefined) {
+    const cacheBytes = parseBytes(String(settings[CACHE_SIZE]), CACHE_SIZE);
+    const cache = new BlockCache(services, repositories, world.archiveCachePath, cacheBytes);
+    for (const worker of [...workers.workers, ...writeWorkers]) cache.serve(worker);
+  }
   const shards = isDataNode
     ? new LocalShards({
         ...services,

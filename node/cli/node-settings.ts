@@ -3,7 +3,15 @@ import { illegalArgument } from "../base/errors.js";
 import { MIB, parseBytes, parseDuration } from "../base/units.js";
 import { CLUSTER_SETTINGS } from "../cluster/settings/cluster-settings.js";
 import type { SettingValue } from "../cluster/settings/flat-settings.js";
-import { boolean, duration, integer, oneOf, scalar, type SettingType } from "../cluster/settings/setting-types.js";
+import {
+  boolean,
+  byteSize,
+  duration,
+  integer,
+  oneOf,
+  scalar,
+  type SettingType,
+} from "../cluster/settings/setting-types.js";
 import { isS3ClientSetting } from "../repository/s3-settings.js";
 import { ATTRIBUTE_FILE_PREFIX, ATTRIBUTE_PREFIX, listOf, parseRoles } from "./node-roles.js";
 
@@ -117,6 +125,7 @@ export const NODE_SETTINGS: ReadonlyMap<string, NodeSetting> = new Map(
     "transport.ssl.key": { type: nonEmpty },
     "transport.ssl.verification_mode": { type: oneOf("full", "certificate") },
     "watchdog.timeout": { type: watchdogTimeout, fallback: "2m" },
+    "xpack.searchable.snapshot.shared_cache.size": { type: byteSize, fallback: "1gb" },
   }),
 );
 

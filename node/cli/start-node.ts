@@ -1,5 +1,6 @@
 /** Gives a node the real world: disk, threads and sockets. */
 import { statfs } from "node:fs/promises";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { setConfigDirectory } from "../analysis/word-files.js";
 import { systemClock as clock } from "../base/clock.js";
@@ -88,6 +89,7 @@ export async function startNode(
     adminPassword,
     newId: randomId,
     environment: process.env,
+    archiveCachePath: join(dataPath, "archive-cache"),
     incarnation: identity.incarnation,
     httpAddress: http && publishAddress(settings, "http", http.port),
     memory,

@@ -1,5 +1,5 @@
 import { TrawlError } from "../base/errors.js";
-import type { ClusterState, IndexMetadata } from "./cluster-state.js";
+import { isMounted, type ClusterState, type IndexMetadata } from "./cluster-state.js";
 
 export type BlockLevel = "read" | "write" | "metadata_read" | "metadata_write";
 
@@ -23,10 +23,12 @@ const ALLOW_DELETE = block(
   429,
 );
 
+const WRITE = block("index.blocks.write", 8, "index write (api)", ["write"]);
+
 export const INDEX_BLOCKS = [
   block("index.blocks.read_only", 5, "index read-only (api)", ["write", "metadata_write"]),
   block("index.blocks.read", 7, "index read (api)", ["read"]),
-  block("index.blocks.write", 8, "index write (api)", ["write"]),
+  WRITE,
   block("index.blocks.metadata", 9, "index metadata (api)", ["metadata_read", "metadata_write"]),
   ALLOW_DELETE,
 ];
@@ -37,6 +39,7 @@ export const READ_ONLY_CLUSTER = block("cluster.blocks.read_only", 6, "cluster r
 ]);
 
 export function hasBlock(index: IndexMetadata, block: Block): boolean {
+  if (block === WRITE && isMounted(index)) return true;
   return index.settings[block.setting] === "true" || (block === ALLOW_DELETE && index.flooded === true);
 }
 

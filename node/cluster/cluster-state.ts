@@ -62,6 +62,12 @@ export interface SnapshotSource {
   readonly blob: string;
   /** Shared by the indices of one request. */
   readonly restoreUuid: string;
+  /** The segments stay in the repository, and the index takes no writes. `owner`: the snapshot was taken only for it. */
+  readonly mounted?: "guest" | "owner";
+}
+
+export function isMounted({ recoverySource }: IndexMetadata): boolean {
+  return recoverySource?.type === "SNAPSHOT" && recoverySource.mounted !== undefined;
 }
 
 /** It may be unassigned now: its node then still has the data, and can become the primary again. */

@@ -126,6 +126,7 @@ export const INERT_INDEX_SETTINGS: ReadonlyMap<string, IndexSetting> = new Map([
   ["index.soft_deletes.enabled", final(oneOf("true"))],
   ["index.soft_deletes.retention_lease.period", dynamic(duration)],
   ["index.store.type", closed(anything)],
+  ["index.store.snapshot.*", final(anything)],
   ["index.store.preload", closed(anything)],
   ["index.allocation.max_retries", dynamic(integer(0))],
   ["index.max_script_fields", dynamic(integer(0))],

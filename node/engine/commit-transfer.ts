@@ -76,8 +76,10 @@ export class CommitImport {
     private readonly clock: Clock,
     private readonly directory: string,
     private readonly point: CommitPoint,
+    /** Of the files that will arrive, if some are stubs. */
+    sizes: ReadonlyMap<string, number> = filesOf(point),
   ) {
-    this.#missing = filesOf(point);
+    this.#missing = new Map(sizes);
     const stray = [...this.#missing.keys()].find((name) => name !== basename(name));
     if (stray !== undefined) throw illegalArgument(`[${stray}] is not the name of a file`);
   }

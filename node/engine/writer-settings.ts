@@ -4,6 +4,9 @@ import { readIndexSort } from "./index-sort.js";
 import type { MergeLimits } from "./merge/merge-policy.js";
 import type { SegmentOptions } from "./segment/segment-options.js";
 
+/** The node adds it to the settings of a mounted index. No user can set it. */
+export const MOUNTED_SETTING = "index.mounted";
+
 export interface WriterSettings {
   /** Not positive for no periodic refresh. */
   readonly refreshMillis: number;
@@ -16,6 +19,8 @@ export interface WriterSettings {
   readonly history: { readonly bytes: number; readonly millis: number };
   readonly segment: SegmentOptions;
   readonly merge: MergeLimits;
+  /** Its segments are in a repository, and are never merged. */
+  readonly isMounted: boolean;
 }
 
 export function readWriterSettings(settings: Settings): WriterSettings {
@@ -38,6 +43,7 @@ export function readWriterSettings(settings: Settings): WriterSettings {
       codec: text("codec", "default") === "best_compression" ? "best_compression" : "default",
       sort: readIndexSort(settings),
     },
+    isMounted: settings[MOUNTED_SETTING] === "true",
     merge: {
       segmentsPerTier: Math.max(2, Math.floor(Number(text("merge.policy.segments_per_tier", "10")))),
       targetBytes: bytes("merge.policy.max_merged_segment", "1gb"),

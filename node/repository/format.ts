@@ -69,7 +69,7 @@ export interface ShardFailure {
 export interface SnapshotContents {
   /** Each name with the blob of its `StoredIndex`. */
   readonly indices: readonly (readonly [name: string, blob: string])[];
-  readonly dataStreams: readonly (readonly [name: string, stream: object])[];
+  readonly dataStreams: readonly (readonly [name: string, stream: { readonly indices: readonly string[] }])[];
   /** The blob of the global state, whose form is the cluster's affair. */
   readonly global?: string;
   /** Every other blob that the snapshot needs, so that a clean-up reads one record for it. */
@@ -84,6 +84,11 @@ export interface StoredIndex {
   readonly mapping: JsonObject;
   /** As `GET _alias` shows them. */
   readonly aliases: JsonObject;
+  /** The aliases are then the stream's. */
+  readonly dataStream?: string;
+  readonly rolledOverAt?: number;
+  /** A restore then mounts it again, as it may not fit on the disks. */
+  readonly isMounted?: boolean;
   /** Null for one that failed. */
   readonly shards: readonly (StoredShard | null)[];
 }

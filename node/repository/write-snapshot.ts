@@ -49,26 +49,39 @@ async function claim(
   return claims.find((each) => each.id === id)!;
 }
 
-/** Each index builds on the latest snapshot that has all of its shards. */
+/** An index of an earlier snapshot. */
+export interface Origin {
+  readonly snapshotUuid: string;
+  readonly index: string;
+}
+
+/** Each index builds on the latest snapshot that has all of its shards, or else on the one that it was restored from. */
 export async function beginSnapshot(
   repository: Repository,
   snapshot: NewSnapshot,
-  indices: readonly string[],
+  indices: ReadonlyMap<string, Origin | undefined>,
 ): Promise<Claimed> {
-  const lenders = new Map<string, SnapshotInfo>();
-  const wanted = new Set(indices);
+  const lenders = new Map<string, { readonly snapshot: SnapshotInfo; readonly index: string }>();
   const { id, borrows } = await claim(repository, snapshot, ({ snapshots }) => {
     lenders.clear();
+    for (const [name, origin] of indices) {
+      const found = snapshots.find(({ uuid }) => uuid === origin?.snapshotUuid);
+      if (found) lenders.set(name, { snapshot: found, index: origin!.index });
+    }
     for (const each of snapshots) {
       const failed = new Set(each.failures.map(({ index }) => index));
-      for (const index of each.indices) if (wanted.has(index) && !failed.has(index)) lenders.set(index, each);
+      for (const index of each.indices) {
+        if (indices.has(index) && !failed.has(index)) lenders.set(index, { snapshot: each, index });
+      }
     }
-    return lenders.values();
+    return Array.from(lenders.values(), (lender) => lender.snapshot);
   });
-  const bases = [];
-  for (const blob of borrows) {
-    const contents = await readRecord<SnapshotContents>(repository, blob).catch(ignoreDamage);
-    for (const entry of contents?.indices ?? []) if (lenders.get(entry[0])?.contents === blob) bases.push(entry);
+  const bases: [string, string][] = [];
+  for (const root of borrows) {
+    const blobs = new Map((await readRecord<SnapshotContents>(repository, root).catch(ignoreDamage))?.indices);
+    for (const [name, lender] of lenders) {
+      if (lender.snapshot.contents === root && blobs.has(lender.index)) bases.push([name, blobs.get(lender.index)!]);
+    }
   }
   return { claimId: id, bases };
 }
@@ -120,6 +133,7 @@ export async function cloneSnapshot(
   const contents = await readRecord<SnapshotContents>(repository, original.contents);
   const wanted = new Set(indices);
   const kept = contents.indices.filter(([name]) => wanted.has(name));
+  const dataStreams = contents.dataStreams.filter(([, stream]) => stream.indices.every((index) => wanted.has(index)));
   const blobs = [contents.global ? [contents.global] : []];
   let shardCount = 0;
   for (const [, blob] of kept) {
@@ -136,10 +150,10 @@ export async function cloneSnapshot(
     uuid,
     startedAt,
     indices,
-    dataStreams: [],
+    dataStreams: dataStreams.map(([each]) => each),
     shardCount,
     failures,
     metadata: undefined,
   };
-  await finishSnapshot(repository, id, info, { ...contents, indices: kept, dataStreams: [], blobs: blobs.flat() });
+  await finishSnapshot(repository, id, info, { ...contents, indices: kept, dataStreams, blobs: blobs.flat() });
 }

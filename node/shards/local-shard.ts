@@ -62,6 +62,8 @@ export class LocalShard {
   readonly worker: Channel;
   readonly recovery: RecoveryProgress;
   state: "opening" | "open" | "closed" = "opening";
+  /** Settles when a replica of a mounted index has filled itself, which spares it its primary's files. */
+  filled: Promise<void> | undefined;
   #readers: ShardReaders | undefined;
   /** Settles once no thread has the directory's files open. */
   #isShut: Promise<unknown> | undefined;
@@ -254,7 +256,8 @@ export class LocalShard {
   }
 
   get #schema(): IndexSchema {
-    return { ...schemaOf(this.index), settings: { ...this.parts.defaults, ...this.index.settings } };
+    const schema = schemaOf(this.index);
+    return { ...schema, settings: { ...this.parts.defaults, ...schema.settings } };
   }
 
   #isClosed(): boolean {

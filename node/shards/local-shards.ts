@@ -7,7 +7,13 @@ import type { Logger } from "../base/logger.js";
 import type { MemoryLedger } from "../base/memory-ledger.js";
 import type { Settings } from "../base/settings.js";
 import type { WorkerPool } from "../base/worker-pool.js";
-import type { ClusterState, ClusterView, IndexMetadata, ShardId } from "../cluster/cluster-state.js";
+import {
+  isMounted,
+  type ClusterState,
+  type ClusterView,
+  type IndexMetadata,
+  type ShardId,
+} from "../cluster/cluster-state.js";
 import { askMaster, putMapping, shardFailed, shardStarted } from "../cluster/master-actions.js";
 import type { Transport } from "../transport/transport.js";
 import { LocalShard, type ShardPlacement } from "./local-shard.js";
@@ -265,7 +271,10 @@ export class LocalShards {
     );
     const { plan } = shard;
     this.#copies.set(shard.copyId, shard);
-    if (!plan) return shard;
+    if (!plan) {
+      shard.filled = this.#fill(shard)?.catch((error: unknown) => this.#fail(shard, TrawlError.from(error)));
+      return shard;
+    }
     const started = { shardId, allocationId: plan.allocationId };
     const open = (): Promise<number> =>
       shard.open({ mayCreate: shard.recovery.type === "EMPTY_STORE", isOnlyCopy: isOnlyCopy(plan) });
@@ -279,7 +288,8 @@ export class LocalShards {
   /** Nothing unless the copy starts from its index's recovery source. */
   #fill(shard: LocalShard): Promise<void> | undefined {
     const type = shard.index.recoverySource?.type;
-    if (type !== shard.recovery.type) return undefined;
+    const fillsItself = shard.recovery.type === "PEER" && isMounted(shard.index);
+    if (type === undefined || (type !== shard.recovery.type && !fillsItself)) return undefined;
     return shard.fill(async (signal) => {
       const source = this.parts.sources?.[type];
       if (!source) throw new TrawlError(500, "illegal_state_exception", `this node cannot recover from [${type}]`);

@@ -109,8 +109,8 @@ export function serveWriters(
   main.handle(actions.importTombstones, ({ copyId, piece }) =>
     writer(copyId).storage.contents.tombstones.import(piece, clock.elapsed()),
   );
-  main.handle(actions.beginImport, ({ copyId, directory, point }) => {
-    const started = new CommitImport(disk, clock, directory, point);
+  main.handle(actions.beginImport, ({ copyId, directory, point, sizes }) => {
+    const started = new CommitImport(disk, clock, directory, point, sizes);
     imports.set(copyId, started);
     return started.prepare();
   });

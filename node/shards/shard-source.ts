@@ -29,12 +29,12 @@ export type ShardSources = Readonly<Partial<Record<RecoverySource["type"], Shard
 export async function importCommit(
   { shard, signal }: Filling,
   point: CommitPoint,
-  chunksOf: (file: string) => AsyncIterable<FileChunk>,
+  chunksOf: (file: string) => AsyncIterable<FileChunk> | Iterable<FileChunk>,
+  sizes: ReadonlyMap<string, number> = filesOf(point),
 ): Promise<void> {
   const { recovery, directory } = shard;
   signal.throwIfAborted();
-  const missing = await shard.call(writerActions.beginImport, { directory, point });
-  const sizes = filesOf(point);
+  const missing = await shard.call(writerActions.beginImport, { directory, point, sizes });
   const bytesOf = (files: Iterable<string>): number => [...files].reduce((sum, file) => sum + sizes.get(file)!, 0);
   const total = bytesOf(sizes.keys());
   recovery.files = { total: sizes.size, reused: sizes.size - missing.length, recovered: 0 };

@@ -49,7 +49,10 @@ export const append = defineAction<ForCopy<{ request: Append; refresh: boolean; 
   "append",
 );
 export const show = defineAction<ForCopy<{ refresh: RefreshPolicy; seqNo: number }>, boolean>("show");
-export const beginImport = defineAction<ForCopy<{ directory: string; point: CommitPoint }>, string[]>("begin-import");
+export const beginImport = defineAction<
+  ForCopy<{ directory: string; point: CommitPoint; sizes?: ReadonlyMap<string, number> }>,
+  string[]
+>("begin-import");
 export const importChunk = defineAction<ForCopy<{ chunk: FileChunk }>, void>("import-chunk");
 export const finishImport = defineAction<ForCopy<{ globalCheckpoint: number }>, void>("finish-import");
 export const importTombstones = defineAction<ForCopy<{ piece: Uint8Array }>, void>("import-tombstones");

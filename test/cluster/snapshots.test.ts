@@ -1,6 +1,6 @@
 import { eventually } from "../support/eventually.js";
 import { startCluster, type TestCluster } from "../support/start-cluster.js";
-import { scratchDirectory } from "../support/start-node.js";
+import { scratchDirectory, type Reply } from "../support/start-node.js";
 
 const WAIT = "?wait_for_completion=true";
 const STALLED = "1b";
@@ -82,4 +82,29 @@ test("a deletion outlives the master, and harms no other snapshot", async () => 
   await restore("third", "last");
   expect(await countBelow("last", written)).toBe(written);
   expect((await cluster.ok("POST", "/_snapshot/r/_verify_integrity?verify_blob_contents")).results.result).toBe("pass");
+});
+
+test("a mounted index moves, gains a replica and outlives its node without copying a segment", async () => {
+  const settings = { "unassigned.node_left.delayed_timeout": "0s", "routing.allocation.require._name": "hot-0" };
+  await cluster.ok("POST", `/_snapshot/r/third/_mount${WAIT}`, {
+    index: "logs",
+    renamed_index: "old",
+    index_settings: settings,
+  });
+  await cluster.ok("PUT", "/old/_settings", { "routing.allocation.require._name": "hot-1" });
+  await cluster.green();
+  expect(await cluster.primaryNode("old")).toBe("hot-1");
+  await cluster.node("hot-1").kill();
+  await cluster.ok("PUT", "/old/_settings", { "routing.allocation.require._name": null, number_of_replicas: 1 });
+  await eventually(async () => expect(await countBelow("old", written)).toBe(written));
+  await cluster.node("hot-1").start();
+  await cluster.green();
+  const { nodes } = await cluster.ok("GET", "/_searchable_snapshots/hot-1/cache/stats");
+  const { count } = await cluster.ok("GET", "/old/_count?preference=_only_nodes:hot-1&q=n:7");
+  const { nodes: after } = await cluster.ok("GET", "/_searchable_snapshots/hot-1/cache/stats");
+  expect(count).toBe(1);
+  expect([nodes, after].map((each) => Object.values<Reply["body"]>(each)[0].shared_cache.writes > 0)).toEqual([
+    false,
+    true,
+  ]);
 });

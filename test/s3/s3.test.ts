@@ -107,10 +107,11 @@ test("credentials come from files that may change, or from the environment, and 
 
 test("a web identity token is exchanged for credentials, and again when they run out", async () => {
   const asked: Record<string, string>[] = [];
+  let lifetimeMillis = 1000;
   const sts = await listen((request, response) => {
     void text(request).then((body) => {
       asked.push(Object.fromEntries(new URLSearchParams(body)));
-      const expiration = new Date(Date.now() + (asked.length === 1 ? 1000 : 3_600_000)).toISOString();
+      const expiration = new Date(Date.now() + lifetimeMillis).toISOString();
       const keys = `<AccessKeyId>${KEYS.accessKey}</AccessKeyId><SecretAccessKey>${KEYS.secretKey}</SecretAccessKey>`;
       const credentials = `<Credentials>${keys}<Expiration>${expiration}</Expiration></Credentials>`;
       const result = `<AssumeRoleWithWebIdentityResult>${credentials}</AssumeRoleWithWebIdentityResult>`;
@@ -122,10 +123,12 @@ test("a web identity token is exchanged for credentials, and again when they run
   await expect(open({}, {}, environment)).rejects.toThrow("sts_endpoint");
   const store = await open({}, { "s3.client.default.sts_endpoint": sts }, environment);
   expect(await store.read("x")).toBeUndefined();
+  const before = asked.length;
+  lifetimeMillis = 3_600_000;
   writeFileSync(token, "second");
   for (let i = 0; i < 3; i++) expect(await store.read("x")).toBeUndefined();
   expect(asked.at(0)).toMatchObject({ Action: "AssumeRoleWithWebIdentity", RoleArn: environment.AWS_ROLE_ARN });
-  expect(asked.map((form) => form.WebIdentityToken)).toEqual(["first", "second"]);
+  expect(asked.slice(before - 1).map((form) => form.WebIdentityToken)).toEqual(["first", "second"]);
 });
 
 test("two clusters write to one bucket at once, and a third restores what they acknowledged", async () => {
@@ -174,6 +177,11 @@ test("two clusters write to one bucket at once, and a third restores what they a
     );
     expect(count).toBe(counts[i]);
   }
+  await ok(fresh.request("POST", `/_snapshot/s3/a-3/_mount${WAIT}`, { index: "a", renamed_index: "mounted" }));
+  const oldest = async (index: string): Promise<unknown> =>
+    (await ok(fresh.request("GET", `/${index}/_search?sort=n&filter_path=hits.hits._id,hits.hits._source`))).hits;
+  expect(await oldest("mounted")).toEqual(await oldest("a"));
+  await ok(fresh.request("DELETE", "/mounted"));
   expect((await ok(fresh.request("GET", "/_snapshot/s3/_all"))).total).toBe(2);
   await ok(fresh.request("DELETE", "/_snapshot/s3/*"));
   expect(await namesIn(await open({ base_path: "shared" }), "blobs")).toEqual([]);

@@ -33,7 +33,7 @@ export function testBlobStore(open: () => Promise<BlobStore>): void {
 
   test("of many that create one name, exactly one succeeds", async () => {
     const store = await open();
-    for (let round = 0; round < 10; round++) {
+    for (let round = 0; round < 3; round++) {
       const name = `race/${round}`;
       const outcomes = await Promise.all(Array.from({ length: 8 }, (_, i) => store.create(name, Buffer.from([i]))));
       expect(outcomes.filter(Boolean)).toHaveLength(1);

@@ -112,6 +112,29 @@ test("a restore replaces a closed index and the global state, and refuses what i
   expect((await call("GET", "/_cluster/settings")).persistent).toEqual({});
 });
 
+test("a data stream is restored whole under another name, and one of its indices alone", async () => {
+  await register("streams");
+  await call("PUT", "/_index_template/events", {
+    index_patterns: "events*",
+    data_stream: {},
+    template: { aliases: { happenings: {} } },
+  });
+  await call("POST", "/events/_doc", { "@timestamp": 1, n: 1 });
+  const { old_index: oldest } = await call("POST", "/events/_rollover");
+  await call("POST", "/events/_doc", { "@timestamp": 2, n: 2 });
+  expect((await call("PUT", `/_snapshot/streams/s${WAIT}`, { indices: "events" })).snapshot.data_streams).toEqual([
+    "events",
+  ]);
+  const restore = `/_snapshot/streams/s/_restore${WAIT}`;
+  await call("POST", restore, { rename_pattern: "^events", rename_replacement: "events-old" });
+  expect(await documents("events-old")).toEqual(await documents("events"));
+  expect((await call("POST", "/events-old/_rollover")).new_index).toMatch(/^\.ds-events-old-.*-000003$/);
+  await call("POST", restore, renamed(oldest, "alone"));
+  expect([await documents("alone"), await documents("happenings")].map(({ length }) => length)).toEqual([1, 4]);
+  await call("DELETE", "/_data_stream/events,events-old");
+  await call("DELETE", "/alone");
+});
+
 test("a damaged blob is reported, and never restored", async () => {
   await register("rot");
   await call("PUT", `/_snapshot/rot/s${WAIT}`, { indices: "books" });

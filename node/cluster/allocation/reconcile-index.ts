@@ -1,6 +1,6 @@
 /** Brings an open index's copies in line with its settings, the nodes and the clock. It chooses no node. */
 import { parseDuration } from "../../base/units.js";
-import { isUnknown, type IndexMetadata, type ShardCopy } from "../cluster-state.js";
+import { isMounted, isUnknown, type IndexMetadata, type ShardCopy } from "../cluster-state.js";
 import { parseReplicaRange } from "../settings/setting-types.js";
 import type { Round } from "./round.js";
 import { dropReplica, isMoveTarget, moveTargetOf, updateCopy, type ShardGroup } from "./shard-group.js";
@@ -12,6 +12,7 @@ const STEPS: readonly ((group: ShardGroup, index: IndexMetadata, round: Round) =
   cancelPointlessMove,
   askForHandOver,
   updateWaits,
+  remountElsewhere,
   forgetAbsentCopies,
 ];
 
@@ -129,6 +130,14 @@ function updateWaits(group: ShardGroup, index: IndexMetadata, round: Round): Sha
       ? current
       : updateCopy(current, copy, { delayed, retryAt });
   }, group);
+}
+
+/** A mounted shard loses nothing with its copies. Without an in-sync set, any node may fill it from the repository. */
+function remountElsewhere(group: ShardGroup, index: IndexMetadata, { nodes }: Round): ShardGroup {
+  const [primary] = group.copies;
+  if (primary.state !== "unassigned" || group.inSync.length === 0 || !isMounted(index)) return group;
+  const mayReopen = primary.delayed === true || group.inSync.some(({ nodeId }) => nodes.has(nodeId));
+  return mayReopen && primary.failure === undefined ? group : { ...group, inSync: [] };
 }
 
 /** With every copy started the others are not needed, and their nodes may delete them. */

@@ -2,7 +2,7 @@
  * The life of one shard's copies, as pure steps. Every step keeps these true:
  *
  * - The primary comes first, and replicas are assigned only while it is started.
- * - Every started copy is in sync, and an in-sync set is never emptied.
+ * - Every started copy is in sync, and an in-sync set is never emptied. (Only that of a mounted index is, elsewhere.)
  * - Each start or promotion of a primary raises the term.
  */
 import type { ChangeContext } from "../change.js";

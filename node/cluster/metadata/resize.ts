@@ -3,7 +3,7 @@ import { illegalArgument, TrawlError, validationError } from "../../base/errors.
 import type { JsonObject } from "../../base/json.js";
 import type { Settings } from "../../base/settings.js";
 import type { ChangeContext } from "../change.js";
-import type { ClusterState, IndexMetadata } from "../cluster-state.js";
+import { isMounted, type ClusterState, type IndexMetadata } from "../cluster-state.js";
 import { isWriteIndex } from "../data-streams.js";
 import { indicesByUuid } from "../index-lookup.js";
 import { indexClosed } from "../index-resolver.js";
@@ -80,6 +80,8 @@ function targetSettings(source: IndexMetadata, { kind, name, settings: given }: 
 function checkSource(state: ClusterState, source: IndexMetadata, kind: ResizeRequest["kind"]): void {
   const { name, settings } = source;
   if (source.state === "close") throw indexClosed(source);
+  if (isMounted(source))
+    throw illegalArgument(`cannot resize [${name}], which is mounted from a snapshot; restore it first`);
   if (isWriteIndex(state, source)) {
     throw illegalArgument(`cannot resize the write index [${name}] for data stream [${source.dataStream}]`);
   }

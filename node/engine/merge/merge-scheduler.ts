@@ -105,6 +105,7 @@ export class MergeScheduler {
   }
 
   force(options: ForceMergeOptions): Promise<void> {
+    if (this.owner.settings().isMounted) return Promise.resolve();
     return new Promise((resolve, reject) => {
       const lastRank = this.store.segments.at(-1)?.rank ?? -1;
       this.#forced.push({ options, lastRank, made: new Set(), resolve, reject });
@@ -130,6 +131,7 @@ export class MergeScheduler {
   }
 
   #candidates(reservedRank = -1): MergeCandidate[] {
+    if (this.owner.settings().isMounted) return [];
     return this.store.segments.map((owned) => candidate(owned, owned.rank <= reservedRank || this.#damaged.has(owned)));
   }
 

@@ -4,8 +4,10 @@ import { forceMerge } from "./actions/force-merge.js";
 import { migrate } from "./actions/migrate.js";
 import { readOnly } from "./actions/read-only.js";
 import { rollover } from "./actions/rollover.js";
+import { searchableSnapshot } from "./actions/searchable-snapshot.js";
 import { setPriority } from "./actions/set-priority.js";
 import { shrink } from "./actions/shrink.js";
+import { waitForSnapshot } from "./actions/wait-for-snapshot.js";
 import type { LifecycleAction } from "./step.js";
 
 /** Every action, in the order in which a phase runs them. */
@@ -17,7 +19,9 @@ export const ACTIONS: ReadonlyMap<string, LifecycleAction> = new Map([
   ["migrate", migrate],
   ["shrink", shrink],
   ["forcemerge", forceMerge],
+  ["searchable_snapshot", searchableSnapshot],
   // As in Elasticsearch 8, it is accepted and does nothing.
   ["freeze", { phases: ["cold"], steps: () => [] }],
+  ["wait_for_snapshot", waitForSnapshot],
   ["delete", deleteIndex],
 ]);

@@ -1,5 +1,6 @@
 import { defineAction } from "../../base/action.js";
 import type { JsonObject } from "../../base/json.js";
+import type { IndexMetadata } from "../../cluster/cluster-state.js";
 import type { IndicesOptions } from "../../cluster/index-resolver.js";
 import { masterAction, onceOnlyAction, type Committed } from "../../cluster/master-actions.js";
 import type { SettingsUpdate } from "../../cluster/settings/flat-settings.js";
@@ -64,6 +65,8 @@ export interface RestoreRequest extends JobRequest {
   readonly partial: boolean;
   readonly settings: SettingsUpdate;
   readonly ignoredSettings: readonly string[];
+  /** Mounts the one index under this name, perhaps to take the place of another. */
+  readonly mount?: Pick<IndexMetadata, "name" | "succeeds">;
 }
 
 /** The names that a restore would touch. */

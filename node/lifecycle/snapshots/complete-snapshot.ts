@@ -1,4 +1,5 @@
-import type { ClusterState, IndexMetadata } from "../../cluster/cluster-state.js";
+import { isMounted, type ClusterState, type IndexMetadata } from "../../cluster/cluster-state.js";
+import { streamsOf } from "../../cluster/data-streams.js";
 import { renderAliases } from "../../cluster/metadata/alias-json.js";
 import type { CreateJob } from "../../cluster/snapshot-jobs.js";
 import { forEachLimited } from "../../coordinator/search/for-each-limited.js";
@@ -29,7 +30,7 @@ export async function completeSnapshot(
   const shardRecords: string[] = [];
 
   async function storeIndex(index: IndexMetadata, position: number): Promise<void> {
-    const { name, uuid, routingShards, settings, mapping } = index;
+    const { name, uuid, routingShards, settings, mapping, dataStream, rolledOverAt } = index;
     const shards: (StoredShard | null)[] = [];
     for (let shard = 0; shard < index.numberOfShards; shard++) {
       const result = resultOf(state, id, uuid, shard)!;
@@ -38,7 +39,18 @@ export async function completeSnapshot(
       shards.push(result.failure === undefined ? await readRecord<StoredShard>(repository, result.blob) : null);
     }
     const aliases = renderAliases(index.aliases);
-    const stored: StoredIndex = { name, uuid, routingShards, settings, mapping, aliases, shards };
+    const stored: StoredIndex = {
+      name,
+      uuid,
+      routingShards,
+      settings,
+      mapping,
+      aliases,
+      dataStream,
+      rolledOverAt,
+      isMounted: isMounted(index),
+      shards,
+    };
     const blob = await writeRecord(repository, claimId, "index", stored);
     indices[position] = [name, blob];
     blobs.push([blob], blobsOfIndex(stored));
@@ -50,17 +62,24 @@ export async function completeSnapshot(
     ? await writeRecord(repository, claimId, "global", captureGlobalState(state))
     : undefined;
   if (global) blobs.push([global]);
+  // A stream may have rolled over meanwhile.
+  const held = new Set(present.map((index) => index.name));
+  const dataStreams = job.dataStreams.flatMap((each) => {
+    const stream = streamsOf(state).get(each);
+    const kept = stream?.indices.filter((index) => held.has(index)) ?? [];
+    return kept.length > 0 ? [[each, { ...stream, indices: kept }] as const] : [];
+  });
   const info = {
     name,
     uuid: id,
     startedAt,
-    indices: present.map((index) => index.name),
-    dataStreams: [],
+    indices: [...held],
+    dataStreams: dataStreams.map(([each]) => each),
     includeGlobalState,
     metadata,
     shardCount: present.reduce((sum, index) => sum + index.numberOfShards, 0),
     failures,
   };
-  await finishSnapshot(repository, claimId, info, { indices, dataStreams: [], global, blobs: blobs.flat() });
+  await finishSnapshot(repository, claimId, info, { indices, dataStreams, global, blobs: blobs.flat() });
   await repository.store.delete(shardRecords);
 }

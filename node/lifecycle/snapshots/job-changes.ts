@@ -3,7 +3,7 @@ import { illegalArgument, TrawlError } from "../../base/errors.js";
 import { checkBlocks } from "../../cluster/blocks.js";
 import type { ChangeContext } from "../../cluster/change.js";
 import type { ClusterState, IndexMetadata } from "../../cluster/cluster-state.js";
-import { resolveIndices } from "../../cluster/index-resolver.js";
+import { resolveIndices, resolveNames } from "../../cluster/index-resolver.js";
 import { clusterSetting } from "../../cluster/settings/cluster-settings.js";
 import { SNAPSHOT_JOBS, type CreateJob, type SnapshotJob } from "../../cluster/snapshot-jobs.js";
 import { rowsOf, withoutRows, withRow } from "../../cluster/tables.js";
@@ -56,7 +56,13 @@ export function addSnapshotJob(state: ClusterState, request: CreateRequest, cont
   checkNewSnapshot(state, repository, name, context);
   // A closed index runs no shard that could be asked for its files.
   const options = { ...config, expand: { ...config.expand, closed: false }, forbidClosed: true, now: context.now };
-  const indices = resolveIndices(state, config.indices, options).map(({ index }) => index);
+  // A successor that is still being made holds nothing that its source does not.
+  const resolved = resolveIndices(state, config.indices, options).filter(({ index }) => !index.succeeds);
+  const indices = resolved.map(({ index }) => index);
+  const named = resolveNames(state, config.indices, options);
+  const dataStreams = resolved.flatMap(({ index: { dataStream }, aliases }) =>
+    dataStream !== undefined && (named.has(dataStream) || aliases.length > 0) ? dataStream : [],
+  );
   for (const index of indices) checkBlocks(state, index, "read");
   const lost = indices.flatMap((index) => lostShards(state, index).map((shard) => ({ index, shard })));
   if (lost.length > 0 && !partial) {
@@ -73,7 +79,7 @@ export function addSnapshotJob(state: ClusterState, request: CreateRequest, cont
     name,
     startedAt: context.now,
     indices: indices.map(({ name, uuid, numberOfShards }) => ({ name, uuid, shardCount: numberOfShards })),
-    dataStreams: [],
+    dataStreams: [...new Set(dataStreams)],
     includeGlobalState,
     partial,
     metadata,
@@ -109,9 +115,14 @@ export function deletionObstacle(state: ClusterState, repository: string, uuid: 
       "cannot delete snapshot while it is being cloned",
     );
   }
-  const index = dependentIndices(state, repository).find((each) => snapshotSourceOf(each)?.snapshotUuid === uuid);
+  // Under any name: two may be registered for one location.
+  const index = dependentIndices(state).find((each) => snapshotSourceOf(each)?.snapshotUuid === uuid);
   const source = index && snapshotSourceOf(index);
   if (!source) return undefined;
+  if (source.mounted) {
+    const reason = `[${repository}:${source.snapshot}] cannot be deleted, as index [${index.name}] is mounted from it`;
+    return new TrawlError(400, "snapshot_in_use_deletion_exception", reason);
+  }
   return records.concurrentOperation(
     repository,
     source.snapshot,

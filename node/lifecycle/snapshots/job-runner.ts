@@ -18,6 +18,7 @@ import type { ShardOfJob } from "./actions.js";
 import { completeSnapshot } from "./complete-snapshot.js";
 import { endJob, failJob, noteShard, unfinishedShards } from "./job-changes.js";
 import type { Repositories } from "./repositories.js";
+import { snapshotSourceOf } from "./restore-progress.js";
 
 const MAX_RUNNING_STEPS = 8;
 const FIRST_RETRY_MILLIS = 250;
@@ -87,8 +88,11 @@ export class JobRunner implements MasterDuty {
     }
     const snapshot = { name: job.name, uuid: id, clusterUuid: state.clusterUuid, startedAt: job.startedAt };
     if (job.kind === "create" && !job.claimed) {
-      const names = job.indices.map(({ name }) => name);
-      const claimed = await beginSnapshot(repository, snapshot, names);
+      const origins = job.indices.map(({ name }) => {
+        const index = state.indices.get(name);
+        return [name, index && snapshotSourceOf(index)] as const;
+      });
+      const claimed = await beginSnapshot(repository, snapshot, new Map(origins));
       return (current) => {
         const latest = rowsOf(current, SNAPSHOT_JOBS).get(id) as CreateJob | undefined;
         if (!latest || latest.claimed) return current;

@@ -1,20 +1,23 @@
 import { TrawlError } from "../../base/errors.js";
 import { matchesWildcard } from "../../base/wildcard.js";
 import { checkClusterBlocks } from "../../cluster/blocks.js";
-import type { ClusterState } from "../../cluster/cluster-state.js";
+import { isMounted, type ClusterState } from "../../cluster/cluster-state.js";
 import { changedNames } from "../../cluster/settings/flat-settings.js";
 import { SNAPSHOT_JOBS } from "../../cluster/snapshot-jobs.js";
 import { rowsOf, withoutRows, withRow } from "../../cluster/tables.js";
 import type { NamedRepository } from "./actions.js";
 import { REPOSITORIES, repositoryMissing } from "./records.js";
-import { dependentIndices } from "./restore-progress.js";
+import { dependentIndices, snapshotSourceOf } from "./restore-progress.js";
 
 /** They do not change where the data is, so they may be put right while a job runs. */
 const TUNING = /^(max_(snapshot|restore)_bytes_per_sec|max_retries|read_timeout|buffer_size)$/;
 
-function checkUnused(state: ClusterState, name: string): void {
+/** A mounted index checks each block that it reads, so its repository may be moved but not taken away. */
+function checkUnused(state: ClusterState, name: string, change: "modify" | "unregister"): void {
   const job = [...rowsOf(state, SNAPSHOT_JOBS).values()].find(({ repository }) => repository === name);
-  const index = dependentIndices(state, name).at(0);
+  const index = dependentIndices(state).find(
+    (each) => snapshotSourceOf(each)?.repository === name && (change === "unregister" || !isMounted(each)),
+  );
   if (!job && !index) return;
   const use = job ? `a snapshot ${job.kind} is in progress` : `index [${index!.name}] reads from it`;
   const reason = `[${name}] trying to modify or unregister repository that is currently used: ${use}`;
@@ -26,7 +29,7 @@ export function registerRepository(state: ClusterState, { name, type, settings }
   const before = rowsOf(state, REPOSITORIES).get(name);
   const changed = before && [...changedNames(before.settings, settings), ...(before.type === type ? [] : ["type"])];
   if (changed?.length === 0) return state;
-  if (changed?.some((key) => !TUNING.test(key))) checkUnused(state, name);
+  if (changed?.some((key) => !TUNING.test(key))) checkUnused(state, name, "modify");
   return withRow(state, REPOSITORIES, name, { type, settings, deletions: before?.deletions ?? 0 });
 }
 
@@ -34,7 +37,7 @@ export function registerRepository(state: ClusterState, { name, type, settings }
 export function unregisterRepositories(state: ClusterState, patterns: readonly string[]): ClusterState {
   checkClusterBlocks(state, "metadata_write");
   const names = matchRepositories(state, patterns);
-  for (const name of names) checkUnused(state, name);
+  for (const name of names) checkUnused(state, name, "unregister");
   return withoutRows(state, REPOSITORIES, names);
 }
 

@@ -1,19 +1,22 @@
 import { buildAnalysis } from "../../analysis/index-analysis.js";
 import type { Settings } from "../../base/settings.js";
-import { aliasLookup } from "../../cluster/alias-lookup.js";
 import { checkClusterBlocks } from "../../cluster/blocks.js";
 import type { ChangeContext } from "../../cluster/change.js";
 import { withIndices, type ClusterState, type IndexMetadata } from "../../cluster/cluster-state.js";
+import { DATA_STREAMS, streamsOf } from "../../cluster/data-streams.js";
 import { checkIndexSettings, GENERATED_SETTINGS, indexSetting } from "../../cluster/index-settings.js";
 import { parseAlias } from "../../cluster/metadata/alias-json.js";
 import { checkAliases } from "../../cluster/metadata/aliases.js";
 import { checkIndex } from "../../cluster/metadata/check-index.js";
+import { checkNewName } from "../../cluster/metadata/create-index.js";
 import { checkShardLimit } from "../../cluster/metadata/shard-limit.js";
-import { checkIndexName, invalidIndexName } from "../../cluster/names.js";
 import { applyUpdate, changedNames } from "../../cluster/settings/flat-settings.js";
+import type { SnapshotName } from "../../cluster/snapshot-jobs.js";
+import { withRow } from "../../cluster/tables.js";
 import type { RestoreRequest } from "./actions.js";
 import { withGlobalState } from "./global-state.js";
-import { cannotRestore, type PlannedIndex, type RestorePlan } from "./restore-plan.js";
+import { cannotRestore, type RestoredStream } from "./restore-names.js";
+import type { PlannedIndex, RestorePlan } from "./restore-plan.js";
 
 /** Each index gets a new UUID, even over a closed one, so that no copy of the old data can pass for one of the new. */
 export function addRestoredIndices(
@@ -27,15 +30,27 @@ export function addRestoredIndices(
   const replaced = restored.flatMap(({ name }) => state.indices.get(name)?.uuid ?? []);
   let next = withIndices(state, restored);
   if (replaced.length > 0) next = { ...next, deletedIndices: [...next.deletedIndices, ...replaced] };
+  for (const restoredStream of plan.streams) {
+    checkStream(next, request, restoredStream);
+    next = withRow(next, DATA_STREAMS, restoredStream.target, restoredStream.stream);
+  }
   checkAliases(next, new Set(restored.flatMap(({ aliases }) => [...aliases.keys()])));
   checkShardLimit(state, next, context);
   return plan.global ? withGlobalState(next, plan.global) : next;
 }
 
+/** One that exists may be replaced, if every one of its indices is. */
+function checkStream(state: ClusterState, request: RestoreRequest, { target, stream }: RestoredStream): void {
+  const existing = streamsOf(state).get(target);
+  if (!existing) return checkNewName(state, target);
+  const extra = existing.indices.find((name) => !stream.indices.includes(name));
+  if (extra === undefined) return;
+  throw cannotRestore(request, `cannot restore data stream [${target}], which has [${extra}] now; delete it or rename`);
+}
+
 function checkTarget(state: ClusterState, request: RestoreRequest, { target, terms }: PlannedIndex): void {
-  checkIndexName(target);
-  if (aliasLookup(state).has(target)) throw invalidIndexName(target, "already exists as alias");
   const existing = state.indices.get(target);
+  if (!existing || request.mount) checkNewName(state, target);
   const refuse = (problem: string): never => {
     throw cannotRestore(request, `cannot restore index [${target}] ${problem}`);
   };
@@ -67,10 +82,23 @@ function restoredSettings(request: RestoreRequest, original: Settings): Settings
   return settings;
 }
 
+/** How Elasticsearch's tools recognise a mounted index. Nothing here reads them. */
+function mountSettings({ repository }: RestoreRequest, { name, uuid }: SnapshotName, index: string): Settings {
+  return {
+    "index.blocks.write": "true",
+    "index.store.type": "snapshot",
+    "index.store.snapshot.partial": "true",
+    "index.store.snapshot.repository_name": repository,
+    "index.store.snapshot.snapshot_name": name,
+    "index.store.snapshot.snapshot_uuid": uuid,
+    "index.store.snapshot.index_name": index,
+  };
+}
+
 function restoredIndex(
   state: ClusterState,
   request: RestoreRequest,
-  { snapshot }: RestorePlan,
+  { snapshot, streams }: RestorePlan,
   planned: PlannedIndex,
   { newId }: ChangeContext,
 ): IndexMetadata {
@@ -79,6 +107,17 @@ function restoredIndex(
   const settings = restoredSettings(request, stored.settings);
   const numberOfReplicas = Number(settings["index.number_of_replicas"] ?? 1);
   const uuid = newId();
+  const existing = state.indices.get(target);
+  const stream = streams.find((each) => each.stream.indices.includes(target))?.target;
+  if (existing?.dataStream !== undefined && existing.dataStream !== (stream ?? existing.dataStream)) {
+    throw cannotRestore(request, `cannot restore index [${target}], which backs data stream [${existing.dataStream}]`);
+  }
+  const dataStream = stream ?? existing?.dataStream;
+  // All of a stream's indices have the same aliases, and one that is restored alone has none of the stream's.
+  const takesAliases =
+    request.includeAliases && (stream !== undefined || (dataStream ?? stored.dataStream) === undefined);
+  const sibling = state.indices.get(streamsOf(state).get(stream ?? "")?.indices[0] ?? target);
+  const mounted = request.mount?.succeeds ? "owner" : request.mount || stored.isMounted ? "guest" : undefined;
   const index: IndexMetadata = {
     name: target,
     uuid,
@@ -86,13 +125,21 @@ function restoredIndex(
     numberOfShards: terms.length,
     numberOfReplicas,
     routingShards: stored.routingShards,
-    settings: { ...settings, "index.uuid": uuid, "index.number_of_replicas": String(numberOfReplicas) },
+    settings: {
+      ...settings,
+      ...(mounted && mountSettings(request, snapshot, stored.name)),
+      "index.uuid": uuid,
+      "index.number_of_replicas": String(numberOfReplicas),
+    },
     settingsVersion: 1,
     mapping: stored.mapping,
     mappingVersion: 1,
-    aliases: request.includeAliases
+    aliases: takesAliases
       ? new Map(Object.entries(stored.aliases).map(([name, alias]) => [name, parseAlias(alias, name)]))
-      : (state.indices.get(target)?.aliases ?? new Map()),
+      : (sibling?.aliases ?? new Map()),
+    dataStream,
+    rolledOverAt: stored.rolledOverAt,
+    succeeds: request.mount?.succeeds,
     primaryTerms: terms,
     inSync: terms.map(() => []),
     recoverySource: {
@@ -103,6 +150,7 @@ function restoredIndex(
       index: stored.name,
       blob,
       restoreUuid: request.id,
+      mounted,
     },
   };
   checkIndex(index);

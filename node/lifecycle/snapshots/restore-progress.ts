@@ -1,6 +1,6 @@
 /** A restore has no job: its indices' metadata and routing say how far it is. */
 import { keepsFailing } from "../../cluster/allocation/shard-group.js";
-import type { ClusterState, IndexMetadata, SnapshotSource } from "../../cluster/cluster-state.js";
+import { isMounted, type ClusterState, type IndexMetadata, type SnapshotSource } from "../../cluster/cluster-state.js";
 
 export interface RestoreOutcome {
   readonly indices: readonly string[];
@@ -13,9 +13,10 @@ export function snapshotSourceOf({ recoverySource }: IndexMetadata): SnapshotSou
 }
 
 /** Those that still need a repository. One whose restore keeps failing does not hold on to its snapshot. */
-export function dependentIndices(state: ClusterState, repository: string): IndexMetadata[] {
+export function dependentIndices(state: ClusterState): IndexMetadata[] {
   return [...state.indices.values()].filter((index) => {
-    if (snapshotSourceOf(index)?.repository !== repository) return false;
+    if (!snapshotSourceOf(index)) return false;
+    if (isMounted(index)) return true;
     const shards = state.routing.get(index.uuid);
     return index.inSync.some((copies, shard) => copies.length === 0 && !(shards && keepsFailing(shards[shard][0])));
   });

@@ -1,5 +1,6 @@
 import type { Cancel } from "../../base/clock.js";
 import { TrawlError } from "../../base/errors.js";
+import type { Settings } from "../../base/settings.js";
 import { isDataNode } from "../../cluster/allocation/tiers.js";
 import type { ClusterState } from "../../cluster/cluster-state.js";
 import type { Committed, MasterClient } from "../../cluster/master-actions.js";
@@ -23,7 +24,6 @@ import { addRestoredIndices } from "./restore-change.js";
 import { planRestore } from "./restore-plan.js";
 import { snapshotSourceOf } from "./restore-progress.js";
 import { ShardUploads } from "./shard-uploads.js";
-import type { Settings } from "../../base/settings.js";
 
 const PROBE_MILLIS = 25_000;
 
@@ -61,12 +61,17 @@ export function serveSnapshots(
   });
   master.answer(actions.verifyRepository, (state, request) => verify(host, repositories, state, request));
   master.answer(actions.previewRestore, async (_, request) => {
-    const { snapshot, indices } = await planRestore(await repositories.get(request.repository), request);
+    const { snapshot, indices, streams } = await planRestore(await repositories.get(request.repository), request);
+    const backing = new Set(streams.flatMap(({ stream }) => stream.indices));
     const aliases = request.includeAliases ? indices.flatMap(({ stored }) => Object.keys(stored.aliases)) : [];
     return {
       snapshotUuid: snapshot.uuid,
-      sources: indices.map(({ stored }) => stored.name),
-      targets: [...indices.map(({ target }) => target), ...aliases],
+      sources: indices.map(({ stored }) => stored.dataStream ?? stored.name),
+      targets: [
+        ...indices.map(({ target }) => target).filter((name) => !backing.has(name)),
+        ...streams.map(({ target }) => target),
+        ...aliases,
+      ],
     };
   });
   master.answer(actions.startRestore, (state, request) => restore(master, repositories, state, request));

@@ -58,7 +58,7 @@ export async function beginCreating(client: MasterClient, request: CreateRequest
 export async function stateWhen(
   { cluster }: MasterClient,
   isOver: (state: ClusterState) => boolean,
-  signal: AbortSignal,
+  signal?: AbortSignal,
 ): Promise<ClusterState> {
   const state = await cluster.waitFor((each) => isOver(each) || cluster.hasLeft === true, Infinity, signal);
   if (state && isOver(state)) return state;
@@ -66,7 +66,7 @@ export async function stateWhen(
 }
 
 /** Throws if the job fails. */
-export async function jobEnded(client: MasterClient, id: string, signal: AbortSignal): Promise<void> {
+export async function jobEnded(client: MasterClient, id: string, signal?: AbortSignal): Promise<void> {
   const state = await stateWhen(client, (each) => !rowsOf(each, SNAPSHOT_JOBS).has(id), signal);
   const failure = rowsOf(state, FAILED_JOBS).get(id);
   if (failure) throw TrawlError.fromData(failure.error);

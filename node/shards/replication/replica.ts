@@ -38,6 +38,7 @@ export class Replica {
     const isLater = primaryTerm > this.#session.primaryTerm || session > this.#session.session;
     if (isLater) this.#session = { primaryTerm, session };
     return this.#inTurn(request, async () => {
+      if (shard.filled) await shard.filled;
       let maxSeqNo = shard.state === "open" ? await shard.call(writerActions.agreedSeqNo, { terms }) : undefined;
       this.#check(request);
       if (maxSeqNo === undefined) {

@@ -4,7 +4,7 @@ import type { Deadline } from "../../search/deadline.js";
 import { mayMatch } from "../../search/execution/may-match.js";
 import { parseSearchRequest } from "../../search/request/search-request.js";
 import type { WorkerReaders } from "../worker-readers.js";
-import { planWithin } from "./query-phase.js";
+import { planWithin, readerFor } from "./query-phase.js";
 import type { Prospect } from "./search-actions.js";
 import type { ProspectsTask } from "./search-tasks.js";
 
@@ -21,7 +21,11 @@ export function findProspects(
     if (readerId === undefined) return "unknown";
     try {
       return withScratch(() => {
-        const reader = readers.get(readerId);
+        const reader = readerFor({ query, aggregations }, aliasFilter, {
+          reader: readers.get(readerId),
+          now,
+          deadline,
+        });
         const plan = planWithin(query, aliasFilter, { reader, now, deadline });
         if (plan.kind === "none") return "never";
         return reader.segments.some(({ segment }) => mayMatch(plan, segment)) ? "possible" : "out_of_range";

@@ -1,6 +1,8 @@
 import { stoppedBy } from "../../base/checkpoint.js";
 import { illegalArgument } from "../../base/errors.js";
 import type { JsonObject } from "../../base/json.js";
+import { MOUNTED_SETTING } from "../../engine/writer-settings.js";
+import { needsEveryShard } from "../../search/aggregations/parse-aggregations.js";
 import { aggregateShard } from "../../search/aggregations/shard-aggregations.js";
 import { TimedOut } from "../../search/deadline.js";
 import { runSearch } from "../../search/execution/run-search.js";
@@ -9,8 +11,10 @@ import type { Plan } from "../../search/plan.js";
 import { filtered, parseQuery } from "../../search/query/parse-query.js";
 import { planQuery } from "../../search/query/plan-query.js";
 import type { Query } from "../../search/query/query.js";
+import { missesInTime } from "../../search/query/time-filter.js";
 import type { SearchRequest } from "../../search/request/search-request.js";
 import type { ShardContext } from "../../search/shard-context.js";
+import type { ShardReader } from "../../search/shard-reader.js";
 import type { ShardTask } from "./search-tasks.js";
 import { shiftShardDoc, sortsByShardDoc } from "./shard-doc.js";
 import { EMPTY_RESULT, type ShardResult } from "./shard-result.js";
@@ -30,6 +34,18 @@ export interface ShardWork {
 
 export function planWithin(query: Query, aliasFilter: JsonObject | undefined, context: ShardContext): Plan {
   return planQuery(aliasFilter ? filtered(query, parseQuery(aliasFilter)) : query, context);
+}
+
+/** Reading a mounted index is dear. One that the time filter misses is searched as if it were empty. */
+export function readerFor(
+  { query, aggregations }: Pick<SearchRequest, "query" | "aggregations">,
+  aliasFilter: JsonObject | undefined,
+  context: ShardContext,
+): ShardReader {
+  const { reader } = context;
+  if (reader.settings[MOUNTED_SETTING] !== "true" || needsEveryShard(aggregations)) return reader;
+  const queries = aliasFilter ? [query, parseQuery(aliasFilter)] : [query];
+  return missesInTime(queries, context) ? { ...reader, segments: [] } : reader;
 }
 
 /** The request's query, limited by the alias's filter and weighted by the index's boost. */

@@ -13,7 +13,7 @@ import type { WorkerReaders } from "../worker-readers.js";
 import { describePlan } from "./describe-plan.js";
 import { fetchPhase } from "./fetch-phase.js";
 import { findProspects } from "./prospects.js";
-import { planSearch, queryPhase, type ShardWork } from "./query-phase.js";
+import { planSearch, queryPhase, readerFor, type ShardWork } from "./query-phase.js";
 import { reduceResults, reduceSealed, summarize } from "./reduce-phase.js";
 import type { FetchedHits, Sealed, WholeSearch } from "./search-actions.js";
 import * as tasks from "./search-tasks.js";
@@ -41,7 +41,7 @@ export function serveSearches(
   function prepare(task: ShardTask, untimed: Deadline): ShardWork {
     const { source, now, statistics } = task.search;
     const request = parseSearchRequest(source);
-    const reader = readers.get(task.readerId);
+    const reader = readerFor(request, task.aliasFilter, { reader: readers.get(task.readerId), now, deadline: untimed });
     const fetchContext = { reader, now, deadline: untimed, statistics };
     if (request.timeoutMillis === Infinity) return { task, request, context: fetchContext, fetchContext };
     const deadline = guard.deadline(task.flag, task.startedAt + request.timeoutMillis);

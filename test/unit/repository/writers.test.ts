@@ -51,7 +51,11 @@ const filesOf = (snapshot: string): string[] => [...snapshot.split("-")[0]];
 const create =
   (name: string): Work =>
   async (repository) => {
-    const { claimId, bases } = await beginSnapshot(repository, { name, uuid: name, clusterUuid: "c" }, ["i"]);
+    const { claimId, bases } = await beginSnapshot(
+      repository,
+      { name, uuid: name, clusterUuid: "c" },
+      new Map([["i", undefined]]),
+    );
     const segments = filesOf(name).map((file) => ({ file, sizeBytes: 1 }));
     const point = { generation: 1, maxSeqNo: 0, terms: [], segments, requests: { forgottenBelow: 0, sessions: [] } };
     async function* chunksOf(file: string): AsyncGenerator<FileChunk> {

@@ -12,7 +12,7 @@ import { readNames, refuseFeatureStates } from "./snapshot-request.js";
 
 const MAX_RENAME_LENGTH = 255;
 
-function readSettings(fields: JsonFields): Pick<RestoreRequest, "settings" | "ignoredSettings"> {
+export function readSettings(fields: JsonFields): Pick<RestoreRequest, "settings" | "ignoredSettings"> {
   return {
     settings: flattenSettings(fields.object("index_settings") ?? {}, "index."),
     ignoredSettings: readNames(fields, "ignore_index_settings") ?? [],
@@ -56,7 +56,11 @@ async function authorize(node: NodeServices, restore: RestoreRequest, timeout?: 
   return snapshotUuid;
 }
 
-async function run(request: RestRequest, node: NodeServices, restore: RestoreRequest): Promise<RestResponse> {
+export async function runRestore(
+  request: RestRequest,
+  node: NodeServices,
+  restore: RestoreRequest,
+): Promise<RestResponse> {
   const timeout = masterTimeout(request.params);
   const waits = request.params.boolean("wait_for_completion");
   const snapshotUuid = await authorize(node, restore, timeout);
@@ -79,6 +83,6 @@ export const restoreRoutes: Route[] = [
     privilege: "cluster:manage",
     paths: ["/_snapshot/{repository}/{snapshot}/_restore"],
     params: [...MASTER_PARAMS, "wait_for_completion"],
-    handle: (request, node) => run(request, node, parseRestore(request, node.newId())),
+    handle: (request, node) => runRestore(request, node, parseRestore(request, node.newId())),
   },
 ];

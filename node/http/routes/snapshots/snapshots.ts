@@ -10,6 +10,7 @@ import { beginCreating, jobEnded, snapshotsIn } from "../../../lifecycle/snapsho
 import { checkNameIsFree, snapshotMissing } from "../../../repository/write-snapshot.js";
 import { MASTER_PARAMS, masterTimeout } from "../../indices-options.js";
 import type { RestRequest, RestResponse, Route } from "../../route.js";
+import { archiveRoutes } from "./archive.js";
 import { getSnapshotsRoute } from "./get-snapshots.js";
 import { policyRoutes } from "./policies.js";
 import { repositoryRoutes } from "./repositories.js";
@@ -107,5 +108,6 @@ export const snapshotRoutes: Route[] = [
   getSnapshotsRoute,
   snapshotStatusRoute,
   ...restoreRoutes,
+  ...archiveRoutes,
   ...policyRoutes,
 ];

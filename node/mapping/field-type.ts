@@ -74,6 +74,8 @@ export interface KeywordFieldType extends CommonFieldType {
   readonly splitsQueries?: boolean;
   /** Set for a rank feature. */
   readonly feature?: { readonly isInverted: boolean };
+  /** A date range's `format`. */
+  readonly datePattern?: string;
   /** For a range of numbers or dates: the least and the greatest value of a term. Open ends are infinite. */
   readonly ends?: (term: Uint8Array) => readonly [number, number];
   /** For a range field: the ends of a query's range, both included, in the form of a term's two halves. */

@@ -70,8 +70,13 @@ function randomAggregation(random: Random, depth: number, level: string) {
   const inParts = level === "nested";
   const keyword = () => (inParts ? "parts.name" : random.pick(["phase", "level", "tags", "rare", "unmapped"]));
   const number = () => (inParts ? "parts.weight" : random.pick(["status", "sizes", "price"]));
-  const keywordValues = () => ({ field: keyword(), ...maybe({ missing: random.pick(["a", "aa", "warn", "~"]) }) });
-  const numberValues = () => ({ field: number(), ...maybe({ missing: random.pick([2, 250]) }) });
+  const scripted = () => (random.chance(0.15) ? { script: "_value" } : {});
+  const keywordValues = () => ({
+    field: keyword(),
+    ...scripted(),
+    ...maybe({ missing: random.pick(["a", "aa", "warn", "~"]) }),
+  });
+  const numberValues = () => ({ field: number(), ...scripted(), ...maybe({ missing: random.pick([2, 250]) }) });
   const other = (...fields) => (inParts ? numberValues() : { field: random.pick(fields) });
   const anyValues = () =>
     random.pick([keywordValues(), keywordValues(), numberValues(), other("huge", "flag", "user")]);
@@ -85,12 +90,13 @@ function randomAggregation(random: Random, depth: number, level: string) {
   const intervals = () => {
     const field = number();
     const interval = { sizes: 250_000, status: 150 }[field] ?? random.pick([2.5, 8]);
-    return { field, interval, ...maybe({ offset: 0.5 }) };
+    return { field, interval, ...scripted(), ...maybe({ offset: 0.5 }) };
   };
 
   const metrics = [
     () => ({ [random.pick(["min", "max", "sum", "avg", "stats"])]: numberValues() }),
     () => ({ [random.pick(["value_count", "cardinality"])]: anyValues() }),
+    () => ({ weighted_avg: { value: numberValues(), weight: { field: inParts ? "parts.weight" : "price" } } }),
     ...(inParts ? [] : [() => ({ top_hits: { size: 2, sort: [{ price: direction() }, { serial: "asc" }] } })]),
   ];
   if (depth === 0 || random.chance(0.15)) return random.pick(metrics)();
@@ -114,7 +120,7 @@ function randomAggregation(random: Random, depth: number, level: string) {
   const source = (name) => {
     const [kind, body] = random.pick([
       ["terms", { field: anyValues().field }],
-      ["terms", { field: anyValues().field }],
+      ["terms", { ...anyValues(), missing: undefined }],
       ["histogram", { ...intervals(), offset: undefined }],
       ["date_histogram", dates()],
     ]);
@@ -129,7 +135,20 @@ function randomAggregation(random: Random, depth: number, level: string) {
     () => ({ range: { ...numberValues(), ranges: [{ to: 2.5 }, { from: 0, to: 304 }, { from: 2 }] } }),
     () => ({ filter: query() }),
     () => ({ filters: { filters: { x: query(), y: query() }, ...maybe({ other_bucket: true }) } }),
-    () => ({ missing: { field: anyValues().field } }),
+    () => ({ missing: { ...anyValues(), missing: undefined } }),
+    () => ({
+      rare_terms: { ...random.pick([keywordValues(), numberValues()]), max_doc_count: random.pick([1, 4, 100]) },
+    }),
+    () => ({
+      multi_terms: {
+        terms: [keywordValues(), { field: inParts ? "parts.weight" : random.pick(["status", "sizes"]) }],
+        size: random.int(1, 6),
+        shard_size: 5000,
+        order: { [random.pick(["_count", "_key"])]: direction() },
+      },
+    }),
+    () => ({ adjacency_matrix: { filters: { x: query(), y: query() } } }),
+    () => ({ sampler: { shard_size: 100_000 } }),
     ...(inParts ? [] : [() => ({ date_histogram: dates() }), () => ({ nested: { path: "parts" } })]),
   ];
   const composite = () => ({

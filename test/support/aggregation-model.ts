@@ -143,7 +143,43 @@ const TYPES = {
         .map(({ price, serial }) => ({ _id: String(serial), _score: null, sort: [price, serial] })),
     },
   }),
+  weighted_avg(documents, { value, weight }) {
+    const pairs = documents.flatMap((each) => valuesOf(each, value).map((one) => [one, valuesOf(each, weight)[0]]));
+    const weights = total(pairs.map(([, weighs]) => weighs));
+    return { value: weights === 0 ? null : total(pairs.map(([one, weighs]) => one * weighs)) / weights + 0 };
+  },
   terms,
+  rare_terms: (documents, body, bucket) => ({
+    buckets: [...group(documents, (document) => valuesOf(document, body))]
+      .filter(([, { length }]) => length <= body.max_doc_count)
+      .sort((a, b) => a[1].length - b[1].length || compare(a[0], b[0]))
+      .map(([key, members]) => ({ key, ...bucket(members) })),
+  }),
+  multi_terms(documents, { terms: [first, second], size, order }, bucket) {
+    const keysOf = (each) =>
+      valuesOf(each, first).flatMap((a) => valuesOf(each, second).map((b) => JSON.stringify([a, b])));
+    const ranked = [...group(documents, keysOf)]
+      .map(([id, members]) => [JSON.parse(id), members])
+      .sort(
+        ([a, x], [b, y]) =>
+          (order._count && signed(order._count, x.length - y.length)) ||
+          signed(order._key, compare(a[0], b[0]) || a[1] - b[1]),
+      );
+    return {
+      doc_count_error_upper_bound: 0,
+      sum_other_doc_count: total(ranked.slice(size).map(([, members]) => members.length)),
+      buckets: ranked
+        .slice(0, size)
+        .map(([key, members]) => ({ key, key_as_string: key.join("|"), ...bucket(members) })),
+    };
+  },
+  adjacency_matrix: (documents, { filters }, bucket) => ({
+    buckets: ["x", "x&y", "y"]
+      .map((key) => [key, documents.filter((each) => key.split("&").every((name) => matches(each, filters[name])))])
+      .filter(([, members]) => members.length > 0)
+      .map(([key, members]) => ({ key, ...bucket(members) })),
+  }),
+  sampler: (documents, _, bucket) => bucket(documents),
   histogram,
   date_histogram: histogram,
   composite,

@@ -36,6 +36,7 @@ function rangeKind(bound: FieldKind, parameters: Parameters = {}): FieldKind {
       const type = bound.build(context).type as BoundType;
       return opaqueTermMapper(context, ({ json }) => Buffer.concat(toBytes(sourceInterval(json, type), type)), {
         presenter: (format) => presenter(type, format),
+        datePattern: type.storage === "number" ? type.datePattern : undefined,
         ends: type.storage === "number" ? (term) => [valueAt(term, 0, type), valueAt(term, 8, type)] : undefined,
         interval(bounds, options) {
           const interval = queryInterval(bounds, type, options);

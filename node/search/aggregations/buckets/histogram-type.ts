@@ -13,6 +13,7 @@ import { parseFieldParams, parseScalar, resolveField, type FieldParams } from ".
 import { doubleText, numberPrinter, parseNumber, type KeyFormat } from "../values/key-format.js";
 import type { KeysConsumer } from "../values/key-source.js";
 import { roundedKeys } from "../values/number-keys.js";
+import { rangeField, rangeValues } from "../values/range-values.js";
 import { readerFor } from "../values/reader-for.js";
 import type { Rounding } from "../values/rounding.js";
 import { mergeBuckets, splitBuckets, type BucketList } from "./bucket-list.js";
@@ -124,8 +125,10 @@ function histogramAggregator<Interval>(
 ): Aggregator<HistogramPart> {
   const { params, typeName } = aggregation;
   metricPaths(aggregation, params.order);
-  const values = resolveField(job, params, typeName, scale.accepted);
-  const { format } = values;
+  const ranges = rangeField(job, params, scale.accepted);
+  const plain = ranges && { ...params, field: undefined, format: params.format ?? ranges.datePattern };
+  const values = resolveField(job, plain ?? params, typeName, scale.accepted);
+  const format = ranges ? { ...values.format, unmapped: false } : values.format;
   const soft = resolveBounds("extended_bounds", params.extendedBounds, format, job.context.now);
   const { min = -Infinity, max = Infinity } = resolveBounds("hard_bounds", params.hardBounds, format, job.context.now);
   if ((soft.min ?? min) < min || (soft.max ?? max) > max) {
@@ -134,9 +137,12 @@ function histogramAggregator<Interval>(
   const [first, last] = [soft.min, soft.max].map((bound) =>
     bound === undefined ? undefined : scale.extendedTo(params.interval, bound),
   );
-  const isWithin = scale.within(params.interval, min, max);
+  // Ranges are cut to the bounds instead.
+  const isWithin = ranges ? () => true : scale.within(params.interval, min, max);
+  const rounding = scale.rounding(params.interval);
+  const compute = ranges ? rangeValues(job, ranges, rounding, min, max) : values.compute;
 
-  const source = roundedKeys(job, readerFor(job, values), scale.rounding(params.interval));
+  const source = roundedKeys(job, readerFor(job, { ...values, compute }), rounding);
   const table = new BucketTable(job, parent.bucketLimit, source.size, aggregation.children.length > 0);
   const children = new Siblings(aggregation.children, job, { ...parent, bucketLimit: table.bucketLimit });
   const count: KeysConsumer = (entries, keys, key) => children.collect(table.add(table.assign(entries, keys, key)));

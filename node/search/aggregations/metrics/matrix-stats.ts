@@ -108,10 +108,17 @@ export const matrixStats: AggregationType<MatrixParams, MatrixPart> = {
       covariance: row(a, covariance),
       correlation: row(a, correlation),
     }));
-    // Elasticsearch lists them in the order of a hash table, which for similar names is mostly descending.
-    return { doc_count: count, fields: rows.sort((a, b) => (a.name! < b.name! ? 1 : -1)) };
+    const slots = 2 ** Math.max(4, Math.ceil(Math.log2(rows.length / 0.75)));
+    return { doc_count: count, fields: rows.sort((a, b) => slotOf(a.name!, slots) - slotOf(b.name!, slots)) };
   },
 };
+
+/** A name's place in a Java hash table. Elasticsearch lists the fields in that order, and clients index the list. */
+function slotOf(name: string, slots: number): number {
+  let hash = 0;
+  for (let i = 0; i < name.length; i++) hash = (Math.imul(hash, 31) + name.charCodeAt(i)) | 0;
+  return (hash ^ (hash >>> 16)) & (slots - 1);
+}
 
 function partBytes(fields: number): number {
   return 100 + 200 * fields + 4 * fields * fields;

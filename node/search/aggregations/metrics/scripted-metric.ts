@@ -2,7 +2,7 @@ import { illegalArgument } from "../../../base/errors.js";
 import { isObject, own, parseJson, stringifyKeepingReals, type Json, type JsonObject } from "../../../base/json.js";
 import { MIB } from "../../../base/units.js";
 import { compileScript, type CompiledScript } from "../../../script/compile-script.js";
-import { bounded, readValue, writeValue } from "../../../script/json-values.js";
+import { bounded, writeValue } from "../../../script/json-values.js";
 import { parseScript, type Script } from "../../../script/script.js";
 import { double, JavaMap, type Value } from "../../../script/values.js";
 import { currentBudget, weigh } from "../../query-budget.js";
@@ -10,6 +10,7 @@ import { ScriptDocument } from "../../scripts/script-document.js";
 import type { AggregationType, Aggregator, BoundAggregation } from "../aggregation.js";
 import type { ShardJob } from "../shard-job.js";
 import { perDocument } from "./per-document.js";
+import { loadStates, saveState, type ScriptState } from "./script-state.js";
 
 interface ScriptedParams {
   readonly init: Script | undefined;
@@ -19,12 +20,9 @@ interface ScriptedParams {
 }
 
 interface ScriptedPart {
-  /** What `combine_script` gave on each shard, as JSON. */
-  readonly states: readonly string[];
+  /** What `combine_script` gave on each shard. */
+  readonly states: readonly ScriptState[];
 }
-
-/** What a script's values take for each character of their JSON. */
-const BYTES_PER_CHARACTER = 12;
 
 export const scriptedMetric: AggregationType<ScriptedParams, ScriptedPart> = {
   buckets: "none",
@@ -79,8 +77,8 @@ function compiled(script: Script, step: string, variables: readonly string[]): C
 }
 
 function result({ reduce }: ScriptedParams, { states }: ScriptedPart): string {
-  currentBudget().expect(BYTES_PER_CHARACTER * weigh(states));
-  const text = writeValue(compiled(reduce, "reduce", ["states"]).run([readValue(`[${states.join(",")}]`)]));
+  currentBudget().expect(2 * weigh(states));
+  const text = writeValue(compiled(reduce, "reduce", ["states"]).run([loadStates(states)]));
   currentBudget().build(2 * text.length);
   return text;
 }
@@ -102,7 +100,7 @@ function scriptedAggregator({ params }: BoundAggregation<ScriptedParams>, job: S
     budget.free(held);
     held = Math.min(
       held,
-      states.reduce<number>((sum, state) => sum + BYTES_PER_CHARACTER * writeValue(state).length, 0),
+      states.reduce<number>((sum, state) => sum + 2 * weigh(saveState(state)), 0),
     );
     budget.hold(held);
     weighAt = 1.5 * held + 4 * MIB;
@@ -110,7 +108,7 @@ function scriptedAggregator({ params }: BoundAggregation<ScriptedParams>, job: S
 
   return perDocument(job, {
     bytes: 400,
-    start(): { state: Value; combined?: string } {
+    start(): { state: Value; combined?: [ScriptState] } {
       const state = bounded(() => new JavaMap());
       states.push(state);
       if (init) run(init, [state]);
@@ -122,9 +120,9 @@ function scriptedAggregator({ params }: BoundAggregation<ScriptedParams>, job: S
     },
     finish(bucket) {
       // The script may change the state, so it runs once.
-      bucket.combined ??= writeValue(combine.run([bucket.state]));
+      bucket.combined ??= [saveState(combine.run([bucket.state]))];
       budget.build(weigh(bucket.combined));
-      return { states: [bucket.combined] };
+      return { states: bucket.combined };
     },
   });
 }

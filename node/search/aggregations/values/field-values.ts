@@ -6,7 +6,7 @@ import type { FieldType, Scalar } from "../../../mapping/field-type.js";
 import { parseScript, type Script } from "../../../script/script.js";
 import type { ShardJob } from "../shard-job.js";
 import { fielddata } from "./fielddata.js";
-import { holdsTerms, numberPrinter, parseKey, type Family, type KeyFormat } from "./key-format.js";
+import { holdsTerms, numberPrinter, parseKey, spelt, type Family, type KeyFormat } from "./key-format.js";
 import { scriptValues } from "./script-values.js";
 import type { FieldValues } from "./value-source.js";
 
@@ -40,6 +40,8 @@ const VALUE_TYPES: Readonly<Record<string, Family>> = {
   boolean: "boolean",
   ip: "ip",
 };
+/** These need not know what a value means, so they also take points and ranges. */
+const COUNTING = ["cardinality", "missing", "value_count"];
 const UNMAPPED_FAMILY = { any: "string", number: "float", date: "date", ip: "ip" } as const;
 
 export function parseScalar(fields: JsonFields, key: string): Scalar | undefined {
@@ -101,6 +103,7 @@ function resolveStored(job: ShardJob, params: FieldParams, typeName: string, acc
   const missing = isIndexName ? reader.indexName : params.missing;
   const family = isIndexName || compute ? "string" : (type?.family ?? params.valueType ?? UNMAPPED_FAMILY[accepted]);
   if (family === "opaque") {
+    if (type && COUNTING.includes(typeName) && !params.script) return opaqueValues(type, missing, now);
     throw illegalArgument(
       `Field [${params.field}] of type [${type?.type}] is not supported for aggregation [${typeName}]`,
     );
@@ -121,6 +124,13 @@ function resolveStored(job: ShardJob, params: FieldParams, typeName: string, acc
   // A bad pattern is refused even if there turns out to be nothing to print.
   if (type && params.format !== undefined) numberPrinter(format);
   return { type, compute, format, missing: missing === undefined ? undefined : parseKey(format, missing, now) };
+}
+
+function opaqueValues(type: NonNullable<FieldValues["type"]>, missing: Scalar | undefined, now: number): FieldValues {
+  const stored = missing === undefined ? undefined : type.valueFormat({ now }).parse(missing);
+  const family = type.storage === "number" ? "integer" : "string";
+  const format = { family, unmapped: false, pattern: undefined, timeZone: undefined } as const;
+  return { type, format, missing: typeof stored === "object" ? spelt(stored) : stored };
 }
 
 function readableType(type: FieldType | undefined, name: string | undefined): FieldValues["type"] {

@@ -7,7 +7,10 @@ import { sourceValue, type FieldContext, type FieldMapper, type SourceValue } fr
 
 type Shortcuts = Pick<FieldMapper, "indexAscii" | "indexNumber">;
 
-type TermTraits = Pick<KeywordFieldType, "presenter" | "splitsQueries" | "interval" | "ends" | "feature">;
+type TermTraits = Pick<
+  KeywordFieldType,
+  "presenter" | "splitsQueries" | "interval" | "ends" | "datePattern" | "feature"
+>;
 
 interface Conversion<Stored> {
   /** Throws for a malformed value. */

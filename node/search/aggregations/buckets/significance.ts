@@ -1,16 +1,25 @@
 /** How much more often a term occurs in some documents than in the background. */
+import { checkpoint } from "../../../base/checkpoint.js";
 import { illegalArgument } from "../../../base/errors.js";
 import { JsonFields } from "../../../base/json-fields.js";
+import { compileScript } from "../../../script/compile-script.js";
+import { toNumber } from "../../../script/json-values.js";
+import { parseScript, type Script } from "../../../script/script.js";
+import { currentBudget } from "../../query-budget.js";
 
 /** How many documents have the term, and how many there are, in the foreground and in the background. */
-export interface Frequencies {
+type Scorer = (frequencies: Frequencies) => number;
+
+interface Frequencies {
   readonly count: number;
   readonly size: number;
   readonly backgroundCount: number;
   readonly backgroundSize: number;
 }
 
-export interface Heuristic {
+export type Heuristic = Formula | { readonly kind: "script"; readonly script: Script };
+
+interface Formula {
   readonly kind: keyof typeof SCORES;
   readonly includeNegatives: boolean;
   readonly backgroundIsSuperset: boolean;
@@ -61,9 +70,16 @@ const SCORES = {
 };
 
 export function parseHeuristic(fields: JsonFields): Heuristic {
-  const kinds = (Object.keys(SCORES) as Heuristic["kind"][]).filter((kind) => fields.any(kind) !== undefined);
-  if (kinds.length > 1)
-    throw fields.fail(`[${fields.owner}] takes one significance heuristic, but got [${kinds.join(", ")}]`);
+  const kinds = (Object.keys(SCORES) as Formula["kind"][]).filter((kind) => fields.any(kind) !== undefined);
+  const scripted = fields.any("script_heuristic");
+  if (kinds.length + Number(scripted !== undefined) > 1)
+    throw fields.fail(`[${fields.owner}] takes one significance heuristic`);
+  if (scripted !== undefined) {
+    const body = new JsonFields(scripted, "script_heuristic", fields.fail);
+    const script = parseScript(body.any("script") ?? body.missing("script"));
+    body.finish();
+    return { kind: "script", script };
+  }
   const [kind = "jlh"] = kinds;
   const options = new JsonFields(fields.any(kind) ?? {}, kind, fields.fail);
   const isTabular = kind !== "jlh" && kind !== "percentage";
@@ -76,12 +92,32 @@ export function parseHeuristic(fields: JsonFields): Heuristic {
   return heuristic;
 }
 
-export function significance(heuristic: Heuristic, frequencies: Frequencies): number {
-  const score = SCORES[heuristic.kind](frequencies, heuristic);
-  return Number.isNaN(score) ? -Infinity : score;
+export function scorerFor(heuristic: Heuristic): Scorer {
+  const score: Scorer =
+    heuristic.kind === "script" ? scriptScorer(heuristic.script) : (of) => SCORES[heuristic.kind](of, heuristic);
+  return (frequencies) => {
+    checkpoint();
+    const value = score(frequencies);
+    return Number.isNaN(value) ? -Infinity : value;
+  };
 }
 
-function fromTable(score: (table: Table, all: number) => number): (of: Frequencies, heuristic: Heuristic) => number {
+function scriptScorer(script: Script): Scorer {
+  const context = { name: "script_heuristic", variables: [], returns: "double" };
+  const compiled = compileScript(script, context, (bytes) => currentBudget().expect(bytes));
+  return ({ count, size, backgroundCount, backgroundSize }) => {
+    const named = {
+      _subset_freq: count,
+      _subset_size: size,
+      _superset_freq: backgroundCount,
+      _superset_size: backgroundSize,
+    };
+    const params = Object.entries(named).map(([name, value]) => [name, BigInt(value)] as const);
+    return toNumber(compiled.run([], params));
+  };
+}
+
+function fromTable(score: (table: Table, all: number) => number): (of: Frequencies, formula: Formula) => number {
   return ({ count, size, backgroundCount, backgroundSize }, { includeNegatives, backgroundIsSuperset }) => {
     const outWith = backgroundCount - (backgroundIsSuperset ? count : 0);
     const outside = backgroundSize - (backgroundIsSuperset ? size : 0);

@@ -3,6 +3,7 @@ import type { JsonFields } from "../../../base/json-fields.js";
 import { parseQuery } from "../../query/parse-query.js";
 import type { Query } from "../../query/query.js";
 import { NO_BUCKET, type BoundAggregation, type BucketType, type Position } from "../aggregation.js";
+import { numberJson } from "../metrics/stats.js";
 import type { ShardJob } from "../shard-job.js";
 import { analyzedValues, type TextParams } from "../values/analyzed-values.js";
 import { parseFieldParams, resolveField, type FieldParams } from "../values/field-values.js";
@@ -14,7 +15,7 @@ import { mergeBuckets, type BucketList } from "./bucket-list.js";
 import { firstBuckets } from "./bucket-order.js";
 import { BucketTable } from "./bucket-table.js";
 import { KeyedBuckets } from "./keyed-buckets.js";
-import { parseHeuristic, significance, type Heuristic } from "./significance.js";
+import { parseHeuristic, scorerFor, type Heuristic } from "./significance.js";
 import { parseSelectors, TermFilter, type TermSelectors } from "./term-filter.js";
 import { joinedFormat, termHeads } from "./term-heads.js";
 import { countReader } from "./terms-params.js";
@@ -84,6 +85,7 @@ function significantType<Source extends Pick<SignificantParams, "field">>(
       const sizes = new BucketTable(job, parent.bucketLimit, 1, false);
       const least = parent.isFinal ? params.minDocCount : params.shardMinDocCount;
       const scope = { filter: params.backgroundFilter, nestedPath: parent.nestedPath };
+      const score = scorerFor(params.heuristic);
       let background: Background | undefined;
       let hasValues = false;
 
@@ -111,7 +113,7 @@ function significantType<Source extends Pick<SignificantParams, "field">>(
             const size = sizeOf(parents[i]);
             const scores = candidates.map((bucket) => {
               const [count, backgroundCount] = [keyed.table.count(bucket), inBackground(bucket)];
-              return significance(params.heuristic, { count, size, backgroundCount, backgroundSize });
+              return score({ count, size, backgroundCount, backgroundSize });
             });
             const most = parent.isFinal ? params.size : params.shardSize;
             return best(scores, most, (c) => keyed.rank(candidates[c])).map((c) => candidates[c]);
@@ -144,17 +146,16 @@ function significantType<Source extends Pick<SignificantParams, "field">>(
     },
 
     layout({ params }, { format, buckets, backgroundCounts, size, backgroundSize }) {
+      const score = scorerFor(params.heuristic);
       const scores = buckets.counts.map((count, i) =>
-        count < params.minDocCount
-          ? 0
-          : significance(params.heuristic, { count, size, backgroundCount: backgroundCounts[i], backgroundSize }),
+        count < params.minDocCount ? 0 : score({ count, size, backgroundCount: backgroundCounts[i], backgroundSize }),
       );
       const { head, label } = termHeads(format, buckets);
       return {
         buckets,
         rows: best(scores, params.size, (i) => buckets.keys[i]).filter((i) => scores[i] > 0),
         summary: { doc_count: size, bg_count: backgroundSize },
-        head: (i) => ({ ...head(i), score: scores[i], bg_count: backgroundCounts[i] }),
+        head: (i) => ({ ...head(i), score: numberJson(scores[i]), bg_count: backgroundCounts[i] }),
         label,
       };
     },

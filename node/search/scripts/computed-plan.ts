@@ -68,7 +68,7 @@ class ComputedScorer extends Matcher implements Scorer {
     nestedPath: string | undefined,
     private readonly boost: number,
   ) {
-    super(inner.matcher.cost, Effort.POSITIONS + 1);
+    super(inner.matcher.cost, Effort.POSITIONS);
     this.matcher = computation.drops ? this : inner.matcher;
     this.#doc = new ScriptDocument(scope.context.reader);
     this.#level = scope.segment.roots() ? levelBitset(scope, nestedPath) : 0;

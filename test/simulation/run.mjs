@@ -5,11 +5,13 @@
 //   run.mjs --seed S [--messages]    one seed, with its trace
 //   run.mjs --bug TEXT [--seed S]    the planted bugs whose names contain TEXT
 //   run.mjs ... --only PATTERN       only the faults and plots whose names match
+//   run.mjs --lifecycle ...          with --seeds or --seed: a lifecycle policy under crashes
 import { register } from "node:module";
 import { parseArgs } from "node:util";
 import { PLANTED_BUGS } from "./planted-bugs.mjs";
 
 const QUICK_SEEDS = 150;
+const QUICK_LIFECYCLE_SEEDS = 15;
 const REPLAYED_SEEDS = 10;
 /** For reaching a situation or catching a bug. Any change to the code deals the seeds anew, so there is room to spare. */
 const MOST_SEEDS_TO_SEARCH = 1000;
@@ -19,7 +21,15 @@ const MAX_HEAP_GROWTH_BYTES = 2 ** 20;
 
 const text = { type: "string" };
 const { values: options } = parseArgs({
-  options: { seeds: text, from: text, seed: text, bug: text, only: text, messages: { type: "boolean" } },
+  options: {
+    seeds: text,
+    from: text,
+    seed: text,
+    bug: text,
+    only: text,
+    messages: { type: "boolean" },
+    lifecycle: { type: "boolean" },
+  },
 });
 for (const name of ["seeds", "from", "seed"]) {
   if (/^[1-9]\d*$/.test(options[name] ?? "1")) continue;
@@ -33,6 +43,7 @@ const bugs = Object.keys(PLANTED_BUGS).filter(
 
 register("./hooks.mjs", import.meta.url, { data: { plantsBugs: bugs.length > 0 } });
 const { runSeed: runWith, TROUBLES } = await import("./run-seed.js");
+const { runLifecycleSeed } = await import("./run-lifecycle.js");
 const { SITUATIONS } = await import("./checks/situations.js");
 const { allocatedBytes } = await import("../../node/kernels/heap.js");
 
@@ -87,6 +98,16 @@ async function runSeeds(from, count) {
   return { hashes, reached };
 }
 
+async function runLifecycleSeeds(from, count, traceOptions) {
+  let passed = 0;
+  for (let seed = from; seed < from + count; seed++) {
+    const violation = await runLifecycleSeed(seed, traceOptions);
+    if (violation) fail(`lifecycle seed ${seed} ${describe(violation)}`);
+    else passed++;
+  }
+  console.log(`${passed} of ${count} lifecycle seeds passed`);
+}
+
 async function catchBug(name) {
   for (let seed = 1; seed <= MOST_SEEDS_TO_SEARCH; seed++) {
     globalThis.plantedBug = name;
@@ -103,6 +124,10 @@ if (options.bug !== undefined && bugs.length === 0) {
   fail(`no planted bug has "${options.bug}" in its name`);
 } else if (troubleNames.length === 0) {
   fail(`no fault matches "${options.only}": there are ${TROUBLES.join("; ")}`);
+} else if (options.lifecycle && options.seed) {
+  await runLifecycleSeeds(Number(options.seed), 1, { print: console.log, showsMessages: options.messages });
+} else if (options.lifecycle) {
+  await runLifecycleSeeds(Number(options.from ?? 1), Number(options.seeds ?? QUICK_LIFECYCLE_SEEDS));
 } else if (options.seed) {
   await replay(Number(options.seed));
 } else {
@@ -115,5 +140,6 @@ if (options.bug !== undefined && bugs.length === 0) {
       if ((await runSeed(seed)).hash !== hash) fail(`seed ${seed} does not replay exactly`);
     }
   }
+  if (isQuickSet) await runLifecycleSeeds(1, QUICK_LIFECYCLE_SEEDS);
   for (const name of bugs) await catchBug(name);
 }

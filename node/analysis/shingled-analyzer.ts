@@ -4,7 +4,7 @@ import type { TokenFilter } from "./components.js";
 import { forEachGram } from "./ngrams.js";
 import { Pipeline } from "./pipeline.js";
 
-const PREFIX_SIZES = { min: 1, max: 20, edge: true };
+export const PREFIX_SIZES = { min: 1, max: 20, edge: true };
 
 /** Runs of exactly `size` words. */
 export function shingledAnalyzer(analyzer: Analyzer, size: number): Analyzer {

@@ -27,7 +27,7 @@ const FAMILIES = new Map([
 
 const UNSEARCHABLE = ["binary", "histogram", "rank_features"];
 /** They have doc values, and no parameter that says so. */
-const ALWAYS_AGGREGATABLE = ["constant_keyword", "version"];
+const ALWAYS_AGGREGATABLE = ["constant_keyword", "version", "histogram"];
 
 const METADATA = [
   metadata("_id", true, false),

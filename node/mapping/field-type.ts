@@ -97,6 +97,8 @@ export interface TextFieldType extends CommonFieldType {
   readonly searchAnalyzer: Analyzer;
   readonly searchQuoteAnalyzer: Analyzer;
   readonly positionIncrementGap: number;
+  /** The field whose terms are this one's prefixes, of up to `longest` characters. */
+  readonly prefixes?: { readonly path: string; readonly longest: number };
   /** Whether aggregations may read its terms. */
   readonly fielddata?: boolean;
   /** Whether scores take length and frequency into account, and whether phrases may be asked for. */

@@ -1,4 +1,4 @@
-import { shingledAnalyzer, shinglePrefixAnalyzer } from "../../analysis/shingled-analyzer.js";
+import { PREFIX_SIZES, shingledAnalyzer, shinglePrefixAnalyzer } from "../../analysis/shingled-analyzer.js";
 import type { JsonObject } from "../../base/json.js";
 import type { TextFieldType } from "../field-type.js";
 import type { FieldKind } from "./field-kind.js";
@@ -28,8 +28,8 @@ export function shingleFieldNames(definition: JsonObject): string[] {
 export const searchAsYouType: FieldKind = {
   parameters: { ...text.parameters, max_shingle_size: MAX_SHINGLE_SIZE },
   build(context) {
-    const mapper = text.build(context);
-    const root = mapper.type as TextFieldType;
+    const prefixes = { path: `${context.common.path}.${PREFIX_FIELD}`, longest: PREFIX_SIZES.max };
+    const root = { ...(text.build(context).type as TextFieldType), prefixes };
     const companions = shingleFieldNames(context.definition).map((name, i) => {
       const holdsPrefixes = name === PREFIX_FIELD;
       const size = holdsPrefixes ? i + 1 : i + 2;
@@ -43,6 +43,6 @@ export const searchAsYouType: FieldKind = {
         searchQuoteAnalyzer: shingledAnalyzer(root.searchQuoteAnalyzer, size),
       });
     });
-    return { ...mapper, companions };
+    return { ...mapperOfText(root), companions };
   },
 };

@@ -20,6 +20,11 @@ import {
 
 const DEFAULT_POSITION_GAP = 100;
 const ANALYZER: Parameter = { ...word("default"), explicit: true };
+const ANALYZERS = {
+  analyzer: ANALYZER,
+  search_analyzer: updatable(ANALYZER),
+  search_quote_analyzer: updatable(ANALYZER),
+};
 
 export const text: FieldKind = {
   parameters: {
@@ -37,9 +42,7 @@ export const text: FieldKind = {
       "with_positions_payloads",
       "with_positions_offsets_payloads",
     ),
-    analyzer: ANALYZER,
-    search_analyzer: updatable(ANALYZER),
-    search_quote_analyzer: updatable(ANALYZER),
+    ...ANALYZERS,
     similarity: SIMILARITY,
     position_increment_gap: { ...count(DEFAULT_POSITION_GAP), explicit: true },
     eager_global_ordinals: updatable(flag(false)),
@@ -58,7 +61,7 @@ export const text: FieldKind = {
 };
 
 export const matchOnlyText: FieldKind = {
-  parameters: COMMON_PARAMETERS,
+  parameters: { ...COMMON_PARAMETERS, ...ANALYZERS },
   build: (context) => textMapper(context, { hasNorms: false, hasFrequencies: false, hasPositions: true }),
 };
 

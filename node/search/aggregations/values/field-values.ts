@@ -6,9 +6,10 @@ import type { FieldType, Scalar } from "../../../mapping/field-type.js";
 import { parseScript, type Script } from "../../../script/script.js";
 import type { ShardJob } from "../shard-job.js";
 import { fielddata } from "./fielddata.js";
+import { histogramValues } from "./histogram-values.js";
 import { holdsTerms, numberPrinter, parseKey, spelt, type Family, type KeyFormat } from "./key-format.js";
 import { scriptValues } from "./script-values.js";
-import type { FieldValues } from "./value-source.js";
+import { computedValues, type FieldValues } from "./value-source.js";
 
 /** The parameters that say which values an aggregation reads. */
 export interface FieldParams {
@@ -96,11 +97,15 @@ export function resolveField(job: ShardJob, params: FieldParams, typeName: strin
 function resolveStored(job: ShardJob, params: FieldParams, typeName: string, accepted: Accepted): FieldValues {
   const { reader, now } = job.context;
   const mapped = params.field === undefined ? undefined : reader.mapping.field(params.field);
+  const counted = histogramValues(job, mapped, typeName);
+  if (counted) return computedValues("float", counted);
   const compute = mapped?.storage === "text" && mapped.fielddata ? fielddata(job, mapped.path) : undefined;
   const type = compute ? undefined : readableType(mapped, params.field);
   // An index's name is a column in which every document is missing the same value.
   const isIndexName = params.field === "_index";
-  const missing = isIndexName ? reader.indexName : params.missing;
+  const missing = isIndexName
+    ? reader.indexName
+    : ((type?.storage === "keyword" ? type.constant : undefined) ?? params.missing);
   const family = isIndexName || compute ? "string" : (type?.family ?? params.valueType ?? UNMAPPED_FAMILY[accepted]);
   if (family === "opaque") {
     if (type && COUNTING.includes(typeName) && !params.script) return opaqueValues(type, missing, now);

@@ -79,7 +79,7 @@ export class SortedTerms {
     private readonly key: SortKey,
     readonly type: KeywordFieldType | undefined,
   ) {
-    this.missing = hasOwnMissing(key) ? this.parse(key.missing) : null;
+    this.missing = this.parse(type?.constant ?? (hasOwnMissing(key) ? key.missing : null));
   }
 
   parse(value: Scalar | null): Uint8Array | null {

@@ -26,6 +26,7 @@ export function planExists(planner: Planner, pattern: string): Plan {
   if (pattern === "_source") throw illegalArgument("The _source field is not searchable");
   const matched = fieldsMatching(planner.mapping, pattern);
   const fields = matched.length > 0 ? matched : fieldsMatching(planner.mapping, `${pattern}.*`);
+  if (fields.some((field) => field.storage === "keyword" && field.constant !== undefined)) return ALL;
   planner.addClauses(fields.length);
   return constantScore(anyOf(fields.map((field) => ({ kind: "exists", field: field.path }))));
 }

@@ -1,6 +1,6 @@
 import { ANY_TEXT, literal } from "../../../analysis/automata/expression.js";
 import type { Plan } from "../../plan.js";
-import { ALL, NONE } from "../combine-plans.js";
+import { ALL, constantScore, NONE } from "../combine-plans.js";
 import { fieldOptions, finishQuery, patternOptions } from "../parse-options.js";
 import type { Planner, QueryField } from "../planner.js";
 import type { QueryKind } from "../query-kind.js";
@@ -35,6 +35,11 @@ export function planPrefix(
   if (target.storage === "index")
     return reader.indexName.startsWith(ignoreCase ? prefix.toLowerCase() : prefix) ? ALL : NONE;
   const field = stringField(target, "prefix");
+  const prefixes = field.storage === "text" && !ignoreCase ? field.prefixes : undefined;
+  if (prefixes && prefix !== "" && prefix.length <= prefixes.longest) {
+    planner.addClauses(1);
+    return constantScore({ kind: "term", field: prefixes.path, term: indexedTerm(field, prefix) });
+  }
   if (!ignoreCase) return rewritten(planner, prefixedTerms(field.path, indexedTerm(field, prefix), deadline), rewrite);
   const automaton = budgetedAutomaton({
     kind: "sequence",

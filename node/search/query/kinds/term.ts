@@ -50,6 +50,7 @@ export function termLeaf(planner: Planner, field: QueryField, value: Scalar): Pl
     case "text":
       return { kind: "term", field: field.path, term: termBytes(String(value)) };
     case "keyword": {
+      if (field.constant !== undefined) return field.constant === String(value) ? ALL : NONE;
       if (field.interval) {
         const point = field.interval({ from: value, to: value, includeFrom: true, includeTo: true }, planner.context);
         return relatedRanges(field.path, point, "intersects", planner.context.deadline);

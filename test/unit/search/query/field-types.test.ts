@@ -66,11 +66,22 @@ test("the keys of a flattened field answer as keyword fields do", () => {
 });
 
 test("a constant keyword takes its first value, and then every document has it", () => {
-  const shard = shardOf({ type: "constant_keyword" }, ["logs", null]);
-  expect(idsOf(shard, { term: { f: "logs" } })).toEqual([0, 1]);
+  const shard = shardOf({ type: "constant_keyword" }, [null, "logs", null]);
+  expect(idsOf(shard, { term: { f: "logs" } })).toEqual([0, 1, 2]);
+  expect(aggregate([shard], { v: { terms: { field: "f" } } }).v.buckets).toEqual([{ key: "logs", doc_count: 3 }]);
   expect(() => shardOf({ type: "constant_keyword" }, ["logs", "metrics"])).toThrow(
     refusal("failed to parse field [f]"),
   );
+});
+
+test("a histogram's values count as often as it says", () => {
+  const shard = shardOf({ type: "histogram" }, [
+    { values: [1, 2, 9], counts: [3, 1, 0] },
+    null,
+    { values: [5], counts: [2] },
+  ]);
+  const metrics = Object.fromEntries(["sum", "max", "value_count"].map((name) => [name, { [name]: { field: "f" } }]));
+  expect(aggregate([shard], metrics)).toEqual({ sum: { value: 15 }, max: { value: 5 }, value_count: { value: 6 } });
 });
 
 test("versions order by precedence", () => {
@@ -110,5 +121,5 @@ test("search_as_you_type keeps shingles and their prefixes", () => {
     multi_match: { query: "quick br", type: "bool_prefix", fields: ["f", "f._2gram", "f._3gram"] },
   });
   expect(scores[0]).toBeGreaterThan(scores[1]);
-  expect(idsOf(shard, { term: { "f._index_prefix": "brown f" } })).toEqual([0]);
+  expect(idsOf(shard, { prefix: { "f._3gram": "brown f" } })).toEqual([0]);
 });

@@ -59,6 +59,8 @@ export function mergeObjectBody(
   path: string,
   mode: MergeMode,
 ): JsonObject {
+  // Sources are kept whole, so this cannot change a result.
+  fields.choice("synthetic_source_keep", ["none", "arrays", "all"]);
   const dynamic = fields.choice("dynamic", DYNAMIC_MODES) ?? current?.dynamic;
   const enabled = fixedFlag("enabled", true, current, fields, mode);
   const subobjects = fixedFlag("subobjects", true, current, fields, mode);

@@ -94,6 +94,15 @@ export function isDamage(error: unknown): error is TrawlError {
   return error instanceof TrawlError && error.type === "corrupt_index_exception";
 }
 
+/** Runs a decoder of stored bytes, for which any failure means that they are damaged. */
+export function decoding<Result>(path: string, decode: () => Result): Result {
+  try {
+    return decode();
+  } catch (error) {
+    throw isDamage(error) ? error : corruption(path, `contents that cannot be decoded (${(error as Error).message})`);
+  }
+}
+
 export function diskFull(path: string): TrawlError {
   return new TrawlError(429, "disk_full_exception", `no space is left on the disk for [${path}]`);
 }

@@ -5,6 +5,7 @@ import type { MemoryLedger } from "../base/memory-ledger.js";
 import { TaskRegistry } from "../base/task-registry.js";
 import { parseBytes } from "../base/units.js";
 import { WorkerPool } from "../base/worker-pool.js";
+import type { DiskUsage } from "../cluster/change.js";
 import type { ClusterOptions } from "../cluster/cluster-options.js";
 import type { NodeInfo } from "../cluster/cluster-state.js";
 import { startCluster } from "../cluster/start-cluster.js";
@@ -28,6 +29,7 @@ import { fillFromLocalShards } from "../shards/local-shards-source.js";
 import { LocalShards } from "../shards/local-shards.js";
 import { SearchRunner } from "../shards/search/search-runner.js";
 import { SearchService } from "../shards/search/search-service.js";
+import { describeUsage, type DataDisks } from "../shards/shard-places.js";
 import { holdsData, nodeAttributes, nodeRoles } from "./node-roles.js";
 import type { WorkerKind } from "./threads/worker-threads.js";
 
@@ -35,12 +37,13 @@ import type { WorkerKind } from "./threads/worker-threads.js";
 const BUSY_WRITER_LOAD = 8;
 const CACHE_SIZE = "xpack.searchable.snapshot.shared_cache.size";
 
-export interface NodeWorld extends Omit<ClusterOptions, "node" | "dataPath"> {
+export interface NodeWorld extends Omit<ClusterOptions, "node" | "dataPaths" | "diskUsage"> {
   /** New each time the process starts. */
   readonly incarnation: string;
   /** Where clients reach this node, as `host:port`, if they do. */
   readonly httpAddress?: string;
   readonly memory: MemoryLedger;
+  readonly disks: DataDisks;
   /** How many threads search. */
   readonly processors: number;
   readonly writeThreads: number;
@@ -83,7 +86,6 @@ function describeNode({ settings, transport, incarnation, httpAddress }: NodeWor
 /** A single node is ready when this resolves. Any other goes on to join its cluster. */
 export async function assembleNode(world: NodeWorld): Promise<AssembledNode> {
   const { settings, clock, logger, newId, transport, processors, startWorker, probe } = world;
-  const dataPath = String(settings["path.data"]);
   const node = describeNode(world);
   const isDataNode = holdsData(node.roles);
   const start = (kind: WorkerKind, count: number): Channel[] => Array.from({ length: count }, () => startWorker(kind));
@@ -96,8 +98,16 @@ export async function assembleNode(world: NodeWorld): Promise<AssembledNode> {
     return worker;
   };
 
+  const { disks } = world;
+  let shards: LocalShards | undefined = undefined;
+  const diskUsage = async (): Promise<DiskUsage | undefined> => {
+    await disks.measure();
+    shards?.leaveFailedDisks();
+    return describeUsage(disks, shards?.running ?? []);
+  };
+
   // Nothing is awaited after this, so that every handler is in place before another node can call it.
-  const membership = await startCluster({ ...world, node, dataPath });
+  const membership = await startCluster({ ...world, node, dataPaths: disks.paths, diskUsage });
   const cluster = membership.view;
   const services: NodeServices = {
     settings,
@@ -126,11 +136,11 @@ export async function assembleNode(world: NodeWorld): Promise<AssembledNode> {
     const cache = new BlockCache(services, repositories, world.archiveCachePath, cacheBytes);
     for (const worker of [...workers.workers, ...writeWorkers]) cache.serve(worker);
   }
-  const shards = isDataNode
+  shards = isDataNode
     ? new LocalShards({
         ...services,
         sources: { SNAPSHOT: restoreFrom(repositories), LOCAL_SHARDS: fillFromLocalShards },
-        dataPath,
+        disks,
         searchWorkers: workers,
         writeWorkers,
         startMergeWorker,

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "../base/logger.js";
 import type { Settings } from "../base/settings.js";
+import { firstDataPath } from "./data-paths.js";
 import { ATTRIBUTE_FILE_PREFIX, ATTRIBUTE_PREFIX } from "./node-roles.js";
 import { readRecord, writeRecord } from "./record-file.js";
 
@@ -29,7 +30,7 @@ export async function withAttributeFiles(
 ): Promise<Settings> {
   const files = Object.entries(settings).filter(([name]) => name.startsWith(ATTRIBUTE_FILE_PREFIX));
   if (files.length === 0) return settings;
-  const dataPath = String(settings["path.data"]);
+  const dataPath = firstDataPath(settings);
   const remembered = new Map(readRecord<[string, string][]>(dataPath, RECORD));
   const deadline = performance.now() + patienceMillis;
 

@@ -5,7 +5,7 @@
  */
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { mkdirSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { within } from "./unix-socket.js";
@@ -22,6 +22,15 @@ async function isAlive(directory: string, name: string): Promise<boolean> {
   } finally {
     socket.destroy();
   }
+}
+
+/** The process id of the node that is using the directory, if one is. It takes no lock. */
+export async function findLockHolder(dataPath: string): Promise<string | undefined> {
+  const directory = join(dataPath, "lock");
+  for (const name of existsSync(directory) ? readdirSync(directory) : []) {
+    if (name.endsWith(".sock") && (await isAlive(directory, name))) return name.split("-")[1];
+  }
+  return undefined;
 }
 
 /** Call it before anything else in the process uses a relative path. Returns how to unlock. */

@@ -1,11 +1,12 @@
 import { readFileSync } from "node:fs";
 import { hostname } from "node:os";
-import { resolve } from "node:path";
+import { resolve, sep } from "node:path";
 import { TrawlError } from "../base/errors.js";
 import { isObject } from "../base/json.js";
 import type { Settings } from "../base/settings.js";
 import { flattenSettings, type SettingValue } from "../cluster/settings/flat-settings.js";
 import { checkCombination } from "./check-combination.js";
+import { listOf } from "./node-roles.js";
 import { checkNodeSetting, NODE_SETTINGS } from "./node-settings.js";
 import { UsageError } from "./usage-error.js";
 
@@ -38,6 +39,16 @@ export function parseAssignment(text: string): readonly [name: string, value: st
   return [text.slice(0, equals), text.slice(equals + 1)];
 }
 
+function resolveDataPaths(value: SettingValue | undefined): SettingValue {
+  const paths = listOf(value).map((path) => resolve(path));
+  if (paths.length === 0) throw new UsageError("setting [path.data] must not be empty");
+  paths.forEach((path, i) => {
+    const outer = paths.find((other, j) => j !== i && `${path}${sep}`.startsWith(`${other}${sep}`));
+    if (outer !== undefined) throw new UsageError(`[${path}] and [${outer}] of [path.data] overlap`);
+  });
+  return paths.length === 1 ? paths[0] : paths;
+}
+
 /** Defaults, then the file, then `-E`, then `--data` and `--port`: the later wins. */
 export async function loadSettings(options: ServeOptions): Promise<{ settings: Settings; warnings: string[] }> {
   const entries: Entry[] = [
@@ -60,7 +71,7 @@ export async function loadSettings(options: ServeOptions): Promise<{ settings: S
     const ignored = NODE_SETTINGS.get(name)?.ignored;
     if (ignored) warnings.push(`setting [${name}] has no effect: ${ignored}`);
   }
-  settings.set("path.data", resolve(String(settings.get("path.data"))));
+  settings.set("path.data", resolveDataPaths(settings.get("path.data")));
   const merged = Object.fromEntries(settings);
   checkCombination(merged);
   return { settings: merged, warnings };

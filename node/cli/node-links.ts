@@ -1,5 +1,7 @@
 import { localDisk } from "../base/local-disk.js";
+import type { Logger } from "../base/logger.js";
 import { FileStateStore } from "../cluster/store/file-state-store.js";
+import { MirroredStateStore } from "../cluster/store/mirrored-state-store.js";
 import { InProcessTransport } from "../transport/in-process-transport.js";
 import type { NodeWorld } from "./assemble-node.js";
 
@@ -13,9 +15,11 @@ export interface NodeLinks {
   close(): Promise<void>;
 }
 
-export function standAlone(nodeId: string, dataPath: string): NodeLinks {
+export function standAlone(nodeId: string, dataPaths: readonly string[], logger: Logger): NodeLinks {
+  const files = dataPaths.map((path) => new FileStateStore(localDisk, path));
+  const store = files.length === 1 ? files[0] : new MirroredStateStore(files, logger);
   return {
-    parts: { transport: new InProcessTransport(nodeId), store: new FileStateStore(localDisk, dataPath) },
+    parts: { transport: new InProcessTransport(nodeId), store },
     serve: () => undefined,
     finishRequests: () => Promise.resolve(),
     close: () => Promise.resolve(),

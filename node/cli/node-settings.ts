@@ -112,7 +112,7 @@ export const NODE_SETTINGS: ReadonlyMap<string, NodeSetting> = new Map(
     "node.processors": { type: integer(1, 1024) },
     "node.roles": { type: parseRoles },
     "path.conf": { type: nonEmpty, fallback: "config" },
-    "path.data": { type: nonEmpty, fallback: "data" },
+    "path.data": { type: list(nonEmpty), fallback: "data" },
     "path.repo": { type: list(nonEmpty) },
     "security.admin.password_file": { type: nonEmpty },
     "shutdown.delay": { type: duration, fallback: "0s" },

@@ -1,5 +1,4 @@
 /** Gives a node the real world: disk, threads and sockets. */
-import { statfs } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { setConfigDirectory } from "../analysis/word-files.js";
@@ -8,13 +7,13 @@ import { localDisk as disk } from "../base/local-disk.js";
 import type { Logger } from "../base/logger.js";
 import type { Settings } from "../base/settings.js";
 import { parseDuration } from "../base/units.js";
-import type { DiskUsage } from "../cluster/change.js";
-import { loadNodeId, randomId } from "../cluster/store/node-id.js";
+import { randomId } from "../cluster/store/node-id.js";
 import { isClustered, publishAddress } from "./addresses.js";
 import { followAdminPassword } from "./admin-password.js";
 import { assembleNode } from "./assemble-node.js";
 import { withAttributeFiles } from "./attribute-files.js";
-import { lockDataDirectory } from "./data-lock.js";
+import { DataDirectories } from "./data-directories.js";
+import { dataPaths } from "./data-paths.js";
 import { bindHttp, checkHttpIsPrivate } from "./http-port.js";
 import { standAlone } from "./node-links.js";
 import { createLogger } from "./node-logger.js";
@@ -34,11 +33,6 @@ export interface RunningNode {
 }
 
 const REQUEST_GRACE_MILLIS = 10_000;
-
-async function measureDisk(path: string): Promise<DiskUsage> {
-  const { blocks, bavail, bsize } = await statfs(path);
-  return { totalBytes: blocks * bsize, availableBytes: bavail * bsize };
-}
 
 /**
  * `onFatal` hears of a dead or hung worker. It must end the process, so that the node answers no more pings. `signal` ends
@@ -62,23 +56,21 @@ export async function startNode(
     http: servesHttp ? followHttpTls(settings, logger) : undefined,
     transport: isClustered(settings) ? followTransportTls(settings, logger) : undefined,
   };
-  const dataPath = String(settings["path.data"]);
-  disk.makeDirectory(dataPath);
-  const unlock = await lockDataDirectory(dataPath);
+  const disks = await DataDirectories.open(dataPaths(settings), logger);
   if ("node.pidfile" in settings) writePidFile(String(settings["node.pidfile"]), process.pid);
 
-  const identity = { nodeId: loadNodeId(disk, dataPath), incarnation: randomId() };
+  const identity = { nodeId: disks.nodeId, incarnation: randomId() };
   const health = { settings, nodeId: identity.nodeId, tls, sickness };
   const management =
     "management.port" in settings || "admin.port" in settings
       ? await (await import("./management/start-management.js")).startManagement(health, logger)
       : undefined;
-  settings = await withAttributeFiles(settings, logger, signal);
+  settings = await withAttributeFiles({ ...settings, "path.data": disks.paths }, logger, signal);
   const http = servesHttp ? await bindHttp(settings, "http", tls.http, logger) : undefined;
   // A single node pays for no WebSocket, TLS or etcd code.
   const links = isClustered(settings)
     ? await (await import("./cluster-links.js")).linkToCluster(settings, identity, tls.transport, logger, memory)
-    : standAlone(identity.nodeId, dataPath);
+    : standAlone(identity.nodeId, disks.paths, logger);
   const node = await assembleNode({
     ...links.parts,
     settings,
@@ -89,7 +81,7 @@ export async function startNode(
     adminPassword,
     newId: randomId,
     environment: process.env,
-    archiveCachePath: join(dataPath, "archive-cache"),
+    archiveCachePath: join(disks.paths[0], "archive-cache"),
     incarnation: identity.incarnation,
     httpAddress: http && publishAddress(settings, "http", http.port),
     memory,
@@ -98,8 +90,8 @@ export async function startNode(
     writeThreads: plan.writeThreads,
     writeBufferBytes: plan.writeBufferBytes,
     startWorker: (kind) => threads.start(kind),
-    diskUsage: () => measureDisk(dataPath),
-    probe: new SystemProbe(dataPath, threads.heaps, http),
+    disks,
+    probe: new SystemProbe(disks, threads.heaps, http),
   });
   threads.ensureWatched();
   links.serve();
@@ -127,7 +119,7 @@ export async function startNode(
       await links.close();
       await threads.stop();
       await management?.close();
-      unlock();
+      disks.unlock();
     },
   };
 }

@@ -1,9 +1,9 @@
-import { readdir, readFile, statfs } from "node:fs/promises";
+import { readdir, readFile, stat, statfs } from "node:fs/promises";
 import os from "node:os";
-import { resolve } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import type * as figures from "../coordinator/admin/process-probe.js";
 import type { HttpServer } from "../http/http-server.js";
+import { workingPaths, type DataDisks } from "../shards/shard-places.js";
 import { ownHeap, type HeapSizes, type WorkerHeap } from "./threads/thread-heap.js";
 
 /** A worker that is busy for longer counts with its previous reading. */
@@ -44,6 +44,24 @@ async function fileDescriptors(): Promise<Pick<figures.ProcessStats, `${"open" |
   }
 }
 
+/** None if it cannot be measured. Paths on one device count once in a total. */
+async function measureVolume(
+  path: string,
+): Promise<{ path: string; device: number; space: figures.FsStats["total"] }[]> {
+  try {
+    const [{ dev }, { blocks, bfree, bavail, bsize }] = await Promise.all([stat(path), statfs(path)]);
+    return [
+      {
+        path,
+        device: dev,
+        space: { total_in_bytes: blocks * bsize, free_in_bytes: bfree * bsize, available_in_bytes: bavail * bsize },
+      },
+    ];
+  } catch {
+    return [];
+  }
+}
+
 /** Measures this process and its machine. */
 export class SystemProbe implements figures.ProcessProbe {
   readonly osInfo = {
@@ -63,7 +81,7 @@ export class SystemProbe implements figures.ProcessProbe {
   #processUsage: Usage = { busy: 0, all: 0 };
 
   constructor(
-    private readonly dataPath: string,
+    private readonly disks: DataDisks,
     private readonly workerHeaps: readonly WorkerHeap[],
     private readonly server: HttpServer | undefined,
   ) {}
@@ -120,14 +138,21 @@ export class SystemProbe implements figures.ProcessProbe {
   }
 
   async fs(): Promise<figures.FsStats | undefined> {
-    const volume = await statfs(this.dataPath).catch(() => undefined);
-    if (!volume) return undefined;
-    const total = {
-      total_in_bytes: volume.blocks * volume.bsize,
-      free_in_bytes: volume.bfree * volume.bsize,
-      available_in_bytes: volume.bavail * volume.bsize,
+    const volumes = (await Promise.all(workingPaths(this.disks).map(measureVolume))).flat();
+    if (volumes.length === 0) return undefined;
+    const distinct = [...new Map(volumes.map(({ device, space }) => [device, space])).values()];
+    const sum = (key: keyof figures.FsStats["total"]): number =>
+      distinct.reduce((bytes, space) => bytes + space[key], 0);
+    const failed = [...this.disks.failures].map(([path, reason]) => ({ path, reason }));
+    return {
+      total: {
+        total_in_bytes: sum("total_in_bytes"),
+        free_in_bytes: sum("free_in_bytes"),
+        available_in_bytes: sum("available_in_bytes"),
+      },
+      data: volumes.map(({ path, space }) => ({ path, ...space })),
+      failed: failed.length > 0 ? failed : undefined,
     };
-    return { total, data: [{ path: resolve(this.dataPath), ...total }] };
   }
 
   http(): figures.HttpStats | undefined {

@@ -32,7 +32,7 @@ function between(least: number, most: number): (value: string) => number {
 program
   .command("serve")
   .description("run a node on this machine")
-  .option("--data <dir>", "where indices are kept (default: ./data)")
+  .option("--data <dir>", "where indices are kept; several disks as a,b (default: ./data)")
   .option("--port <number>", "the HTTP port; 0 picks a free one (default: 9200)")
   .option("--config <file>", "a YAML file of settings")
   .option("-E, --setting <name=value>", "a setting, which wins over the file; may be repeated", collect)
@@ -86,6 +86,23 @@ program
   .option("-E, --setting <name=value>", "a setting, which wins over the file; may be repeated", collect)
   .action(async (options: ServeOptions) => {
     process.exit(await (await import("./etcd/run-etcd.js")).runEtcd(options));
+  });
+
+program
+  .command("check")
+  .description("verify the data of a node that is not running, without changing it")
+  .argument("<dir...>", "the directories of the node's path.data")
+  .addHelpText(
+    "after",
+    `
+Exit status: 0 if everything is intact, 1 if something is damaged or missing, 2 if the check could not be made.
+
+Examples:
+  trawl check data
+  trawl check /mnt/a/trawl /mnt/b/trawl`,
+  )
+  .action(async (directories: string[]) => {
+    process.exitCode = await (await import("./check-data.js")).checkData(directories);
   });
 
 program

@@ -18,9 +18,10 @@ export interface ClusterOptions {
   readonly logger: Logger;
   readonly newId: () => string;
   readonly disk: Disk;
-  readonly dataPath: string;
-  /** Of the volume that holds `dataPath`. */
-  readonly diskUsage?: () => DiskUsage | Promise<DiskUsage>;
+  /** At least one. Each gets the cluster's id. */
+  readonly dataPaths: readonly string[];
+  /** Nothing if it is not known. */
+  readonly diskUsage?: () => DiskUsage | Promise<DiskUsage | undefined>;
   /** Why this node should not be trusted with shards, if the watchdog has found a reason. */
   readonly sickness?: () => string | undefined;
   /** Makes this a single node: its own master, without an election. */

@@ -74,6 +74,8 @@ export function isMounted({ recoverySource }: IndexMetadata): boolean {
 export interface InSyncCopy {
   readonly allocationId: string;
   readonly nodeId: string;
+  /** The allocation id with which it joined the set, if it has been reopened since. Its directory is stamped with that. */
+  readonly joinedAs?: string;
 }
 
 /** Stands for an in-sync set that a restore of etcd has lost. It is on no node, so only a user can choose a primary. */

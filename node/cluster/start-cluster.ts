@@ -121,7 +121,7 @@ async function sampleDiskUsage(options: ClusterOptions, follower: Follower, offi
   const sample = async (): Promise<void> => {
     try {
       follower.diskUsage = await diskUsage();
-      office.established?.disks.record(node.id, follower.diskUsage);
+      if (follower.diskUsage) office.established?.disks.record(node.id, follower.diskUsage);
     } catch (error) {
       logger.warn({ err: error }, "failed to measure the disk");
     }

@@ -88,6 +88,11 @@ export class ByteReader {
     return this.#position >= this.#bytes.length;
   }
 
+  /** Neither short of the end nor past it. */
+  get isAtEnd(): boolean {
+    return this.#position === this.#bytes.length;
+  }
+
   u8(): number {
     return this.#view.getUint8(this.#skip(1));
   }

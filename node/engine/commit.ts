@@ -8,7 +8,9 @@
 import { join } from "node:path";
 import { crc32, deflateRawSync, inflateRawSync } from "node:zlib";
 import type { Disk } from "../base/disk.js";
-import { corruption } from "../base/errors.js";
+import { corruption, decoding } from "../base/errors.js";
+import type { Json } from "../base/json-value.js";
+import { isCommit } from "./commit-shape.js";
 import type { SavedRequests } from "./request-table.js";
 import type { Terms } from "./terms.js";
 
@@ -18,6 +20,8 @@ const COMMIT_MAGIC = "TRCM";
 const DELETES_MAGIC = "TRDL";
 const FORMAT_VERSION = 1;
 const HEADER_BYTES = 12;
+/** A bit for each of the most documents that a segment can have. */
+const MAX_DELETES_BYTES = 2 ** 28;
 
 /** A shard as of `maxSeqNo`. The operations after it start the translog of the same generation. */
 export interface CommitPoint {
@@ -81,7 +85,11 @@ export function writeCommit(disk: Disk, directory: string, commit: Commit): void
 }
 
 export function readCommit(disk: Disk, directory: string): Commit {
-  return JSON.parse(readSealed(disk, join(directory, COMMIT_FILE), COMMIT_MAGIC).toString()) as Commit;
+  const path = join(directory, COMMIT_FILE);
+  const payload = readSealed(disk, path, COMMIT_MAGIC);
+  const commit = decoding(path, () => JSON.parse(payload.toString()) as Json);
+  if (!isCommit(commit)) throw corruption(path, "a malformed commit");
+  return commit as unknown as Commit;
 }
 
 /** Writes and syncs a delete file, and returns its size. */
@@ -89,8 +97,9 @@ export function writeDeletes(disk: Disk, path: string, bits: Uint8Array): number
   return writeSealed(disk, path, DELETES_MAGIC, deflateRawSync(bits, { level: 1 }));
 }
 
-export function readDeletes(disk: Disk, path: string): Uint8Array {
-  return inflateRawSync(readSealed(disk, path, DELETES_MAGIC));
+export function readDeletes(disk: Disk, path: string, maxBytes = MAX_DELETES_BYTES): Uint8Array {
+  const payload = readSealed(disk, path, DELETES_MAGIC);
+  return decoding(path, () => inflateRawSync(payload, { maxOutputLength: maxBytes }));
 }
 
 /** Throws unless `header` starts with `magic` and `version`. */

@@ -4,6 +4,12 @@ export function hasBit(bits: Uint8Array | undefined, doc: number): boolean {
   return bits !== undefined && (bits[doc >> 3] & (1 << (doc & 7))) !== 0;
 }
 
+function bitCount(byte: number): number {
+  let count = 0;
+  for (let rest = byte; rest !== 0; rest &= rest - 1) count++;
+  return count;
+}
+
 /** One segment's deleted documents. The bitset is in shared memory, and is copied when it changes after being shared. */
 export class Deletes {
   /** With nested documents. */
@@ -28,10 +34,21 @@ export class Deletes {
     this.rootCount++;
   }
 
-  restore(bits: Uint8Array, docCount: number, rootCount: number): void {
-    this.#writable().set(bits);
-    this.docCount = docCount;
-    this.rootCount = rootCount;
+  get sizeBytes(): number {
+    return this.segment.windowCount * WINDOW_BYTES;
+  }
+
+  /** Counts them anew. Bits past the last document are dropped. */
+  restore(bits: Uint8Array): void {
+    const { docCount } = this.segment;
+    const roots = this.segment.roots();
+    const own = this.#writable();
+    own.set(bits.subarray(0, (docCount + 7) >> 3));
+    if (docCount & 7) own[docCount >> 3] &= (1 << (docCount & 7)) - 1;
+    for (let i = 0; i < own.length; i++) {
+      this.docCount += bitCount(own[i]);
+      this.rootCount += bitCount(own[i] & (roots?.[i] ?? 0xff));
+    }
   }
 
   /** The bitset as it is now. It will never change. */
@@ -54,7 +71,7 @@ export class Deletes {
 
   #writable(): Uint8Array {
     if (this.#bits && !this.#shared) return this.#bits;
-    const copy = new Uint8Array(new SharedArrayBuffer(this.segment.windowCount * WINDOW_BYTES));
+    const copy = new Uint8Array(new SharedArrayBuffer(this.sizeBytes));
     if (this.#bits) copy.set(this.#bits);
     this.#shared = false;
     return (this.#bits = copy);

@@ -71,7 +71,10 @@ export class SegmentStore {
       if (owned.segment.sizeBytes !== sizeBytes) throw corruption(path, `not the ${sizeBytes} bytes of the commit`);
       if (!deletes) continue;
       const deletesPath = join(this.directory, deletes.file);
-      owned.deletes.restore(readDeletes(this.disk, deletesPath), deletes.docCount, deletes.rootCount);
+      owned.deletes.restore(readDeletes(this.disk, deletesPath, owned.deletes.sizeBytes));
+      if (owned.deletes.docCount !== deletes.docCount || owned.deletes.rootCount !== deletes.rootCount) {
+        throw corruption(deletesPath, `not the ${deletes.docCount} deletes of the commit`);
+      }
       owned.savedDeletes = deletes;
     }
   }
@@ -122,9 +125,15 @@ export class SegmentStore {
         size_in_bytes: segment.sizeBytes,
       },
     }));
-    return this.segments.map(({ segment: { path }, deletes }) => {
+    return this.segments.map(({ segment: { path, sizeBytes }, deletes }) => {
       this.#lent.add(path);
-      return { path, deleted: deletes.share(), deletedRoots: deletes.rootCount, held: this.disk.heldBytes(path) };
+      return {
+        path,
+        sizeBytes,
+        deleted: deletes.share(),
+        deletedRoots: deletes.rootCount,
+        held: this.disk.heldBytes(path),
+      };
     });
   }
 

@@ -8,6 +8,7 @@ export interface ShardSnapshot {
 
 export interface SnapshotSegment {
   readonly path: string;
+  readonly sizeBytes: number;
   readonly deleted: Uint8Array | undefined;
   readonly deletedRoots: number;
   /** The whole segment, if its disk had no room for it. The file may then not exist. */

@@ -23,6 +23,7 @@ import type {
   WriteShardRequest,
   WriteShardResponse,
 } from "./shard-actions.js";
+import { shardDirectory, stampOf } from "./shard-directory.js";
 import { shardNotOpen } from "./shard-errors.js";
 import { hasSameSchema, schemaOf, ShardReaders } from "./shard-readers.js";
 import * as actions from "./writer-actions.js";
@@ -40,7 +41,8 @@ export interface ShardPlacement {
 
 export interface LocalShardParts {
   readonly shardId: ShardId;
-  readonly directory: string;
+  /** The data paths that work, the best for a new copy first. */
+  readonly paths: readonly string[];
   readonly worker: Channel;
   readonly clock: Clock;
   readonly memory: MemoryLedger;
@@ -58,13 +60,15 @@ export interface LocalShardParts {
 export class LocalShard {
   readonly copyId = ++lastCopyId;
   readonly shardId: ShardId;
-  readonly directory: string;
+  /** Until `locate` has settled, only where it is expected to be. */
+  dataPath: string;
   readonly worker: Channel;
   readonly recovery: RecoveryProgress;
   state: "opening" | "open" | "closed" = "opening";
   /** Settles when a replica of a mounted index has filled itself, which spares it its primary's files. */
   filled: Promise<void> | undefined;
   #readers: ShardReaders | undefined;
+  #located: Promise<string> | undefined;
   /** Settles once no thread has the directory's files open. */
   #isShut: Promise<unknown> | undefined;
   readonly #gets: GetStats = { total: 0, time_in_millis: 0, exists_total: 0, missing_total: 0, current: 0 };
@@ -80,7 +84,7 @@ export class LocalShard {
     const isNew = forced ? forced === "empty" : placement.index.inSync[parts.shardId.shard].length === 0;
     const source = forced ? undefined : placement.index.recoverySource;
     this.shardId = parts.shardId;
-    this.directory = parts.directory;
+    this.dataPath = parts.paths.at(0) ?? "";
     this.worker = parts.worker;
     this.#isShut = parts.vacated;
     this.recovery = {
@@ -102,6 +106,14 @@ export class LocalShard {
 
   get copy(): ShardCopy {
     return this.placement.copy;
+  }
+
+  get directory(): string {
+    return shardDirectory(this.dataPath, this.shardId);
+  }
+
+  get sizeBytes(): number {
+    return this.#readers?.snapshot?.segments.reduce((sum, { sizeBytes }) => sum + sizeBytes, 0) ?? 0;
   }
 
   get hasStartedPeer(): boolean {
@@ -131,10 +143,16 @@ export class LocalShard {
     });
   }
 
+  /** Finds the copy's directory, or chooses a disk for it. */
+  locate(): Promise<string> {
+    return (this.#located ??= this.#claim());
+  }
+
   /** Opens the writer, in place of any that is open, and returns its last sequence number. */
   async open(storage: Omit<StorageOptions, "directory" | "namePrefix">): Promise<number> {
-    const { copyId, shardId, directory, worker } = this;
+    const { copyId, shardId, worker } = this;
     await this.shut(true);
+    const directory = await this.locate();
     if (this.copy.forced === "empty" && !this.#isClosed()) await worker.call(actions.removeDirectories, [directory]);
     if (this.#isClosed()) throw shardNotOpen(shardId);
     this.#readers = new ShardReaders(this.parts.memory, copyId, shardId, (paths) =>
@@ -258,6 +276,17 @@ export class LocalShard {
   get #schema(): IndexSchema {
     const schema = schemaOf(this.index);
     return { ...schema, settings: { ...this.parts.defaults, ...schema.settings } };
+  }
+
+  async #claim(): Promise<string> {
+    const { shardId, paths, vacated } = this.parts;
+    await vacated;
+    if (this.#isClosed()) throw shardNotOpen(shardId);
+    const { allocationId } = this.copy;
+    const entry = this.index.inSync[shardId.shard].find((each) => each.allocationId === allocationId);
+    const claim = { paths, shardId, stamp: entry ? stampOf(entry) : allocationId!, isInSync: entry !== undefined };
+    this.dataPath = await this.worker.call(actions.claimPath, claim);
+    return this.directory;
   }
 
   #isClosed(): boolean {

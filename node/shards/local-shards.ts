@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import type { Channel } from "../base/channel.js";
 import type { Clock } from "../base/clock.js";
 import { isDamage, TrawlError } from "../base/errors.js";
@@ -21,13 +20,16 @@ import { buffersOf, MergeWorkers } from "./merge-workers.js";
 import { PrimaryRoom } from "./primary-room.js";
 import type { ReaderLease } from "./reader-lease.js";
 import { isOnlyCopy } from "./replication/group-plan.js";
+import { RecoveryPace } from "./replication/recovery-pace.js";
 import { relayFor } from "./replication/relay.js";
 import type { ToReplica } from "./replication/replica-actions.js";
 import { ReplicaRoom } from "./replication/replica-room.js";
 import { Replica } from "./replication/replica.js";
 import { serveReplicas } from "./replication/serve-replicas.js";
 import * as shardActions from "./shard-actions.js";
+import { indexDirectory } from "./shard-directory.js";
 import { notPrimary, shardNotOpen } from "./shard-errors.js";
+import { rankPaths, workingPaths, type DataDisks } from "./shard-places.js";
 import type { ShardSources } from "./shard-source.js";
 import * as writerActions from "./writer-actions.js";
 
@@ -35,7 +37,7 @@ const STATE_WAIT_MILLIS = 1000;
 const REPORT_RETRY_MILLIS = 1000;
 
 export interface LocalShardsParts {
-  readonly dataPath: string;
+  readonly disks: DataDisks;
   readonly settings: Settings;
   readonly clock: Clock;
   readonly logger: Logger;
@@ -60,17 +62,23 @@ export class LocalShards {
   /** By index UUID: the closing and deleting that anything new in its directory must wait for. */
   readonly #settling = new Map<string, Promise<unknown>>();
   readonly #merges: MergeWorkers;
+  readonly #pace: RecoveryPace;
   readonly #replicas = new WeakMap<LocalShard, Replica>();
   readonly #damaged = new WeakSet<LocalShard>();
   #closed = false;
 
   constructor(private readonly parts: LocalShardsParts) {
     this.writeRoom = { primary: new PrimaryRoom(parts.memory, parts.clock), replica: new ReplicaRoom(parts.memory) };
+    this.#pace = new RecoveryPace(parts);
     this.#merges = new MergeWorkers(parts.startMergeWorker);
     for (const worker of parts.writeWorkers) this.#listenTo(worker);
     this.#serve(parts.transport);
     parts.cluster.onChange((state, previous) => this.#follow(state, previous));
     this.#follow(parts.cluster.state, undefined);
+  }
+
+  get running(): LocalShard[] {
+    return [...this.#copies.values()].filter(({ state }) => state !== "closed");
   }
 
   /** A hold on the shard's current snapshot. */
@@ -91,6 +99,15 @@ export class LocalShards {
     if (!this.#damaged.has(shard))
       this.parts.logger.error(describe(shard, error), "the last copy of a shard is damaged");
     this.#damaged.add(shard);
+  }
+
+  /** Fails the copies on disks that have failed, though nothing may have touched them since. */
+  leaveFailedDisks(): void {
+    for (const shard of this.running) {
+      const failure = this.parts.disks.failures.get(shard.dataPath);
+      if (failure === undefined) continue;
+      this.#fail(shard, new TrawlError(503, "io_exception", `the disk of [${shard.dataPath}] has failed: ${failure}`));
+    }
   }
 
   /** Flushes and closes every shard. The workers must still be running. */
@@ -156,9 +173,9 @@ export class LocalShards {
     await this.#settling.get(shardId.indexUuid);
     if (!isCurrent || this.#find(shardId))
       throw new TrawlError(503, "illegal_state_exception", "the copy may be in use");
-    const directory = this.#directoryOf(shardId.indexUuid, shardId.shard);
+    const paths = workingPaths(this.parts.disks);
     try {
-      const last = await this.#leastUsedWorker().call(writerActions.findLastOperation, directory);
+      const last = await this.#leastUsedWorker().call(writerActions.findLastOperation, { paths, shardId });
       return last && { last };
     } catch (error) {
       if (isDamage(error)) return { damage: error.message };
@@ -206,7 +223,7 @@ export class LocalShards {
     worker.handle(writerActions.foundDamage, ({ copyId, error }) => {
       this.failCopy(this.#copies.get(copyId)!.shardId, TrawlError.fromData(error));
     });
-    relayFor(worker, this.parts);
+    relayFor(worker, this.parts, this.#pace);
   }
 
   async #addFields({ shardId }: LocalShard, mapping: JsonObject): Promise<void> {
@@ -237,7 +254,7 @@ export class LocalShards {
     }
     if (state.deletedIndices === previous?.deletedIndices) return;
     const handled = new Set(previous?.deletedIndices);
-    for (const uuid of state.deletedIndices) if (!handled.has(uuid)) this.#delete(uuid, [this.#directoryOf(uuid)]);
+    for (const uuid of state.deletedIndices) if (!handled.has(uuid)) this.#deleteIndex(uuid);
   }
 
   #followIndex(index: IndexMetadata, state: ClusterState): void {
@@ -259,14 +276,14 @@ export class LocalShards {
 
   /** A replica opens its data only when its primary says how much of it is good. */
   #start(number: number, placement: ShardPlacement): LocalShard {
-    const { clock, memory, newId, settings } = this.parts;
+    const { clock, memory, newId, settings, disks, cluster } = this.parts;
     const defaults: Settings = "index.codec" in settings ? { "index.codec": settings["index.codec"] } : {};
     const { uuid } = placement.index;
     const shardId = { indexUuid: uuid, shard: number };
-    const directory = this.#directoryOf(uuid, number);
+    const paths = rankPaths(disks, this.running, cluster.state, settings);
     const vacated = this.#settling.get(uuid);
     const shard = new LocalShard(
-      { shardId, directory, worker: this.#leastUsedWorker(), clock, memory, newId, defaults, vacated },
+      { shardId, paths, worker: this.#leastUsedWorker(), clock, memory, newId, defaults, vacated },
       placement,
     );
     const { plan } = shard;
@@ -339,14 +356,23 @@ export class LocalShards {
 
   #deleteSuperseded(index: IndexMetadata, state: ClusterState, previous: ClusterState | undefined): void {
     const { localNodeId } = this.parts.transport;
-    const isNews = (shard: number): boolean =>
-      isSuperseded(state, index, shard, localNodeId) &&
-      !(previous && isSuperseded(previous, index, shard, localNodeId));
-    const directories = [...index.inSync.keys()].filter(isNews).map((shard) => this.#directoryOf(index.uuid, shard));
-    if (directories.length > 0) this.#delete(index.uuid, directories);
+    for (const shard of index.inSync.keys()) {
+      const shardId = { indexUuid: index.uuid, shard };
+      const own = this.#find(shardId);
+      // A disk that was away may have come back with an older copy beside the one that runs.
+      const isDone = (each: ClusterState): boolean =>
+        own ? isComplete(each, shardId) : isSuperseded(each, index, shard, localNodeId);
+      if (!isDone(state) || (previous && isDone(previous))) continue;
+      const paths = workingPaths(this.parts.disks).filter((path) => path !== own?.dataPath);
+      if (paths.length === 0) continue;
+      this.#afterSettling(index.uuid, () =>
+        this.#leastUsedWorker().call(writerActions.removeShard, { paths, shardId }),
+      );
+    }
   }
 
-  #delete(uuid: string, directories: readonly string[]): void {
+  #deleteIndex(uuid: string): void {
+    const directories = workingPaths(this.parts.disks).map((path) => indexDirectory(path, uuid));
     this.#afterSettling(uuid, () => this.#leastUsedWorker().call(writerActions.removeDirectories, directories));
   }
 
@@ -363,10 +389,10 @@ export class LocalShards {
     });
     this.#settling.set(uuid, all);
   }
+}
 
-  #directoryOf(indexUuid: string, shard?: number): string {
-    return join(this.parts.dataPath, "indices", indexUuid, String(shard ?? ""));
-  }
+function isComplete({ routing }: ClusterState, { indexUuid, shard }: ShardId): boolean {
+  return routing.get(indexUuid)?.[shard].every(({ state }) => state === "started") ?? false;
 }
 
 /** Whether the state says that nobody will ever need this node's data of the shard. */

@@ -6,7 +6,7 @@ import { TrawlError } from "../base/errors.js";
 import type { BufferBudget } from "../engine/buffer-budget.js";
 import { CommitImport } from "../engine/commit-transfer.js";
 import { sharedIndex } from "../engine/compiled-index.js";
-import { findLastOperation, markDamaged } from "../engine/recovery.js";
+import { markDamaged } from "../engine/recovery.js";
 import { ShardWriter } from "../engine/shard-writer.js";
 import { agrees } from "../engine/terms.js";
 import type { WriterHost } from "../engine/writer-host.js";
@@ -15,6 +15,7 @@ import { findDocuments } from "./find-documents.js";
 import { serveHeldCommits } from "./held-commit.js";
 import type { GroupHost } from "./replication/group-host.js";
 import { HostedCopy } from "./replication/hosted-copy.js";
+import { claimPath, findStoredEnd, removeShard } from "./shard-directory.js";
 import { packWriteResults, readWriteBatch } from "./write-batch.js";
 import * as actions from "./writer-actions.js";
 
@@ -96,7 +97,9 @@ export function serveWriters(
   main.handle(actions.releaseSegments, ({ copyId, paths }) => copies.get(copyId)?.writer.release(paths));
   main.handle(actions.removeDirectories, (paths) => paths.forEach((path) => disk.remove(path)));
   main.handle(actions.markDamaged, (directory) => markDamaged(disk, directory));
-  main.handle(actions.findLastOperation, (directory) => findLastOperation(disk, directory));
+  main.handle(actions.findLastOperation, (shard) => findStoredEnd(disk, shard));
+  main.handle(actions.claimPath, (claim) => claimPath(disk, claim));
+  main.handle(actions.removeShard, (shard) => removeShard(disk, shard));
 
   main.handle(actions.agreedSeqNo, ({ copyId, terms }) => {
     const { storage } = writer(copyId);

@@ -17,6 +17,7 @@ import type { WriterStats } from "../engine/writer-stats.js";
 import type { GroupPlan } from "./replication/group-plan.js";
 import type { Append, Appended } from "./replication/replica-actions.js";
 import type { WriteShardResponse } from "./shard-actions.js";
+import type { Claim, ShardOnDisks } from "./shard-directory.js";
 
 export type ForCopy<Fields = unknown> = { readonly copyId: number } & Readonly<Fields>;
 
@@ -40,7 +41,9 @@ export const stats = defineAction<ForCopy, WriterStats>("stats");
 export const releaseSegments = defineAction<ForCopy<{ paths: readonly string[] }>, void>("release");
 export const removeDirectories = defineAction<readonly string[], void>("remove");
 export const markDamaged = defineAction<string, void>("mark-damaged");
-export const findLastOperation = defineAction<string, LastOperation | undefined>("find-last-operation");
+export const findLastOperation = defineAction<ShardOnDisks, LastOperation | undefined>("find-last-operation");
+export const claimPath = defineAction<Claim, string>("claim-path");
+export const removeShard = defineAction<ShardOnDisks, void>("remove-shard");
 
 // To a write worker, for a replica.
 /** Nothing if the copy holds operations that a primary with these terms lacks. */

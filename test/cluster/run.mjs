@@ -11,7 +11,8 @@ const options = ["--runInBand", "--roots=test/cluster"];
 
 if (process.platform !== "linux" || process.getuid() !== 0) {
   console.log("NOT RUN: test/cluster/partition.test.ts makes network namespaces, which needs root on Linux.");
-  options.push("--testPathIgnorePatterns=partition.test.ts");
+  console.log("NOT RUN: test/cluster/disks.test.ts mounts small file systems, which needs root on Linux.");
+  options.push("--testPathIgnorePatterns=partition.test.ts", "--testPathIgnorePatterns=disks.test.ts");
 }
 
 const given = process.argv.slice(2);

@@ -11,12 +11,15 @@ import { queryStrings } from "./targets/query-strings.js";
 import { regexps } from "./targets/regexps.js";
 import { routes } from "./targets/routes.js";
 import { settings } from "./targets/settings.js";
+import { commitFiles, deleteFiles, segmentFiles, translogFiles } from "./targets/shard-files.js";
 
 export const TARGETS: Readonly<Record<string, Target>> = {
   aggregations,
   analysis,
   bulk,
+  "commit-files": commitFiles,
   dates,
+  "delete-files": deleteFiles,
   documents,
   frames,
   "new-kinds": newKinds,
@@ -24,5 +27,7 @@ export const TARGETS: Readonly<Record<string, Target>> = {
   "query-strings": queryStrings,
   regexps,
   routes,
+  "segment-files": segmentFiles,
   settings,
+  "translog-files": translogFiles,
 };

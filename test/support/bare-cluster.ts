@@ -163,7 +163,7 @@ export class BareCluster {
       logger: { debug: ignore, info: ignore, warn, error: warn },
       newId,
       disk,
-      dataPath: "/data",
+      dataPaths: ["/data"],
       diskUsage: () => ({ totalBytes: 2 ** 40, availableBytes: 2 ** 39 }),
       keyValueStore: isMaster ? connectTo(this.etcd, call) : undefined,
     });

@@ -88,7 +88,7 @@ export async function simulateCluster(store: StateStore, clock: SimulatedClock):
       settings: {},
       newId: context.newId,
       disk,
-      dataPath: "/data",
+      dataPaths: ["/data"],
     }),
   );
   return { view, ask: (action, request) => askMaster({ cluster: view, transport, clock }, action, request) };

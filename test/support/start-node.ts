@@ -75,9 +75,11 @@ export async function send(
 }
 
 /** A real node from dist/, on a free port. Any still running after the test file are killed. */
-export async function startNode(options: { data?: string; settings?: Record<string, string> } = {}): Promise<TestNode> {
+export async function startNode(
+  options: { data?: string; settings?: Record<string, string>; command?: string[] } = {},
+): Promise<TestNode> {
   const data = options.data ?? scratchDirectory();
-  const { url, pid, log, end: endProcess } = await serve({ data, settings: options.settings });
+  const { url, pid, log, end: endProcess } = await serve({ ...options, data });
   const end = (signal: NodeJS.Signals): Promise<number | null> => {
     running.delete(node);
     return endProcess(signal);

@@ -8,6 +8,7 @@ import type { EtcdSituation } from "../../cluster/etcd/etcd-launch.js";
 import { mayFound } from "../../cluster/membership/founding.js";
 import { localDisk } from "../../base/local-disk.js";
 import { readId } from "../../cluster/store/id-file.js";
+import { firstDataPath } from "../data-paths.js";
 import { writePidFile } from "../pid-file.js";
 import { digestOf, tlsFiles } from "../tls-files.js";
 import { etcdFlags, foundingOf } from "./etcd-member.js";
@@ -20,7 +21,7 @@ const LONGEST_PAUSE_MILLIS = 10_000;
 
 /** The node's id is only read here: the node may be starting at this moment, and must be the one to make it. */
 function permissionToFound(settings: Settings): EtcdSituation["founding"] {
-  const dataPath = String(settings["path.data"]);
+  const dataPath = firstDataPath(settings);
   const nodeId = readId(localDisk, dataPath, "node") ?? "";
   if (!mayFound(settings, nodeId, localDisk, dataPath)) return undefined;
   if (new MemberData(settings).appliedOrders.length > 0) return undefined;

@@ -9,6 +9,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { localDisk as disk } from "../../base/local-disk.js";
 import type { Settings } from "../../base/settings.js";
 import type { EtcdPeer } from "../../cluster/etcd/etcd-launch.js";
+import { firstDataPath } from "../data-paths.js";
 import { readRecord, writeRecord } from "../record-file.js";
 import { etcdctl } from "./etcdctl.js";
 
@@ -20,7 +21,7 @@ export class MemberData {
   readonly directory: string;
 
   constructor(settings: Settings) {
-    this.directory = resolve(String(settings["etcd.data_dir"] ?? join(String(settings["path.data"]), "etcd")));
+    this.directory = resolve(String(settings["etcd.data_dir"] ?? join(firstDataPath(settings), "etcd")));
   }
 
   get hasLog(): boolean {

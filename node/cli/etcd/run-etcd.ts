@@ -1,3 +1,4 @@
+import { firstDataPath } from "../data-paths.js";
 import { loadSettings, type ServeOptions } from "../load-settings.js";
 import { createLogger } from "../node-logger.js";
 import { stopSignal } from "../stop-signal.js";
@@ -16,7 +17,7 @@ export async function runEtcd(options: ServeOptions): Promise<number> {
   const stopped = stopSignal();
   const tls = followTransportTls(settings, logger);
   const supervisor = new Supervisor(settings, tls, logger);
-  const closeControl = await serveControl(String(settings["path.data"]), (request) => supervisor.handle(request));
+  const closeControl = await serveControl(firstDataPath(settings), (request) => supervisor.handle(request));
   try {
     supervisor.start();
     const upkeep = keepUp({ settings, tls, logger, takeSnapshot: () => supervisor.handle({ kind: "snapshot" }) });

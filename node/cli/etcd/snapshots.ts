@@ -3,13 +3,14 @@ import { join } from "node:path";
 import { TrawlError } from "../../base/errors.js";
 import { localDisk as disk } from "../../base/local-disk.js";
 import type { Settings } from "../../base/settings.js";
+import { firstDataPath } from "../data-paths.js";
 import { tlsFiles } from "../tls-files.js";
 import { etcdctl } from "./etcdctl.js";
 
 const NAME = /^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d\.\d{3})Z\.db$/;
 const UNFINISHED = "unfinished";
 
-const directoryOf = (settings: Settings): string => join(String(settings["path.data"]), "etcd-snapshots");
+const directoryOf = (settings: Settings): string => join(firstDataPath(settings), "etcd-snapshots");
 
 export function listSnapshots(settings: Settings): string[] {
   return disk

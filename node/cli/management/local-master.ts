@@ -6,6 +6,7 @@ import { mayFound, permitFounding } from "../../cluster/membership/founding.js";
 import type { NodeStatus } from "../../http/admin-api.js";
 import type { EtcdOrder, EtcdOutcome, ThisMaster } from "../../http/routes/this-master.js";
 import type { TlsCredentials } from "../../transport/web-sockets.js";
+import { firstDataPath } from "../data-paths.js";
 import { askControl } from "../etcd/control-socket.js";
 import { MemberData } from "../etcd/member-data.js";
 import { listSnapshots } from "../etcd/snapshots.js";
@@ -27,7 +28,7 @@ export class LocalMaster implements ThisMaster {
     const endpoints = listOf(settings["etcd.client_url"] ?? settings["etcd.endpoints"]).slice(0, 1);
     this.#gateway = new EtcdGateway({ endpoints, tls });
     this.member = maintainMember({ endpoints, tls });
-    this.#dataPath = String(settings["path.data"]);
+    this.#dataPath = firstDataPath(settings);
   }
 
   permitFounding(nodeId: string): void {

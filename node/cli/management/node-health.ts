@@ -4,6 +4,7 @@ import type { ClusterView } from "../../cluster/cluster-state.js";
 import { readId } from "../../cluster/store/id-file.js";
 import { trawlVersion } from "../../coordinator/admin/trawl-version.js";
 import type { NodeStatus } from "../../http/admin-api.js";
+import { firstDataPath } from "../data-paths.js";
 import { digestOf, type NodeTls } from "../tls-files.js";
 import type { LocalMaster } from "./local-master.js";
 
@@ -51,7 +52,7 @@ export class NodeHealth {
       node_id: nodeId,
       node_name: String(settings["node.name"]),
       version: trawlVersion(),
-      cluster_uuid: readId(localDisk, String(settings["path.data"]), "cluster") ?? null,
+      cluster_uuid: readId(localDisk, firstDataPath(settings), "cluster") ?? null,
       master: this.#electedMaster ?? null,
       tls: {
         certificate: transport && digestOf(transport.cert),

@@ -31,8 +31,8 @@ export function addProcessMetrics(metrics: MetricSet, { memory, transport }: Nod
 
   const stats = new Sampled(() => transport.send(transport.localNodeId, nodeStats, ["thread_pool", "fs", "http"]));
   metrics.beforeScrape(() => stats.refresh());
-  metrics.add("disk_size_bytes", "The data directory's volume.", () => stats.value?.fs?.total.total_in_bytes);
-  metrics.add("disk_available_bytes", "What is left of it.", () => stats.value?.fs?.total.available_in_bytes);
+  metrics.add("disk_size_bytes", "The volumes of the data directories.", () => stats.value?.fs?.total.total_in_bytes);
+  metrics.add("disk_available_bytes", "What is left of them.", () => stats.value?.fs?.total.available_in_bytes);
   metrics.add("http_connections", "Open connections of clients.", () => stats.value?.http?.current_open);
   metrics.addBy("pool", "workers", "Worker threads.", () => byEntry(stats.value?.thread_pool, (pool) => pool.threads));
   metrics.addBy("pool", "worker_queue", "Jobs that wait for a worker.", () =>

@@ -1,6 +1,6 @@
 import type { Settings } from "../../base/settings.js";
 import { parseBytes, parseDuration } from "../../base/units.js";
-import type { DiskUsage } from "../change.js";
+import type { DiskSpace } from "../change.js";
 import type { ClusterState, NodeInfo } from "../cluster-state.js";
 import { CLUSTER_SETTINGS, type ClusterSettingName } from "../settings/cluster-settings.js";
 import { parseWatermark, settingList } from "../settings/setting-types.js";
@@ -79,7 +79,7 @@ export class AllocationRules implements ClusterPolicy {
   }
 
   /** The bytes that must be free on a disk for it to be within a watermark. */
-  reserve(watermark: Watermark, { totalBytes }: DiskUsage): number {
+  reserve(watermark: Watermark, { totalBytes }: DiskSpace): number {
     return this.#watermarks[watermark](totalBytes);
   }
 

@@ -207,9 +207,12 @@ function describeDisks({ rules, diskUsage }: Round): JsonObject {
   const entries = rules.dataNodes.flatMap(({ id, name }) => {
     const usage = diskUsage.get(id);
     if (!usage) return [];
-    const { totalBytes, availableBytes } = usage;
-    const disk = { total_bytes: totalBytes, used_bytes: totalBytes - availableBytes, free_bytes: availableBytes };
-    return [[id, { node_name: name, least_available: disk, most_available: disk }] as const];
+    const [least, most] = [usage.otherDisks?.at(-1) ?? usage, usage].map(({ totalBytes, availableBytes }) => ({
+      total_bytes: totalBytes,
+      used_bytes: totalBytes - availableBytes,
+      free_bytes: availableBytes,
+    }));
+    return [[id, { node_name: name, least_available: least, most_available: most }] as const];
   });
   return { nodes: Object.fromEntries(entries) };
 }

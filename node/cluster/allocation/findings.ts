@@ -1,3 +1,4 @@
+import type { DiskSpace } from "../change.js";
 import type { IndexMetadata, ShardCopy } from "../cluster-state.js";
 import type { AllocationRules } from "./allocation-rules.js";
 import { hasRecoveredRoom } from "./flood-stage.js";
@@ -46,12 +47,19 @@ function isQuiet(copy: ShardCopy): boolean {
   return copy.state === "started" && !isMoveTarget(copy) && copy.handOverTo === undefined && copy.retryAt === undefined;
 }
 
-function conditionOf(round: Round, nodeId: string): number {
+function conditionOf(round: Round, nodeId: string): string {
+  const usage = round.diskUsage.get(nodeId);
+  const own = levelOf(round, usage);
+  const others = usage?.otherDisks?.filter((disk) => levelOf(round, disk) !== own) ?? [];
+  const isCrowded = round.counts.on(nodeId).copies > round.rules.maxCopiesPerNode;
+  return [own, isCrowded, ...others.flatMap((disk) => [levelOf(round, disk), ...disk.shards])].join(" ");
+}
+
+function levelOf(round: Round, disk: DiskSpace | undefined): number {
   return [
-    round.isPast("low", nodeId),
-    round.isPast("high", nodeId),
-    round.isPast("flood_stage", nodeId),
-    hasRecoveredRoom(round, nodeId),
-    round.counts.on(nodeId).copies > round.rules.maxCopiesPerNode,
+    round.isPast("low", disk),
+    round.isPast("high", disk),
+    round.isPast("flood_stage", disk),
+    hasRecoveredRoom(round, disk),
   ].reduce((bits, flag) => 2 * bits + Number(flag), 0);
 }

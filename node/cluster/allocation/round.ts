@@ -1,4 +1,4 @@
-import type { ChangeContext } from "../change.js";
+import { shardKey, type ChangeContext, type DiskSpace } from "../change.js";
 import type { ClusterState, NodeInfo } from "../cluster-state.js";
 import { AllocationRules, type Watermark } from "./allocation-rules.js";
 import type { IndexPolicy } from "./index-policy.js";
@@ -44,9 +44,14 @@ export class Round extends StateDraft implements StepContext {
   }
 
   /** A disk that has not been reported yet is taken to have room. */
-  isPast(watermark: Watermark, nodeId: string): boolean {
+  isPast(watermark: Watermark, disk: DiskSpace | undefined): boolean {
+    return disk !== undefined && disk.availableBytes < this.rules.reserve(watermark, disk);
+  }
+
+  /** The disk on which a node has a shard, or else its roomiest. */
+  diskOf(nodeId: string, indexUuid: string, shard: number): DiskSpace | undefined {
     const usage = this.diskUsage.get(nodeId);
-    return usage !== undefined && usage.availableBytes < this.rules.reserve(watermark, usage);
+    return usage?.otherDisks?.find(({ shards }) => shards.includes(shardKey(indexUuid, shard))) ?? usage;
   }
 
   /** A node's weight for an index, less the averages, which are the same for every node. */

@@ -67,7 +67,8 @@ export function assignCopy(
     return other.lastNodeId === nodeId ? { ...other, lastNodeId, unassignedAt, delayed } : other;
   });
   if (!primary) return { ...group, copies, inSync: withoutNode(group.inSync, nodeId) };
-  const reopened = (entry: InSyncCopy): InSyncCopy => (entry.nodeId === nodeId ? { allocationId, nodeId } : entry);
+  const reopened = (entry: InSyncCopy): InSyncCopy =>
+    entry.nodeId === nodeId ? { allocationId, nodeId, joinedAs: entry.joinedAs ?? entry.allocationId } : entry;
   return { copies, inSync: forced ? group.inSync : group.inSync.map(reopened), term: group.term + 1 };
 }
 

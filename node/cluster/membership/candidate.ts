@@ -53,7 +53,7 @@ export class Candidate {
   }
 
   async #attempt(): Promise<void> {
-    const { node, settings, disk, dataPath, clock } = this.#options;
+    const { node, settings, disk, dataPaths, clock } = this.#options;
     const { etcd, discovery } = this.#parts;
     const leader = await readLeader(etcd);
     discovery.electedAddress = leader?.address;
@@ -61,7 +61,7 @@ export class Candidate {
       if (!(await this.#isGone(leader))) return;
       await etcd.revokeLease(leader.lease);
     }
-    if (!(await holdsState(etcd)) && !mayFound(settings, node.id, disk, dataPath)) {
+    if (!(await holdsState(etcd)) && !mayFound(settings, node.id, disk, dataPaths[0])) {
       this.#parts.follower.identity.checkUuid("");
       throw new Error(`etcd holds no cluster, and [cluster.found] does not let this node [${node.id}] found one`);
     }
@@ -107,7 +107,7 @@ export class Candidate {
   }
 
   async #lead(term: Term): Promise<void> {
-    const { node, settings, disk, dataPath, clock, logger } = this.#options;
+    const { node, settings, disk, dataPaths, clock, logger } = this.#options;
     const { etcd, follower, office } = this.#parts;
     this.#term = term;
     if (this.#loop.isStopped) term.end("this node is stopping");
@@ -117,7 +117,7 @@ export class Candidate {
       const found = decodeState(loaded);
       const stored = loaded.isRestored ? newEpoch(found, clock.now()) : found;
       if (stored.version > 0) follower.identity.pin(stored);
-      else if (!mayFound(settings, node.id, disk, dataPath)) throw new Error("etcd has lost the cluster state");
+      else if (!mayFound(settings, node.id, disk, dataPaths[0])) throw new Error("etcd has lost the cluster state");
       if (isNewer(follower.view.state, stored)) throw new Error("etcd holds an older state than this node has applied");
       if (loaded.isRestored) {
         await store.commit(found.version, encodeChanges(found, stored), stored.version);

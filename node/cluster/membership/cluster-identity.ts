@@ -14,7 +14,7 @@ export class ClusterIdentity {
   constructor(options: ClusterOptions) {
     this.#options = options;
     this.name = String(options.settings["cluster.name"] ?? "trawl");
-    this.#uuid = readId(options.disk, options.dataPath, "cluster");
+    this.#uuid = readId(options.disk, options.dataPaths[0], "cluster");
   }
 
   get uuid(): string | undefined {
@@ -24,7 +24,9 @@ export class ClusterIdentity {
   checkUuid(clusterUuid: string): void {
     if (this.#uuid === undefined || this.#uuid === clusterUuid) return;
     const other = clusterUuid === "" ? "so it cannot found another" : `not to [${clusterUuid}]`;
-    throw illegalArgument(`the data in [${this.#options.dataPath}] belongs to cluster [${this.#uuid}], ${other}`);
+    throw illegalArgument(
+      `the data in [${this.#options.dataPaths.join(", ")}] belongs to cluster [${this.#uuid}], ${other}`,
+    );
   }
 
   /** Throws unless this is the node's cluster. The first one is, for good. */
@@ -34,7 +36,16 @@ export class ClusterIdentity {
     }
     this.checkUuid(clusterUuid);
     if (this.#uuid !== undefined) return;
-    writeId(this.#options.disk, this.#options.dataPath, "cluster", clusterUuid);
+    const { disk, dataPaths } = this.#options;
+    let failures = 0;
+    for (const path of dataPaths) {
+      try {
+        writeId(disk, path, "cluster", clusterUuid);
+      } catch (error) {
+        // One disk is enough. The others get the id at the next start.
+        if (++failures === dataPaths.length) throw error;
+      }
+    }
     this.#uuid = clusterUuid;
   }
 }

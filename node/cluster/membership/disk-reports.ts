@@ -8,6 +8,18 @@ const NOTABLE_BYTES = 256 * MIB;
 /** Lets the reports of many nodes share one round of allocation. */
 const SETTLE_MILLIS = 1000;
 
+function isMuchTheSame(last: DiskUsage, usage: DiskUsage): boolean {
+  const [before, now] = [last, usage].map((each) => [{ ...each, shards: [] }, ...(each.otherDisks ?? [])]);
+  return (
+    before.length === now.length &&
+    now.every(({ totalBytes, availableBytes, shards }, i) => {
+      const notable = Math.min(totalBytes * NOTABLE_SHARE, NOTABLE_BYTES);
+      const isSameDisk = before[i].totalBytes === totalBytes && before[i].shards.length === shards.length;
+      return isSameDisk && Math.abs(before[i].availableBytes - availableBytes) <= notable;
+    })
+  );
+}
+
 /** The disk usage of each node as the master last heard it. */
 export class DiskReports {
   readonly usage = new Map<string, DiskUsage>();
@@ -24,9 +36,7 @@ export class DiskReports {
   record(nodeId: string, usage: DiskUsage): void {
     this.usage.set(nodeId, usage);
     const last = this.#lastNotable.get(nodeId);
-    const notable = Math.min(usage.totalBytes * NOTABLE_SHARE, NOTABLE_BYTES);
-    if (last?.totalBytes === usage.totalBytes && Math.abs(last.availableBytes - usage.availableBytes) <= notable)
-      return;
+    if (last && isMuchTheSame(last, usage)) return;
     this.#lastNotable.set(nodeId, usage);
     this.#cancelNotice ??= this.#clock.after(SETTLE_MILLIS, () => {
       this.#cancelNotice = undefined;

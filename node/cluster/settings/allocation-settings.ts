@@ -41,6 +41,8 @@ export const ALLOCATION_SETTINGS = {
   "cluster.routing.allocation.node_concurrent_outgoing_recoveries": { type: integer(0), fallback: "2" },
   "cluster.routing.allocation.node_initial_primaries_recoveries": { type: integer(0), fallback: "64" },
 
+  "indices.recovery.max_bytes_per_sec": { type: byteSize, fallback: "0b" },
+
   "cluster.routing.rebalance.enable": { type: rebalanceSwitch, fallback: "all" },
   "cluster.routing.allocation.allow_rebalance": { type: rebalanceCondition, fallback: "always" },
   "cluster.routing.allocation.cluster_concurrent_rebalance": { type: integer(-1), fallback: "2" },

@@ -82,6 +82,14 @@ export class FileStateStore implements StateStore {
     this.#version++;
   }
 
+  /** Takes another store's state for its own. It reaches the file with the next commit. */
+  adopt({ version, entries }: StoredState): void {
+    this.close();
+    this.#entries = new Map(entries);
+    this.#version = version;
+    this.#loaded = true;
+  }
+
   close(): void {
     const file = this.#file;
     this.#file = undefined;
@@ -128,7 +136,7 @@ export class FileStateStore implements StateStore {
   }
 }
 
-function applyChanges(entries: Map<string, string>, changes: Iterable<readonly [string, string | null]>): void {
+export function applyChanges(entries: Map<string, string>, changes: Iterable<readonly [string, string | null]>): void {
   for (const [key, text] of changes) {
     if (text === null) entries.delete(key);
     else entries.set(key, text);

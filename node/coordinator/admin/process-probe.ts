@@ -56,7 +56,12 @@ export type Space = {
   readonly available_in_bytes: number;
 };
 
-export type FsStats = { readonly total: Space; readonly data: readonly (Space & { readonly path: string })[] };
+export type FsStats = {
+  readonly total: Space;
+  readonly data: readonly (Space & { readonly path: string })[];
+  /** The data paths that are out of use. */
+  readonly failed?: readonly { readonly path: string; readonly reason: string }[];
+};
 
 export type HttpStats = { readonly current_open: number; readonly total_opened: number };
 

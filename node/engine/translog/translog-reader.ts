@@ -1,5 +1,5 @@
 import type { Disk, ReadableFile } from "../../base/disk.js";
-import { corruption } from "../../base/errors.js";
+import { corruption, decoding } from "../../base/errors.js";
 import { parseJson } from "../../base/json.js";
 import { ByteReader } from "../byte-cursor.js";
 import { checkFormat } from "../commit.js";
@@ -34,6 +34,10 @@ export class RecordDecoder {
 
   /** Nothing for a schema, which it remembers. */
   decode(record: Buffer): LoggedBatch | undefined {
+    return decoding(this.source, () => this.#decode(record));
+  }
+
+  #decode(record: Buffer): LoggedBatch | undefined {
     const reader = new ByteReader(record.subarray(RECORD_HEADER_BYTES));
     if (reader.u8() === RecordKind.SCHEMA) {
       this.#schema = parseJson(reader.bytes()) as unknown as IndexSchema;
@@ -48,6 +52,7 @@ export class RecordDecoder {
     const id = readRequestId(reader);
     const operations: Operation[] = [];
     for (let i = 0; i < count; i++) operations.push(readOperation(reader, firstSeqNo + i, primaryTerm));
+    if (count === 0 || !reader.isAtEnd) throw corruption(this.source, "a malformed batch");
     return { schema, id, operations };
   }
 }

@@ -89,9 +89,10 @@ export class Replica {
     const { point } = request;
     return this.#inTurn(request, async () => {
       await shard.shut(true);
+      const directory = await this.#store(shard.locate());
       this.#check(request);
       if (!this.#isRecovering) throw new TrawlError(409, "illegal_state_exception", "a started copy keeps its data");
-      const missing = await this.#store(shard.call(writerActions.beginImport, { directory: shard.directory, point }));
+      const missing = await this.#store(shard.call(writerActions.beginImport, { directory, point }));
       const sizes = (this.#fileSizes = filesOf(point));
       const bytesOf = (files: Iterable<string>): number => [...files].reduce((sum, file) => sum + sizes.get(file)!, 0);
       const total = bytesOf(sizes.keys());

@@ -107,6 +107,7 @@ export class SimulatedNode {
       settings: { ...this.settings, "node.name": name, "node.roles": this.roles, "path.data": this.dataPath },
       clock: process.main,
       disk,
+      disks: { paths: [this.dataPath], space: new Map(), failures: new Map(), measure: () => Promise.resolve() },
       logger,
       newId: randomId,
       transport,

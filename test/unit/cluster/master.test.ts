@@ -71,7 +71,8 @@ test("a restart keeps the metadata, raises the terms and drops what was transien
   const { state } = cluster.view;
   expect(state).toMatchObject({ clusterUuid: before.clusterUuid, persistentSettings: { "search.max_buckets": "5" } });
   expect(state.transientSettings).toEqual({});
-  const inSync = [[{ allocationId: report().allocationId, nodeId: NODE_ID }]];
+  const joinedAs = before.indices.get("a")!.inSync[0][0].allocationId;
+  const inSync = [[{ allocationId: report().allocationId, nodeId: NODE_ID, joinedAs }]];
   expect(state.indices.get("a")).toEqual({ ...before.indices.get("a"), primaryTerms: [2], inSync });
   expect(status()).toBe("red");
   await ask(actions.shardStarted, report());

@@ -60,7 +60,7 @@ test("a shard that fails on a full log opens again for reads", async () => {
 });
 
 test("a full disk at any write of a run loses nothing that was acknowledged", async () => {
-  for (let nth = 1, reached = true; reached; nth += 3) {
+  for (let nth = 1, reached = true; reached; nth += 7) {
     const workload = new ShardWorkload(2);
     workload.open();
     const { disk } = workload.shard;

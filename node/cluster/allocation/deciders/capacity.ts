@@ -1,5 +1,6 @@
 /** How much a node can hold. */
 import { formatBytes } from "../../../base/units.js";
+import { shardKey, type DiskSpace } from "../../change.js";
 import type { NodeInfo } from "../../cluster-state.js";
 import { limitOf, type Watermark } from "../allocation-rules.js";
 import { isReturning, type Decider, type Subject } from "../decider.js";
@@ -27,33 +28,45 @@ export const shardsLimit: Decider = {
   canRemain: (subject, node, round) => checkCounts(subject, node, round, 0),
 };
 
-function checkDisk(node: NodeInfo, round: Round, ...watermarks: Watermark[]): Verdict {
-  const watermark = watermarks.find((one) => round.isPast(one, node.id));
-  if (!watermark) return YES;
-  const usage = round.diskUsage.get(node.id)!;
+function checkDisk(disk: DiskSpace | undefined, round: Round, watermarks: readonly Watermark[], when = "has"): Verdict {
+  const watermark = watermarks.find((one) => round.isPast(one, disk));
+  if (!watermark || !disk) return YES;
   const name = `cluster.routing.allocation.disk.watermark.${watermark}` as const;
   return no(
-    `this node has [${formatBytes(usage.availableBytes)}] of [${formatBytes(usage.totalBytes)}] free, and ` +
-      `[${name}] of [${round.rules.setting(name)}] asks for [${formatBytes(round.rules.reserve(watermark, usage))}]`,
+    `this node ${when} [${formatBytes(Math.max(0, disk.availableBytes))}] of [${formatBytes(disk.totalBytes)}] free, and ` +
+      `[${name}] of [${round.rules.setting(name)}] asks for [${formatBytes(round.rules.reserve(watermark, disk))}]`,
   );
+}
+
+/** A shard that would carry the disk past the high watermark would only have to leave again. */
+function checkFit({ index, shard, group }: Subject, disk: DiskSpace | undefined, round: Round): Verdict {
+  const bytes = round.diskUsage.get(group.copies[0].nodeId ?? "")?.largeShards?.get(shardKey(index.uuid, shard));
+  if (!disk || bytes === undefined) return YES;
+  const after = { totalBytes: disk.totalBytes, availableBytes: disk.availableBytes - bytes };
+  const isEnforced = round.rules.reserve("high", disk) > 0;
+  return isEnforced ? checkDisk(after, round, ["high"], `would, with the shard's [${formatBytes(bytes)}], have`) : YES;
 }
 
 export const diskThreshold: Decider = {
   name: "disk_threshold",
   satisfied: "this node's disk has room",
   canAllocate(subject, node, round) {
-    if (isReturning(subject, node)) return checkDisk(node, round, "flood_stage");
-    if (subject.need === "create") {
-      const verdict = checkDisk(node, round, "high");
+    const { index, shard, copy, policy, need } = subject;
+    const disk = round.diskUsage.get(node.id);
+    if (isReturning(subject, node)) return checkDisk(disk, round, ["flood_stage"]);
+    if (need === "create") {
+      const verdict = checkDisk(disk, round, ["high"]);
       // An empty primary takes no room, and a machine that is nearly full should still run.
-      return verdict === YES || subject.policy.nodes.every(({ id }) => round.isPast("high", id)) ? YES : verdict;
+      return verdict === YES || policy.nodes.every(({ id }) => round.isPast("high", round.diskUsage.get(id)))
+        ? YES
+        : verdict;
     }
-    const verdict = checkDisk(node, round, "high", "low");
-    const source = subject.copy.nodeId;
-    if (verdict !== YES || !source || !round.isPast("high", source) || round.counts.on(source).leaving === 0) {
-      return verdict;
-    }
-    return throttle("another shard is leaving the full disk, which may free enough");
+    const now = checkDisk(disk, round, ["high", "low"]);
+    const verdict = now === YES ? checkFit(subject, disk, round) : now;
+    const source = copy.nodeId;
+    if (verdict !== YES || !source || round.counts.on(source).leaving === 0) return verdict;
+    const isFleeing = round.isPast("high", round.diskOf(source, index.uuid, shard));
+    return isFleeing ? throttle("another shard is leaving the full disk, which may free enough") : YES;
   },
-  canRemain: (_, node, round) => checkDisk(node, round, "high"),
+  canRemain: ({ index, shard }, node, round) => checkDisk(round.diskOf(node.id, index.uuid, shard), round, ["high"]),
 };

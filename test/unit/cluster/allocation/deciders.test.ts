@@ -147,6 +147,23 @@ describe("a disk", () => {
     expect(model.leave("b").join("b").settle().health.status).toBe("green");
   });
 
+  test("of several, sends away and blocks only the shards that are on it", () => {
+    const model = new AllocationModel("a").create("i", 1, 0).create("j", 1, 0).settle();
+    const full = { totalBytes: 10 * GB, availableBytes: 0, shards: [`${model.uuid("j")}/0`] };
+    model.disks.set("a", { totalBytes: 10 * GB, availableBytes: 9 * GB, otherDisks: [full] });
+    expect([...model.apply().state.indices.values()].map(({ flooded }) => flooded)).toEqual([undefined, true]);
+    model.join("b").settle();
+    expect([model.places("i"), model.places("j")]).toEqual([["a"], ["b"]]);
+  });
+
+  test("takes no shard that would carry it past the high watermark", () => {
+    const model = new AllocationModel("a").create("i", 1, 1).settle();
+    const largeShards = new Map([[`${model.uuid("i")}/0`, 3 * GB]]);
+    model.disks.set("a", { totalBytes: 10 * GB, availableBytes: 5 * GB, largeShards });
+    expect(model.fillDisk("b", 70).join("b").settle().health.status).toBe("yellow");
+    expect(model.fillDisk("b", 50).settle().health.status).toBe("green");
+  });
+
   test("past the flood stage blocks writes until there is room to spare", () => {
     const model = new AllocationModel("a").create("i", 1, 0).settle();
     const isBlocked = (used: number): boolean => !!model.fillDisk("a", used).state.indices.get("i")!.flooded;

@@ -135,6 +135,7 @@ export class LocalShard {
   /** Has a source put a commit into the directory, before the writer first opens. */
   async fill(source: (signal: AbortSignal) => Promise<void>): Promise<void> {
     await this.shut(true);
+    await this.locate();
     if (this.#isClosed()) throw shardNotOpen(this.shardId);
     this.#filling = new AbortController();
     this.recovery.stage = "INDEX";

@@ -25,7 +25,7 @@ function leftOut(disk: Disk, { sources, reshard: { deletesPath, keeps }, abort }
   const segment = openSegment(disk, sources[0].path);
   try {
     const deletes = new Deletes(segment);
-    if (deletesPath) deletes.restore(readDeletes(disk, deletesPath), 0, 0);
+    if (deletesPath) deletes.restore(readDeletes(disk, deletesPath));
     const roots = segment.roots();
     let kept = 0;
     for (let doc = 0; doc < segment.docCount && Atomics.load(abort, 0) === 0; doc++) {

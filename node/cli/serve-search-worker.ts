@@ -4,7 +4,7 @@ import type { Disk } from "../base/disk.js";
 import type { MemoryLedger } from "../base/memory-ledger.js";
 import { analyzeTask, analyzeText } from "../coordinator/analyze.js";
 import { serveBulkTasks } from "../coordinator/documents/bulk-tasks.js";
-import { serveScriptTasks } from "../coordinator/scripts/script-tasks.js";
+import { serveScriptTasks } from "../coordinator/scripts/serve-scripts.js";
 import { serveReshaping } from "../http/reshape-reply.js";
 import { serveSearches } from "../shards/search/serve-searches.js";
 import { TaskGuard } from "../shards/search/task-guard.js";

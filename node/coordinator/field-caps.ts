@@ -9,6 +9,7 @@ import { search } from "./search/search.js";
 
 export interface FieldCapsRequest {
   readonly patterns: readonly string[];
+  readonly runtimeMappings?: JsonObject;
   /** Leaves out the fields that it refuses, but not the objects around those that stay. */
   readonly accepts: (field: FieldCapability) => boolean;
   readonly includeParents: boolean;
@@ -47,7 +48,7 @@ export async function filterIndices(
 export function fieldCaps(indices: readonly IndexMetadata[], request: FieldCapsRequest): JsonObject {
   const fields = new Map<string, { isMetadata: boolean; byType: Map<string, Sighting[]> }>();
   for (const { name: index, mapping } of indices) {
-    for (const field of select(listCapabilities(mapping), request)) {
+    for (const field of select(listCapabilities(mapping, request.runtimeMappings), request)) {
       const entry = fields.get(field.path) ?? { isMetadata: field.isMetadata, byType: new Map<string, Sighting[]>() };
       const sightings = entry.byType.get(field.family) ?? [];
       sightings.push({ ...field, index });

@@ -50,6 +50,7 @@ export function compileNormalForm(
   const objectList = [...objects.values()];
   return {
     analysis,
+    runtime: definition.runtime as Mapping["runtime"],
     routingRequired: definition._routing !== undefined,
     source: { enabled: true, includes: [], excludes: [], ...(definition._source as Partial<Mapping["source"]>) },
     field: (path) => fields.get(path) ?? findKey(fields, path),

@@ -1,6 +1,7 @@
 import type { JsonObject } from "../base/json.js";
 import { isObjectType, typeOf, walkDefinitions } from "./definition/definitions.js";
 import { parametersOf } from "./definition/merge-field.js";
+import { mergeRuntimeFields } from "./definition/runtime-fields.js";
 import { shingleFieldNames } from "./types/search-as-you-type.js";
 
 /** What a mapping declares about a field or an object, as `_field_caps` reports it. */
@@ -44,7 +45,7 @@ function metadata(path: string, searchable: boolean, aggregatable: boolean): Fie
 }
 
 /** `mapping` is in normal form. Nothing is compiled, so this is cheap enough for the main thread. */
-export function listCapabilities(mapping: JsonObject): FieldCapability[] {
+export function listCapabilities(mapping: JsonObject, runtimeMappings?: JsonObject): FieldCapability[] {
   const members = [...walkDefinitions(mapping)];
   const definitions = new Map(members.map(([path, definition]) => [path, definition]));
   const byPath = new Map<string, FieldCapability>();
@@ -70,6 +71,14 @@ export function listCapabilities(mapping: JsonObject): FieldCapability[] {
     for (const name of declared.type === "search_as_you_type" ? shingleFieldNames(declared) : []) {
       byPath.set(`${path}.${name}`, { ...byPath.get(path)!, path: `${path}.${name}`, isMultiField: true });
     }
+  }
+  for (const [path, { type, meta }] of Object.entries(mergeRuntimeFields(mapping.runtime, runtimeMappings) ?? {})) {
+    byPath.set(path, {
+      ...metadata(path, true, true),
+      family: type,
+      meta: meta as JsonObject | undefined,
+      isMetadata: false,
+    });
   }
   return [...METADATA, ...byPath.values()];
 }

@@ -1,5 +1,6 @@
 import type { IndexAnalysis } from "../analysis/analyzer.js";
 import type { JsonObject } from "../base/json.js";
+import type { RuntimeDefinitions } from "./definition/runtime-fields.js";
 import type { FieldType } from "./field-type.js";
 import type { ParsedDocument } from "./parsed-document.js";
 
@@ -23,6 +24,8 @@ export interface SourceDocument {
 export interface Mapping {
   readonly analysis: IndexAnalysis;
   readonly routingRequired: boolean;
+  /** `field` does not know these. A search adds them. */
+  readonly runtime?: RuntimeDefinitions;
   /** What `_source` in the mapping says. The engine always keeps the whole source; this limits what is shown. */
   readonly source: {
     readonly enabled: boolean;

@@ -6,7 +6,7 @@ import { compileProgram, type Program } from "./painless/compile-program.js";
 import { conversionTo, type Conversion } from "./painless/conversions.js";
 import { CompileError } from "./painless/lexer.js";
 import { compileFailure, runtimeFailure } from "./script-errors.js";
-import type { Script } from "./script.js";
+import { checkScriptSize, type Script } from "./script.js";
 import type { JavaMap, Value } from "./values.js";
 
 /** Where a script runs. Contexts with one name must have the same functions. */
@@ -22,19 +22,12 @@ export interface ScriptContext {
   readonly ownParams?: boolean;
 }
 
-const MAX_SOURCE_BYTES = 65_535;
 /** Closures take some hundred bytes for each character of source. */
 const programs = new LRUCache<string, Program>({
   max: 1000,
   maxSize: 200_000,
   sizeCalculation: (_, key) => key.length,
 });
-
-export function checkScriptSize(source: string): void {
-  const bytes = Buffer.byteLength(source);
-  if (bytes <= MAX_SOURCE_BYTES) return;
-  throw illegalArgument(`exceeded max allowed inline script size in bytes [${MAX_SOURCE_BYTES}] with size [${bytes}]`);
-}
 
 /** `claim` is told how much a run has allocated, once that is much, and may refuse by throwing. */
 export function compileScript(script: Script, context: ScriptContext, claim?: (bytes: number) => void): CompiledScript {

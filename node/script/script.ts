@@ -20,6 +20,8 @@ export interface StoredScript {
 
 export type StoredScripts = ReadonlyMap<string, StoredScript>;
 
+const MAX_SOURCE_BYTES = 65_535;
+
 let known: StoredScripts | undefined;
 
 /** Runs a synchronous parser, within which `parseScript` finds these by their ids. */
@@ -52,6 +54,12 @@ export function parseScript(json: Json | undefined, stored = known): Script {
   if (lang !== undefined) throw illegalArgument("lang cannot be specified for stored scripts");
   const script = findStoredScript(stored, id);
   return { lang: script.lang, source: script.source, id, params };
+}
+
+export function checkScriptSize(source: string): void {
+  const bytes = Buffer.byteLength(source);
+  if (bytes <= MAX_SOURCE_BYTES) return;
+  throw illegalArgument(`exceeded max allowed inline script size in bytes [${MAX_SOURCE_BYTES}] with size [${bytes}]`);
 }
 
 /** A template may be given as the object that it renders. */

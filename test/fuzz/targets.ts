@@ -10,6 +10,7 @@ import { queryDsl } from "./targets/query-dsl.js";
 import { queryStrings } from "./targets/query-strings.js";
 import { regexps } from "./targets/regexps.js";
 import { routes } from "./targets/routes.js";
+import { painless, scriptedSearches } from "./targets/scripts.js";
 import { settings } from "./targets/settings.js";
 import { commitFiles, deleteFiles, segmentFiles, translogFiles } from "./targets/shard-files.js";
 
@@ -28,6 +29,8 @@ export const TARGETS: Readonly<Record<string, Target>> = {
   regexps,
   routes,
   "segment-files": segmentFiles,
+  painless,
+  "scripted-searches": scriptedSearches,
   settings,
   "translog-files": translogFiles,
 };

@@ -29,7 +29,7 @@ export class PagedWriter {
   #written = 0;
   #buffered = 0;
 
-  constructor(disk: Disk, path: string) {
+  constructor(disk: Pick<Disk, "create">, path: string) {
     this.#file = disk.create(path);
     currentScope().defer(() => this.#file.close());
   }

@@ -60,7 +60,7 @@ export class SegmentBuffer {
   }
 
   /** Writes the segment and leaves the buffer as it was. `previous` lends its compression dictionary. */
-  write(disk: Disk, path: string, { codec, sort }: SegmentOptions, previous?: Segment): WrittenBuffer {
+  write(disk: Pick<Disk, "create">, path: string, { codec, sort }: SegmentOptions, previous?: Segment): WrittenBuffer {
     return withScratch(() => {
       const { docCount } = this;
       const rootCount = this.#ids.length / 8;

@@ -31,10 +31,9 @@ async function handle(request: RestRequest, node: NodeServices): Promise<RestRes
   const body = new JsonFields(request.json() ?? {}, "field_caps_request");
   const patterns = [...(body.strings("fields") ?? []), ...(params.list("fields") ?? [])];
   const indexFilter = body.object("index_filter");
-  const runtimeFields = Object.keys(body.object("runtime_mappings") ?? {});
+  const runtimeMappings = body.object("runtime_mappings");
   body.finish();
   if (patterns.length === 0) throw validationError("no fields specified");
-  if (runtimeFields.length > 0) throw illegalArgument("[runtime_mappings] is not supported");
   if (params.boolean("include_empty_fields") === false)
     throw illegalArgument("[include_empty_fields=false] is not supported");
   const filterNames = params.list("filters") ?? [];
@@ -47,6 +46,7 @@ async function handle(request: RestRequest, node: NodeServices): Promise<RestRes
   return {
     json: fieldCaps(indices, {
       patterns,
+      runtimeMappings,
       accepts: (field) =>
         filters.every((filter) => filter(field)) && (types.length === 0 || types.includes(field.family)),
       includeParents: !filterNames.includes("-parent"),

@@ -1,16 +1,14 @@
 import { illegalArgument, validationError } from "../../base/errors.js";
 import { JsonFields } from "../../base/json-fields.js";
-import { isObject, parseJson, type Json } from "../../base/json.js";
+import { isObject, parseJson, type Json, type JsonObject } from "../../base/json.js";
 import { MIB } from "../../base/units.js";
 import { resolveSingleIndex } from "../../cluster/index-resolver.js";
 import { askMaster } from "../../cluster/master-actions.js";
 import { changeScript, storedScripts } from "../../cluster/stored-scripts.js";
 import type { NodeServices } from "../../coordinator/node-services.js";
 import { renderTemplate } from "../../coordinator/scripts/render-template.js";
-import { SCRIPT_CONTEXTS } from "../../coordinator/scripts/script-contexts.js";
-import { checkScriptTask, tryScriptTask } from "../../coordinator/scripts/script-tasks.js";
-import { checkScriptSize } from "../../script/compile-script.js";
-import { parseScript, sourceText, type StoredScript } from "../../script/script.js";
+import { checkScriptTask, listContextsTask, tryScriptTask } from "../../coordinator/scripts/script-tasks.js";
+import { checkScriptSize, parseScript, sourceText, type StoredScript } from "../../script/script.js";
 import { MASTER_PARAMS, masterTimeout } from "../indices-options.js";
 import type { RestRequest, RestResponse, Route } from "../route.js";
 import { requiredBody } from "../write-parameters.js";
@@ -18,7 +16,6 @@ import { requiredBody } from "../write-parameters.js";
 const MAX_ID_LENGTH = 512;
 /** These bodies are parsed on the main thread. */
 const MAX_BODY_BYTES = MIB;
-const CONTEXT_NAMES = [...SCRIPT_CONTEXTS.keys()].sort();
 
 function bodyFields(request: RestRequest, owner: string): JsonFields {
   const body = requiredBody(request);
@@ -36,11 +33,15 @@ function parseStoredScript(json: Json): StoredScript {
   fields.finish();
   if (!lang) throw illegalArgument("must specify lang for stored script");
   if (!given) throw illegalArgument("must specify source for stored script");
-  if (lang !== "painless" && lang !== "mustache") throw illegalArgument(`unable to put stored script with unsupported lang [${lang}]`);
-  if (Object.keys(options ?? {}).some((key) => key !== "content_type")) throw illegalArgument("illegal compiler options specified");
+  if (lang !== "painless" && lang !== "mustache")
+    throw illegalArgument(`unable to put stored script with unsupported lang [${lang}]`);
+  if (Object.keys(options ?? {}).some((key) => key !== "content_type"))
+    throw illegalArgument("illegal compiler options specified");
   const source = sourceText(given);
   checkScriptSize(source);
-  return isObject(given) ? { lang, source, options: { content_type: "application/json;charset=utf-8" } } : { lang, source };
+  return isObject(given)
+    ? { lang, source, options: { content_type: "application/json;charset=utf-8" } }
+    : { lang, source };
 }
 
 async function putScript(request: RestRequest, node: NodeServices): Promise<RestResponse> {
@@ -79,14 +80,14 @@ async function executeScript(request: RestRequest, node: NodeServices): Promise<
     setup = { document, mapping, settings };
   }
   const trial = { script, context, setup };
-  const result = await node.searches.run({ signal: request.signal }, (worker, flag) => worker.call(tryScriptTask, { ...trial, flag }));
+  const result = await node.searches.run({ signal: request.signal }, (worker, flag) =>
+    worker.call(tryScriptTask, { ...trial, flag }),
+  );
   return { rendered: `{"result":${result}}` };
 }
 
-function describeContext(name: string): Json {
-  const { variables, returns = "def" } = SCRIPT_CONTEXTS.get(name)!;
-  const params = ["params", ...variables].map((variable) => ({ type: "def", name: variable }));
-  return { name, methods: [{ name: "execute", return_type: returns, params }] };
+function listContexts({ workers }: NodeServices): Promise<(JsonObject & { name: string })[]> {
+  return workers.run((worker) => worker.call(listContextsTask, undefined));
 }
 
 export const scriptRoutes: Route[] = [
@@ -105,7 +106,10 @@ export const scriptRoutes: Route[] = [
     handle({ params }, { cluster }) {
       const id = params.string("id")!;
       const script = storedScripts(cluster.state).get(id);
-      return { status: script ? 200 : 404, json: { _id: id, found: script !== undefined, script: script && { ...script } } };
+      return {
+        status: script ? 200 : 404,
+        json: { _id: id, found: script !== undefined, script: script && { ...script } },
+      };
     },
   },
   {
@@ -118,23 +122,29 @@ export const scriptRoutes: Route[] = [
       return { json: { acknowledged: true } };
     },
   },
-  { methods: ["GET", "POST"], privilege: "cluster:manage", share: "search", paths: ["/_scripts/painless/_execute"], handle: executeScript },
+  {
+    methods: ["GET", "POST"],
+    privilege: "cluster:manage",
+    share: "search",
+    paths: ["/_scripts/painless/_execute"],
+    handle: executeScript,
+  },
   {
     methods: ["GET"],
     privilege: "cluster:manage",
     paths: ["/_script_context"],
-    handle: () => ({ json: { contexts: CONTEXT_NAMES.map(describeContext) } }),
+    handle: async (_, node) => ({ json: { contexts: await listContexts(node) } }),
   },
   {
     methods: ["GET"],
     privilege: "cluster:manage",
     paths: ["/_script_language"],
-    handle: () => ({
+    handle: async (_, node) => ({
       json: {
         types_allowed: ["inline", "stored"],
         language_contexts: [
           { language: "mustache", contexts: ["template"] },
-          { language: "painless", contexts: CONTEXT_NAMES },
+          { language: "painless", contexts: (await listContexts(node)).map(({ name }) => name) },
         ],
       },
     }),

@@ -6,12 +6,14 @@ import { dateFormat } from "../dates/date-format.js";
 import { mapperError } from "../mapping-errors.js";
 import { withoutAbsent } from "./definitions.js";
 import { mergeObjectBody, type MergeMode } from "./merge-object.js";
+import { mergeRuntimeFields } from "./runtime-fields.js";
 
 const ROOT_KEYS = new Set([
   "dynamic",
   "enabled",
   "subobjects",
   "properties",
+  "runtime",
   "_meta",
   "_data_stream_timestamp",
   "_routing",
@@ -55,6 +57,7 @@ export function mergeRoot(current: JsonObject, addition: JsonObject, mode: Merge
     dynamic_templates: mergeTemplates(current.dynamic_templates as JsonObject[] | undefined, fields, mode),
     date_detection: fields.boolean("date_detection") ?? current.date_detection,
     numeric_detection: fields.boolean("numeric_detection") ?? current.numeric_detection,
+    runtime: mergeRuntimeFields(current.runtime, fields.object("runtime")),
     properties,
   });
 }

@@ -49,11 +49,6 @@ export function parseFetchOptions(body: JsonFields): FetchOptions {
   return options;
 }
 
-/** Dashboards send some features' keys with nothing in them. */
-export function refuseUnlessEmpty(body: JsonFields, key: string): void {
-  if (Object.keys(body.object(key) ?? {}).length > 0) throw illegalArgument(`[${key}] is not supported`);
-}
-
 function parseFieldRequest(json: Json, owner: "fields" | "docvalue_fields"): FieldRequest {
   if (typeof json === "string") return { field: json };
   const request = new JsonFields(json, owner);

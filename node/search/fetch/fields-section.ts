@@ -7,6 +7,7 @@ import { ColumnValues } from "./column-values.js";
 import type { FetchOptions, FieldRequest } from "./fetch-options.js";
 import type { FetchedDocument } from "./fetched-document.js";
 import { expandFields } from "./field-names.js";
+import { runtimeValues } from "./runtime-values.js";
 import { scriptFields } from "./script-fields.js";
 import { metadataFields, requestedFields, storedFields, type FieldsReader } from "./source-fields.js";
 
@@ -18,7 +19,8 @@ export function fieldsSection(
   const readers: FieldsReader[] = [];
   if (options.storedFields.length > 0) readers.push(storedFields(context, options.storedFields));
   if (options.docValueFields.length > 0) readers.push(docValueFields(context, options.docValueFields));
-  if (options.fields.length > 0) readers.push(requestedFields(context, options.fields));
+  if (options.fields.length > 0)
+    readers.push(requestedFields(context, options.fields), runtimeValues(context, options.fields));
   if (options.scriptFields.length > 0) readers.push(scriptFields(context, options.scriptFields));
   if (readers.length === 0) return undefined;
   readers.push(metadataFields(context, [...options.docValueFields, ...options.fields]));

@@ -2,12 +2,13 @@ import { illegalArgument, parsingError, validationError } from "../../base/error
 import { JsonFields } from "../../base/json-fields.js";
 import { isArray, type Json, type JsonObject } from "../../base/json.js";
 import { parseDuration } from "../../base/units.js";
+import { mergeRuntimeFields } from "../../mapping/definition/runtime-fields.js";
 import type { Scalar } from "../../mapping/field-type.js";
 import { withStoredScripts } from "../../script/script.js";
 import type { Aggregation } from "../aggregations/aggregation.js";
 import { parseAggregations } from "../aggregations/parse-aggregations.js";
 import { parseSort } from "../execution/parse-sort.js";
-import { parseFetchOptions, refuseUnlessEmpty, type FetchOptions } from "../fetch/fetch-options.js";
+import { parseFetchOptions, type FetchOptions } from "../fetch/fetch-options.js";
 import { parseQuery } from "../query/parse-query.js";
 import type { Query } from "../query/query.js";
 import type { SortKey } from "../sort.js";
@@ -29,6 +30,7 @@ export interface SearchRequest extends SearchQueries {
   readonly timeoutMillis: number;
   readonly fetch: FetchOptions;
   readonly aggregations: readonly Aggregation[];
+  readonly runtimeMappings: JsonObject | undefined;
   readonly typedKeys: boolean;
 }
 
@@ -67,15 +69,16 @@ function parseRequest(source: SearchSource): SearchRequest {
     timeoutMillis: timeout < 0 ? Infinity : timeout,
     fetch: parseFetchOptions(fields),
     aggregations: aggregations === undefined ? [] : (source.resolved?.aggregations ?? parseAggregations(aggregations)),
+    runtimeMappings: fields.object("runtime_mappings"),
     typedKeys: fields.boolean("typed_keys") ?? false,
   };
   // The coordinator has read this one; `stats` only labels statistics.
   fields.any("indices_boost");
   fields.strings("stats");
   if (fields.boolean("profile")) throw illegalArgument("[profile] is not supported");
-  refuseUnlessEmpty(fields, "runtime_mappings");
   const cached = fields.boolean("request_cache") ?? false;
   fields.finish();
+  mergeRuntimeFields(undefined, request.runtimeMappings);
   if (scrolling) checkScroll(request, cached);
   checkSearchAfter(request);
   return request;

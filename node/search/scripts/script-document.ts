@@ -16,6 +16,17 @@ import type { ShardReader } from "../shard-reader.js";
 
 const decoder = new TextDecoder();
 
+/** A runtime field, which can give what its column would hold for one document. */
+export type ComputedField =
+  | (NumberFieldType & { compute(doc: ScriptDocument): Numeric[] })
+  | (KeywordFieldType & { compute(doc: ScriptDocument): Uint8Array[] });
+
+export function isComputed<Field extends FieldType>(field: Field): field is Field & ComputedField {
+  return "compute" in field;
+}
+
+const ascending = (values: Numeric[]): Numeric[] => values.sort((a, b) => (a < b ? -1 : Number(a > b)));
+
 /** Finds a field's reader once. */
 abstract class MappedDocument extends DocLookup {
   readonly #readers = new Map<string, () => Value[]>();
@@ -86,7 +97,7 @@ export class ScriptDocument extends MappedDocument {
   }
 
   source(): Value {
-    return readValue(decoder.decode(this.#visibleSource()));
+    return readValue(decoder.decode(this.visibleSource()));
   }
 
   /** Of a nested document, its root's. */
@@ -100,7 +111,7 @@ export class ScriptDocument extends MappedDocument {
     return stored;
   }
 
-  #visibleSource(): Uint8Array {
+  visibleSource(): Uint8Array {
     const { source } = this.reader.mapping;
     if (!source.enabled) return Buffer.from("{}");
     return filterSource(this.#stored().source, source);
@@ -112,13 +123,15 @@ export class ScriptDocument extends MappedDocument {
     return name === "_version" ? () => [BigInt(this.#stored().version)] : super.readerOf(name);
   }
 
-  protected numbers({ path }: NumberFieldType): () => Numeric[] {
-    const column = new ColumnValues(this.reader, path);
+  protected numbers(field: NumberFieldType): () => Numeric[] {
+    if (isComputed(field)) return () => ascending(field.compute(this));
+    const column = new ColumnValues(this.reader, field.path);
     return () => column.numbers(this.address);
   }
 
-  protected terms({ path }: KeywordFieldType): () => Uint8Array[] {
-    const column = new ColumnValues(this.reader, path);
+  protected terms(field: KeywordFieldType): () => Uint8Array[] {
+    if (isComputed(field)) return () => field.compute(this).sort((a, b) => Buffer.compare(a, b));
+    const column = new ColumnValues(this.reader, field.path);
     return () => column.terms(this.address);
   }
 
@@ -138,7 +151,7 @@ export class UnindexedDocument extends MappedDocument {
 
   protected numbers(field: NumberFieldType): () => Numeric[] {
     const values = this.sourceValues(field).flatMap((json) => field.fromSource(json) ?? []);
-    return () => values.sort((a, b) => (a < b ? -1 : Number(a > b)));
+    return () => ascending(values);
   }
 
   protected terms(field: KeywordFieldType): () => Uint8Array[] {

@@ -3,6 +3,7 @@ import { needsEveryShard } from "../../search/aggregations/parse-aggregations.js
 import type { Deadline } from "../../search/deadline.js";
 import { mayMatch } from "../../search/execution/may-match.js";
 import { parseSearchRequest } from "../../search/request/search-request.js";
+import { withRuntimeFields } from "../../search/scripts/runtime-reader.js";
 import type { WorkerReaders } from "../worker-readers.js";
 import { planWithin, readerFor } from "./query-phase.js";
 import type { Prospect } from "./search-actions.js";
@@ -14,7 +15,7 @@ export function findProspects(
   readers: Pick<WorkerReaders, "get">,
   deadline: Deadline,
 ): Prospect[] {
-  const { query, aggregations } = parseSearchRequest(source);
+  const { query, aggregations, runtimeMappings } = parseSearchRequest(source);
   if (needsEveryShard(aggregations)) return shards.map(() => "possible");
   return shards.map(({ readerId, aliasFilter }) => {
     deadline.check();
@@ -22,7 +23,7 @@ export function findProspects(
     try {
       return withScratch(() => {
         const reader = readerFor({ query, aggregations }, aliasFilter, {
-          reader: readers.get(readerId),
+          reader: withRuntimeFields(readers.get(readerId), runtimeMappings),
           now,
           deadline,
         });

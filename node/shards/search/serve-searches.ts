@@ -9,6 +9,7 @@ import { applyLookups, findLookups } from "../../search/request/lookups.js";
 import { parseSearchRequest } from "../../search/request/search-request.js";
 import { outlineSearch, type SearchSource } from "../../search/request/search-source.js";
 import type { ShardHit } from "../../search/sort.js";
+import { withRuntimeFields } from "../../search/scripts/runtime-reader.js";
 import type { WorkerReaders } from "../worker-readers.js";
 import { describePlan } from "./describe-plan.js";
 import { fetchPhase } from "./fetch-phase.js";
@@ -41,7 +42,11 @@ export function serveSearches(
   function prepare(task: ShardTask, untimed: Deadline): ShardWork {
     const { source, now, statistics } = task.search;
     const request = parseSearchRequest(source);
-    const reader = readerFor(request, task.aliasFilter, { reader: readers.get(task.readerId), now, deadline: untimed });
+    const reader = readerFor(request, task.aliasFilter, {
+      reader: withRuntimeFields(readers.get(task.readerId), request.runtimeMappings),
+      now,
+      deadline: untimed,
+    });
     const fetchContext = { reader, now, deadline: untimed, statistics };
     if (request.timeoutMillis === Infinity) return { task, request, context: fetchContext, fetchContext };
     const deadline = guard.deadline(task.flag, task.startedAt + request.timeoutMillis);

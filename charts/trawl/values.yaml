@@ -15,7 +15,7 @@ replicas: 1
 logLevel: info
 
 resources:
-  requests: { cpu: 20m, memory: 128Mi }
+  requests: { cpu: 100m, memory: 128Mi }
   limits: { memory: 512Mi }
 
 podSecurityContext:

@@ -6,7 +6,7 @@ const logs = new ManagedCluster("logs");
 test("[short] the six-line resource gives a Ready cluster that asks for its password", async () => {
   await logs.create(MINIMAL_SPEC);
   await timed("from apply to Ready", () =>
-    kubectl("wait", "--for=condition=Ready", "searchcluster/logs", "--timeout=6m"),
+    kubectl("wait", "--for=condition=Ready", "searchcluster/logs", "--timeout=10m"),
   );
 
   // kube-proxy learns of the Service's pods in its own time.

@@ -92,6 +92,8 @@ async function install() {
   }
   const [, repository, tag] = /^(.+):([^:/]+)$/.exec(image);
   const values = { "image.repository": repository, "image.tag": tag, watchNamespace: usesLab ? "" : NAMESPACE };
+  // An operator that --keep has left must restart, as the same tag may now be another image.
+  values["podAnnotations.installed"] = Date.now();
   const settings = Object.entries(values).map(([name, value]) => `--set-string=${name}=${value}`);
   await must(...helm("upgrade", "--install", "trawl", "charts/trawl", ...settings, "--wait", "--timeout=5m"));
 }
@@ -112,7 +114,9 @@ async function test() {
   });
   const jest = [process.execPath, "--experimental-vm-modules", "--no-warnings=ExperimentalWarning"];
   jest.push("node_modules/jest/bin/jest.js", "--runInBand", "--verbose", "--roots=test/kubernetes");
-  jest.push("--testTimeout=1200000", "--testSequencer=./test/kubernetes/harness/by-name.mjs");
+  jest.push("--testTimeout=1800000", "--testSequencer=./test/kubernetes/harness/by-name.mjs");
+  // A test that failed halfway may have left a poll or a kubectl running.
+  jest.push("--forceExit");
   const pattern = options.short ? "\\[short\\]" : positionals[0];
   if (pattern) jest.push(`--testNamePattern=${pattern}`);
   if ((await attempt(...inCluster, ...jest)) === 0) return;

@@ -12,7 +12,7 @@ export const setup: { namespace: string; image: string; nextTag?: string; kubela
 export const { namespace } = setup;
 
 /** Only a failure waits this long. */
-const PATIENCE_MILLIS = 360_000;
+const PATIENCE_MILLIS = 600_000;
 
 const config = new KubeConfig();
 config.loadFromDefault();

@@ -3,6 +3,8 @@ export interface Action<Request, Response> {
   readonly name: string;
   /** Between nodes, control messages have a connection of their own, so that they never wait behind documents. */
   readonly lane: "data" | "control";
+  /** It changes no data, so its response may be dropped for a 429 when the connection has no room. */
+  readonly isRead?: boolean;
   /** Never set; it only carries the types. */
   readonly signature?: (request: Request) => Response;
 }
@@ -12,4 +14,8 @@ export function defineAction<Request, Response>(
   lane: "data" | "control" = "data",
 ): Action<Request, Response> {
   return { name, lane };
+}
+
+export function defineRead<Request, Response>(name: string): Action<Request, Response> {
+  return { name, lane: "data", isRead: true };
 }

@@ -2,7 +2,7 @@
  * What other nodes, and this one, may ask of a shard copy. If the copy is not open here, each fails with a 503
  * `no_shard_available_action_exception` and has done nothing.
  */
-import { defineAction } from "../base/action.js";
+import { defineAction, defineRead } from "../base/action.js";
 import type { RecoverySource, ShardId } from "../cluster/cluster-state.js";
 import type { ForceMergeOptions, RefreshPolicy, RequestId } from "../engine/operation.js";
 import type { LastOperation } from "../engine/recovery.js";
@@ -66,7 +66,7 @@ export interface GetDocumentsRequest extends ShardRequest {
 }
 
 /** An entry, with the whole source, for each of the first ids: as many as make an answer of moderate size. */
-export const getDocuments = defineAction<GetDocumentsRequest, (StoredDocument | undefined)[]>("shard/get");
+export const getDocuments = defineRead<GetDocumentsRequest, (StoredDocument | undefined)[]>("shard/get");
 
 export const refreshShard = defineAction<ShardRequest, void>("shard/refresh");
 export const flushShard = defineAction<ShardRequest, void>("shard/flush");

@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import type { Action } from "../base/action.js";
 import { TrawlError } from "../base/errors.js";
 import { cancelled, notConnected } from "./transport-errors.js";
 import type { TransportHandler } from "./transport.js";
@@ -13,11 +14,17 @@ export function onAbort(signal: AbortSignal, listener: () => void): () => void {
 /** What this node answers, by the name of the action. */
 export class Handlers {
   readonly #byAction = new Map<string, TransportHandler<never, unknown>>();
+  readonly #reads = new Set<string>();
 
   constructor(private readonly nodeId: string) {}
 
-  set(action: string, handler: TransportHandler<never, unknown>): void {
-    this.#byAction.set(action, handler);
+  set({ name, isRead }: Action<never, unknown>, handler: TransportHandler<never, unknown>): void {
+    this.#byAction.set(name, handler);
+    if (isRead) this.#reads.add(name);
+  }
+
+  isRead(action: string): boolean {
+    return this.#reads.has(action);
   }
 
   /** The handler starts before this returns, which keeps requests in order. */

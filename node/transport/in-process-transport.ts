@@ -13,7 +13,7 @@ export class InProcessTransport implements Transport {
   }
 
   handle<Request, Response>(action: Action<Request, Response>, handler: TransportHandler<Request, Response>): void {
-    this.#handlers.set(action.name, handler);
+    this.#handlers.set(action, handler);
   }
 
   send<Request, Response>(

@@ -1,3 +1,4 @@
+import { Overloaded } from "../base/admission/overloaded.js";
 import type { Cancel } from "../base/clock.js";
 import { TrawlError } from "../base/errors.js";
 import { WIRE_VERSION } from "./codec.js";
@@ -14,6 +15,8 @@ interface Running {
 export class InboundConnection implements LinkListener {
   /** Known once the other node is welcome. */
   lane: Lane | undefined;
+  /** The frame that found the queue empty may be larger than the queue, and must not shut out those behind it. */
+  #leadingBytes = 0;
   readonly #running = new Map<number, Running>();
   readonly #cancelTimeout: Cancel;
   #isClosed = false;
@@ -98,11 +101,19 @@ export class InboundConnection implements LinkListener {
     try {
       const response = await this.handlers.run(action, request, signal);
       if (!signal.aborted) frame = this.wire.encode(["response", id, response]);
+      // A read may have only half of the queue, which leaves room for refusals and for the answers to writes.
+      if (frame && this.handlers.isRead(action) && !this.#hasRoomForRead(frame)) {
+        throw new Overloaded("responses are waiting for the node that asked");
+      }
     } catch (error) {
       if (!signal.aborted) frame = this.#encodeFailure(id, error);
     }
     this.#running.delete(id);
     if (frame) this.#write(frame);
+  }
+
+  #hasRoomForRead(frame: Uint8Array): boolean {
+    return this.wire.hasRoom(2 * this.link.queuedBytes, frame);
   }
 
   #encodeFailure(id: number, error: unknown): Uint8Array {
@@ -115,11 +126,11 @@ export class InboundConnection implements LinkListener {
 
   /** A node that has stopped reading cannot be told anything, and the close tells it that outcomes are unknown. */
   #write(frame: Uint8Array): void {
-    if (this.wire.hasRoom(this.link.queuedBytes, frame)) return this.wire.write(this.link, frame);
-    this.wire.logger.warn(
-      { queued_bytes: this.link.queuedBytes },
-      "closing a connection whose node reads no responses",
-    );
+    const { queuedBytes } = this.link;
+    if (queuedBytes === 0) this.#leadingBytes = frame.length;
+    if (this.wire.hasRoom(Math.max(0, queuedBytes - this.#leadingBytes), frame))
+      return this.wire.write(this.link, frame);
+    this.wire.logger.warn({ queued_bytes: queuedBytes }, "closing a connection whose node reads no responses");
     this.close();
   }
 }

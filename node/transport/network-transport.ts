@@ -43,7 +43,7 @@ export class NetworkTransport implements Transport {
   }
 
   handle<Request, Response>(action: Action<Request, Response>, handler: TransportHandler<Request, Response>): void {
-    this.#handlers.set(action.name, handler);
+    this.#handlers.set(action, handler);
   }
 
   async send<Request, Response>(

@@ -95,6 +95,7 @@ async function measure(name, url) {
   const connections = CONNECTIONS[rates.indexOf(Math.max(...rates))];
   const calm = await afresh(() => generator.closedLoop(connections, seconds));
   const best = mean(calm.perSecond);
+  if (best === 0) throw new Error(`${name} answered no bulk within ${seconds} s`);
   const cpuBefore = process.cpuUsage();
   const { perSecond, outcomes, latencies } = await afresh(() => generator.openLoop(OVERLOAD * best, seconds));
   const { user, system } = process.cpuUsage(cpuBefore);

@@ -1,5 +1,5 @@
 /** What a coordinator asks of the nodes that hold shards. */
-import { defineAction } from "../../base/action.js";
+import { defineAction, defineRead } from "../../base/action.js";
 import type { JsonObject } from "../../base/json.js";
 import type { ShardId } from "../../cluster/cluster-state.js";
 import type { SearchSource } from "../../search/request/search-source.js";
@@ -86,10 +86,10 @@ export const matchProspects = defineAction<ProspectsRequest, Prospect[]>("search
 export const holdShard = defineAction<SnapshotRequest, Served<void>>("search/hold");
 export const collectShardStatistics = defineAction<PhaseRequest, Served<ScoringStatistics>>("search/statistics");
 /** `source` is the kept one, if the request had none. */
-export const queryShard = defineAction<PhaseRequest, Served<{ result: Sealed; source?: SearchSource }>>("search/query");
-export const fetchShard = defineAction<PhaseRequest & { hits: Sealed }, Served<FetchedHits>>("search/fetch");
+export const queryShard = defineRead<PhaseRequest, Served<{ result: Sealed; source?: SearchSource }>>("search/query");
+export const fetchShard = defineRead<PhaseRequest & { hits: Sealed }, Served<FetchedHits>>("search/fetch");
 /** Query, reduce and fetch in one request, for a search that has no other shard. */
-export const searchOnlyShard = defineAction<PhaseRequest, Served<WholeSearch>>("search/whole");
+export const searchOnlyShard = defineRead<PhaseRequest, Served<WholeSearch>>("search/whole");
 /** Answers with the query as the shard would run it. */
 export const explainOnShard = defineAction<PhaseRequest, Served<string>>("search/explain");
 /** Without ids, releases every hold of the kind. Answers with the number of snapshots released. */

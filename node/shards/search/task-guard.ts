@@ -10,6 +10,9 @@ import { QueryBudget, withBudget } from "../../search/query-budget.js";
 import { shareTaskTable } from "./search-tasks.js";
 import { needsLane, searchShares, TaskTable } from "./task-table.js";
 
+/** Of a search's limit. If a collection lets it grow by less, it is refused, and does not crawl on a MiB at a time. */
+const LEAST_GAIN = 1 / 16;
+
 /** A worker's side of `SearchRunner`: runs a task within its budget, for as long as it is not cancelled. */
 export class TaskGuard {
   #table = TaskTable.create(1);
@@ -35,13 +38,17 @@ export class TaskGuard {
     const untimed = this.deadline(flag, Infinity);
     untimed.check();
     let reservation: Reservation | undefined;
+    let collectsFrom = smallBytes;
     const cover = (bytes: number): boolean => {
       if (bytes > smallBytes && !this.#table.takeLane(flag)) throw needsLane();
       reservation ??= this.memory.charge("aggregations", 0, "search");
       if (grows(reservation, bytes)) return true;
       // The ledger goes by the process's size too. Its own collections are rationed, but this one may save the search.
-      if (bytes > smallBytes) this.#collect();
-      if (bytes > smallBytes && grows(reservation, bytes)) return true;
+      if (bytes > collectsFrom) {
+        collectsFrom = bytes + LEAST_GAIN * limitBytes;
+        this.#collect();
+        if (grows(reservation, bytes)) return true;
+      }
       // What is missing may be held by a large task, and then it is worth waiting for its end.
       if (!this.#table.takeLane(flag)) throw needsLane();
       return false;

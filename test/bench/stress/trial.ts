@@ -46,5 +46,6 @@ export async function createIndex(client: Client, name: string, mappings: object
   const { number_of_data_nodes: nodes } = await client.ok("GET", "/_cluster/health");
   const settings = { number_of_shards: Math.min(2, nodes), number_of_replicas: Math.min(1, nodes - 1) };
   await client.ok("DELETE", `/${name}?ignore_unavailable=true`);
-  await client.ok("PUT", `/${name}?wait_for_active_shards=all`, { settings, mappings });
+  await client.ok("PUT", `/${name}`, { settings, mappings });
+  await client.ok("GET", `/_cluster/health/${name}?wait_for_status=green&timeout=100s`);
 }

@@ -35,7 +35,7 @@ export async function audit(record: TrialRecord, documents: number, unknown = 0)
   const copies = await client.ok("GET", `/_cat/shards/${FLOODED}?format=json&h=prirep,state,docs`);
   const counts = new Map<string, number>();
   for (const { prirep, state, docs } of copies) {
-    record.check(state === "STARTED", "a copy has failed");
+    record.check(state === "STARTED", `a copy is ${state}`);
     counts.set(prirep, (counts.get(prirep) ?? 0) + Number(docs));
   }
   const found = [...counts.values()];

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer, type AddressInfo } from "node:net";
 import { WebSocket } from "ws";
-import { defineAction } from "../../../node/base/action.js";
+import { defineAction, defineRead } from "../../../node/base/action.js";
 import { systemClock } from "../../../node/base/clock.js";
 import { illegalArgument, TrawlError } from "../../../node/base/errors.js";
 import { MIB } from "../../../node/base/units.js";
@@ -104,6 +104,17 @@ describe("requests", () => {
     await expect(a.send("b", ping, 2)).resolves.toBe(2);
     await first;
     await expect(a.send("b", echo, 3)).resolves.toBe(3);
+  });
+
+  test("that only read get a 429 when responses pile up, and the connection stays", async () => {
+    const read = defineRead<number, Uint8Array>("read");
+    const [a, b] = await pair({}, { limits: { queueBytes: MIB } });
+    b.handle(read, () => new Uint8Array(16 * MIB));
+    await a.send("b", echo, 0);
+    const results = await Promise.allSettled([1, 2, 3].map((n) => a.send("b", read, n)));
+    expect(results.map((result) => (result.status === "rejected" ? result.reason.status : 200))).toEqual([
+      200, 429, 429,
+    ]);
   });
 
   test("are cancelled at both ends", async () => {

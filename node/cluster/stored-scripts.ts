@@ -11,7 +11,7 @@ interface ScriptChange {
   readonly script?: StoredScript;
 }
 
-const SCRIPTS = defineTable<StoredScript>("scripts");
+const SCRIPTS = defineTable<StoredScript>("scripts", { global: true });
 // Every node holds all of them in memory.
 const MAX_SCRIPTS = 10_000;
 const MAX_TOTAL_LENGTH = 8 * MIB;

@@ -60,6 +60,15 @@ export const importChunk = defineAction<ForCopy<{ chunk: FileChunk }>, void>("im
 export const finishImport = defineAction<ForCopy<{ globalCheckpoint: number }>, void>("finish-import");
 export const importTombstones = defineAction<ForCopy<{ piece: Uint8Array }>, void>("import-tombstones");
 
+// To a write worker, for reading a commit.
+export const holdCommit = defineAction<ForCopy, { readonly holdId: number; readonly point: CommitPoint }>(
+  "hold-commit",
+);
+export const readHeld = defineAction<{ holdId: number; file: string; isFirst: boolean }, FileChunk | undefined>(
+  "read-held",
+);
+export const releaseCommit = defineAction<number, void>("release-commit");
+
 // From a write worker.
 export const published = defineAction<ForCopy<{ snapshot: ShardSnapshot }>, void>("published");
 export const addFields = defineAction<ForCopy<{ addition: JsonObject }>, void>("add-fields");

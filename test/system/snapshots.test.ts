@@ -1,4 +1,4 @@
-import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { eventually } from "../support/eventually.js";
 import { ok, startSecuredNode, type Requester, type SecuredNode } from "../support/secured-node.js";
@@ -164,6 +164,19 @@ test("a running snapshot shows its progress, holds its indices, and is aborted b
   await call("DELETE", "/_snapshot/slow/s");
   expect(await waiting).toMatch("aborted by deletion");
   expect((await call("GET", "/_snapshot/slow/_all")).snapshots).toEqual([]);
+});
+
+test("a job that the repository holds up says why, and goes on when it is mended", async () => {
+  await register("moody", { max_snapshot_bytes_per_sec: "1b" });
+  await call("PUT", "/_snapshot/moody/s", { indices: "books" });
+  const status = async (): ReturnType<typeof ok> => (await call("GET", "/_snapshot/moody/s/_status")).snapshots[0];
+  await eventually(async () => expect((await status()).shards_stats.started).toBe(2));
+  const damaged = join(root, "moody", "catalog", "000000000099");
+  writeFileSync(damaged, "rubbish");
+  await call("PUT", "/_snapshot/moody", { type: "fs", settings: { location: "moody" } });
+  await eventually(async () => expect((await status()).reason).toMatch("is not a record"));
+  rmSync(damaged);
+  await eventually(async () => expect((await status()).state).toBe("SUCCESS"));
 });
 
 test("a policy takes snapshots on its schedule, and retention deletes only its own", async () => {

@@ -51,6 +51,9 @@ async function put(request: RestRequest, node: NodeServices): Promise<RestRespon
   }
   const scope = node.caller?.isRestricted ? node.caller.principal.permission.scopeOf("manage") : undefined;
   const policy = { ...parsePolicy(request.json()), scope };
+  // It takes, mounts and deletes snapshots.
+  if (Object.values(policy.phases).some(({ actions }) => actions.searchable_snapshot))
+    node.caller?.requireCluster("manage");
   await askMaster(node, putPolicy, { name, policy }, masterTimeout(request.params));
   return ACKNOWLEDGED;
 }

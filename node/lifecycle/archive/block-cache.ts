@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { crc32 } from "node:zlib";
 import { defineAction } from "../../base/action.js";
 import type { Channel } from "../../base/channel.js";
+import type { Clock } from "../../base/clock.js";
 import { TrawlError } from "../../base/errors.js";
 import type { Logger } from "../../base/logger.js";
 import type { ClusterView } from "../../cluster/cluster-state.js";
@@ -22,6 +23,8 @@ import type { Repositories } from "../snapshots/repositories.js";
 const READ_AHEAD_BLOCKS = 3;
 /** Beyond this many fetches at once, only what a search waits for is fetched. */
 const MAX_READING_AHEAD = 8;
+/** While a repository has kept a block this long, searches fail at once rather than each hold up a thread. */
+const STALLED_MILLIS = 25_000;
 /** A file takes at least this much of a disk. */
 const LEAST_FILE_BYTES = 4096;
 
@@ -40,6 +43,7 @@ export const clearCache = defineAction<readonly string[], void>("archive/clear-c
 
 export interface CacheHost {
   readonly cluster: ClusterView;
+  readonly clock: Clock;
   readonly transport: Transport;
   readonly logger: Logger;
 }
@@ -52,6 +56,7 @@ export class BlockCache {
   /** Sizes by name, the least recently used first. */
   readonly #blocks = new Map<string, number>();
   readonly #fetching = new Map<string, Promise<Buffer>>();
+  readonly #downloads = new Set<{ readonly repository: string; readonly since: number }>();
   readonly #counts = { usedBytes: 0, fetches: 0, fetchedBytes: 0, evictions: 0 };
   /** Changes to the directory take turns, so that it never holds more than the table says. */
   #turn: Promise<unknown> = Promise.resolve();
@@ -77,11 +82,18 @@ export class BlockCache {
       if (this.#blocks.delete(name)) this.#blocks.set(name, bytes!);
     });
     worker.handle(fetchBlock, ({ segment, block, mailbox }) => {
+      const { repository } = segment;
+      if (this.#isStalled(repository)) return new Mailbox(mailbox).deliver(`[${repository}] is not answering`);
       void this.#fetch(segment, block)
         .catch((error: unknown) => TrawlError.from(error).message)
         .then((answer) => new Mailbox(mailbox).deliver(answer));
       if (this.#has(segment, block - 1)) this.#readAhead(segment, block);
     });
+  }
+
+  #isStalled(name: string): boolean {
+    const now = this.host.clock.elapsed();
+    return [...this.#downloads].some(({ repository, since }) => repository === name && now - since > STALLED_MILLIS);
   }
 
   #has(segment: ArchivedSegment, block: number): boolean {
@@ -100,7 +112,9 @@ export class BlockCache {
     const name = blockName(segment, block);
     const known = this.#fetching.get(name);
     if (known) return known;
-    const fetched = this.#download(segment, block);
+    const download = { repository: segment.repository, since: this.host.clock.elapsed() };
+    this.#downloads.add(download);
+    const fetched = this.#download(segment, block).finally(() => this.#downloads.delete(download));
     this.#fetching.set(name, fetched);
     void fetched
       .then((bytes) => this.#inTurn(() => this.#store(name, bytes)))

@@ -42,6 +42,18 @@ export async function snapshotsIn(
   return [...byUuid.values()].sort((a, b) => a.startedAt - b.startedAt || (a.name < b.name ? -1 : 1));
 }
 
+/** Enough to choose these names from. Running snapshots can so be watched and aborted while the repository is down. */
+export async function snapshotsFor(
+  client: MasterClient,
+  repository: string,
+  names: readonly string[],
+  timeout?: number,
+): Promise<ListedSnapshot[]> {
+  const running = runningSnapshots(client.cluster.state, repository);
+  const isRunning = (name: string): boolean => name === "_current" || running.some((each) => each.name === name);
+  return names.length > 0 && names.every(isRunning) ? running : snapshotsIn(client, repository, timeout);
+}
+
 export function stateOf(snapshot: ListedSnapshot): "IN_PROGRESS" | "PARTIAL" | "SUCCESS" {
   if (snapshot.job) return "IN_PROGRESS";
   return snapshot.failures.length > 0 ? "PARTIAL" : "SUCCESS";

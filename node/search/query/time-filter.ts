@@ -1,13 +1,9 @@
 import type { Mapping } from "../../mapping/mapping.js";
+import { isTimeField } from "../../mapping/time-field.js";
 import { mayMatch } from "../execution/may-match.js";
 import type { ShardContext } from "../shard-context.js";
 import { planQuery } from "./plan-query.js";
 import type { Query } from "./query.js";
-
-export function isTimeField(mapping: Mapping, name: string): boolean {
-  const type = mapping.field(name)?.type;
-  return type === "date" || type === "date_nanos";
-}
 
 /** The ranges of time that every match must lie in. */
 function timeFilters(query: Query, mapping: Mapping): Query[] {

@@ -9,8 +9,8 @@ import { readableBytes } from "../../base/readable-bytes.js";
 import { sharedIndex } from "../../engine/compiled-index.js";
 import { openSegment, readerOf } from "../../engine/segment/segment-reader.js";
 import { throughStub, type ArchivedSegment } from "../../engine/segment/stub.js";
+import { isTimeField } from "../../mapping/time-field.js";
 import type { BlobRange } from "../../repository/blob-store.js";
-import { isTimeField } from "../../search/query/time-filter.js";
 import { BLOCK_BYTES, blockName, blockUsed, fetchBlock, Mailbox, nextPin, useCache } from "./archive-actions.js";
 
 /** The thread serves no other search meanwhile. */

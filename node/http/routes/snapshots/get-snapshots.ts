@@ -5,7 +5,7 @@ import { queryMaster } from "../../../cluster/master-actions.js";
 import type { NodeServices } from "../../../coordinator/node-services.js";
 import { readSnapshotStats } from "../../../lifecycle/snapshots/actions.js";
 import { matchRepositories, selectNames } from "../../../lifecycle/snapshots/repository-changes.js";
-import { runningSnapshots, snapshotsIn, stateOf } from "../../../lifecycle/snapshots/snapshot-client.js";
+import { snapshotsFor, stateOf } from "../../../lifecycle/snapshots/snapshot-client.js";
 import type { ListedSnapshot } from "../../../lifecycle/snapshots/snapshot-client.js";
 import { snapshotMissing } from "../../../repository/write-snapshot.js";
 import { choiceParameter } from "../../choice-parameter.js";
@@ -31,14 +31,9 @@ export async function requestedSnapshots(params: Parameters, node: NodeServices)
   const repositories = matchRepositories(node.cluster.state, params.list("repository"));
   const patterns = params.list("snapshot") ?? [];
   const named = patterns.filter((pattern) => pattern !== "_current");
-  const onlyRunning = named.length === 0 && patterns.length > 0;
   const all: ListedSnapshot[][] = [];
   for (const repository of repositories) {
-    all.push(
-      onlyRunning
-        ? runningSnapshots(node.cluster.state, repository)
-        : await snapshotsIn(node, repository, masterTimeout(params)),
-    );
+    all.push(await snapshotsFor(node, repository, patterns, masterTimeout(params)));
   }
   const names = all.flat().map(({ name }) => name);
   const selected = new Set(

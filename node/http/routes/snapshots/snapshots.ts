@@ -6,7 +6,7 @@ import type { NodeServices } from "../../../coordinator/node-services.js";
 import { listSnapshots, startClone, startDeletion } from "../../../lifecycle/snapshots/actions.js";
 import { repositoryRow } from "../../../lifecycle/snapshots/records.js";
 import { selectNames } from "../../../lifecycle/snapshots/repository-changes.js";
-import { beginCreating, jobEnded, snapshotsIn } from "../../../lifecycle/snapshots/snapshot-client.js";
+import { beginCreating, jobEnded, snapshotsFor, snapshotsIn } from "../../../lifecycle/snapshots/snapshot-client.js";
 import { checkNameIsFree, snapshotMissing } from "../../../repository/write-snapshot.js";
 import { MASTER_PARAMS, masterTimeout } from "../../indices-options.js";
 import type { RestRequest, RestResponse, Route } from "../../route.js";
@@ -74,7 +74,7 @@ async function remove(request: RestRequest, node: NodeServices): Promise<RestRes
   // Elsewhere these stand for every snapshot. Here only a wildcard may.
   if (patterns[0].startsWith("-") || patterns.includes("_all")) throw snapshotMissing(repository, patterns.join(","));
   repositoryRow(node.cluster.state, repository);
-  const all = await snapshotsIn(node, repository, masterTimeout(params));
+  const all = await snapshotsFor(node, repository, patterns, masterTimeout(params));
   const names = selectNames(
     all.map(({ name }) => name),
     patterns,

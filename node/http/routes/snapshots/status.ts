@@ -2,9 +2,11 @@ import { indexNotFound } from "../../../base/errors.js";
 import type { JsonObject } from "../../../base/json.js";
 import { isDataNode } from "../../../cluster/allocation/tiers.js";
 import { queryMaster } from "../../../cluster/master-actions.js";
+import type { DeleteJob } from "../../../cluster/snapshot-jobs.js";
 import { withTimeout } from "../../../cluster/waiting.js";
 import type { NodeServices } from "../../../coordinator/node-services.js";
 import { readSnapshotStats, runningUploads } from "../../../lifecycle/snapshots/actions.js";
+import { jobsIn } from "../../../lifecycle/snapshots/job-changes.js";
 import { resultOf } from "../../../lifecycle/snapshots/records.js";
 import { matchRepositories, selectNames } from "../../../lifecycle/snapshots/repository-changes.js";
 import { runningSnapshots, stateOf, type ListedSnapshot } from "../../../lifecycle/snapshots/snapshot-client.js";
@@ -99,6 +101,15 @@ function describeIndex(shards: readonly ShardStatus[]): JsonObject {
   };
 }
 
+function describeDeletion({ repository, snapshots, startedAt, trouble }: DeleteJob): JsonObject {
+  return {
+    repository,
+    snapshots: snapshots.map(({ name }) => name),
+    start_time_in_millis: startedAt,
+    reason: trouble?.reason,
+  };
+}
+
 async function status({ params }: RestRequest, node: NodeServices): Promise<RestResponse> {
   const { state } = node.cluster;
   const listed = params.list("snapshot")
@@ -125,7 +136,10 @@ async function status({ params }: RestRequest, node: NodeServices): Promise<Rest
       indices: Object.fromEntries(indices.map(([name, shards]) => [name, describeIndex(shards)])),
     });
   }
-  return { json: withUnits(params, { snapshots }) };
+  const deletions = (params.list("snapshot") ? [] : matchRepositories(state, params.list("repository")))
+    .flatMap((repository) => jobsIn(state, repository))
+    .flatMap(([, job]) => (job.kind === "delete" ? [describeDeletion(job)] : []));
+  return { json: withUnits(params, { snapshots, deletions: deletions.length > 0 ? deletions : undefined }) };
 }
 
 export const snapshotStatusRoute: Route = {

@@ -59,3 +59,7 @@ export interface ShardHit extends DocAddress {
 export function hitBytes(sort: readonly SortKey[]): number {
   return 200 + 64 * sort.length;
 }
+
+export function readsScore({ field, script }: SortKey): boolean {
+  return field === "_score" || (script?.script.source.includes("_score") ?? false);
+}

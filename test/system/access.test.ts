@@ -66,6 +66,8 @@ test("with one index and the monitor privilege, no route shows or changes anothe
   const bodies = (path: string, name: string): unknown[] => {
     if (path.endsWith("_bulk"))
       return [[{ index: { _index: name, _id: "1" } }, {}, { delete: { _index: name, _id: "1" } }]];
+    if (path.endsWith("_msearch/template")) return [[{ index: name }, { source: "{}" }]];
+    if (path.endsWith("_search/template")) return [{ source: "{}" }];
     if (path.endsWith("_msearch")) return [[{ index: name }, {}]];
     if (path.endsWith("_mget")) return [{ docs: [{ _index: name, _id: "1" }] }];
     if (path === "/_aliases") return [{ actions: [{ add: { index: name, alias: "mine-door" } }] }];
@@ -85,7 +87,8 @@ test("with one index and the monitor privilege, no route shows or changes anothe
     await tenant("DELETE", "/mine");
     await ok(tenant("PUT", "/mine/_doc/1?refresh", { a: 1 }));
     for (const { method, path } of ENDPOINTS.toSorted((a, b) => isDestructive(a) - isDestructive(b))) {
-      const takesName = NAMING.some((part) => path.includes(`{${part}}`)) || /_(bulk|msearch|mget|aliases)$/.test(path);
+      const takesName =
+        NAMING.some((part) => path.includes(`{${part}}`)) || /_(bulk|msearch(\/template)?|mget|aliases)$/.test(path);
       if (!takesName && name !== "*") continue;
       for (const body of method === "PUT" || method === "POST" ? bodies(path, name) : [undefined]) {
         const reply = await tenant(method, `${fill(path, name)}?${optionsFor(path)}`, body);

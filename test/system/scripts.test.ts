@@ -117,6 +117,11 @@ test("a script's text sorts by its bytes, page after page", async () => {
   );
 });
 
+test("a sort's script sees the score", async () => {
+  const sort = { _script: { type: "number", script: "_score + doc['id'].value" } };
+  expect((await search({ query: { match_all: { boost: 5 } }, sort })).hits.hits[0].sort).toEqual([6]);
+});
+
 test("runtime fields can be queried, sorted, aggregated and shown", async () => {
   const runtime_mappings = {
     digit: { type: "keyword", script: "emit('d' + doc['twice'].value % 10)" },

@@ -1,6 +1,6 @@
 import { DAY, daysInMonth, HOUR, MINUTE, SECOND } from "../../mapping/dates/calendar.js";
 import type { DateFieldName } from "../../mapping/dates/date-fields.js";
-import { dateFormat, instantFromNanos, instantToNanos } from "../../mapping/dates/date-format.js";
+import { instantFromNanos, instantToNanos } from "../../mapping/dates/date-format.js";
 import { UTC, type TimeZone } from "../../mapping/dates/time-zone.js";
 import { as, asInt, asLong, asString } from "../casts.js";
 import type { Value } from "../values.js";
@@ -321,14 +321,3 @@ export const TIME_CLASSES = [
   calendarEnum("Month", MONTHS),
   calendarEnum("DayOfWeek", WEEKDAYS),
 ];
-
-/** A date field's value, which prints as the field's would. */
-export class DateValue extends Temporal {
-  override text(): string {
-    return dateFormat("strict_date_optional_time_nanos").print(this.instant);
-  }
-
-  override key(): string {
-    return super.text();
-  }
-}

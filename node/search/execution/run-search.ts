@@ -4,7 +4,7 @@ import { TimedOut } from "../deadline.js";
 import type { Plan } from "../plan.js";
 import { currentBudget } from "../query-budget.js";
 import type { ShardContext } from "../shard-context.js";
-import { hitBytes } from "../sort.js";
+import { readsScore, hitBytes } from "../sort.js";
 import { HitOrder } from "./ranking/hit-order.js";
 import { shardRefusal } from "./ranking/sorted-field.js";
 import { constantWeight, weightFor } from "./scorers/weight-for.js";
@@ -45,7 +45,7 @@ function prepare(context: ShardContext, plan: Plan, options: SearchOptions): Sha
   }
   const docs = context.reader.segments.reduce((sum, { segment }) => sum + segment.docCount, 0);
   currentBudget().hold(Math.min(size, docs) * hitBytes(sort));
-  const showsScores = size > 0 && (sort.length === 0 || trackScores || sort.some((key) => key.field === "_score"));
+  const showsScores = size > 0 && (sort.length === 0 || trackScores || sort.some(readsScore));
   const needsScores = showsScores || options.minScore !== undefined || options.collector?.needsScores;
   const weight = needsScores ? weightFor(context, plan) : constantWeight(plan, 0);
   const varies = weight.constant === undefined;

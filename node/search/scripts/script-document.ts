@@ -7,7 +7,7 @@ import { filterSource } from "../../mapping/source/source-filter.js";
 import { illegal } from "../../script/casts.js";
 import { readValue, toValue } from "../../script/json-values.js";
 import { BytesRef, DocLookup, Point } from "../../script/library/documents.js";
-import { DateValue } from "../../script/library/time.js";
+import { Temporal } from "../../script/library/temporal.js";
 import { made, meter } from "../../script/meter.js";
 import { double, type Value } from "../../script/values.js";
 import { ColumnValues } from "../fetch/column-values.js";
@@ -79,8 +79,8 @@ function numberWrapper({ family, type }: NumberFieldType): (stored: Numeric) => 
   if (family === "opaque") return (stored) => new Point(decodePoint(stored));
   if (family === "float") return (stored) => double(Number(stored));
   if (family === "integer") return (stored) => BigInt.asIntN(64, BigInt(stored));
-  if (type === "date_nanos") return (stored) => new DateValue("ZonedDateTime", instantFromNanos(BigInt(stored)));
-  return (stored) => new DateValue("ZonedDateTime", { millis: Number(stored), nanos: 0 });
+  if (type === "date_nanos") return (stored) => new Temporal("ZonedDateTime", instantFromNanos(BigInt(stored)));
+  return (stored) => new Temporal("ZonedDateTime", { millis: Number(stored), nanos: 0 });
 }
 
 /** A script's `doc`. It reads through cursors, so it lives inside one `withScratch`. */

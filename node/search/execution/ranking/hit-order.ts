@@ -3,7 +3,7 @@ import { SEQ_NO_FIELD } from "../../../engine/segment/segment.js";
 import { withScratch } from "../../../kernels/heap.js";
 import type { Scalar } from "../../../mapping/field-type.js";
 import type { ShardContext } from "../../shard-context.js";
-import type { ShardHit, SortKey, SortValue } from "../../sort.js";
+import { readsScore, type ShardHit, type SortKey, type SortValue } from "../../sort.js";
 import { compareSortValues, type SortValuesComparator } from "../compare-hits.js";
 import { columnKey } from "./column-keys.js";
 import { distanceKey } from "./distance-key.js";
@@ -53,7 +53,7 @@ export class HitOrder {
       return isDoc(key) ? docKey(reader, key.descending) : columnKey(context, key);
     });
     const [first] = all;
-    this.needsScores = all.some((key) => key.field === "_score") || this.#keys.some((key) => key.needsScore);
+    this.needsScores = all.some(readsScore);
     this.lead =
       first.field === "_score" && first.descending ? "score" : isDoc(first) && !first.descending ? "doc" : "other";
     this.compare = compareSortValues(all);

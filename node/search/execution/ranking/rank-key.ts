@@ -12,7 +12,6 @@ export const WHOLE_SEGMENT = -1;
 
 /** One key of the order of hits, on one shard. */
 export interface RankKey {
-  readonly needsScore?: boolean;
   /** Reads a value of `search_after`. */
   parse(value: Scalar | null): SortValue;
   /** Segments with a lower number are searched first. */

@@ -20,7 +20,6 @@ export function scriptKey(context: ShardContext, key: SortKey, { script, type }:
   const toRank = (value: SortValue): Numeric =>
     signed(value instanceof Uint8Array ? textRank(value) : value!, key.descending);
   return {
-    needsScore: compiled.needsScore,
     parse: (value) => (type === "number" ? parseNumber(key.field, value) : Buffer.from(String(value))),
     priority: () => 0,
     forSegment(segment) {

@@ -3,7 +3,7 @@ import { parseActionLine } from "../../../../node/coordinator/documents/action-l
 import { BulkReader } from "../../../../node/coordinator/documents/bulk-reader.js";
 import { generateId } from "../../../../node/coordinator/documents/generated-id.js";
 
-const DEFAULTS = { index: "default", routing: "r", modifiers: { dynamicTemplates: false } };
+const DEFAULTS = { index: "default", routing: "r", modifiers: {} };
 
 function readAll(body: string): unknown[] {
   const reader = new BulkReader(Buffer.from(body), DEFAULTS);

@@ -67,6 +67,8 @@ function noteDelivery(
 ): void {
   const onFailure = (type: string, situation: Situation): void =>
     void response.catch((error: TrawlError) => error.type === type && trace.reach(situation));
+  if ([...node.copies.values()].some(({ writer }) => writer.storage.isSealed))
+    trace.reach("a primary opens on a full disk");
   if (action === dropCopies.name || action === markInSync.name) {
     onFailure("stale_primary_exception", "a deposed primary is refused by the master");
   } else if (action === replica.append.name || action === replica.align.name) {
@@ -77,8 +79,6 @@ function noteDelivery(
     onFailure("illegal_argument_exception", "a new field is refused for its type");
   } else if (action === writeShard.name) {
     onFailure("cluster_block_exception", "a full disk refuses a write");
-    if ([...node.copies.values()].some(({ writer }) => writer.storage.isSealed))
-      trace.reach("a primary opens on a full disk");
     onFailure("engine_exception", "a primary's disk fails under a write");
     const { indexUuid } = (request as WriteShardRequest).shardId;
     if (states.state.deletedIndices.includes(indexUuid)) trace.reach("a write names an index that has been re-created");

@@ -1,4 +1,4 @@
-/** A stream's index rolls over, shrinks and merges, while nodes are killed at the steps that the seed picks. */
+/** A stream's index rolls over, moves to warm nodes, shrinks and merges, while nodes are killed at the steps that the seed picks. */
 import { TrawlError } from "../../node/base/errors.js";
 import { backingIndices } from "../../node/cluster/data-streams.js";
 import { askMaster, putTemplate, updateClusterSettings, type MasterAction } from "../../node/cluster/master-actions.js";
@@ -17,8 +17,15 @@ import { World, type TraceOptions, type Violation } from "./world/world.js";
 
 const STREAM = "logs-app-default";
 const EVENT = Buffer.from('{"@timestamp":0}');
-const PATIENCE_MILLIS = 300_000;
+const PATIENCE_MILLIS = 120_000;
 const FIRST_WRITES = 4;
+const BURST_READS = 10;
+const [HOT, WARM] = [["master", "data_hot"], ["data_warm"]];
+const LAYOUTS = [
+  [HOT, HOT, HOT],
+  [HOT, HOT, HOT, WARM],
+  [HOT, HOT, HOT, WARM, WARM],
+];
 const POLICY: PolicyDefinition = {
   phases: {
     hot: { min_age: "0ms", actions: { rollover: { max_docs: FIRST_WRITES + 1 } } },
@@ -56,6 +63,7 @@ class Life {
     for (let i = 0; i < FIRST_WRITES; i++) await cluster.anyNode()!.run((node) => this.#write(node));
     this.#acknowledgedBy.clear();
     const clients = [this.#repeat((node) => this.#write(node)), this.#repeat((node) => this.#read(node))];
+    void this.#readAcrossSwap();
     for (let kills = world.random.int(0, 3); kills > 0; kills--) await this.#killAtSomeStep();
     const isDone = await cluster.until(() => this.#isComplete(), PATIENCE_MILLIS);
     this.#isOver = true;
@@ -110,23 +118,43 @@ class Life {
   #isComplete(): boolean {
     const { state } = this.cluster.states;
     const [first] = backingIndices(state, STREAM);
-    const isSettled = [...state.routing.values()].flat(2).every((copy) => copy.state === "started");
+    const copies = [...state.routing.values()].flat(2);
+    const isSettled = copies.every(({ primary, state }) => (primary ? state === "started" : state !== "initializing"));
+    const warm = this.cluster.nodes.filter(({ roles }) => roles === WARM);
+    const holders = this.cluster.nodesOf(state.routing.get(first.uuid)!.flat());
+    const isPlaced = warm.length === 0 || holders.some((node) => warm.includes(node));
     const { phase, action } = rowsOf(state, PROGRESS).get(first.uuid) ?? {};
-    return isSettled && first.numberOfShards === 1 && phase === "warm" && action === "complete";
+    return isSettled && isPlaced && first.numberOfShards === 1 && phase === "warm" && action === "complete";
   }
 
   async #repeat(job: (node: NodeServices) => Promise<void>): Promise<void> {
-    const { cluster } = this;
+    const { world } = this.cluster;
     while (!this.#isOver) {
-      const node = cluster.anyNode();
-      if (node?.services?.cluster.state.masterNodeId) {
-        await node.run(job).catch((error: unknown) => {
-          if (this.#hasKilled) cluster.complained(node, error);
-          else cluster.world.violate("no request fails without a fault", TrawlError.from(error).message);
-        });
-      }
-      await cluster.world.scheduler.sleep(cluster.world.span(2, 400));
+      await this.#request(job);
+      await world.scheduler.sleep(world.span(2, 400));
     }
+  }
+
+  /** The swap is over in a few milliseconds, so chance alone would put no search across it. */
+  async #readAcrossSwap(): Promise<void> {
+    const { cluster } = this;
+    const isSwapping = (): boolean =>
+      [...rowsOf(cluster.states.state, PROGRESS).values()].some(({ step }) => step === "swap-for-successor");
+    if (!(await cluster.nextState(isSwapping, PATIENCE_MILLIS))) return;
+    if (!(await cluster.nextState(() => !isSwapping(), PATIENCE_MILLIS))) return;
+    for (let i = 0; i < BURST_READS; i++) {
+      cluster.world.scheduler.after(cluster.world.span(0.01, 5), () => void this.#request((node) => this.#read(node)));
+    }
+  }
+
+  async #request(job: (node: NodeServices) => Promise<void>): Promise<void> {
+    const { cluster } = this;
+    const node = cluster.anyNode();
+    if (!node?.services?.cluster.state.masterNodeId) return;
+    await node.run(job).catch((error: unknown) => {
+      if (this.#hasKilled) cluster.complained(node, error);
+      else cluster.world.violate("no request fails without a fault", TrawlError.from(error).message);
+    });
   }
 
   async #write(node: NodeServices): Promise<void> {
@@ -155,7 +183,7 @@ export function runLifecycleSeed(seed: number, options?: TraceOptions): Promise<
   return withInstruments(world, async () => {
     let isOver = false;
     const crashed = (error: unknown): void => world.violate("no internal error", String((error as Error).stack));
-    void new Life(new SimulatedCluster(world))
+    void new Life(new SimulatedCluster(world, LAYOUTS))
       .play()
       .catch(crashed)
       .then(() => (isOver = true));

@@ -32,7 +32,10 @@ export class SimulatedCluster implements Surroundings {
   readonly endListeners = new Set<(node: SimulatedNode, hasLostPower: boolean) => void>();
   readonly #slowThreadShare: number;
 
-  constructor(readonly world: World) {
+  constructor(
+    readonly world: World,
+    layouts = LAYOUTS,
+  ) {
     const { random, scheduler } = world;
     const slowPacketShare = random.pick([0, 0.02, 0.2]);
     this.#slowThreadShare = random.pick([0, 0.02, 0.2]);
@@ -40,7 +43,7 @@ export class SimulatedCluster implements Surroundings {
     this.etcd = new SimulatedEtcd(scheduler, random.pick([3, 128, 128]));
     this.states = new CommittedStates(world, this.etcd, (id) => this.nodeWithId(id)?.name ?? "gone");
     this.ledger = new OperationLedger(world, this.states, this.nodes);
-    const layout = random.pick(LAYOUTS);
+    const layout = random.pick(layouts);
     const seeds = layout.flatMap((roles, i) => (roles.includes("master") ? `n${i}` : []));
     const settings: Record<string, string> = { "cluster.name": "simulated", "discovery.seed_hosts": seeds.join() };
     for (const [i, roles] of layout.entries()) this.nodes.push(new SimulatedNode(this, `n${i}`, roles, settings));

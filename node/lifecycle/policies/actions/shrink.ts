@@ -33,9 +33,10 @@ function chooseNode(state: ClusterState, index: IndexMetadata, { nodeSettings, d
   );
 }
 
-function ifNodeIsGone({ state, index }: StepContext): Verdict {
+/** It may have left or be draining, or a node of a better tier may have joined since it was chosen. */
+function ifNodeIsUnfit({ node, state, index }: StepContext): Verdict {
   const id = String(index.settings[PINNED_TO]);
-  return state.nodes.has(id) && !state.drainingNodes.has(id) ? undefined : { goTo: CHOOSE_NODE };
+  return eligibleNodes(state, index, node.settings).positions.has(id) ? undefined : { goTo: CHOOSE_NODE };
 }
 
 const gatherShards: readonly Step[] = [
@@ -54,7 +55,7 @@ const gatherShards: readonly Step[] = [
       if (nodesWithAllShards(context.state, context.index).includes(id)) return undefined;
       const name = context.state.nodes.get(id)?.name;
       return (
-        ifNodeIsGone(context) ?? {
+        ifNodeIsUnfit(context) ?? {
           wait: `a copy of each shard has yet to reach node [${name}]; see _cluster/allocation/explain`,
         }
       );
@@ -86,7 +87,7 @@ const copyShards: readonly Step[] = [
       const successor = successorOf(context.state, context.index);
       if (!successor) return { goTo: CHOOSE_NODE };
       const waiting = awaitPrimaries(context.state, successor);
-      return waiting && (ifNodeIsGone(context) ?? waiting);
+      return waiting && (ifNodeIsUnfit(context) ?? waiting);
     },
   },
   swapStep(CHOOSE_NODE, compareCounts),

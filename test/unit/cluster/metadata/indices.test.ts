@@ -34,7 +34,7 @@ describe("creating an index", () => {
     [{ settings: { number_of_shards: [1] } }, "not a list"],
     [{ settings: { refresh_intervall: "1s" } }, "did you mean [index.refresh_interval]"],
     [{ settings: { refresh_interval: 5 } }, "unit is missing"],
-    [{ settings: { "lifecycle.name": "logs" } }, "unknown setting [index.lifecycle.name]"],
+    [{ settings: { "lifecycle.colour": "logs" } }, "unknown setting [index.lifecycle.colour]"],
     [{ settings: { number_of_shards: 3, number_of_routing_shards: 4 } }, "must be a multiple"],
     [{ settings: { number_of_shards: 3, routing_partition_size: 2 } }, "must have routing required"],
     [{ settings: { number_of_shards: 600 } }, "maximum normal shards open"],

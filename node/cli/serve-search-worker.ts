@@ -6,6 +6,7 @@ import { analyzeTask, analyzeText } from "../coordinator/analyze.js";
 import { serveBulkTasks } from "../coordinator/documents/bulk-tasks.js";
 import { serveScriptTasks } from "../coordinator/scripts/serve-scripts.js";
 import { serveReshaping } from "../http/reshape-reply.js";
+import { buildPage, buildPageTask } from "../lifecycle/rollup/page.js";
 import { serveSearches } from "../shards/search/serve-searches.js";
 import { TaskGuard } from "../shards/search/task-guard.js";
 import { WorkerReaders } from "../shards/worker-readers.js";
@@ -17,5 +18,6 @@ export function serveSearchWorker(main: Channel, disk: Disk, clock: Clock, memor
   serveBulkTasks(main);
   serveScriptTasks(main, guard);
   serveReshaping(main, memory);
+  main.handle(buildPageTask, buildPage);
   main.handle(analyzeTask, (request) => guard.run(request.flag, () => analyzeText(request)));
 }

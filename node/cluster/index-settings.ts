@@ -109,6 +109,15 @@ export const INDEX_SETTINGS: ReadonlyMap<string, IndexSetting> = new Map([
   ["index.resize.source.name", final(anything)],
   ["index.resize.source.uuid", final(anything)],
 
+  ["index.mode", final(oneOf("standard", "time_series"), "standard")],
+  ["index.routing_path", final(anything)],
+  ["index.time_series.start_time", final(scalar(String))],
+  ["index.time_series.end_time", dynamic(scalar(String))],
+  ["index.downsample.interval", final(duration)],
+  ["index.downsample.status", final(oneOf("started", "success", "failed"))],
+  ["index.downsample.source.*", final(anything)],
+  ["index.downsample.origin.*", final(anything)],
+
   ["index.creation_date", final(integer(-1, 8.64e15))],
 ]);
 
@@ -134,6 +143,8 @@ export const INERT_INDEX_SETTINGS: ReadonlyMap<string, IndexSetting> = new Map([
   ["index.default_pipeline", dynamic(oneOf("_none"))],
   ["index.final_pipeline", dynamic(oneOf("_none"))],
   ["index.lifecycle.prefer_ilm", dynamic(boolean)],
+  ["index.look_ahead_time", dynamic(duration)],
+  ["index.look_back_time", dynamic(duration)],
   ["index.replication.type", final(oneOf("DOCUMENT"))],
 ]);
 

@@ -1,5 +1,6 @@
-import { TrawlError } from "../base/errors.js";
+import { illegalArgument, TrawlError } from "../base/errors.js";
 import type { JsonObject } from "../base/json.js";
+import { isTimeSeries } from "../mapping/time-series.js";
 import type { ClusterState, IndexMetadata, ShardCopy, ShardId } from "./cluster-state.js";
 import type { ResolvedIndex } from "./index-resolver.js";
 import type { Preference } from "./preference.js";
@@ -12,6 +13,9 @@ export interface SearchShard {
   readonly filter: JsonObject | undefined;
 }
 
+/** In a time series index, so many characters at the start of an id stand for the values that it is routed by. */
+export const SERIES_ROUTING_CHARS = 7;
+
 /** Elasticsearch's default: the most that doubling reaches within 1024, but at least one doubling. */
 export function defaultRoutingShards(numberOfShards: number): number {
   return numberOfShards * 2 ** Math.max(1, 10 - Math.ceil(Math.log2(numberOfShards)));
@@ -20,6 +24,7 @@ export function defaultRoutingShards(numberOfShards: number): number {
 /** The shard of a document. An empty routing value counts as none. */
 export function shardFor(index: IndexMetadata, id: string, routing: string | undefined): number {
   if (index.numberOfShards === 1) return 0;
+  if (isTimeSeries(index.settings)) return shardOfHash(index, routingHash(id.slice(0, SERIES_ROUTING_CHARS)));
   if (!routing) return shardOfHash(index, routingHash(id));
   const partitions = partitionSize(index);
   const offset = partitions === 1 ? 0 : floorMod(routingHash(id), partitions);
@@ -77,6 +82,11 @@ export function searchShards(
 }
 
 function routedShards(index: IndexMetadata, values: readonly string[]): Set<number> {
+  if (isTimeSeries(index.settings)) {
+    throw illegalArgument(
+      `searching with a specified routing is not supported because the destination index [${index.name}] is in time series mode`,
+    );
+  }
   const shards = new Set<number>();
   const partitions = partitionSize(index);
   for (const value of values) {

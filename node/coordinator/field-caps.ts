@@ -16,7 +16,9 @@ export interface FieldCapsRequest {
   readonly includeUnmapped: boolean;
 }
 
-type Sighting = Pick<FieldCapability, "searchable" | "aggregatable" | "meta"> & { readonly index: string };
+type Sighting = Pick<FieldCapability, "searchable" | "aggregatable" | "meta" | "isDimension" | "metricKind"> & {
+  readonly index: string;
+};
 
 const CONCURRENT_FILTERS = 5;
 
@@ -102,6 +104,10 @@ function render(type: string, isMetadata: boolean, sightings: readonly Sighting[
     metadata_field: isMetadata,
     searchable: sightings.every((sighting) => sighting.searchable),
     aggregatable: sightings.every((sighting) => sighting.aggregatable),
+    time_series_dimension: sightings.every(({ isDimension }) => isDimension) || undefined,
+    time_series_metric: sightings.every(({ metricKind }) => metricKind === sightings[0].metricKind)
+      ? sightings[0].metricKind
+      : undefined,
     indices: listIndices ? sightings.map(({ index }) => index) : undefined,
     non_searchable_indices: exceptions("searchable"),
     non_aggregatable_indices: exceptions("aggregatable"),

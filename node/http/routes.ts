@@ -4,6 +4,7 @@ import { analyzeRoutes } from "./routes/analyze.js";
 import { bulkRoutes } from "./routes/bulk.js";
 import { dataStreamRoutes } from "./routes/data-streams.js";
 import { documentRoutes } from "./routes/documents.js";
+import { downsampleRoutes } from "./routes/downsample.js";
 import { fieldCapsRoutes } from "./routes/field-caps.js";
 import { getRoutes } from "./routes/get.js";
 import { mappingRoutes } from "./routes/mappings.js";
@@ -79,6 +80,7 @@ export const routes: readonly Route[] = [
   ...recoveryRoutes,
   ...rerouteRoutes,
   ...resizeRoutes,
+  ...downsampleRoutes,
   ...resolveRoutes,
   ...rolloverRoutes,
   ...snapshotRoutes,

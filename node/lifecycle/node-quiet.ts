@@ -19,7 +19,11 @@ export function serveNodeQuiet({ transport, cluster, coordinatingWrites, admissi
     }
     await coordinatingWrites.settled();
   });
-  transport.handle(isBusy, () => Object.values(admission.gates).some((gate) => gate.stats().waiting > 0));
+  transport.handle(isBusy, () => hasQueuedRequests({ admission }));
+}
+
+export function hasQueuedRequests({ admission }: Pick<NodeServices, "admission">): boolean {
+  return Object.values(admission.gates).some((gate) => gate.stats().waiting > 0);
 }
 
 /**

@@ -11,6 +11,7 @@ import type { Mapping } from "./mapping.js";
 import { DocumentParser } from "./parsing/document-parser.js";
 import { DynamicRules } from "./parsing/dynamic-rules.js";
 import { withTimestampRule } from "./stream-timestamp.js";
+import { isTimeSeries, SERIES_FIELD, withSeriesField } from "./time-series.js";
 
 /** Throws a 400 if the mapping is not valid under these index settings. */
 export function compileMapping(json: JsonObject, settings: Settings): Mapping {
@@ -46,6 +47,9 @@ export function compileNormalForm(
       : [],
   );
   const parser = new DocumentParser(root, rules, { ...metadata, constants }, settings.maxNestedDocuments);
+  let parseDocument = withTimestampRule(definition, (document, into) => parser.parse(document, into));
+  if (isTimeSeries(indexSettings))
+    parseDocument = withSeriesField(definition, metadataField(SERIES_FIELD, "keyword"), parseDocument);
   const fieldNames = [...fields.keys()];
   const objectList = [...objects.values()];
   return {
@@ -57,7 +61,7 @@ export function compileNormalForm(
     fieldNames: () => fieldNames,
     object: (path) => objects.get(path),
     objects: () => objectList,
-    parseDocument: withTimestampRule(definition, (document, into) => parser.parse(document, into)),
+    parseDocument,
   };
 }
 

@@ -12,6 +12,8 @@ export interface FieldCapability {
   readonly searchable: boolean;
   readonly aggregatable: boolean;
   readonly meta?: JsonObject;
+  readonly isDimension?: boolean;
+  readonly metricKind?: string;
   /** The object that holds it, unless that is the root. */
   readonly parent?: FieldCapability;
   readonly isObject: boolean;
@@ -28,7 +30,7 @@ const FAMILIES = new Map([
 
 const UNSEARCHABLE = ["binary", "histogram", "rank_features"];
 /** They have doc values, and no parameter that says so. */
-const ALWAYS_AGGREGATABLE = ["constant_keyword", "version", "histogram"];
+const ALWAYS_AGGREGATABLE = ["constant_keyword", "version", "histogram", "aggregate_metric_double"];
 
 const METADATA = [
   metadata("_id", true, false),
@@ -63,6 +65,8 @@ export function listCapabilities(mapping: JsonObject, runtimeMappings?: JsonObje
       aggregatable:
         ALWAYS_AGGREGATABLE.includes(type) || (definition.doc_values ?? parameters?.doc_values?.default) === true,
       meta: definition.meta as JsonObject | undefined,
+      isDimension: definition.time_series_dimension as boolean | undefined,
+      metricKind: definition.time_series_metric as string | undefined,
       parent: isMultiField ? owner.parent : owner,
       isObject,
       isMetadata: false,

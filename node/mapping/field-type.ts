@@ -30,6 +30,10 @@ export interface ValueFormat<Stored> {
   format(stored: Stored): Json;
 }
 
+export const SUMMARY_METRICS = ["min", "max", "sum", "value_count"] as const;
+
+export type SummaryMetric = (typeof SUMMARY_METRICS)[number];
+
 export interface CommonFieldType extends IndexedField {
   /** The name in the mapping: `keyword`, `long`, `date`... */
   readonly type: string;
@@ -57,6 +61,8 @@ export interface NumberFieldType extends CommonFieldType {
   readonly family: "integer" | "float" | "date" | "boolean" | "opaque";
   /** A date field's `format`. */
   readonly datePattern?: string;
+  /** For an `aggregate_metric_double`: the columns of its metrics. */
+  readonly parts?: Readonly<Partial<Record<SummaryMetric, NumberFieldType>>>;
   /** The least and greatest stored value that match, both included, or nothing if none can. Open ends are infinite. */
   range(bounds: RangeBounds, options: FormatOptions): readonly [Numeric, Numeric] | undefined;
   valueFormat(options: FormatOptions): ValueFormat<Numeric>;

@@ -4,10 +4,12 @@ import { compileMapping } from "../../mapping/compile-mapping.js";
 import { requiredCopies } from "../active-shards.js";
 import type { IndexMetadata } from "../cluster-state.js";
 import { requiresRouting } from "../routing.js";
+import { checkTimeSeries } from "./time-series.js";
 
 /** The rules that tie settings to each other and to the mapping. A shard can open with any index that passes. */
 export function checkIndex(index: IndexMetadata): void {
   checkRouting(index);
+  checkTimeSeries(index);
   requiredCopies(index, undefined);
   const mapping = compileMapping(index.mapping, index.settings);
   for (const { field: name } of readIndexSort(index.settings)) {

@@ -4,6 +4,7 @@ import type { Settings } from "../../base/settings.js";
 import { matchesWildcard } from "../../base/wildcard.js";
 import { mergeMapping } from "../../mapping/merge-mapping.js";
 import { TIMESTAMP_FIELD, TIMESTAMP_REQUIRED } from "../../mapping/stream-timestamp.js";
+import { isTimeSeries } from "../../mapping/time-series.js";
 import type { AliasMetadata, ClusterState, IndexDefinition, IndexTemplate } from "../cluster-state.js";
 import { checkIndexSettings } from "../index-settings.js";
 import { parseAlias } from "./alias-json.js";
@@ -14,6 +15,11 @@ export interface ComposedIndex {
   readonly aliases: ReadonlyMap<string, AliasMetadata>;
 }
 
+function withTimestamp(layers: readonly IndexDefinition[]): IndexDefinition[] {
+  const timestamp = { properties: { [TIMESTAMP_FIELD]: { type: "date" } } };
+  return [{ mappings: timestamp }, ...layers, { mappings: TIMESTAMP_REQUIRED }];
+}
+
 /** Lays each definition over the ones before it, and checks the result. */
 export function composeIndex(indexName: string, layers: readonly IndexDefinition[]): ComposedIndex {
   const settings = Object.fromEntries(layers.flatMap((layer) => Object.entries(layer.settings ?? {})));
@@ -21,7 +27,7 @@ export function composeIndex(indexName: string, layers: readonly IndexDefinition
   buildAnalysis(settings);
   let mapping: JsonObject = {};
   const aliases = new Map<string, AliasMetadata>();
-  for (const layer of layers) {
+  for (const layer of isTimeSeries(settings) ? withTimestamp(layers) : layers) {
     if (layer.mappings) mapping = mergeMapping(mapping, layer.mappings, settings, "template");
     for (const [name, json] of Object.entries(layer.aliases ?? {})) {
       aliases.set(name.split("{index}").join(indexName), parseAlias(json, name));
@@ -51,9 +57,8 @@ export function templateLayers(state: ClusterState, template: IndexTemplate): In
   const components = template.composedOf.flatMap((name) => state.componentTemplates.get(name)?.definition ?? []);
   const layers = [...components, template.definition ?? {}];
   if (!template.dataStream) return layers;
-  const timestamp = { properties: { [TIMESTAMP_FIELD]: { type: "date" } } };
-  const routing = template.dataStream.allowCustomRouting ? { _routing: { required: true } } : {};
-  return [{ mappings: { ...timestamp, ...routing } }, ...layers, { mappings: TIMESTAMP_REQUIRED }];
+  const routing = template.dataStream.allowCustomRouting ? [{ mappings: { _routing: { required: true } } }] : [];
+  return withTimestamp([...routing, ...layers]);
 }
 
 /** What templates give a new index: the winning composable one or, if none matches, every legacy one by order. */

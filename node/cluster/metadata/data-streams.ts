@@ -16,6 +16,7 @@ import { templateLayers, winningTemplate } from "./compose-index.js";
 import { addIndex, checkAutoCreate, insertIndex, isTaken, newIndex } from "./create-index.js";
 import type { StreamChange } from "./data-stream-actions.js";
 import { removeIndices } from "./index-lifecycle.js";
+import { withDefaultRoutingPath } from "./time-series.js";
 
 const BACKING_PREFIX = ".ds-";
 
@@ -48,7 +49,9 @@ export function newBackingIndex(
   context: ChangeContext,
 ): IndexMetadata {
   const layers = templateLayers(state, streamTemplate(state, stream));
-  return newIndex({ name }, [...layers, { settings: { "index.hidden": "true" } }], context, stream);
+  return withDefaultRoutingPath(
+    newIndex({ name }, [...layers, { settings: { "index.hidden": "true" } }], context, stream),
+  );
 }
 
 function checkStreamName(name: string): void {

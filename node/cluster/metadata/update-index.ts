@@ -11,11 +11,13 @@ import { applyUpdate, changedNames } from "../settings/flat-settings.js";
 import { checkIndex } from "./check-index.js";
 import { stopShards } from "./index-lifecycle.js";
 import { checkShardLimit } from "./shard-limit.js";
+import { checkEndTime, checkTimeSeries } from "./time-series.js";
 
 export function changeMapping(state: ClusterState, request: PutMappingRequest): ClusterState {
   const changed = indicesByUuid(state, request.indexUuids).map((index) => {
     checkBlocks(state, index, "metadata_write");
     const mapping = mergeMapping(index.mapping, request.mapping, index.settings);
+    if (mapping !== index.mapping) checkTimeSeries({ ...index, mapping });
     return mapping === index.mapping ? index : { ...index, mapping, mappingVersion: index.mappingVersion + 1 };
   });
   return withIndices(state, changed);
@@ -38,6 +40,7 @@ export function changeSettings(
     if (needsRestart(index, names, request)) restarted.push(index.uuid);
     buildAnalysis(updated.settings);
     checkIndex(updated);
+    checkEndTime(index.settings, updated.settings);
     return updated;
   });
   const next = stopShards(withIndices(state, changed), restarted);

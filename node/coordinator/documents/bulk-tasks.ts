@@ -2,6 +2,7 @@
 import { defineAction } from "../../base/action.js";
 import type { Channel } from "../../base/channel.js";
 import { renderBulk, type BulkOutcome } from "./bulk-reply.js";
+import { seriesWrite, seriesWriteTask } from "./series-id.js";
 import { splitBulk, type SplitRequest, type SplitResult } from "./split-bulk.js";
 
 export const splitBulkTask = defineAction<SplitRequest, SplitResult>("bulk/split");
@@ -20,6 +21,7 @@ export function serveBulkTasks(channel: Channel): void {
     else transfer.push(...movableBuffers([result.body]));
     return result;
   });
+  channel.handle(seriesWriteTask, ({ rules, write }) => seriesWrite(rules, write));
   channel.handle(renderBulkTask, (outcome, transfer) => {
     const reply = renderBulk(outcome);
     transfer.push(...movableBuffers([reply]));

@@ -11,6 +11,7 @@ import { BulkReader } from "./bulk-reader.js";
 import { countRejected, renderBulk } from "./bulk-reply.js";
 import { movableBuffers, renderBulkTask, splitBulkTask } from "./bulk-tasks.js";
 import { sendBatches } from "./send-batches.js";
+import { seriesRules } from "./series-id.js";
 import { splitBulk, type BulkPlan, type Resolution, type SplitRequest, type SplitResult } from "./split-bulk.js";
 import type { Creation } from "./write-action.js";
 import { permittedWrites } from "./write-privileges.js";
@@ -38,7 +39,11 @@ async function resolve(node: NodeServices, name: string, create: Creation): Prom
     const permitted = node.caller?.isRestricted ? permittedWrites(node.caller, name, node.clock.now()) : undefined;
     if (permitted?.error) return permitted;
     const target = findWriteTarget(node, name) ?? (create ? await createWriteTarget(node, name, create) : undefined);
-    return { target: target && slim(target), refusals: permitted?.refusals };
+    return {
+      target: target && slim(target),
+      series: target && seriesRules(target.index),
+      refusals: permitted?.refusals,
+    };
   } catch (error) {
     return { error: TrawlError.from(error).toData() };
   }
@@ -51,7 +56,10 @@ function scriptsFor({ cluster }: NodeServices, body: Uint8Array): StoredScripts 
 }
 
 function runSplit({ bulkWorkers }: NodeServices, request: SplitRequest): SplitResult | Promise<SplitResult> {
-  if (request.body.length <= INLINE_BODY_BYTES) return splitBulk(request);
+  // The documents of a time series are parsed for their dimensions.
+  const isLight =
+    request.body.length <= INLINE_BODY_BYTES && ![...request.resolutions.values()].some(({ series }) => series);
+  if (isLight) return splitBulk(request);
   return bulkWorkers.run((worker) => worker.call(splitBulkTask, request, movableBuffers([request.body])));
 }
 

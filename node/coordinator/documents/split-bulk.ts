@@ -8,6 +8,7 @@ import type { StoredScripts } from "../../script/script.js";
 import { WriteBatchBuilder } from "../../shards/write-batch.js";
 import type { BulkDefaults } from "./action-line.js";
 import { BulkReader } from "./bulk-reader.js";
+import { seriesWrite, type SeriesRules } from "./series-id.js";
 import { checkDocumentSize, tooManyActions, type WriteLimits } from "./write-limits.js";
 import { checkWrite, mayCreateIndex, WRITE_KINDS, type Creation, type WriteAction } from "./write-action.js";
 import { refusalOf, type WriteRefusals } from "./write-privileges.js";
@@ -16,6 +17,7 @@ import { checkTarget, routingFor } from "./write-target.js";
 /** What a name in a bulk stands for. With neither key, there is no such index. */
 export interface Resolution {
   readonly target?: DocumentTarget;
+  readonly series?: SeriesRules;
   readonly error?: ErrorData;
   /** Only if the caller may not make every kind of write. */
   readonly refusals?: WriteRefusals;
@@ -101,7 +103,7 @@ class Splitter {
 
   #place(item: number, name: string, action: WriteAction, document: Uint8Array): void {
     checkDocumentSize(document, this.request.limits);
-    const write = checkWrite(action, document, this.request.now, this.request.scripts);
+    let write = checkWrite(action, document, this.request.now, this.request.scripts);
     const resolution = this.request.resolutions.get(name);
     if (!resolution && this.#unresolved.get(name) !== "anything") {
       this.#unresolved.set(name, mayCreateIndex(action, write) || (this.#unresolved.get(name) ?? false));
@@ -110,6 +112,7 @@ class Splitter {
     const error = resolution.error ?? (resolution.refusals && refusalOf(resolution.refusals, write));
     if (error) return this.#reject(item, name, action, error);
     const target = checkTarget(resolution.target, name, action);
+    if (resolution.series) write = seriesWrite(resolution.series, write);
     const routing = routingFor(target, write.id, write.routing);
     const batch = this.#batchFor(target.index, shardFor(target.index, write.id, routing), document.length);
     this.#builders[batch].add(routing === write.routing ? write : { ...write, routing });

@@ -4,6 +4,7 @@ import { shardFor } from "../../cluster/routing.js";
 import { storedScripts } from "../../cluster/stored-scripts.js";
 import { WriteBatchBuilder, writeResultAt } from "../../shards/write-batch.js";
 import type { NodeServices } from "../node-services.js";
+import { seriesRules, seriesWriteTask } from "./series-id.js";
 import { checkWrite, mayCreateIndex, type WriteAction } from "./write-action.js";
 import { privilegesFor } from "./write-privileges.js";
 import { checkDocumentSize } from "./write-limits.js";
@@ -29,7 +30,7 @@ export async function writeDocument(
   options: WriteOptions,
 ): Promise<WrittenDocument> {
   checkDocumentSize(body, node.admission.writeLimits);
-  const write = checkWrite(action, body, node.clock.now(), storedScripts(node.cluster.state));
+  let write = checkWrite(action, body, node.clock.now(), storedScripts(node.cluster.state));
   if (node.caller?.isRestricted) {
     const name = resolveDateMathName(action.index, node.clock.now());
     for (const privilege of privilegesFor(write)) node.caller.requireIndex(privilege, name);
@@ -40,6 +41,8 @@ export async function writeDocument(
   // Outside a bulk, a write without an id counts as a create.
   const target = checkTarget(found, action.index, write.generatedId ? { ...action, kind: "create" } : action);
   const { index } = target;
+  const rules = seriesRules(index);
+  if (rules) write = await node.bulkWorkers.run((worker) => worker.call(seriesWriteTask, { rules, write }));
   const { id } = write;
   const routing = routingFor(target, id, write.routing);
 

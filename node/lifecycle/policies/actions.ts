@@ -1,5 +1,6 @@
 import { allocate } from "./actions/allocate.js";
 import { deleteIndex } from "./actions/delete.js";
+import { downsample } from "./actions/downsample.js";
 import { forceMerge } from "./actions/force-merge.js";
 import { migrate } from "./actions/migrate.js";
 import { readOnly } from "./actions/read-only.js";
@@ -15,6 +16,7 @@ export const ACTIONS: ReadonlyMap<string, LifecycleAction> = new Map([
   ["set_priority", setPriority],
   ["rollover", rollover],
   ["readonly", readOnly],
+  ["downsample", downsample],
   ["allocate", allocate],
   ["migrate", migrate],
   ["shrink", shrink],

@@ -2,6 +2,7 @@ import { illegalArgument, TrawlError } from "../../base/errors.js";
 import { JsonFields } from "../../base/json-fields.js";
 import type { Json, JsonObject } from "../../base/json.js";
 import { parseDuration } from "../../base/units.js";
+import { checkCoarser } from "../rollup/target.js";
 import { ACTIONS } from "./actions.js";
 import type { Step } from "./step.js";
 import { PHASES, type PhaseDefinition, type PhaseName, type PolicyDefinition } from "./tables.js";
@@ -75,6 +76,8 @@ function checkSequence(phases: readonly (readonly [PhaseName, PhaseDefinition])[
             "the order of hot, warm, then cold.",
         );
       }
+      const [finer, coarser] = [other, definition].map(({ actions }) => actions.downsample?.fixed_interval);
+      if (finer && coarser) checkCoarser(finer as string, coarser as string);
       const late = names.filter((name) => NOT_AFTER_ARCHIVING.includes(name));
       if (other.actions.searchable_snapshot && late.length > 0) {
         throw illegalArgument(

@@ -16,6 +16,7 @@ export const METADATA_FIELDS: ReadonlySet<string> = new Set([
   "_nested_path",
   "_doc_count",
   "_tier",
+  "_tsid",
 ]);
 
 /** Bounds recursion over a mapping, whatever `index.mapping.depth.limit` says. */

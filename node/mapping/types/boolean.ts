@@ -2,11 +2,12 @@ import { illegalArgument } from "../../base/errors.js";
 import type { Scalar } from "../field-type.js";
 import { numberMapper, refuseFormat } from "./column-mappers.js";
 import type { FieldKind } from "./field-kind.js";
-import { COLUMN_PARAMETERS, IGNORE_MALFORMED } from "./parameters.js";
+import { COLUMN_PARAMETERS, DIMENSION_PARAMETERS, IGNORE_MALFORMED } from "./parameters.js";
 
 export const boolean: FieldKind = {
   parameters: {
     ...COLUMN_PARAMETERS,
+    ...DIMENSION_PARAMETERS,
     ignore_malformed: IGNORE_MALFORMED,
     null_value: { read: (fields, name) => fields.boolean(name) },
   },

@@ -1,3 +1,4 @@
+import { aggregateMetricDouble } from "./aggregate-metric.js";
 import { binary } from "./binary.js";
 import { boolean } from "./boolean.js";
 import { constantKeyword } from "./constant-keyword.js";
@@ -44,6 +45,7 @@ export const FIELD_KINDS: ReadonlyMap<string, FieldKind> = new Map([
   ["boolean", boolean],
   ["ip", ip],
   ["binary", binary],
+  ["aggregate_metric_double", aggregateMetricDouble],
   ["histogram", histogram],
   ["rank_feature", rankFeature],
   ["rank_features", rankFeatures],

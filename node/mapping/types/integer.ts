@@ -4,6 +4,7 @@ import { Entry } from "../parsed-document.js";
 import { numberMapper } from "./column-mappers.js";
 import type { FieldKind, SourceValue } from "./field-kind.js";
 import { coerces, NUMBER_PARAMETERS, numberFormat, numberText, parseDouble, step, wholeNeighbours } from "./numbers.js";
+import { DIMENSION_PARAMETERS } from "./parameters.js";
 
 export const byte = integerKind("a byte", -128, 127);
 export const short = integerKind("a short", -32_768, 32_767);
@@ -34,7 +35,7 @@ function integerKind(description: string, min: Numeric, max: Numeric): FieldKind
   }
 
   return {
-    parameters: NUMBER_PARAMETERS,
+    parameters: { ...NUMBER_PARAMETERS, ...DIMENSION_PARAMETERS },
     build(context) {
       const coerce = coerces(context);
       return numberMapper(

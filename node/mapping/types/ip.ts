@@ -2,10 +2,10 @@ import { Entry } from "../parsed-document.js";
 import { keywordMapper, refuseFormat } from "./column-mappers.js";
 import type { FieldKind } from "./field-kind.js";
 import { ADDRESS_BYTES, formatAddress, parseAddress, parseBlock, readIpv4 } from "./ip-address.js";
-import { COLUMN_PARAMETERS, IGNORE_MALFORMED, word } from "./parameters.js";
+import { COLUMN_PARAMETERS, DIMENSION_PARAMETERS, IGNORE_MALFORMED, word } from "./parameters.js";
 
 export const ip: FieldKind = {
-  parameters: { ...COLUMN_PARAMETERS, ignore_malformed: IGNORE_MALFORMED, null_value: word() },
+  parameters: { ...COLUMN_PARAMETERS, ...DIMENSION_PARAMETERS, ignore_malformed: IGNORE_MALFORMED, null_value: word() },
   build: (context) =>
     keywordMapper(
       context,

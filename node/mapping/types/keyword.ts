@@ -3,13 +3,24 @@ import { mapperError } from "../mapping-errors.js";
 import { Entry, MAX_TERM_BYTES } from "../parsed-document.js";
 import { keywordMapper, refuseFormat } from "./column-mappers.js";
 import type { FieldContext, FieldKind, FieldMapper } from "./field-kind.js";
-import { choice, COLUMN_PARAMETERS, count, flag, onlyDefault, SIMILARITY, updatable, word } from "./parameters.js";
+import {
+  choice,
+  COLUMN_PARAMETERS,
+  count,
+  DIMENSION_PARAMETERS,
+  flag,
+  onlyDefault,
+  SIMILARITY,
+  updatable,
+  word,
+} from "./parameters.js";
 
 const IGNORE_ABOVE = updatable(count(2 ** 31 - 1));
 
 export const keyword: FieldKind = {
   parameters: {
     ...COLUMN_PARAMETERS,
+    ...DIMENSION_PARAMETERS,
     eager_global_ordinals: updatable(flag(false)),
     null_value: word(),
     ignore_above: IGNORE_ABOVE,

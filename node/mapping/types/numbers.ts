@@ -3,13 +3,14 @@ import { illegalArgument, TrawlError } from "../../base/errors.js";
 import type { FormatOptions, Numeric, Scalar, ValueFormat } from "../field-type.js";
 import { decimalFormat } from "./decimal-format.js";
 import type { FieldContext, SourceValue } from "./field-kind.js";
-import { COERCE, COLUMN_PARAMETERS, IGNORE_MALFORMED, NULL_VALUE, type Parameters } from "./parameters.js";
+import { COERCE, COLUMN_PARAMETERS, IGNORE_MALFORMED, metricKind, NULL_VALUE, type Parameters } from "./parameters.js";
 
 export const NUMBER_PARAMETERS: Parameters = {
   ...COLUMN_PARAMETERS,
   ignore_malformed: IGNORE_MALFORMED,
   coerce: COERCE,
   null_value: NULL_VALUE,
+  time_series_metric: metricKind("gauge", "counter"),
 };
 
 const DECIMAL = /^([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:e([+-]?\d+))?$/i;

@@ -97,3 +97,9 @@ export const SIMILARITY = onlyDefault(word("BM25"));
 export function norms(fallback: boolean): Parameter {
   return { ...flag(fallback), mayChange: (_, to) => to === false };
 }
+
+export const DIMENSION_PARAMETERS: Parameters = { time_series_dimension: flag(false) };
+
+export function metricKind(...kinds: readonly string[]): Parameter {
+  return { read: (fields, name) => fields.choice(name, kinds) };
+}

@@ -3,7 +3,7 @@ import type { FieldType } from "../../mapping/field-type.js";
 import type { Mapping } from "../../mapping/mapping.js";
 import { currentBudget } from "../query-budget.js";
 
-const METADATA_FIELDS = ["_routing", "_ignored", "_seq_no"];
+const METADATA_FIELDS = ["_routing", "_ignored", "_seq_no", "_tsid"];
 /** About what the reader or highlighter of one field takes. */
 const FIELD_BYTES = 400;
 

@@ -5,7 +5,7 @@ import { parseWeightedField } from "./parse-options.js";
 import type { Planner, QueryField } from "./planner.js";
 import type { WeightedField } from "./query.js";
 
-const METADATA_FIELDS = ["_routing", "_ignored", "_seq_no"];
+const METADATA_FIELDS = ["_routing", "_ignored", "_seq_no", "_tsid"];
 
 export interface BoostedField {
   readonly field: QueryField;

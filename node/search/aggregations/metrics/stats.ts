@@ -2,6 +2,7 @@ import { own, type Json, type JsonObject } from "../../../base/json.js";
 import type { AggregationType } from "../aggregation.js";
 import { parseFieldParams, type FieldParams } from "../values/field-values.js";
 import { numberPrinter, type KeyFormat } from "../values/key-format.js";
+import { preAggregated } from "./pre-aggregated.js";
 import { reduceSummaries, SummaryAggregator, type Need, type SummaryPart } from "./summary.js";
 
 type Reading = (part: SummaryPart) => number;
@@ -22,7 +23,8 @@ export const sum = singleValue("sum", STATS.sum, () => true);
 export const stats: AggregationType<FieldParams, SummaryPart> = {
   buckets: "none",
   parse: (fields) => parseFieldParams(fields),
-  aggregator: (aggregation, job) => new SummaryAggregator(aggregation, job, ["min", "max", "sum"]),
+  aggregator: (aggregation, job) =>
+    preAggregated(aggregation, job) ?? new SummaryAggregator(aggregation, job, ["min", "max", "sum"]),
   reduce: reduceSummaries,
   render: (_, part) => renderStats(part),
   metric: (_, key) => own(STATS, key ?? ""),
@@ -65,7 +67,8 @@ function singleValue(
   return {
     buckets: "none",
     parse: (fields) => parseFieldParams(fields),
-    aggregator: (aggregation, job) => new SummaryAggregator(aggregation, job, [need]),
+    aggregator: (aggregation, job) =>
+      preAggregated(aggregation, job) ?? new SummaryAggregator(aggregation, job, [need]),
     reduce: reduceSummaries,
     render(_, part) {
       if (!exists(part)) return { value: null };

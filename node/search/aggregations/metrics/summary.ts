@@ -29,8 +29,13 @@ export class SummaryAggregator implements Aggregator<SummaryPart> {
   readonly #needs: Readonly<Record<Need, boolean>>;
   readonly #one: Address;
 
-  constructor({ params, typeName }: BoundAggregation<FieldParams>, job: ShardJob, needs: readonly Need[]) {
-    this.#reader = readerFor(job, resolveField(job, params, typeName, "number"));
+  constructor(
+    { params, typeName }: BoundAggregation<FieldParams>,
+    job: ShardJob,
+    needs: readonly Need[],
+    values = resolveField(job, params, typeName, "number"),
+  ) {
+    this.#reader = readerFor(job, values);
     this.#summaries = new BucketArray(job, SUMMARY_BYTES, [Infinity, Infinity]);
     const has = (need: Need): boolean => needs.includes(need);
     this.#needs = { min: has("min"), max: has("max"), sum: has("sum"), squares: has("squares") };

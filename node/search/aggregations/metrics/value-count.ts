@@ -4,6 +4,7 @@ import { BucketArray } from "../bucket-array.js";
 import type { ValuesConsumer } from "../values/column-reader.js";
 import { parseFieldParams, resolveField, type FieldParams } from "../values/field-values.js";
 import { readerFor } from "../values/reader-for.js";
+import { preAggregated } from "./pre-aggregated.js";
 
 interface CountPart {
   readonly value: number;
@@ -13,7 +14,11 @@ export const valueCount: AggregationType<FieldParams, CountPart> = {
   buckets: "none",
   parse: (fields) => parseFieldParams(fields),
 
-  aggregator({ params }, job) {
+  aggregator(aggregation, job) {
+    const { params } = aggregation;
+    const summed = preAggregated(aggregation, job);
+    if (summed)
+      return { ...summed, partials: (buckets) => summed.partials(buckets).map(({ count }) => ({ value: count })) };
     // Every document has one id, as it has one index; ids have no column to read.
     const field = params.field === "_id" ? "_index" : params.field;
     const reader = readerFor(job, resolveField(job, { ...params, field }, "value_count", "any"));

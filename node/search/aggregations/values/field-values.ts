@@ -97,6 +97,13 @@ export function resolveField(job: ShardJob, params: FieldParams, typeName: strin
 function resolveStored(job: ShardJob, params: FieldParams, typeName: string, accepted: Accepted): FieldValues {
   const { reader, now } = job.context;
   const mapped = params.field === undefined ? undefined : reader.mapping.field(params.field);
+  // Its default metric would give a plausible answer, and a wrong one.
+  if (mapped?.storage === "number" && mapped.parts && typeName !== "missing") {
+    const what = params.script ? "a script in aggregation" : "aggregation";
+    throw illegalArgument(
+      `Field [${params.field}] of type [${mapped.type}] is not supported for ${what} [${typeName}]`,
+    );
+  }
   const counted = histogramValues(job, mapped, typeName);
   if (counted) return computedValues("float", counted);
   const compute = mapped?.storage === "text" && mapped.fielddata ? fielddata(job, mapped.path) : undefined;

@@ -35,6 +35,9 @@ async function expectCleanRoll(change: object, tier?: string): Promise<void> {
   expect(failures).toEqual([]);
 }
 
+/** While budgets change a pod is in two, which refuses it in other words. */
+const REFUSED = /disruption budget|more than one PodDisruptionBudget/;
+
 function evict(name: string): Promise<string> {
   const eviction = { apiVersion: "policy/v1", kind: "Eviction", metadata: { name, namespace } };
   const path = `/api/v1/namespaces/${namespace}/pods/${name}/eviction`;
@@ -80,10 +83,10 @@ test("scenario 17: a yellow cluster lets a coordinator and a sick pod be evicted
     const copies = await logs.copies(index);
     const { shard } = copies.find(({ state }) => state === "UNASSIGNED")!;
     const holder = copies.find((copy) => copy.shard === shard && copy.primary)!.node!;
-    await expect(evict(holder)).rejects.toThrow("disruption budget");
+    await expect(evict(holder)).rejects.toThrow(REFUSED);
     await until(() => evict("logs-coordinator-0"));
     await evict(sick);
-    await expect(evict(holder)).rejects.toThrow("disruption budget");
+    await expect(evict(holder)).rejects.toThrow(REFUSED);
     expect(await podsDown("hot")).not.toContain(holder);
   }
   const failures = await logs.underLoad(async ({ index }) => {

@@ -1,4 +1,7 @@
+import { Overloaded } from "./admission/overloaded.js";
 import type { Clock } from "./clock.js";
+import { illegalArgument } from "./errors.js";
+import type { JsonObject } from "./json.js";
 
 export interface TaskDefinition {
   /** Elasticsearch's name for this kind of work, such as `indices:data/read/search`. */
@@ -10,7 +13,10 @@ export interface TaskDefinition {
   /** The client's `X-Opaque-Id`. */
   readonly opaqueId?: string;
   /** Absent if the work cannot be stopped. */
-  readonly cancel?: () => void;
+  readonly cancel?: (reason: string) => void;
+  /** How far it has come. It must hold nothing that needs a privilege on an index. */
+  readonly status?: () => JsonObject;
+  readonly rethrottle?: (requestsPerSecond: number) => void;
 }
 
 /** A running task, as plain data. */
@@ -20,6 +26,7 @@ export interface TaskInfo {
   readonly action: string;
   /** Only if details were asked for. */
   readonly description: string | undefined;
+  readonly status: JsonObject | undefined;
   readonly parentId: string | undefined;
   readonly opaqueId: string | undefined;
   /** Milliseconds since 1970. */
@@ -37,6 +44,9 @@ interface Task {
   waiters?: Set<() => void>;
 }
 
+const MAX_LONG_TASKS = 200;
+const ENDING_MILLIS = 5000;
+
 export function taskId({ nodeId, number }: Pick<TaskInfo, "nodeId" | "number">): string {
   return `${nodeId}:${number}`;
 }
@@ -44,7 +54,9 @@ export function taskId({ nodeId, number }: Pick<TaskInfo, "nodeId" | "number">):
 /** The work that is running on this node. */
 export class TaskRegistry {
   readonly #tasks = new Map<number, Task>();
+  readonly #long = new Set<number>();
   #lastNumber = 0;
+  #lastLongNumber = 0;
 
   constructor(
     private readonly nodeId: string,
@@ -52,8 +64,38 @@ export class TaskRegistry {
   ) {}
 
   /** Lists `job` for as long as it runs. It is given the task's id. */
-  async run<Result>(definition: TaskDefinition, job: (id: string) => Promise<Result>): Promise<Result> {
-    const number = ++this.#lastNumber;
+  run<Result>(definition: TaskDefinition, job: (id: string) => Promise<Result>): Promise<Result> {
+    return this.#runAs(++this.#lastNumber, definition, job);
+  }
+
+  /** For a job that may take hours. Only so many run at once, and `endLongTasks` cancels them. */
+  runLong<Result>(definition: TaskDefinition, job: (id: string) => Promise<Result>): Promise<Result> {
+    if (this.#long.size >= MAX_LONG_TASKS)
+      throw new Overloaded(`this node already runs [${MAX_LONG_TASKS}] long tasks`);
+    // Numbered by the time, so that a restarted node does not reuse the id of a task whose result is kept.
+    const number = (this.#lastLongNumber = Math.max(this.#lastLongNumber + 1, Math.floor(this.clock.now())));
+    this.#long.add(number);
+    return this.#runAs(number, definition, job).finally(() => this.#long.delete(number));
+  }
+
+  /** Starts a long job, which must not fail, and returns its id. */
+  detach(definition: TaskDefinition, job: (id: string) => Promise<void>): string {
+    void this.runLong(definition, job);
+    return taskId({ nodeId: this.nodeId, number: this.#lastLongNumber });
+  }
+
+  /** Gives them a moment to store how far they came. */
+  async endLongTasks(): Promise<void> {
+    const numbers = [...this.#long];
+    for (const number of numbers) this.cancel(number, "the node is stopping");
+    await Promise.all(numbers.map((number) => this.waitFor(number, ENDING_MILLIS)));
+  }
+
+  async #runAs<Result>(
+    number: number,
+    definition: TaskDefinition,
+    job: (id: string) => Promise<Result>,
+  ): Promise<Result> {
     const task: Task = { definition, since: this.clock.elapsed(), cancelled: false };
     this.#tasks.set(number, task);
     try {
@@ -65,26 +107,42 @@ export class TaskRegistry {
   }
 
   list(detailed: boolean): TaskInfo[] {
-    const [now, elapsed] = [this.clock.now(), this.clock.elapsed()];
-    return Array.from(this.#tasks, ([number, { definition, since, cancelled }]) => ({
+    return Array.from(this.#tasks.keys(), (number) => this.find(number, detailed)!);
+  }
+
+  find(number: number, detailed: boolean): TaskInfo | undefined {
+    const task = this.#tasks.get(number);
+    if (!task) return undefined;
+    const { definition, since, cancelled } = task;
+    const runningMillis = this.clock.elapsed() - since;
+    return {
       nodeId: this.nodeId,
       number,
       action: definition.action,
       description: detailed ? definition.describe() : undefined,
+      status: definition.status?.(),
       parentId: definition.parentId,
       opaqueId: definition.opaqueId,
-      startedAt: Math.round(now - (elapsed - since)),
-      runningMillis: elapsed - since,
+      startedAt: Math.round(this.clock.now() - runningMillis),
+      runningMillis,
       cancellable: definition.cancel !== undefined,
       cancelled,
-    }));
+    };
   }
 
-  cancel(number: number): void {
+  cancel(number: number, reason = "by user request"): void {
     const task = this.#tasks.get(number);
     if (!task?.definition.cancel || task.cancelled) return;
     task.cancelled = true;
-    task.definition.cancel();
+    task.definition.cancel(reason);
+  }
+
+  rethrottle(number: number, requestsPerSecond: number): void {
+    const definition = this.#tasks.get(number)?.definition;
+    if (definition && !definition.rethrottle) {
+      throw illegalArgument(`task [${taskId({ nodeId: this.nodeId, number })}] cannot be rethrottled`);
+    }
+    definition?.rethrottle?.(requestsPerSecond);
   }
 
   /** Whether the task ends in time. */

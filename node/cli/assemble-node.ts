@@ -165,6 +165,7 @@ export async function assembleNode(world: NodeWorld): Promise<AssembledNode> {
     shards,
     async stop(finishRequests) {
       stopLifecycle();
+      await services.tasks.endLongTasks();
       await membership.handOver();
       await finishRequests?.();
       stopSnapshots();

@@ -114,6 +114,12 @@ export const NODE_SETTINGS: ReadonlyMap<string, NodeSetting> = new Map(
     "path.conf": { type: nonEmpty, fallback: "config" },
     "path.data": { type: list(nonEmpty), fallback: "data" },
     "path.repo": { type: list(nonEmpty) },
+    "reindex.remote.whitelist": {
+      type: list(
+        text((value) => /^[^/@]*[^/@*:][^/@]*:[\d*]+$/.test(value), "must be like old.example.com:9200 or 10.0.0.*:*"),
+      ),
+    },
+    "reindex.ssl.certificate_authorities": { type: nonEmpty },
     "security.admin.password_file": { type: nonEmpty },
     "shutdown.delay": { type: duration, fallback: "0s" },
     "transport.host": { type: nonEmpty },

@@ -3,6 +3,7 @@ import type { Clock } from "../base/clock.js";
 import type { Disk } from "../base/disk.js";
 import type { MemoryLedger } from "../base/memory-ledger.js";
 import { analyzeTask, analyzeText } from "../coordinator/analyze.js";
+import { serveBatchTasks } from "../coordinator/by-query/serve-batches.js";
 import { serveBulkTasks } from "../coordinator/documents/bulk-tasks.js";
 import { serveScriptTasks } from "../coordinator/scripts/serve-scripts.js";
 import { serveReshaping } from "../http/reshape-reply.js";
@@ -17,6 +18,7 @@ export function serveSearchWorker(main: Channel, disk: Disk, clock: Clock, memor
   serveSearches(main, new WorkerReaders(main, disk, memory), clock, guard);
   serveBulkTasks(main);
   serveScriptTasks(main, guard);
+  serveBatchTasks(main, guard);
   serveReshaping(main, memory);
   main.handle(buildPageTask, buildPage);
   main.handle(analyzeTask, (request) => guard.run(request.flag, () => analyzeText(request)));

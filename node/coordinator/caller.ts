@@ -11,3 +11,9 @@ export function needing(node: NodeServices, privilege: IndexPrivilege): NodeServ
 export function unrestricted(node: NodeServices): NodeServices {
   return node.caller ? { ...node, cluster: node.caller.wholeCluster, caller: undefined } : node;
 }
+
+/** For a job that runs on after its request: services by the privileges that its caller has now. Throws a 403. */
+export function withCurrentPrivileges(node: NodeServices, privilege: IndexPrivilege): NodeServices {
+  const caller = node.caller?.renewed(node.clock.now());
+  return caller ? { ...node, caller, cluster: caller.view(privilege) } : node;
+}

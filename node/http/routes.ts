@@ -2,6 +2,7 @@ import type { Route } from "./route.js";
 import { allocationRoutes } from "./routes/allocation.js";
 import { analyzeRoutes } from "./routes/analyze.js";
 import { bulkRoutes } from "./routes/bulk.js";
+import { byQueryRoutes } from "./routes/by-query/by-query.js";
 import { dataStreamRoutes } from "./routes/data-streams.js";
 import { documentRoutes } from "./routes/documents.js";
 import { downsampleRoutes } from "./routes/downsample.js";
@@ -43,6 +44,7 @@ import { templateRoutes } from "./routes/templates.js";
 export const routes: readonly Route[] = [
   // Documents
   ...bulkRoutes,
+  ...byQueryRoutes,
   ...documentRoutes,
   ...getRoutes,
   // Search

@@ -1,10 +1,12 @@
 import { TrawlError } from "../base/errors.js";
 import type { ClusterView, IndexGuard } from "../cluster/cluster-state.js";
+import { rowsOf } from "../cluster/tables.js";
 import { shortened, type AuditLog, type RequestOrigin } from "./audit-log.js";
 import { knownIndices } from "./known-indices.js";
 import { MappedView } from "./mapped-view.js";
-import type { Principal } from "./principal.js";
+import { userPrincipal, type Principal } from "./principal.js";
 import { CLUSTER_PRIVILEGES, INDEX_PRIVILEGES, type ClusterPrivilege, type IndexPrivilege } from "./privileges.js";
+import { API_KEYS, isActive, USERS } from "./records.js";
 
 /** A principal during one request. Each `require` throws a 403, and writes it to the audit log. */
 export class Caller {
@@ -70,6 +72,22 @@ export class Caller {
       indices: knownIndices(state.indices, this.principal.permission),
       guard,
     }));
+  }
+
+  /** The same caller with today's roles. Throws if its user or key has since been disabled, or has gone. */
+  renewed(now: number): Caller {
+    const { state } = this.wholeCluster;
+    const { username, realm, apiKey } = this.principal;
+    if (apiKey) {
+      const key = rowsOf(state, API_KEYS).get(apiKey.id);
+      if (key && isActive(key, now)) return this;
+    } else {
+      if (realm !== "native") return this;
+      const user = rowsOf(state, USERS).get(username);
+      if (user?.enabled)
+        return new Caller(userPrincipal(state, username, user), this.origin, this.wholeCluster, this.audit);
+    }
+    throw this.denied(this.#refusal(", whose credentials are no longer valid"));
   }
 
   #refusal(remedy: string): TrawlError {

@@ -69,6 +69,12 @@ test("with one index and the monitor privilege, no route shows or changes anothe
     if (path.endsWith("_msearch/template")) return [[{ index: name }, { source: "{}" }]];
     if (path.endsWith("_search/template")) return [{ source: "{}" }];
     if (path.endsWith("_msearch")) return [[{ index: name }, {}]];
+    if (path === "/_reindex")
+      return [
+        { source: { index: name }, dest: { index: "mine-copy" } },
+        { source: { index: "mine" }, dest: { index: name } },
+      ];
+    if (path.endsWith("_by_query")) return [{ query: { match_all: {} } }];
     if (path.endsWith("_mget")) return [{ docs: [{ _index: name, _id: "1" }] }];
     if (path === "/_aliases") return [{ actions: [{ add: { index: name, alias: "mine-door" } }] }];
     if (path.endsWith("_settings")) return [{ "index.max_result_window": 77 }];
@@ -88,7 +94,8 @@ test("with one index and the monitor privilege, no route shows or changes anothe
     await ok(tenant("PUT", "/mine/_doc/1?refresh", { a: 1 }));
     for (const { method, path } of ENDPOINTS.toSorted((a, b) => isDestructive(a) - isDestructive(b))) {
       const takesName =
-        NAMING.some((part) => path.includes(`{${part}}`)) || /_(bulk|msearch(\/template)?|mget|aliases)$/.test(path);
+        NAMING.some((part) => path.includes(`{${part}}`)) ||
+        /_(bulk|msearch(\/template)?|mget|reindex|aliases)$/.test(path);
       if (!takesName && name !== "*") continue;
       for (const body of method === "PUT" || method === "POST" ? bodies(path, name) : [undefined]) {
         const reply = await tenant(method, `${fill(path, name)}?${optionsFor(path)}`, body);

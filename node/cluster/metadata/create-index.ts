@@ -97,7 +97,11 @@ export function newIndex(
   };
 }
 
-export function checkAutoCreate(state: ClusterState, name: string, { nodeSettings }: ChangeContext): void {
+export function checkAutoCreate(
+  state: ClusterState,
+  name: string,
+  { nodeSettings }: Pick<ChangeContext, "nodeSettings">,
+): void {
   const refusal = (why: string): TrawlError => {
     const { status, type, message, details } = indexNotFound(name);
     return new TrawlError(status, type, `${message} and ${why}`, details);

@@ -18,6 +18,8 @@ export interface TaskQuery {
   readonly detailed?: boolean;
   /** Cancels the tasks, and leaves out those that cannot be cancelled. */
   readonly cancel?: boolean;
+  /** The new rate of the one task that is asked for. */
+  readonly rethrottle?: number;
   /** How long to wait for the tasks to end. */
   readonly waitMillis?: number;
 }
@@ -33,6 +35,8 @@ const nodeTasks = defineAction<NodeQuery, TaskInfo[]>("tasks/find");
 
 export function serveTasks(transport: Transport, registry: TaskRegistry): void {
   transport.handle(nodeTasks, async (query) => {
+    if (query.number !== undefined && query.rethrottle !== undefined)
+      registry.rethrottle(query.number, query.rethrottle);
     let tasks = registry.list(query.detailed ?? false).filter((task) => matches(query, task));
     if (query.cancel) {
       if (query.number !== undefined && tasks.length > 0 && !tasks[0].cancellable) {

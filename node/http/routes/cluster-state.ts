@@ -7,6 +7,7 @@ import type { ClusterState, IndexMetadata } from "../../cluster/cluster-state.js
 import { pendingTasks, queryMaster, type PendingTask } from "../../cluster/master-actions.js";
 import { renderLegacyTemplate } from "../../cluster/metadata/template-json.js";
 import { renderSettings } from "../../cluster/settings/flat-settings.js";
+import { storedScripts } from "../../cluster/stored-scripts.js";
 import { describeGroups, groupBy } from "../../coordinator/admin/group-by.js";
 import { copiesOf, describeCopy, everyCopyOf } from "../../coordinator/admin/routing-json.js";
 import type { NodeServices } from "../../coordinator/node-services.js";
@@ -57,6 +58,7 @@ function metadata({ state, indices, flat }: Selection): JsonObject {
   return {
     cluster_uuid: state.clusterUuid,
     templates: Object.fromEntries(templates),
+    stored_scripts: Object.fromEntries(Array.from(storedScripts(state), ([id, script]) => [id, { ...script }])),
     indices: byName(indices, (index) => ({
       state: index.state,
       mapping_version: index.mappingVersion,

@@ -1,9 +1,13 @@
+import { TrawlError } from "../../base/errors.js";
 import type { Json, JsonObject } from "../../base/json.js";
 import { taskId, type TaskInfo } from "../../base/task-registry.js";
 import type { ClusterState } from "../../cluster/cluster-state.js";
 import { nodeIp } from "../../coordinator/admin/node-address.js";
+import type { NodeServices } from "../../coordinator/node-services.js";
 import { findTask, findTasks, listTasks, parseTaskId } from "../../coordinator/tasks/cluster-tasks.js";
 import type { FoundTasks, TaskQuery } from "../../coordinator/tasks/cluster-tasks.js";
+import { describeTask } from "../../coordinator/tasks/task-json.js";
+import { findResult } from "../../coordinator/tasks/task-results.js";
 import { choiceParameter } from "../choice-parameter.js";
 import type { Parameters, Route } from "../route.js";
 
@@ -20,22 +24,6 @@ function taskQuery(params: Parameters): TaskQuery {
     parentId: parentId ? taskId(parseTaskId(parentId)) : undefined,
     detailed: params.boolean("detailed"),
     waitMillis: params.boolean("wait_for_completion") ? (timeout < 0 ? Infinity : timeout) : undefined,
-  };
-}
-
-function describeTask(task: TaskInfo): JsonObject {
-  return {
-    node: task.nodeId,
-    id: task.number,
-    type: "transport",
-    action: task.action,
-    description: task.description,
-    start_time_in_millis: task.startedAt,
-    running_time_in_nanos: Math.round(task.runningMillis * 1e6),
-    cancellable: task.cancellable,
-    cancelled: task.cancellable ? task.cancelled : undefined,
-    parent_task_id: task.parentId,
-    headers: { "X-Opaque-Id": task.opaqueId },
   };
 }
 
@@ -82,7 +70,11 @@ const GROUPINGS = {
   none: (tasks: readonly TaskInfo[]): JsonObject => ({ tasks: tasks.map(describeTask) }),
 };
 
-function render({ tasks, failures }: FoundTasks, state: ClusterState, grouping: keyof typeof GROUPINGS): JsonObject {
+export function renderTasks(
+  { tasks, failures }: FoundTasks,
+  state: ClusterState,
+  grouping: keyof typeof GROUPINGS,
+): JsonObject {
   const failed = failures.map(({ nodeId, error }) => ({
     type: "failed_node_exception",
     reason: `Failed node [${nodeId}]`,
@@ -90,6 +82,23 @@ function render({ tasks, failures }: FoundTasks, state: ClusterState, grouping: 
     caused_by: error.toJson(),
   }));
   return { node_failures: failed.length > 0 ? failed : undefined, ...GROUPINGS[grouping](tasks, state) };
+}
+
+/** A task stores its result before it leaves the list, so it is always in one place or the other. */
+async function getTask(params: Parameters, node: NodeServices): Promise<JsonObject> {
+  const id = params.string("task_id")!;
+  const query = { ...taskQuery(params), detailed: true };
+  let task: TaskInfo;
+  try {
+    task = await findTask(node, id, query);
+  } catch (error) {
+    const isGone = error instanceof TrawlError && (error.status === 404 || error.status >= 500);
+    const result = isGone ? await findResult(node, id) : undefined;
+    if (result) return result;
+    throw error;
+  }
+  const completed = query.waitMillis !== undefined;
+  return (completed ? await findResult(node, id) : undefined) ?? { completed, task: describeTask(task) };
 }
 
 export const taskRoutes: Route[] = [
@@ -101,7 +110,7 @@ export const taskRoutes: Route[] = [
     async handle(request, node) {
       const grouping = choiceParameter(request.params, "group_by", ["nodes", "parents", "none"]) ?? "nodes";
       const found = await listTasks(node, taskQuery(request.params), request.header("x-opaque-id"));
-      return { json: render(found, node.cluster.state, grouping) };
+      return { json: renderTasks(found, node.cluster.state, grouping) };
     },
   },
   {
@@ -109,11 +118,7 @@ export const taskRoutes: Route[] = [
     privilege: "cluster:monitor",
     paths: ["/_tasks/{task_id}"],
     params: WAIT_PARAMS,
-    async handle({ params }, node) {
-      const query = { ...taskQuery(params), detailed: true };
-      const task = await findTask(node, params.string("task_id")!, query);
-      return { json: { completed: query.waitMillis !== undefined, task: describeTask(task) } };
-    },
+    handle: async ({ params }, node) => ({ json: await getTask(params, node) }),
   },
   {
     methods: ["POST"],
@@ -124,7 +129,7 @@ export const taskRoutes: Route[] = [
       const id = params.string("task_id");
       const query = { ...taskQuery(params), cancel: true };
       const found = id ? { tasks: [await findTask(node, id, query)], failures: [] } : await findTasks(node, query);
-      return { json: render(found, node.cluster.state, "nodes") };
+      return { json: renderTasks(found, node.cluster.state, "nodes") };
     },
   },
 ];

@@ -4,6 +4,7 @@ import { Command, InvalidArgumentError, Option } from "commander";
 import type { ServeOptions } from "./load-settings.js";
 import type { LoadOptions } from "./load/load.js";
 import type { LocalClusterOptions } from "./local-cluster/layout.js";
+import type { MigrateOptions } from "./migrate/migrate.js";
 import { UsageError } from "./usage-error.js";
 
 const { version, description } = createRequire(import.meta.url)("../../../package.json") as Record<string, string>;
@@ -145,6 +146,41 @@ Examples:
   )
   .action(async (files: string[], options: LoadOptions) => {
     if (!(await (await import("./load/load.js")).load(files, options))) process.exitCode = 1;
+  });
+
+program
+  .command("migrate")
+  .description("copy indices, templates and pipelines from Elasticsearch, OpenSearch or Trawl")
+  .requiredOption("--from <url>", "the source, which is only read and refreshed")
+  .requiredOption("--to <url>", "a node of the target")
+  .option("--index <pattern>", "only these indices and data streams, and what they use; may be repeated", collect)
+  .option("--dry-run", "only report what is not supported or already there")
+  .option("--skip-unsupported", "go on without what the target does not support")
+  .option("--keep-existing", "go on without what the target already has under the same name")
+  .addOption(
+    new Option("--overwrite", "delete and replace what the target has under the same name").conflicts("keepExisting"),
+  )
+  .option("--state <file>", "where progress is kept, for the next run", "trawl-migrate.json")
+  .option("--parallel <shards>", "how many shards to copy at once", between(1, 32), 4)
+  .option(
+    "--from-user <name>",
+    "the source's user, with the password in TRAWL_FROM_PASSWORD (or set TRAWL_FROM_API_KEY)",
+  )
+  .option("--from-ca-file <path>", "for an https source: trust the certificate authorities in this PEM file")
+  .option("--user <name>", "the target's user, with the password in TRAWL_PASSWORD (or set TRAWL_API_KEY)")
+  .option("--ca-file <path>", "for an https target: trust the certificate authorities in this PEM file")
+  .addHelpText(
+    "after",
+    `
+After an interruption, the same command goes on where it stopped.
+Exit status: 0 if everything asked for was copied and found the same, 1 if not.
+
+Examples:
+  trawl migrate --from http://old:9200 --to http://127.0.0.1:9200 --dry-run
+  trawl migrate --from https://old:9200 --from-user elastic --to http://127.0.0.1:9200 --index 'logs-*'`,
+  )
+  .action(async (options: MigrateOptions) => {
+    if (!(await (await import("./migrate/migrate.js")).migrate(options))) process.exitCode = 1;
   });
 
 try {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { JsonObject } from "../../base/json.js";
 import { UsageError } from "../usage-error.js";
-import { Connection, type ConnectionOptions } from "./connection.js";
+import type { Connection } from "./connection.js";
 
 export interface BulkEntry {
   /** Such as `catches.csv:12`. */
@@ -10,7 +10,7 @@ export interface BulkEntry {
   readonly lines: string;
 }
 
-interface Failure extends JsonObject {
+export interface Failure extends JsonObject {
   readonly type: string;
   readonly reason: string;
   readonly caused_by?: Failure;
@@ -25,7 +25,7 @@ const FORBIDDEN = 403;
 const TOO_MANY_REQUESTS = 429;
 const FIRST_DELAY_MILLIS = 100;
 const MAX_DELAY_MILLIS = 10_000;
-const MAX_RETRIES = 15;
+export const MAX_RETRIES = 15;
 /** These are about the index, so every other row would fail too. */
 const INDEX_FAILURES = [
   "invalid_index_name_exception",
@@ -35,10 +35,14 @@ const INDEX_FAILURES = [
   "security_exception",
 ];
 
-function describe(failure: Failure | string | undefined): string {
+export function retryDelay(earlierRetries: number): number {
+  return Math.min(MAX_DELAY_MILLIS, FIRST_DELAY_MILLIS * 2 ** earlierRetries);
+}
+
+export function describeFailure(failure: Failure | string | undefined): string {
   if (typeof failure !== "object") return failure ?? "no reason given";
   const { reason, caused_by: cause } = failure;
-  return cause && !reason.includes(cause.reason) ? `${reason}: ${describe(cause)}` : reason;
+  return cause?.reason && !reason.includes(cause.reason) ? `${reason}: ${describeFailure(cause)}` : reason;
 }
 
 /** Sends documents to one index, and waits and tries again while the node says that it is busy. */
@@ -46,8 +50,8 @@ export class BulkClient {
   readonly #connection: Connection;
   readonly #indexPath: string;
 
-  constructor(options: ConnectionOptions, index: string) {
-    this.#connection = new Connection(options);
+  constructor(connection: Connection, index: string) {
+    this.#connection = connection;
     if (["", ".", ".."].includes(index)) throw new UsageError(`[${index}] cannot be the name of an index`);
     this.#indexPath = `/${encodeURIComponent(index)}`;
   }
@@ -55,7 +59,7 @@ export class BulkClient {
   /** Tells `report` of each entry once: with a reason if it was refused. */
   async send(entries: readonly BulkEntry[], report: (entry: BulkEntry, refusal?: string) => void): Promise<void> {
     for (let retry = 0; retry <= MAX_RETRIES; retry++) {
-      if (retry > 0) await sleep(Math.min(MAX_DELAY_MILLIS, FIRST_DELAY_MILLIS * 2 ** (retry - 1)));
+      if (retry > 0) await sleep(retryDelay(retry - 1));
       entries = await this.#attempt(entries, report);
       if (entries.length === 0) return;
     }
@@ -68,7 +72,7 @@ export class BulkClient {
     const { status, reply } = await this.#post("_refresh");
     // For a user who may only write, the documents appear with the next periodic refresh.
     if (status !== 200 && status !== FORBIDDEN)
-      throw new UsageError(`could not refresh the index: ${describe(reply.error)}`);
+      throw new UsageError(`could not refresh the index: ${describeFailure(reply.error)}`);
   }
 
   /** Returns the entries to try again. */
@@ -82,20 +86,24 @@ export class BulkClient {
     const { items } = reply;
     if (items?.length !== entries.length) {
       throw new UsageError(
-        `${entries[0].place}: stopped here, because ${this.#connection.url} answered ${status}: ${describe(reply.error)}`,
+        `${entries[0].place}: stopped here, because ${this.#connection.url} answered ${status}: ${describeFailure(reply.error)}`,
       );
     }
     return entries.filter((entry, i) => {
       const { status, error } = items[i].index;
-      if (error && INDEX_FAILURES.includes(error.type)) throw new UsageError(describe(error));
-      if (status !== TOO_MANY_REQUESTS) report(entry, error && describe(error));
+      if (error && INDEX_FAILURES.includes(error.type)) throw new UsageError(describeFailure(error));
+      if (status !== TOO_MANY_REQUESTS) report(entry, error && describeFailure(error));
       return status === TOO_MANY_REQUESTS;
     });
   }
 
   /** A request that got no answer is not repeated: it may have been applied, and would then be applied twice. */
   async #post(path: string, body?: string): Promise<{ status: number; reply: BulkReply }> {
-    const { status, text, isJson } = await this.#connection.post(`${this.#indexPath}/${path}`, body);
-    return { status, reply: isJson ? (JSON.parse(text) as BulkReply) : { error: text.slice(0, 200) } };
+    const answer = await this.#connection.send("POST", `${this.#indexPath}/${path}`, body, "application/x-ndjson");
+    const text = answer.body.toString();
+    return {
+      status: answer.status,
+      reply: answer.isJson ? (JSON.parse(text) as BulkReply) : { error: text.slice(0, 200) },
+    };
   }
 }

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { request as httpRequest, type IncomingMessage } from "node:http";
 import { request as httpsRequest, type RequestOptions } from "node:https";
-import { text } from "node:stream/consumers";
+import { buffer } from "node:stream/consumers";
 import { clientAuthorization, PASSWORD_VARIABLE } from "../admin-password.js";
 import { UsageError } from "../usage-error.js";
 
@@ -11,57 +11,84 @@ export interface ConnectionOptions {
   readonly caFile?: string;
 }
 
-const SILENCE_MILLIS = 300_000;
-
-/** Secrets come from the environment, as arguments show in `ps`. */
-function authorization(user: string | undefined): { authorization?: string } {
-  const { TRAWL_PASSWORD: password, TRAWL_API_KEY: key } = process.env;
-  if (user !== undefined) {
-    if (!password) throw new UsageError("--user needs its password in TRAWL_PASSWORD");
-    return clientAuthorization(password, user);
-  }
-  if (!key) return clientAuthorization(process.env[PASSWORD_VARIABLE]);
-  if (/^[\w+/=-]+$/.test(key.trim())) return { authorization: `ApiKey ${key.trim()}` };
-  throw new UsageError("TRAWL_API_KEY must be the [encoded] value of an API key");
+/** The command's flags for those options, and the variables that hold its secrets, as arguments show in `ps`. */
+export interface ConnectionNames extends Required<ConnectionOptions> {
+  readonly password: string;
+  readonly apiKey: string;
+  readonly adminPassword?: string;
 }
 
-/** Posts NDJSON to a node, over HTTP or HTTPS. */
+export interface Answer {
+  readonly status: number;
+  readonly body: Buffer;
+  readonly isJson: boolean;
+}
+
+export const TARGET_NAMES: ConnectionNames = {
+  url: "--url",
+  user: "--user",
+  caFile: "--ca-file",
+  password: "TRAWL_PASSWORD",
+  apiKey: "TRAWL_API_KEY",
+  adminPassword: PASSWORD_VARIABLE,
+};
+
+const SILENCE_MILLIS = 300_000;
+
+function authorization(user: string | undefined, names: ConnectionNames): { authorization?: string } {
+  const { [names.password]: password, [names.apiKey]: key } = process.env;
+  if (user !== undefined) {
+    if (!password) throw new UsageError(`${names.user} needs its password in ${names.password}`);
+    return clientAuthorization(password, user);
+  }
+  if (!key) return clientAuthorization(names.adminPassword && process.env[names.adminPassword]);
+  if (/^[\w+/=-]+$/.test(key.trim())) return { authorization: `ApiKey ${key.trim()}` };
+  throw new UsageError(`${names.apiKey} must be the [encoded] value of an API key`);
+}
+
+/** Sends requests to a node, over HTTP or HTTPS. */
 export class Connection {
   readonly url: string;
+  readonly #authorization: { authorization?: string };
   readonly #options: RequestOptions;
 
-  constructor({ url, user, caFile }: ConnectionOptions) {
+  constructor(
+    { url, user, caFile }: ConnectionOptions,
+    private readonly names = TARGET_NAMES,
+  ) {
     const parsed = URL.canParse(url) ? new URL(url) : undefined;
     if (parsed?.protocol !== "http:" && parsed?.protocol !== "https:") {
-      throw new UsageError(`--url must be like http://127.0.0.1:9200, but was [${url.replace(/^.*@/s, "")}]`);
+      throw new UsageError(`${names.url} must be like http://127.0.0.1:9200, but was [${url.replace(/^.*@/s, "")}]`);
     }
     if (parsed.username || parsed.password) {
-      throw new UsageError("--url cannot hold a user name or password: pass --user, and set TRAWL_PASSWORD");
+      throw new UsageError(
+        `${names.url} cannot hold a user name or password: pass ${names.user}, and set ${names.password}`,
+      );
     }
-    if (caFile !== undefined && parsed.protocol !== "https:") throw new UsageError("--ca-file needs an https --url");
+    if (caFile !== undefined && parsed.protocol !== "https:")
+      throw new UsageError(`${names.caFile} needs an https ${names.url}`);
     this.url = `${parsed.origin}${parsed.pathname.replace(/\/$/, "")}`;
-    this.#options = {
-      method: "POST",
-      headers: { "content-type": "application/x-ndjson", ...authorization(user) },
-      ca: caFile === undefined ? undefined : readFileSync(caFile),
-      timeout: SILENCE_MILLIS,
-    };
+    this.#authorization = authorization(user, names);
+    this.#options = { ca: caFile === undefined ? undefined : readFileSync(caFile), timeout: SILENCE_MILLIS };
   }
 
-  async post(path: string, body?: string): Promise<{ status: number; text: string; isJson: boolean }> {
+  async send(method: string, path: string, body: string | Uint8Array | undefined, mediaType: string): Promise<Answer> {
     const send = this.url.startsWith("https:") ? httpsRequest : httpRequest;
+    const options = { ...this.#options, method, headers: { "content-type": mediaType, ...this.#authorization } };
     try {
       const response = await new Promise<IncomingMessage>((resolve, reject) => {
-        const request = send(this.url + path, this.#options, resolve).on("error", reject);
+        const request = send(this.url + path, options, resolve).on("error", reject);
         request.on("timeout", () => request.destroy(new Error("timed out"))).end(body);
       });
       const isJson = response.headers["content-type"]?.includes("json") ?? false;
-      return { status: response.statusCode ?? 0, text: await text(response), isJson };
+      return { status: response.statusCode ?? 0, body: await buffer(response), isJson };
     } catch (error) {
       const { message, code = "" } = error as NodeJS.ErrnoException;
+      const { url, caFile, adminPassword } = this.names;
+      const otherwise = adminPassword ? `start a node with "trawl serve", or pass ${url}` : `check ${url}`;
       const advice = /CERT|SIGNATURE/.test(code)
-        ? "pass its authority as --ca-file, and a --url that its certificate names"
-        : 'start a node with "trawl serve", or pass --url';
+        ? `pass its authority as ${caFile}, and a ${url} that its certificate names`
+        : otherwise;
       throw new UsageError(`no answer from ${this.url} (${message || code}): ${advice}`);
     }
   }

@@ -1,7 +1,8 @@
 import { own, parseJson, type JsonObject } from "../../base/json.js";
 import { MIB } from "../../base/units.js";
 import { BulkClient, type BulkEntry } from "./bulk-client.js";
-import type { ConnectionOptions } from "./connection.js";
+import { Connection, type ConnectionOptions } from "./connection.js";
+import { count } from "./count.js";
 import type { CsvOptions } from "./csv-rows.js";
 import { fileRows, type Format } from "./file-rows.js";
 import { Progress } from "./progress.js";
@@ -17,10 +18,6 @@ export interface LoadOptions extends CsvOptions, ConnectionOptions {
 
 const BATCH_DOCUMENTS = 2000;
 const BATCH_CHARS = 2 * MIB;
-
-function count(amount: number, noun: string): string {
-  return `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
-}
 
 /** Reads one batch while the one before is on its way. Only one is ever sent at a time, so later rows win. */
 class Loader {
@@ -86,7 +83,7 @@ class Loader {
 
 /** Loads the files in order, and returns whether every row went in. */
 export async function load(paths: readonly string[], options: LoadOptions): Promise<boolean> {
-  const client = new BulkClient(options, options.index);
+  const client = new BulkClient(new Connection(options), options.index);
   const progress = new Progress(process.stderr);
   const sources = [];
   for (const file of paths.map((path) => new TextFile(path))) {

@@ -8,6 +8,10 @@ export class Progress {
 
   constructor(private readonly output: NodeJS.WriteStream) {}
 
+  get hasBar(): boolean {
+    return this.output.isTTY;
+  }
+
   update(fraction: number, documents: number): void {
     if (!this.output.isTTY || performance.now() - this.#drawnAt < REDRAW_MILLIS) return;
     this.#drawnAt = performance.now();

@@ -14,6 +14,7 @@ import { serveMonitoring } from "../coordinator/admin/serve-monitoring.js";
 import { Admission } from "../coordinator/admission/admission.js";
 import { CopyReader } from "../coordinator/copies/copy-reader.js";
 import { BulkWorkers } from "../coordinator/documents/bulk-workers.js";
+import { IngestService } from "../coordinator/ingest/ingest-service.js";
 import type { NodeServices } from "../coordinator/node-services.js";
 import { serveTasks } from "../coordinator/tasks/cluster-tasks.js";
 import { BlockCache } from "../lifecycle/archive/block-cache.js";
@@ -109,6 +110,7 @@ export async function assembleNode(world: NodeWorld): Promise<AssembledNode> {
   // Nothing is awaited after this, so that every handler is in place before another node can call it.
   const membership = await startCluster({ ...world, node, dataPaths: disks.paths, diskUsage });
   const cluster = membership.view;
+  const searches = new SearchRunner(workers, world.memory.capacityBytes);
   const services: NodeServices = {
     settings,
     clock,
@@ -118,9 +120,10 @@ export async function assembleNode(world: NodeWorld): Promise<AssembledNode> {
     cluster,
     transport,
     workers,
-    searches: new SearchRunner(workers, world.memory.capacityBytes),
+    searches,
     security: new Authenticator(cluster, clock, new AuditLog(world.auditLogger ?? logger, clock), world.adminPassword),
     bulkWorkers: new BulkWorkers(workers, writeWorkers),
+    ingest: new IngestService(cluster, searches),
     admission: new Admission({ memory: world.memory, clock, cluster, processors }),
     tasks: new TaskRegistry(node.id, clock),
     copies: new CopyReader({ settings, clock, cluster, transport }),

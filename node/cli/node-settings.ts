@@ -105,7 +105,7 @@ export const NODE_SETTINGS: ReadonlyMap<string, NodeSetting> = new Map(
     "network.publish_host": { type: nonEmpty },
     "node.data": { type: boolean },
     "node.host": { type: nonEmpty },
-    "node.ingest": { type: boolean, ignored: "there are no ingest pipelines" },
+    "node.ingest": { type: boolean, ignored: "the node that receives a write runs its pipelines" },
     "node.master": { type: boolean },
     "node.name": { type: nonEmpty, fallback: "trawl-0" },
     "node.pidfile": { type: nonEmpty },

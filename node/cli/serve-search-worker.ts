@@ -5,6 +5,7 @@ import type { MemoryLedger } from "../base/memory-ledger.js";
 import { analyzeTask, analyzeText } from "../coordinator/analyze.js";
 import { serveBatchTasks } from "../coordinator/by-query/serve-batches.js";
 import { serveBulkTasks } from "../coordinator/documents/bulk-tasks.js";
+import { serveIngestTasks } from "../coordinator/ingest/serve-ingest.js";
 import { serveScriptTasks } from "../coordinator/scripts/serve-scripts.js";
 import { serveReshaping } from "../http/reshape-reply.js";
 import { buildPage, buildPageTask } from "../lifecycle/rollup/page.js";
@@ -19,6 +20,7 @@ export function serveSearchWorker(main: Channel, disk: Disk, clock: Clock, memor
   serveBulkTasks(main);
   serveScriptTasks(main, guard);
   serveBatchTasks(main, guard);
+  serveIngestTasks(main, guard);
   serveReshaping(main, memory);
   main.handle(buildPageTask, buildPage);
   main.handle(analyzeTask, (request) => guard.run(request.flag, () => analyzeText(request)));

@@ -23,6 +23,7 @@ import { addTemplate, removeTemplates } from "./metadata/templates.js";
 import { changeMapping, changeSettings } from "./metadata/update-index.js";
 import { changeClusterSettings } from "./settings/cluster-settings.js";
 import { decodeState } from "./store/state-codec.js";
+import { addPipeline, deletePipelines, putPipeline, removePipelines } from "./pipelines.js";
 import type { StateStore } from "./store/state-store.js";
 import { every } from "./waiting.js";
 import { applyScriptChange, changeScript } from "./stored-scripts.js";
@@ -139,6 +140,8 @@ function serveMetadata(service: MasterService): void {
   service.serve(streamActions.rollOver, applyRollover);
   service.serve(resizeIndex, addResizedIndex);
   service.serve(changeScript, applyScriptChange);
+  service.serve(putPipeline, addPipeline);
+  service.serve(deletePipelines, removePipelines);
   service.serve(actions.deleteIndices, removeIndices);
   service.serve(actions.setIndexState, changeIndexState);
   service.serve(actions.putMapping, changeMapping);

@@ -13,6 +13,7 @@ import type { Transport } from "../transport/transport.js";
 import type { Admission } from "./admission/admission.js";
 import type { CopyReader } from "./copies/copy-reader.js";
 import type { BulkWorkers } from "./documents/bulk-workers.js";
+import type { IngestService } from "./ingest/ingest-service.js";
 
 /** What routes and the coordinator work with. */
 export interface NodeServices {
@@ -28,6 +29,7 @@ export interface NodeServices {
   /** Runs on those workers what needs a memory budget and may be cancelled. */
   readonly searches: SearchRunner;
   readonly bulkWorkers: BulkWorkers;
+  readonly ingest: IngestService;
   readonly admission: Admission;
   readonly tasks: TaskRegistry;
   readonly copies: CopyReader;

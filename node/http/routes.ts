@@ -8,6 +8,7 @@ import { documentRoutes } from "./routes/documents.js";
 import { downsampleRoutes } from "./routes/downsample.js";
 import { fieldCapsRoutes } from "./routes/field-caps.js";
 import { getRoutes } from "./routes/get.js";
+import { ingestRoutes } from "./routes/ingest.js";
 import { mappingRoutes } from "./routes/mappings.js";
 import { rolloverRoutes } from "./routes/rollover.js";
 import { searchContextRoutes } from "./routes/search-contexts.js";
@@ -47,6 +48,7 @@ export const routes: readonly Route[] = [
   ...byQueryRoutes,
   ...documentRoutes,
   ...getRoutes,
+  ...ingestRoutes,
   // Search
   ...searchRoutes,
   ...multiSearchRoutes,

@@ -43,6 +43,7 @@ export interface NodeStats {
   readonly transport?: JsonObject;
   readonly http?: HttpStats;
   readonly breaker?: JsonObject;
+  readonly ingest?: JsonObject;
   readonly discovery?: JsonObject;
   readonly indexing_pressure?: JsonObject;
   readonly admission?: AdmissionStats;

@@ -152,6 +152,7 @@ export function serveMonitoring(parts: MonitoredParts): void {
     thread_pool: () => threadPools(parts),
     transport: () => transportStats(node),
     breaker: () => breakers(node.memory),
+    ingest: () => node.ingest.stats(),
     discovery: () => discoveryStats(node),
     indexing_pressure: () => indexingPressure(parts),
     admission: () => admissionStats(node.admission, parts.shards?.writeRoom.primary.stats()),

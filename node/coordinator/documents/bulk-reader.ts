@@ -46,6 +46,11 @@ export class BulkReader {
     this.#offset = body.byteOffset;
   }
 
+  /** Where the line after the last one that was read begins. */
+  get offset(): number {
+    return Math.min(this.#at, this.#bytes.length);
+  }
+
   /** The next action, or nothing at the end. Follow it with `document`. */
   action(): WriteAction | undefined {
     const bytes = this.#bytes;

@@ -5,7 +5,7 @@ import { writeResultAt } from "../../shards/write-batch.js";
 import type { RejectedDocuments } from "../admission/rejected-documents.js";
 import type { BulkPlan } from "./split-bulk.js";
 import { WRITE_KINDS } from "./write-action.js";
-import { WriteReply, writeStatus } from "./write-reply.js";
+import { droppedReply, WriteReply, writeStatus } from "./write-reply.js";
 
 export type BatchOutcome = WriteShardResponse | { readonly error: ErrorData };
 
@@ -38,6 +38,8 @@ function itemRenderer({ plan, outcomes }: BulkOutcome): (item: number, idJson: s
     const batch = plan.batchNumbers[item];
     const rejection = batch < 0 ? plan.rejections.get(item) : undefined;
     if (rejection) return failedItem(rejection.index, idJson, rejection.error);
+    if (batch < 0)
+      return `${droppedReply(plan.dropped.get(item)!, JSON.parse(idJson) as string | null)}${ITEM_ENDINGS.get(200)}`;
     const outcome = outcomes[batch];
     const result = "error" in outcome ? outcome : writeResultAt(outcome.results, positions[batch]++);
     if ("error" in result) return failedItem(plan.shards[batch].index.name, idJson, result.error);

@@ -1,11 +1,13 @@
-/** The two steps of a bulk that take time in proportion to its size. For a large one they run on a search worker. */
+/** The steps of a bulk that take time in proportion to its size. For a large one they run on a search worker. */
 import { defineAction } from "../../base/action.js";
 import type { Channel } from "../../base/channel.js";
+import { cutBulk, type CutBulk, type CutRequest } from "../ingest/cut-bulk.js";
 import { renderBulk, type BulkOutcome } from "./bulk-reply.js";
 import { seriesWrite, seriesWriteTask } from "./series-id.js";
 import { splitBulk, type SplitRequest, type SplitResult } from "./split-bulk.js";
 
 export const splitBulkTask = defineAction<SplitRequest, SplitResult>("bulk/split");
+export const cutBulkTask = defineAction<CutRequest, CutBulk>("bulk/cut");
 export const renderBulkTask = defineAction<BulkOutcome, Uint8Array>("bulk/render");
 
 /** What to transfer so that these bytes move between threads. Small ones may share Node's pool, and are copied. */
@@ -22,6 +24,10 @@ export function serveBulkTasks(channel: Channel): void {
     return result;
   });
   channel.handle(seriesWriteTask, ({ rules, write }) => seriesWrite(rules, write));
+  channel.handle(cutBulkTask, (request, transfer) => {
+    transfer.push(...movableBuffers([request.body]));
+    return cutBulk(request);
+  });
   channel.handle(renderBulkTask, (outcome, transfer) => {
     const reply = renderBulk(outcome);
     transfer.push(...movableBuffers([reply]));

@@ -5,6 +5,8 @@ import { storedScripts } from "../../cluster/stored-scripts.js";
 import { asBuffer, NEWLINE } from "../../mapping/source/json-bytes.js";
 import type { StoredScripts } from "../../script/script.js";
 import type { Caller } from "../../security/caller.js";
+import { hasPipelines, pipelinesIn, pipelinesOf } from "../ingest/index-pipelines.js";
+import { ingestBulk, withIngestMemory } from "../ingest/run-pipelines.js";
 import type { NodeServices } from "../node-services.js";
 import type { BulkDefaults } from "./action-line.js";
 import { BulkReader } from "./bulk-reader.js";
@@ -17,6 +19,8 @@ import type { Creation } from "./write-action.js";
 import { permittedWrites } from "./write-privileges.js";
 import type { WriteOptions } from "./write-shard.js";
 import { createWriteTarget, findWriteTarget } from "./write-target.js";
+
+type SplitBulk = Extract<SplitResult, { kind: "split" }>;
 
 // Up to these sizes the work costs the main thread about as much as handing it to a worker.
 const INLINE_BODY_BYTES = 64 * KIB;
@@ -63,18 +67,25 @@ function runSplit({ bulkWorkers }: NodeServices, request: SplitRequest): SplitRe
   return bulkWorkers.run((worker) => worker.call(splitBulkTask, request, movableBuffers([request.body])));
 }
 
-/** Most bulks name one index that exists, and take one pass. For any other, the first pass finds the names. */
+/**
+ * Most bulks name one index that exists, and take one pass. For any other, the first pass finds the names. One that has
+ * yet to go through pipelines is handed back before any index is created, since they may send its documents elsewhere.
+ */
 async function split(
   node: NodeServices,
   body: Uint8Array,
   defaults: BulkDefaults,
-): Promise<{ plan: BulkPlan; batches: readonly Uint8Array[] }> {
+  ingested?: SplitRequest["ingested"],
+): Promise<Exclude<SplitResult, { kind: "unresolved" }>> {
   const resolutions = new Map<string, Resolution>();
   const firstLines = body.subarray(0, body.lastIndexOf(NEWLINE, PEEK_BYTES) + 1);
   const firstName = new BulkReader(firstLines, defaults).action()?.index;
   if (firstName) {
     const resolution = await resolve(node, firstName, false);
-    if (resolution.target) resolutions.set(firstName, resolution);
+    if (resolution.target) {
+      if (!ingested && hasPipelines(pipelinesIn(resolution.target.index.settings))) return { kind: "to-ingest", body };
+      resolutions.set(firstName, resolution);
+    }
   }
   for (;;) {
     const result = await runSplit(node, {
@@ -84,9 +95,13 @@ async function split(
       now: node.clock.now(),
       limits: node.admission.writeLimits,
       scripts: scriptsFor(node, body),
+      ingested,
     });
-    if (result.kind === "split") return result;
+    if (result.kind !== "unresolved") return result;
     body = result.body;
+    if (!ingested && [...result.names.keys()].some((name) => hasPipelines(pipelinesOf(node, name)))) {
+      return { kind: "to-ingest", body };
+    }
     for (const names = [...result.names]; names.length > 0;) {
       const some = names.splice(-CONCURRENT_INDEX_CREATIONS);
       await Promise.all(some.map(async ([name, create]) => resolutions.set(name, await resolve(node, name, create))));
@@ -111,7 +126,24 @@ export async function runBulk(
   approve?: (plan: BulkPlan) => Promise<void> | undefined,
 ): Promise<Uint8Array> {
   const startedAt = node.clock.elapsed();
-  const { plan, batches } = await split(node, body, defaults);
+  const apply = ({ plan, batches }: SplitBulk): Promise<Uint8Array> =>
+    applyPlan(node, plan, batches, options, startedAt, approve);
+  const first = await split(node, body, defaults);
+  if (first.kind === "split") return apply(first);
+  return withIngestMemory(node, async (memory) => {
+    const ingested = await ingestBulk(node, first.body, defaults, memory);
+    return apply((await split(node, ingested.body, defaults, ingested.outcomes)) as SplitBulk);
+  });
+}
+
+async function applyPlan(
+  node: NodeServices,
+  plan: BulkPlan,
+  batches: readonly Uint8Array[],
+  options: WriteOptions,
+  startedAt: number,
+  approve?: (plan: BulkPlan) => Promise<void> | undefined,
+): Promise<Uint8Array> {
   if (node.caller?.isRestricted) auditRefusals(node.caller, plan);
   await approve?.(plan);
   const outcomes = await sendBatches(node, plan, batches, options);

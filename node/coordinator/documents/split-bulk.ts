@@ -6,11 +6,19 @@ import { shardFor } from "../../cluster/routing.js";
 import type { SourceFilter } from "../../mapping/source/source-filter.js";
 import type { StoredScripts } from "../../script/script.js";
 import { WriteBatchBuilder } from "../../shards/write-batch.js";
+import type { IngestOutcome } from "../ingest/ingest-tasks.js";
 import type { BulkDefaults } from "./action-line.js";
 import { BulkReader } from "./bulk-reader.js";
 import { seriesWrite, type SeriesRules } from "./series-id.js";
 import { checkDocumentSize, tooManyActions, type WriteLimits } from "./write-limits.js";
-import { checkWrite, mayCreateIndex, WRITE_KINDS, type Creation, type WriteAction } from "./write-action.js";
+import {
+  checkWrite,
+  mayCreateIndex,
+  namesPipeline,
+  WRITE_KINDS,
+  type Creation,
+  type WriteAction,
+} from "./write-action.js";
 import { refusalOf, type WriteRefusals } from "./write-privileges.js";
 import { checkTarget, routingFor } from "./write-target.js";
 
@@ -30,13 +38,15 @@ export interface SplitRequest {
   readonly now: number;
   readonly limits: WriteLimits;
   readonly scripts?: StoredScripts;
+  /** By item, once the body has been through its pipelines. */
+  readonly ingested?: ReadonlyMap<number, IngestOutcome>;
 }
 
 /** What the reply needs to know of the request. It is laid out in columns, which cross a thread cheaply. */
 export interface BulkPlan {
   /** By item: its place in `WRITE_KINDS`. */
   readonly kinds: Uint8Array;
-  /** By item: its batch, or -1 if it is in `rejections`. Within a batch, items keep their order. */
+  /** By item: its batch, or -1 if it is in `rejections` or `dropped`. Within a batch, items keep their order. */
   readonly batchNumbers: Int32Array;
   /** The items' ids as JSON, one to a line. */
   readonly ids: string;
@@ -45,13 +55,17 @@ export interface BulkPlan {
   /** By batch: how many items it has. */
   readonly batchSizes: readonly number[];
   readonly rejections: ReadonlyMap<number, { readonly index: string; readonly error: ErrorData }>;
+  /** The index of each item that a pipeline has dropped. */
+  readonly dropped: ReadonlyMap<number, string>;
   readonly sourceFilters: ReadonlyMap<number, SourceFilter>;
 }
 
 export type SplitResult =
   | { readonly kind: "split"; readonly plan: BulkPlan; readonly batches: readonly Uint8Array[] }
   /** Resolve these names, creating what each allows, and try again. The body is handed back. */
-  | { readonly kind: "unresolved"; readonly names: ReadonlyMap<string, Creation>; readonly body: Uint8Array };
+  | { readonly kind: "unresolved"; readonly names: ReadonlyMap<string, Creation>; readonly body: Uint8Array }
+  /** An action names a pipeline. */
+  | { readonly kind: "to-ingest"; readonly body: Uint8Array };
 
 // However large the bulk, what its primaries and replicas hold of it at once is one batch each.
 const MAX_BATCH_BYTES = 2 * MIB;
@@ -65,6 +79,7 @@ class Splitter {
   readonly #batchNumbers: number[] = [];
   readonly #ids: string[] = [];
   readonly #rejections = new Map<number, { index: string; error: ErrorData }>();
+  readonly #dropped = new Map<number, string>();
   readonly #sourceFilters = new Map<number, SourceFilter>();
   readonly #shards: { index: IndexMetadata; shard: number }[] = [];
   readonly #builders: WriteBatchBuilder[] = [];
@@ -79,10 +94,17 @@ class Splitter {
     if (!action.index) throw validationError("index is missing");
     if (item === this.request.limits.maxBulkActions) throw tooManyActions(this.request.limits);
     this.#kinds.push(WRITE_KINDS.indexOf(action.kind));
+    const ingested = this.request.ingested?.get(item);
+    if (ingested?.error) return this.#reject(item, action.index, action, ingested.error);
+    if (ingested?.isDropped) return this.#drop(item, action.index, action);
+    this.#placeOrReject(item, ingested?.action.index ?? action.index, ingested?.action ?? action, document);
+  }
+
+  #placeOrReject(item: number, name: string, action: WriteAction, document: Uint8Array): void {
     try {
-      this.#place(item, action.index, action, document);
+      this.#place(item, name, action, document);
     } catch (error) {
-      this.#reject(item, action.index, action, TrawlError.from(error).toData());
+      this.#reject(item, name, action, TrawlError.from(error).toData());
     }
   }
 
@@ -96,6 +118,7 @@ class Splitter {
       shards: this.#shards,
       batchSizes: this.#builders.map(({ count }) => count),
       rejections: this.#rejections,
+      dropped: this.#dropped,
       sourceFilters: this.#sourceFilters,
     };
     return { kind: "split", plan, batches: this.#builders.map((builder) => builder.finish()) };
@@ -127,6 +150,12 @@ class Splitter {
     this.#rejections.set(item, { index, error });
   }
 
+  #drop(item: number, index: string, action: WriteAction): void {
+    this.#batchNumbers.push(-1);
+    this.#ids.push(JSON.stringify(action.id ?? null));
+    this.#dropped.set(item, index);
+  }
+
   #batchFor(index: IndexMetadata, shard: number, documentBytes: number): number {
     let batches = this.#batchOfShard.get(index.uuid);
     if (!batches) this.#batchOfShard.set(index.uuid, (batches = []));
@@ -152,6 +181,9 @@ class Splitter {
 export function splitBulk(request: SplitRequest): SplitResult {
   const reader = new BulkReader(request.body, request.defaults);
   const splitter = new Splitter(request);
-  for (let action = reader.action(); action; action = reader.action()) splitter.add(action, reader.document(action));
+  for (let action = reader.action(); action; action = reader.action()) {
+    if (!request.ingested && namesPipeline(action)) return { kind: "to-ingest", body: request.body };
+    splitter.add(action, reader.document(action));
+  }
   return splitter.finish();
 }

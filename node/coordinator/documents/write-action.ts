@@ -1,4 +1,5 @@
 import { illegalArgument, validationError } from "../../base/errors.js";
+import { NO_PIPELINE } from "../../cluster/pipelines.js";
 import type { WriteConditions, WriteRequest } from "../../engine/operation.js";
 import type { SourceFilter } from "../../mapping/source/source-filter.js";
 import { parseUpdateBody, withScript } from "../../mapping/source/update-body.js";
@@ -50,8 +51,8 @@ function checkId(kind: WriteRequest["kind"], id: string | undefined): void {
   }
 }
 
-function checkSupported({ pipeline }: WriteModifiers): void {
-  if (pipeline && pipeline !== "_none") throw illegalArgument(`pipeline with id [${pipeline}] does not exist`);
+export function namesPipeline({ modifiers: { pipeline } }: Pick<WriteAction, "modifiers">): boolean {
+  return pipeline !== undefined && pipeline !== "" && pipeline !== NO_PIPELINE;
 }
 
 export function parseVersionType(text: string | undefined): WriteConditions["versionType"] {
@@ -113,7 +114,6 @@ function withInlineScript(body: Uint8Array, { id, lang, source, params }: Script
 export function checkWrite(action: WriteAction, body: Uint8Array, now: number, scripts?: StoredScripts): CheckedWrite {
   const { kind, id, routing, modifiers } = action;
   checkId(kind, id);
-  if (kind !== "delete") checkSupported(modifiers);
   if (kind !== "delete" && body.length === 0) throw validationError("source is missing");
   const update = kind === "update" ? parseUpdateBody(body) : undefined;
   const ifSeqNo = update?.ifSeqNo ?? modifiers.ifSeqNo;

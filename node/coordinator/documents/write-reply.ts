@@ -8,6 +8,15 @@ export function writeStatus({ result }: WriteSuccess): number {
   return result === "created" ? 201 : result === "not_found" ? 404 : 200;
 }
 
+/** For a document that a pipeline has dropped. Like `open`, it leaves out the closing brace. */
+export function droppedReply(index: string, id: string | null | undefined): string {
+  const _shards = { total: 0, successful: 0, failed: 0 };
+  return JSON.stringify({ _index: index, _id: id ?? "auto-generated", _version: -3, result: "noop", _shards }).slice(
+    0,
+    -1,
+  );
+}
+
 /** Renders the results of one batch. What they have in common is put together only once. */
 export class WriteReply {
   readonly #opening: string;
@@ -15,7 +24,7 @@ export class WriteReply {
 
   constructor(
     private readonly index: IndexMetadata,
-    private readonly response: WriteShardResponse,
+    private readonly response: Pick<WriteShardResponse, "copies" | "forcedRefresh">,
   ) {
     this.#opening = `{"_index":${JSON.stringify(index.name)},"_id":`;
   }

@@ -1,4 +1,5 @@
 import { illegalArgument } from "../../base/errors.js";
+import { INGEST_CONTEXT } from "../../ingest/scripts.js";
 import type { ScriptContext } from "../../script/compile-script.js";
 import { UPDATE_CONTEXT } from "../../script/update-script.js";
 import * as search from "../../search/scripts/search-contexts.js";
@@ -12,6 +13,7 @@ const checked = (name: string, ...variables: string[]): [string, ScriptContext] 
 /** The Painless contexts that a request can name. */
 export const SCRIPT_CONTEXTS: ReadonlyMap<string, ScriptContext> = new Map([
   ...[
+    INGEST_CONTEXT,
     UPDATE_CONTEXT,
     search.FIELD_CONTEXT,
     search.FILTER_CONTEXT,
@@ -27,7 +29,6 @@ export const SCRIPT_CONTEXTS: ReadonlyMap<string, ScriptContext> = new Map([
   checked("aggs_map", "doc", "_score", "state"),
   checked("aggs_reduce", "states"),
   checked("bucket_aggregation"),
-  checked("ingest", "ctx"),
   checked("painless_test"),
   checked("processor_conditional", "ctx"),
   checked("reindex", "ctx"),

@@ -26,21 +26,21 @@ import type { Parameters, RestRequest, RestResponse, Route } from "../route.js";
 import { claimedVersion } from "./identity.js";
 
 const INFO_METRICS = {
-  measured: ["settings", "os", "process", "jvm", "thread_pool", "transport", "http", "plugins", "indices"],
-  absent: ["_none", "name", "ingest", "aggregations", "remote_cluster_server"],
+  measured: ["settings", "os", "process", "jvm", "thread_pool", "transport", "http", "plugins", "indices", "ingest"],
+  absent: ["_none", "name", "aggregations", "remote_cluster_server"],
 } as const;
 
 type InfoMetric = (typeof INFO_METRICS.measured)[number];
 
 /** The cluster state holds these, so that a client that sniffs for nodes waits for none of them. */
-const KNOWN_HERE: readonly InfoMetric[] = ["transport", "http", "plugins"];
+const KNOWN_HERE: readonly InfoMetric[] = ["transport", "http", "plugins", "ingest"];
 
 const STATS_METRICS: MetricNames<NodeMetric> = {
   measured: [
     ...(["indices", "os", "process", "jvm", "thread_pool", "fs", "transport", "http"] as const),
-    ...(["breaker", "discovery", "indexing_pressure", "admission", "adaptive_selection"] as const),
+    ...(["breaker", "discovery", "indexing_pressure", "admission", "adaptive_selection", "ingest"] as const),
   ],
-  absent: ["_none", "script", "script_cache", "ingest", "repositories", "allocations"],
+  absent: ["_none", "script", "script_cache", "repositories", "allocations"],
 };
 
 const OTHER_APIS = ["usage", "hot_threads", "hotthreads"];
@@ -70,7 +70,12 @@ function nodesResponse<Response>(
   return { json: { _nodes: nodesSummary(outcome), cluster_name: node.cluster.state.clusterName, nodes } };
 }
 
-function infoSections(info: NodeInfo, details: NodeDetails | undefined, flat: boolean): Record<InfoMetric, JsonObject> {
+function infoSections(
+  info: NodeInfo,
+  details: NodeDetails | undefined,
+  flat: boolean,
+  processors: readonly string[],
+): Record<InfoMetric, JsonObject> {
   const pools = Object.entries(details?.threadCounts ?? {}).map(([name, size]) => [name, { size }] as const);
   return {
     settings: { settings: renderSettings(details?.settings ?? {}, flat) },
@@ -80,6 +85,7 @@ function infoSections(info: NodeInfo, details: NodeDetails | undefined, flat: bo
     thread_pool: { thread_pool: Object.fromEntries(pools) },
     transport: { transport: { publish_address: info.transportAddress, profiles: {} } },
     http: { http: info.httpAddress === undefined ? undefined : { publish_address: info.httpAddress } },
+    ingest: { ingest: { processors: processors.map((type) => ({ type })) } },
     plugins: { plugins: [], modules: [] },
     indices: { total_indexing_buffer_in_bytes: details?.indexingBufferBytes },
   };
@@ -100,8 +106,11 @@ async function nodesInfo({ params }: RestRequest, node: NodeServices): Promise<R
   const outcome: NodeAnswers<NodeDetails | undefined> = metrics.every((metric) => KNOWN_HERE.includes(metric))
     ? { answers: nodes.map((info) => ({ info, response: undefined })), failures: [] }
     : await askNodes(node, nodes, nodeDetails, undefined, timeout);
+  const processors = metrics.includes("ingest")
+    ? Object.keys((await import("../../ingest/processors.js")).PROCESSORS)
+    : [];
   return nodesResponse(params, node, outcome, (details, info) => {
-    const sections = infoSections(info, details, flat);
+    const sections = infoSections(info, details, flat, processors);
     return {
       version: claimedVersion(node),
       trawl: details && { version: details.trawlVersion },

@@ -1,0 +1,42 @@
+import { illegalArgument } from "../../base/errors.js";
+import { made } from "../../script/meter.js";
+import { withText } from "../fields.js";
+import { METADATA_FIELDS } from "../ingest-document.js";
+import { quoted } from "../limits.js";
+import type { Options, Processor } from "../options.js";
+import { Pattern, withoutTrailingEmpty } from "../pattern.js";
+
+/** `characters` is the inside of a character class. */
+function trimmer(characters: string | undefined): (text: string) => string {
+  if (!characters) return (text) => text;
+  const pattern = new Pattern(`(?s)^[${characters}]*(.*?)[${characters}]*$`);
+  return (text) => pattern.matches(text).next().value?.capture(0) ?? text;
+}
+
+export function kv(options: Options): Processor {
+  options.required("field");
+  const valueSplit = options.required("value_split");
+  const [pairs, halves] = [new Pattern(options.required("field_split")), new Pattern(valueSplit)];
+  const target = options.template("target_field", "");
+  const prefix = options.string("prefix") ?? "";
+  const [included, excluded] = [options.strings("include_keys"), options.strings("exclude_keys")];
+  const [trimKey, trimValue] = [trimmer(options.string("trim_key")), trimmer(options.string("trim_value"))];
+  const stripsBrackets = options.boolean("strip_brackets");
+  return withText(options, "cannot extract key-value pairs.", (text, document, field) => {
+    const parent = target(document);
+    for (const pair of withoutTrailingEmpty(pairs.split(text))) {
+      const [rawKey, rawValue] = halves.split(pair, 2);
+      if (rawValue === undefined)
+        throw illegalArgument(`field [${field}] does not contain value_split [${valueSplit}]`);
+      const key = trimKey(rawKey);
+      if (included?.includes(key) === false || excluded?.includes(key)) continue;
+      const path = `${parent && `${parent}.`}${prefix}${key}`;
+      if (!included && METADATA_FIELDS.includes(path.replace(/^_source\./, "").split(".", 1)[0])) {
+        throw illegalArgument(`field [${field}] may not set the metadata field [${quoted(path)}]`);
+      }
+      const value = made(trimValue(stripsBrackets ? rawValue.replace(/^[(<["']|[)>\]"']$/g, "") : rawValue));
+      if (document.find(path) === undefined) document.set(path, value);
+      else document.append(path, [value]);
+    }
+  });
+}

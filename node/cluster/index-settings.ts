@@ -139,6 +139,7 @@ export const INERT_INDEX_SETTINGS: ReadonlyMap<string, IndexSetting> = new Map([
   ["index.store.preload", closed(anything)],
   ["index.allocation.max_retries", dynamic(integer(0))],
   ["index.max_script_fields", dynamic(integer(0))],
+  ["index.max_slices_per_scroll", dynamic(integer(1), "1024")],
   ["index.max_rescore_window", dynamic(integer(1))],
   ["index.default_pipeline", dynamic(scalar(String))],
   ["index.final_pipeline", dynamic(scalar(String))],

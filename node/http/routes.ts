@@ -11,6 +11,8 @@ import { getRoutes } from "./routes/get.js";
 import { ingestRoutes } from "./routes/ingest.js";
 import { mappingRoutes } from "./routes/mappings.js";
 import { rolloverRoutes } from "./routes/rollover.js";
+import { rankEvalRoutes } from "./routes/rank-eval.js";
+import { explainRoutes } from "./routes/explain.js";
 import { searchContextRoutes } from "./routes/search-contexts.js";
 import { multiSearchRoutes } from "./routes/search-multi.js";
 import { searchShardsRoutes } from "./routes/search-shards.js";
@@ -51,6 +53,8 @@ export const routes: readonly Route[] = [
   ...ingestRoutes,
   // Search
   ...searchRoutes,
+  ...explainRoutes,
+  ...rankEvalRoutes,
   ...multiSearchRoutes,
   ...searchContextRoutes,
   ...searchShardsRoutes,

@@ -20,6 +20,9 @@ export class FieldTable {
     for (const leaf of this.#leaves.values()) for (const target of leaf.copyTo) this.#checkCopy(leaf, target);
     for (const alias of this.#aliases.values()) this.#define(alias.path, this.#resolve(alias));
     this.#checkLimits(settings);
+    const joins = [...new Set(this.fields.values())].filter((field) => "parentOf" in field).map(({ path }) => path);
+    if (joins.length > 1)
+      throw illegalArgument(`Only one [parent-join] field can be defined per index, got [${joins.join(", ")}]`);
   }
 
   #collect(object: ObjectNode): void {

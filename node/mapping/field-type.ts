@@ -78,6 +78,8 @@ export interface KeywordFieldType extends CommonFieldType {
   readonly constant?: string;
   /** `split_queries_on_whitespace` */
   readonly splitsQueries?: boolean;
+  /** For a `join` field: the parent type of each child type. */
+  readonly parentOf?: ReadonlyMap<string, string>;
   /** Set for a rank feature. */
   readonly feature?: { readonly isInverted: boolean };
   /** A date range's `format`. */

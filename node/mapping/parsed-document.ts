@@ -70,6 +70,8 @@ const COSTS = { source: 4, entry: 32, token: 16, value: 48, text: 6 };
 export class ParsedDocument {
   /** If it is set, a document that the ledger has no room for is refused. */
   memory: MemoryLedger | undefined;
+  id = "";
+  routing: string | undefined;
   source: Uint8Array = NO_SOURCE;
   extra: Buffer = Buffer.allocUnsafeSlow(INITIAL_EXTRA_BYTES);
   extraLength = 0;

@@ -97,6 +97,8 @@ export interface ComputedPlan {
   readonly kind: "computed";
   readonly name: string;
   readonly plan: Plan;
+  /** For a join: what is matched and scored in the related documents. */
+  readonly joined?: Plan;
   matcher(scope: SegmentScope): Matcher | undefined;
   weigh(boost: number): Weight;
 }

@@ -21,4 +21,6 @@ export interface ShardContext {
   readonly deadline: Deadline;
   /** Used in place of the shard's own. */
   readonly statistics?: ScoringStatistics;
+  /** Whether `search.allow_expensive_queries` is off. */
+  readonly refusesExpensive?: boolean;
 }

@@ -51,7 +51,7 @@ export type SortValue = Numeric | Uint8Array | null;
 export interface ShardHit extends DocAddress {
   /** NaN where scores were not needed. */
   readonly score: number;
-  /** One per sort key; empty when hits are ranked by score alone. */
+  /** One per sort key, of which there are none for the best score first. Collapsing and rescoring add theirs. */
   readonly sortValues: readonly SortValue[];
 }
 

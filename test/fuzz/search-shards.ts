@@ -1,7 +1,7 @@
 import { systemClock } from "../../node/base/clock.js";
 import { Deadline } from "../../node/search/deadline.js";
 import { parseSearchRequest } from "../../node/search/request/search-request.js";
-import { describePlan } from "../../node/shards/search/describe-plan.js";
+import { describePlan } from "../../node/search/describe-plan.js";
 import { fetchPhase } from "../../node/shards/search/fetch-phase.js";
 import { planSearch, queryPhase } from "../../node/shards/search/query-phase.js";
 import { reduceSealed, summarize } from "../../node/shards/search/reduce-phase.js";

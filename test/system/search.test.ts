@@ -234,9 +234,9 @@ test("_validate/query plans without running", async () => {
 
 describe("errors", () => {
   test.each(["one", "many"])("a request that cannot be parsed is not a shard's failure in %s", async (index) => {
-    const { status, body } = await node.request("POST", `/${index}/_search`, { collapse: { field: "colour" } });
+    const { status, body } = await node.request("POST", `/${index}/_search`, { knn: { field: "colour" } });
     expect([status, body.error.type]).toEqual([400, "parsing_exception"]);
-    expect(body.error.reason).toContain("[collapse]");
+    expect(body.error.reason).toContain("[knn]");
   });
 
   test("shards that fail alike are reported once", async () => {

@@ -17,6 +17,7 @@ export const CLUSTER_SETTINGS = {
   ...ALLOCATION_SETTINGS,
   "cluster.routing.use_adaptive_replica_selection": { type: boolean, fallback: "true" },
   "indices.lifecycle.poll_interval": { type: duration, fallback: "10m" },
+  "search.allow_expensive_queries": { type: boolean, fallback: "true" },
   "search.default_allow_partial_results": { type: boolean, fallback: "true" },
   "search.max_buckets": { type: integer(-1), fallback: "-1" },
   "search.max_keep_alive": { type: duration, fallback: "24h" },

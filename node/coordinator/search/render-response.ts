@@ -1,6 +1,5 @@
 import { stringifyJson } from "../../base/json.js";
-import { scoreJson } from "../../search/fetch/score-json.js";
-import type { SearchSummary } from "../../shards/search/search-actions.js";
+import { hitsPieces } from "./render-hits.js";
 import type { SearchOutcome } from "./search-phases.js";
 import { shardsSection } from "./shard-failures.js";
 
@@ -21,12 +20,13 @@ export function responsePieces(outcome: SearchOutcome, totalAsInteger: boolean):
   if (summary.terminatedEarly !== undefined) head += `"terminated_early":${summary.terminatedEarly},`;
   if (reducePhases > 1) head += `"num_reduce_phases":${reducePhases},`;
   head += `"_shards":${stringifyJson(shardsSection(outcome.shardCount, outcome.failures, outcome.skipped))},`;
-  head += `"hits":{${totalMember(summary, totalAsInteger)}"max_score":${scoreJson(summary.maxScore)},"hits":[`;
 
-  const pieces: Uint8Array[] = [Buffer.from(head)];
-  hits.forEach((piece, i) => pieces.push(i === 0 ? piece.subarray(1) : piece));
+  const pieces = hitsPieces(head, summary, hits, totalAsInteger);
   if (summary.aggregations) pieces.push(AGGREGATIONS_KEY, summary.aggregations);
   else pieces.push(END_OF_HITS);
+  if (summary.profiles) {
+    pieces.push(Buffer.from(`,"profile":{"shards":[${summary.profiles.map(([, json]) => `${json}}`).join(",")}]}`));
+  }
   return pieces;
 }
 
@@ -34,9 +34,4 @@ export function renderResponse(outcome: SearchOutcome, totalAsInteger: boolean):
   const pieces = responsePieces(outcome, totalAsInteger);
   pieces.push(END_OF_RESPONSE);
   return pieces;
-}
-
-function totalMember({ total, totalIsLowerBound }: SearchSummary, asInteger: boolean): string {
-  if (asInteger) return `"total":${total ?? -1},`;
-  return total === undefined ? "" : `"total":{"value":${total},"relation":"${totalIsLowerBound ? "gte" : "eq"}"},`;
 }

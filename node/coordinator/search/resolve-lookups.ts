@@ -16,7 +16,7 @@ export function withScripts({ cluster }: NodeServices, source: SearchSource): Se
 
 /** A `terms` lookup names both keys, so nearly every search is spared the question to a worker. */
 export function mayHaveLookups({ body }: SearchSource): boolean {
-  return body.includes('"path"') && body.includes('"index"');
+  return (body.includes('"path"') && body.includes('"index"')) || body.includes('"wrapper"');
 }
 
 /** The same search, with the values of its `terms` lookups filled in. */

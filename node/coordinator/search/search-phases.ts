@@ -6,6 +6,7 @@ import { collectShardStatistics, fetchShard, queryShard, searchOnlyShard } from 
 import type { FetchedHits, PhaseRequest, SearchSummary, SnapshotRequest } from "../../shards/search/search-actions.js";
 import { sumStatisticsTask, type FinalReduction } from "../../shards/search/search-tasks.js";
 import type { NodeServices } from "../node-services.js";
+import { expandGroups } from "./expand-groups.js";
 import { HeldReplies } from "./held-replies.js";
 import { ResultReducer } from "./result-reducer.js";
 import { SearchPhaseError, type ShardFailure } from "./shard-failures.js";
@@ -26,6 +27,8 @@ export interface PhaseOptions {
   readonly globalStatistics?: boolean;
   readonly reduceBatchSize?: number;
   readonly maxBuckets?: number;
+  readonly refusesExpensive?: boolean;
+  readonly expandsGroups?: boolean;
 }
 
 export interface SearchOutcome {
@@ -44,17 +47,19 @@ export interface SearchOutcome {
 
 /** Takes one search through its phases: statistics if asked for, query, reduce and fetch. */
 export class SearchPhases {
-  #statistics: ScoringStatistics | undefined;
   #fullPages = false;
+  #fetchProfiles: Map<number, string> | undefined;
 
   constructor(
     private readonly node: NodeServices,
     private readonly group: ShardGroup,
     private readonly options: PhaseOptions,
+    private statistics?: ScoringStatistics,
   ) {}
 
   async run(): Promise<SearchOutcome> {
-    if (this.group.targets.length === 1) return SEARCH_PHASES.measure("query_and_fetch", () => this.#searchOnlyShard());
+    if (this.group.targets.length === 1 && !this.options.expandsGroups)
+      return SEARCH_PHASES.measure("query_and_fetch", () => this.#searchOnlyShard());
     if (this.options.globalStatistics) await SEARCH_PHASES.measure("dfs", () => this.#collectStatistics());
     // A scroll's shards have moved on by the time their hits arrive, so to refuse those would lose them.
     const replies = new HeldReplies(this.node.memory, this.options.source !== undefined);
@@ -80,7 +85,10 @@ export class SearchPhases {
     }
     this.#checkTime(reduction.summary);
     const hits = await SEARCH_PHASES.measure("fetch", () => this.#fetch(reduction, replies));
-    return this.#outcome(reduction.summary, hits, reducer.phases);
+    const profiles = reduction.summary.profiles
+      ?.map(([position, json]) => [position, json + (this.#fetchProfiles?.get(position) ?? "")] as const)
+      .sort(([a], [b]) => a - b);
+    return this.#outcome(profiles ? { ...reduction.summary, profiles } : reduction.summary, hits, reducer.phases);
   }
 
   /** The shard's worker runs the same steps one after another, which saves two round trips. */
@@ -98,7 +106,7 @@ export class SearchPhases {
     const perShard: ScoringStatistics[] = [];
     await this.group.ask(collectShardStatistics, this.#request, (statistics) => void perShard.push(statistics));
     this.group.check("dfs");
-    this.#statistics = await this.node.workers.run((worker) => worker.call(sumStatisticsTask, perShard));
+    this.statistics = await this.node.workers.run((worker) => worker.call(sumStatisticsTask, perShard));
   }
 
   async #query(reducer: ResultReducer): Promise<FinalReduction> {
@@ -116,13 +124,14 @@ export class SearchPhases {
     );
   }
 
-  async #fetch({ hits, order }: FinalReduction, replies: HeldReplies): Promise<Uint8Array[]> {
+  async #fetch({ hits, order, expansion }: FinalReduction, replies: HeldReplies): Promise<Uint8Array[]> {
     const fetched = new Map<number, FetchedHits & { taken: number }>();
     await this.group.ask(
       fetchShard,
       (snapshot, target) => ({ ...this.#request(snapshot, target), hits: hits.get(target.position)! }),
       (response, { position }) => {
         replies.add(response.json.length);
+        if (response.profile) (this.#fetchProfiles ??= new Map()).set(position, response.profile);
         fetched.set(position, { ...response, taken: 0 });
       },
       this.group.live.filter(({ position }) => hits.has(position)),
@@ -135,17 +144,25 @@ export class SearchPhases {
       const shard = fetched.get(position);
       if (shard) pieces.push(shard.json.subarray(shard.ends[shard.taken - 1] ?? 0, shard.ends[shard.taken++]));
     }
-    return pieces;
+    if (!expansion) return pieces;
+    const values = expansion.values.filter((_, rank) => fetched.has(order[rank]));
+    const heads = pieces.map((json, rank) => ({ json, value: values[rank] }));
+    return expandGroups(heads, expansion, replies, (group) => {
+      const source = { ...this.options.source!, group };
+      const options = { ...this.options, source, globalStatistics: false, expandsGroups: false };
+      return new SearchPhases(this.node, this.group, options, this.statistics).run();
+    });
   }
 
   readonly #request = (snapshot: SnapshotRequest, { indexName }: Target): PhaseRequest => {
-    const { source, now, boosts, maxBuckets, startedAt } = this.options;
+    const { source, now, boosts, maxBuckets, refusesExpensive, startedAt } = this.options;
     const search = source && {
       source,
       now,
       boost: boosts?.get(indexName),
-      statistics: this.#statistics,
+      statistics: this.statistics,
       maxBuckets,
+      refusesExpensive,
     };
     const { position, open, hold, parentId, opaqueId } = snapshot;
     const spentMillis = this.node.clock.elapsed() - startedAt;

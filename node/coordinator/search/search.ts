@@ -49,6 +49,8 @@ export async function search(node: NodeServices, request: Search): Promise<Searc
     now: clock.now(),
     boosts: indexBoosts.length > 0 ? resolveBoosts(node, request, indexBoosts) : undefined,
     globalStatistics: request.globalStatistics,
+    expandsGroups: outline.expandsGroups,
+    refusesExpensive: clusterSetting(cluster.state, settings, "search.allow_expensive_queries") === "false",
     reduceBatchSize: request.reduceBatchSize,
     maxBuckets: maxBuckets < 0 ? undefined : maxBuckets,
   };
@@ -104,7 +106,7 @@ async function searchAfresh(
 ): Promise<SearchOutcome> {
   for (let run = 1; ; run++) {
     const ticket = request.scrollMillis === undefined ? undefined : newTicket(node, targets);
-    const hold = newHold(node, request, targets, ticket);
+    const hold = newHold(node, request, targets.length > 1 || options.expandsGroups === true, ticket);
     const group = new ShardGroup(node, targets, hold, request, run < MAX_RUNS);
     try {
       const outcome = await new SearchPhases(node, group, options).run();
@@ -126,12 +128,12 @@ async function searchAfresh(
 function newHold(
   node: NodeServices,
   { scrollMillis }: Search,
-  targets: readonly Target[],
+  hasPhases: boolean,
   scrollTicket: string | undefined,
 ): SnapshotRequest["hold"] {
   if (scrollTicket !== undefined)
     return { id: holdIdOf(node, scrollTicket), kind: "scroll", keepAliveMillis: scrollMillis };
-  return targets.length > 1 ? { id: node.newId(), kind: "search", keepAliveMillis: undefined } : undefined;
+  return hasPhases ? { id: node.newId(), kind: "search", keepAliveMillis: undefined } : undefined;
 }
 
 function pointInTimeGroup(

@@ -34,6 +34,8 @@ const BODY_PARAMS: readonly (readonly [name: string, form: "integer" | "boolean"
   ["version", "boolean"],
   ["seq_no_primary_term", "boolean"],
   ["explain", "boolean"],
+  ["include_named_queries_score", "boolean"],
+  ["profile", "boolean"],
   ["typed_keys", "boolean"],
   ["rest_total_hits_as_int", "boolean"],
 ];

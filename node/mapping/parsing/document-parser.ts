@@ -66,6 +66,8 @@ export class DocumentParser {
     this.#chosenTemplates = dynamicTemplates;
     try {
       into.reset(source);
+      into.id = id;
+      into.routing = routing;
       if (scanner.peek() !== OPEN_BRACE) throw scanner.unexpected("an object");
       if (this.root.enabled) this.#members(this.#rootKeys);
       else scanner.skipValue();

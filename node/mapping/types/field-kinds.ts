@@ -11,6 +11,7 @@ import { geoShape } from "./geo-shape.js";
 import { histogram } from "./histogram.js";
 import { byte, integer, long, short, unsignedLong } from "./integer.js";
 import { ip } from "./ip.js";
+import { join } from "./join.js";
 import { keyword, wildcard } from "./keyword.js";
 import { dateRange, doubleRange, floatRange, integerRange, ipRange, longRange } from "./range.js";
 import { rankFeature, rankFeatures } from "./rank-feature.js";
@@ -46,6 +47,7 @@ export const FIELD_KINDS: ReadonlyMap<string, FieldKind> = new Map([
   ["ip", ip],
   ["binary", binary],
   ["aggregate_metric_double", aggregateMetricDouble],
+  ["join", join],
   ["histogram", histogram],
   ["rank_feature", rankFeature],
   ["rank_features", rankFeatures],

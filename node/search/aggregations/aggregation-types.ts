@@ -8,6 +8,7 @@ import { filter, filters } from "./buckets/filters.js";
 import { global } from "./buckets/global.js";
 import { histogram } from "./buckets/histogram.js";
 import { ipRange } from "./buckets/ip-range.js";
+import { children, parent } from "./buckets/join.js";
 import { missing } from "./buckets/missing.js";
 import { multiTerms } from "./buckets/multi-terms.js";
 import { nested, reverseNested } from "./buckets/nested.js";
@@ -63,6 +64,8 @@ export const AGGREGATION_TYPES: Readonly<Record<string, AggregationType<unknown,
   missing,
   multi_terms: multiTerms,
   nested,
+  children,
+  parent,
   percentile_ranks: percentileRanks,
   percentiles,
   range,

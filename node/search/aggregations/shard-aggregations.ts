@@ -1,5 +1,6 @@
 import type { Collector, SegmentCollector } from "../collector.js";
 import type { ShardContext } from "../shard-context.js";
+import type { AggregationProfile } from "./aggregation-profile.js";
 import { bindAggregations } from "./aggregation-types.js";
 import type { Aggregation, Partial } from "./aggregation.js";
 import { inOneBucket } from "./batch.js";
@@ -19,10 +20,10 @@ export function aggregateShard(
   context: ShardContext,
   aggregations: readonly Aggregation[],
   fetchHits: FetchHits,
-  { onlyShard = false } = {},
+  { onlyShard = false, profile }: { onlyShard?: boolean; profile?: AggregationProfile } = {},
 ): ShardAggregations {
   const bound = bindAggregations(aggregations).children;
-  const job = new ShardJob(context, fetchHits);
+  const job = new ShardJob(context, fetchHits, profile);
   const siblings = new Siblings(bound, job, { bucketLimit: 1, nestedPath: undefined, isFinal: onlyShard });
   const collector: SegmentCollector = {
     wants: (window) => siblings.wants(window),

@@ -6,6 +6,7 @@ import { TimedOut } from "../deadline.js";
 import { currentBudget } from "../query-budget.js";
 import type { ShardContext } from "../shard-context.js";
 import type { ShardHit } from "../sort.js";
+import type { AggregationProfile } from "./aggregation-profile.js";
 
 /** Builds the hits of `top_hits`. `options` are its keys that say what to show of a document. */
 export type FetchHits = (options: JsonObject, hits: ShardHit[]) => JsonObject[];
@@ -27,6 +28,7 @@ export class ShardJob {
   constructor(
     readonly context: ShardContext,
     readonly fetchHits: FetchHits,
+    readonly profile?: AggregationProfile,
   ) {
     this.hasDocCounts = context.reader.segments.some(({ segment }) => segment.column(DOC_COUNT_FIELD.path));
     this.#scope.defer(() => this.#blocks.forEach((_, address) => release(address)));

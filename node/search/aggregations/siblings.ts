@@ -25,7 +25,8 @@ export class Siblings {
     this.aggregators = aggregations.map((aggregation) => {
       try {
         job.budget.hold(4 * PART_BYTES);
-        return aggregation.type.aggregator(aggregation, job, parent);
+        const create = (): Aggregator => aggregation.type.aggregator(aggregation, job, parent);
+        return job.profile?.watch(aggregation.typeName, aggregation.name, create) ?? create();
       } catch (error) {
         throw OverBudget.within(aggregation.name, error);
       }

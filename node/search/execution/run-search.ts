@@ -5,6 +5,7 @@ import type { Plan } from "../plan.js";
 import { currentBudget } from "../query-budget.js";
 import type { ShardContext } from "../shard-context.js";
 import { readsScore, hitBytes } from "../sort.js";
+import { CollapsedHits } from "./collapsed-hits.js";
 import { HitOrder } from "./ranking/hit-order.js";
 import { shardRefusal } from "./ranking/sorted-field.js";
 import { constantWeight, weightFor } from "./scorers/weight-for.js";
@@ -35,7 +36,7 @@ export function runSearch(context: ShardContext, plan: Plan, options: SearchOpti
 }
 
 function prepare(context: ShardContext, plan: Plan, options: SearchOptions): ShardSearch {
-  const { size, sort, trackScores, searchAfter, after } = options;
+  const { size, sort, trackScores, searchAfter, after, collapse } = options;
   const stray = sort.find((key) => !key.nested && context.reader.mapping.field(key.field)?.nestedPath !== undefined);
   if (stray) {
     throw shardRefusal(
@@ -56,7 +57,7 @@ function prepare(context: ShardContext, plan: Plan, options: SearchOptions): Sha
     options,
     weight,
     order,
-    top: new TopHits(order, size, start),
+    top: collapse ? new CollapsedHits(context, collapse, order, size, start) : new TopHits(order, size, start),
     scoresHits: showsScores && (varies || order.needsScores),
     plainScore: showsScores ? (weight.constant ?? NaN) : NaN,
     tracksMaxScore: showsScores && trackScores && varies && order.lead !== "score",

@@ -1,4 +1,4 @@
-import type { Scalar } from "../../mapping/field-type.js";
+import type { FieldType, Scalar } from "../../mapping/field-type.js";
 import type { Collector } from "../collector.js";
 import type { Plan } from "../plan.js";
 import type { ShardHit, SortKey } from "../sort.js";
@@ -18,6 +18,8 @@ export interface SearchOptions {
   readonly terminateAfter?: number;
   /** Narrows the hits and their total, but not what the collector sees. */
   readonly postFilter?: Plan;
+  /** Keeps only the first hit for each value of this field. */
+  readonly collapse?: FieldType;
   readonly collector?: Collector;
 }
 

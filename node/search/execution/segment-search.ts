@@ -15,7 +15,7 @@ import { SegmentRanker } from "./ranking/segment-ranker.js";
 import type { Scorer, Weight } from "./scorers/scorer.js";
 import type { SearchOptions } from "./search-options.js";
 import { docsInWindow, loadWindow, SegmentScope } from "./segment-scope.js";
-import type { TopHits } from "./top-hits.js";
+import type { HitList } from "./top-hits.js";
 import type { WindowMatches } from "./window-filter.js";
 import { WORKSPACE } from "./workspace.js";
 
@@ -25,7 +25,7 @@ export interface ShardSearch {
   readonly options: SearchOptions;
   readonly weight: Weight;
   readonly order: HitOrder;
-  readonly top: TopHits;
+  readonly top: HitList;
   /** Whether hits get their scores from the scorer. If not, they all get `plainScore`. */
   readonly scoresHits: boolean;
   readonly plainScore: number;

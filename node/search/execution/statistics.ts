@@ -76,6 +76,7 @@ function scoredTerms(plan: Plan): (readonly [field: string, term: Uint8Array])[]
     case "dis_max":
       return plan.plans.flatMap(scoredTerms);
     case "computed":
+      return scoredTerms(plan.joined ?? plan.plan);
     case "boost":
     case "nested":
       return scoredTerms(plan.plan);

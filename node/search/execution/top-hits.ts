@@ -19,12 +19,26 @@ function compareRanks(a: readonly Numeric[], b: readonly Numeric[]): number {
 
 const compareCandidates = (a: Candidate, b: Candidate): number => compareRanks(a.ranks, b.ranks);
 
+/** What keeps the hits of a search. */
+export interface HitList {
+  readonly size: number;
+  /** Whether, of any documents, none but the first `size` can become hits. */
+  readonly takesAnyFirst: boolean;
+  /** In the current segment's ranks: a document must come before `bottom`, and after `start`, to be a hit. */
+  readonly bottom: readonly Numeric[] | undefined;
+  readonly start: readonly Numeric[] | undefined;
+  enter(segment: SegmentKeys): void;
+  add(segment: SegmentKeys, doc: number, score: number): boolean;
+  leave(): void;
+  hits(): ShardHit[];
+}
+
 /**
  * The first `size` documents in some order. Within a segment it compares ranks, which are plain numbers; only the
  * candidates that a segment ends with are turned into values and merged with the hits so far.
  */
-export class TopHits {
-  /** In the current segment's ranks: a document must come before `bottom`, and after `start`, to be a hit. */
+export class TopHits implements HitList {
+  readonly takesAnyFirst = true;
   bottom: readonly Numeric[] | undefined;
   start: readonly Numeric[] | undefined;
   /** Their sort values are those of all the order's keys. */
@@ -98,7 +112,7 @@ export class TopHits {
 }
 
 /** Reads a document's keys only as far as they tie with `ranks`. */
-function compareDoc({ keys }: SegmentKeys, doc: number, score: number, ranks: readonly Numeric[]): number {
+export function compareDoc({ keys }: SegmentKeys, doc: number, score: number, ranks: readonly Numeric[]): number {
   for (let i = 0; i < ranks.length; i++) {
     const rank = keys[i].rank(doc, score);
     if (rank < ranks[i]) return -1;

@@ -21,6 +21,7 @@ export interface FetchOptions {
   readonly docValueFields: readonly FieldRequest[];
   readonly fields: readonly FieldRequest[];
   readonly scriptFields: readonly ScriptField[];
+  readonly explain: boolean;
   readonly version: boolean;
   readonly sequenceNumber: boolean;
   readonly highlight: readonly HighlightOptions[];
@@ -40,11 +41,11 @@ export function parseFetchOptions(body: JsonFields): FetchOptions {
     docValueFields: body.list("docvalue_fields")?.map((item) => parseFieldRequest(item, "docvalue_fields")) ?? [],
     fields: body.list("fields")?.map((item) => parseFieldRequest(item, "fields")) ?? [],
     scriptFields,
+    explain: body.boolean("explain") ?? false,
     version: body.boolean("version") ?? false,
     sequenceNumber: body.boolean("seq_no_primary_term") ?? false,
     highlight: highlight === undefined ? [] : parseHighlight(highlight),
   };
-  if (body.boolean("explain")) throw illegalArgument("[explain] is not supported");
   if (!options.metadata) checkWithoutStoredFields(options);
   return options;
 }

@@ -16,6 +16,7 @@ export interface NestedIdentity extends JsonObject {
 /** A hit's document. Its source is parsed only if something asks for values from it. */
 export class FetchedDocument {
   #parsed: JsonObject | undefined;
+  #whole: JsonObject | undefined;
 
   /** `source` is what the mapping lets be shown: of a nested document, its own object at `nestedPath`. */
   constructor(
@@ -29,6 +30,19 @@ export class FetchedDocument {
   get parsed(): JsonObject {
     return (this.#parsed ??= parseJson(this.source) as JsonObject);
   }
+
+  /** Like `parsed`, with what the mapping hides from `_source`. A stored field shows even so. */
+  get whole(): JsonObject {
+    return (this.#whole ??= objectAt(parseJson(this.stored.source) as JsonObject, this.nested));
+  }
+}
+
+function objectAt(root: JsonObject, nested: NestedIdentity | undefined): JsonObject {
+  let object = root;
+  for (let level = nested; level; level = level._nested) {
+    object = (valuesAt(object, level.field).filter((item) => item !== null)[level.offset] ?? {}) as JsonObject;
+  }
+  return object;
 }
 
 const decoder = new TextDecoder();
@@ -65,11 +79,13 @@ export class DocumentReader {
       while (this.#pathOf(address.segment, doc) !== parentPath) doc++;
       path = parentPath;
     }
-    let object = parsed;
-    for (let level = nested; level; level = level._nested) {
-      object = (valuesAt(object, level.field).filter((item) => item !== null)[level.offset] ?? {}) as JsonObject;
-    }
-    return new FetchedDocument(address, stored, Buffer.from(stringifyJson(object)), nestedPath, nested);
+    return new FetchedDocument(
+      address,
+      stored,
+      Buffer.from(stringifyJson(objectAt(parsed, nested))),
+      nestedPath,
+      nested,
+    );
   }
 
   #pathOf(segment: number, doc: number): string | undefined {

@@ -38,7 +38,7 @@ class FieldHighlighter {
   snippets(document: FetchedDocument): string[] {
     const { field, options } = this;
     if (this.#finder.findsNothing && options.noMatchSize === 0) return [];
-    const values = fieldValues(document.parsed, field, document.nestedPath);
+    const values = fieldValues(field.stored ? document.whole : document.parsed, field, document.nestedPath);
     const matched =
       field.storage === "text" ? this.#matchText(field, values, document) : this.#matchKeywords(field, values);
     return highlightValues(matched, options, field.storage === "keyword");

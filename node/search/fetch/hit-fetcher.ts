@@ -1,15 +1,24 @@
 import { stringifyJson, type Json } from "../../base/json.js";
 import { filterSource } from "../../mapping/source/source-filter.js";
+import type { Rescorer } from "../execution/rescore.js";
+import { explainPlan, explainRescore } from "../explain/explain-plan.js";
+import type { FetchProfile } from "../profile/fetch-profile.js";
 import { currentBudget } from "../query-budget.js";
-import type { SearchQueries } from "../request/search-source.js";
+import { boosted } from "../query/combine-plans.js";
+import { planQuery } from "../query/plan-query.js";
+import type { Query } from "../query/query.js";
 import type { ShardContext } from "../shard-context.js";
 import type { DocAddress } from "../shard-reader.js";
+import type { SortValue } from "../sort.js";
 import { ColumnValues } from "./column-values.js";
 import type { FetchOptions } from "./fetch-options.js";
 import { DocumentReader, type FetchedDocument } from "./fetched-document.js";
 import { fieldsSection } from "./fields-section.js";
 import { highlightSection } from "./highlight-section.js";
+import type { InnerHits } from "./inner-hits-options.js";
+import { innerHitsMember } from "./inner-hits.js";
 import { matchedQueries } from "./matched-queries.js";
+import { scoreJson } from "./score-json.js";
 
 /** A hit's members as JSON text, but for its score and sort values. The source stays the bytes that were stored. */
 export interface FetchedHit {
@@ -19,10 +28,28 @@ export interface FetchedHit {
   readonly metadata: string;
   readonly source: Uint8Array | undefined;
   readonly sections: string;
+  /** The members of `inner_hits`, joined by commas. */
+  readonly innerHits: string;
 }
 
+/** What found the hits, and how the request wants that shown. */
+export interface HitOrigin {
+  readonly query: Query;
+  readonly postFilter?: Query;
+  readonly rescorers?: readonly Rescorer[];
+  readonly innerHits?: readonly InnerHits[];
+  /** The index's, from `indices_boost`. */
+  readonly boost?: number;
+  /** The level of the hits, if they are nested inner hits. */
+  readonly nestedPath?: string;
+  readonly namedScores?: boolean;
+  readonly totalAsInteger?: boolean;
+}
+
+type Hit = DocAddress & { readonly sortValues?: readonly SortValue[] };
+
 /** An optional member of a hit, which is left out if it has no value. */
-type Section = readonly [key: string, value: (document: FetchedDocument) => Json | undefined];
+type Section = readonly [key: string, value: (document: FetchedDocument, hit: Hit) => Json | undefined];
 
 /** A hit's objects, apart from its source and sections. */
 const HIT_BYTES = 400;
@@ -38,13 +65,16 @@ export class HitFetcher {
   readonly #index: string;
   readonly #showsSource: boolean;
   readonly #sections: Section[] = [];
+  readonly #innerHits: readonly ((document: FetchedDocument) => string)[];
   readonly #budget = currentBudget();
 
   constructor(
     private readonly context: ShardContext,
     private readonly options: FetchOptions,
-    { query, postFilter }: SearchQueries,
+    origin: HitOrigin,
+    private readonly profile?: FetchProfile,
   ) {
+    const { query, postFilter, rescorers = [], innerHits = [], namedScores = false, nestedPath } = origin;
     const { reader } = context;
     this.#documents = new DocumentReader(reader);
     this.#ignored = new ColumnValues(reader, "_ignored");
@@ -54,35 +84,53 @@ export class HitFetcher {
     if (fields) this.#sections.push(["fields", fields]);
     if (options.highlight.length > 0)
       this.#sections.push(["highlight", highlightSection(context, options.highlight, query)]);
-    const matched = matchedQueries(context, postFilter ? [query, postFilter] : [query]);
-    if (matched) this.#sections.push(["matched_queries", ({ address }) => unlessEmpty(matched(address))]);
+    const queries = [query, ...(postFilter ? [postFilter] : []), ...rescorers.map((rescorer) => rescorer.query)];
+    const matched = matchedQueries(context, queries, namedScores, nestedPath);
+    if (matched) this.#sections.push(["matched_queries", ({ address }) => matched(address)]);
+    if (options.explain) this.#sections.push(["_explanation", explanationSection(context, origin)]);
+    this.#innerHits = innerHits.flatMap((definition) => innerHitsSection(context, definition, origin) ?? []);
   }
 
   /** In the order given, but read in address order, so that neighbours share a decompression. */
-  fetch(addresses: readonly DocAddress[]): FetchedHit[] {
+  fetch(addresses: readonly Hit[]): FetchedHit[] {
     const ranks = addresses.map((_, rank) => rank);
     ranks.sort((a, b) => addresses[a].segment - addresses[b].segment || addresses[a].doc - addresses[b].doc);
     const hits = new Array<FetchedHit>(addresses.length);
     for (const rank of ranks) {
       this.context.deadline.check();
-      const hit = (hits[rank] = this.#describe(this.#documents.read(addresses[rank])));
-      this.#budget.build(HIT_BYTES + (hit.source?.length ?? 0) + 2 * (hit.identity.length + hit.sections.length));
+      const address = addresses[rank];
+      const document = this.profile?.load(() => this.#documents.read(address)) ?? this.#documents.read(address);
+      const hit = (hits[rank] = this.#describe(document, address));
+      this.#budget.build(
+        HIT_BYTES + (hit.source?.length ?? 0) + 2 * (hit.identity.length + hit.sections.length + hit.innerHits.length),
+      );
     }
     return hits;
   }
 
-  #describe(document: FetchedDocument): FetchedHit {
+  #describe(document: FetchedDocument, hit: Hit): FetchedHit {
     let sections = "";
     for (const [key, value] of this.#sections) {
       this.#budget.expect(2 * sections.length + PARSED_PER_BYTE * document.source.length);
-      sections += member(key, value(document));
+      sections += member(
+        key,
+        this.#timed(key, () => value(document, hit)),
+      );
     }
     return {
       identity: this.#identity(document),
       metadata: this.options.metadata ? this.#metadata(document) : "",
-      source: this.#showsSource ? this.#source(document) : undefined,
+      source: this.#showsSource ? this.#timed("_source", () => this.#source(document)) : undefined,
       sections,
+      innerHits:
+        this.#innerHits.length > 0
+          ? this.#timed("inner_hits", () => this.#innerHits.map((inner) => inner(document)).join(","))
+          : "",
     };
+  }
+
+  #timed<Result>(key: string, job: () => Result): Result {
+    return this.profile ? this.profile.member(key, job) : job();
   }
 
   #identity({ stored, nested }: FetchedDocument): string {
@@ -94,9 +142,9 @@ export class HitFetcher {
     return json;
   }
 
-  #metadata({ address, stored }: FetchedDocument): string {
+  #metadata({ address, stored, nested }: FetchedDocument): string {
     const ignored = this.#ignored.terms(address).map((name) => decoder.decode(name));
-    return member("_ignored", unlessEmpty(ignored)) + member("_routing", stored.routing);
+    return member("_ignored", unlessEmpty(ignored)) + member("_routing", nested ? undefined : stored.routing);
   }
 
   #source({ source, nestedPath }: FetchedDocument): Uint8Array {
@@ -106,6 +154,43 @@ export class HitFetcher {
     const kept = filterSource(Buffer.concat([opening, source, Buffer.from("}")]), this.options.source);
     return kept.length > opening.length ? kept.subarray(opening.length, -1) : Buffer.from("{}");
   }
+}
+
+export function innerHitsJson({ innerHits }: FetchedHit): string {
+  return innerHits === "" ? "" : `,"inner_hits":{${innerHits}}`;
+}
+
+function explanationSection(
+  context: ShardContext,
+  { query, rescorers = [], boost, nestedPath }: HitOrigin,
+): Section[1] {
+  const plan = boosted(planQuery(query, context, nestedPath), boost);
+  const seconds = rescorers.map((rescorer) => planQuery(rescorer.query, context));
+  return (_, hit) =>
+    rescorers.reduce(
+      (first, rescorer, i) =>
+        explainRescore(rescorer, first, hit.sortValues?.[i] === 1 ? explainPlan(context, seconds[i], hit) : undefined),
+      explainPlan(context, plan, hit).explanation,
+    );
+}
+
+function innerHitsSection(
+  context: ShardContext,
+  definition: InnerHits,
+  { namedScores, totalAsInteger = false }: HitOrigin,
+): ReturnType<typeof innerHitsMember> {
+  const { owner, inner: innerHits } = definition;
+  const nestedPath = owner.kind === "nested" ? owner.path : undefined;
+  const origin = { query: owner.query, innerHits, nestedPath, namedScores, totalAsInteger };
+  let fetcher: HitFetcher | undefined;
+  return innerHitsMember(context, definition, totalAsInteger, (hits, sorts) => {
+    fetcher ??= new HitFetcher(context, definition.fetch, origin);
+    return fetcher.fetch(hits).map((hit, i) => {
+      const source = hit.source ? `,"_source":${decoder.decode(hit.source)}` : "";
+      const rest = hit.metadata + source + hit.sections + sorts[i] + innerHitsJson(hit);
+      return `{${hit.identity},"_score":${scoreJson(hits[i].score)}${rest}}`;
+    });
+  });
 }
 
 function member(key: string, value: Json | undefined): string {

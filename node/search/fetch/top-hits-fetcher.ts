@@ -1,13 +1,12 @@
 import { JsonFields } from "../../base/json-fields.js";
 import { parseJson, type Json, type JsonObject } from "../../base/json.js";
 import type { FetchHits } from "../aggregations/shard-job.js";
-import type { SearchQueries } from "../request/search-source.js";
 import type { ShardContext } from "../shard-context.js";
 import { parseFetchOptions } from "./fetch-options.js";
-import { HitFetcher } from "./hit-fetcher.js";
+import { HitFetcher, innerHitsJson, type HitOrigin } from "./hit-fetcher.js";
 
 /** Fetches for `top_hits`. A hit's `_source` stays bytes, which `ResponseWriter.raw` takes. */
-export function topHitsFetcher(context: ShardContext, queries: SearchQueries): FetchHits {
+export function topHitsFetcher(context: ShardContext, origin: HitOrigin): FetchHits {
   const fetchers = new Map<JsonObject, HitFetcher>();
   return (options, addresses) => {
     let fetcher = fetchers.get(options);
@@ -15,12 +14,14 @@ export function topHitsFetcher(context: ShardContext, queries: SearchQueries): F
       const fields = new JsonFields(options, "top_hits");
       const parsed = parseFetchOptions(fields);
       fields.finish();
-      fetcher = new HitFetcher(context, parsed, queries);
+      fetcher = new HitFetcher(context, parsed, { ...origin, rescorers: [] });
       fetchers.set(options, fetcher);
     }
-    return fetcher.fetch(addresses).map(({ identity, metadata, source, sections }) => ({
-      ...(parseJson(`{${identity},"_score":null${metadata},"_source":null${sections}}`) as JsonObject),
-      _source: source as Json | undefined,
+    return fetcher.fetch(addresses).map((hit) => ({
+      ...(parseJson(
+        `{${hit.identity},"_score":null${hit.metadata},"_source":null${hit.sections}${innerHitsJson(hit)}}`,
+      ) as JsonObject),
+      _source: hit.source as Json | undefined,
     }));
   };
 }

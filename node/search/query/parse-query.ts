@@ -1,12 +1,16 @@
 import { checkpoint } from "../../base/checkpoint.js";
 import { illegalArgument, parsingError } from "../../base/errors.js";
 import { isObject, type Json } from "../../base/json.js";
+import { SHORTHANDS } from "./kinds/shorthands.js";
 import { QUERY_KINDS } from "./query-kinds.js";
 import type { Query } from "./query.js";
 
 /** A level of `bool` is three of JSON, whose own limit is 1,000. */
 const MAX_DEPTH = 320;
-const PARSERS = new Map(Object.values(QUERY_KINDS).flatMap((kind) => Object.entries(kind.parsers)));
+const PARSERS = new Map([
+  ...Object.values(QUERY_KINDS).flatMap((kind) => Object.entries(kind.parsers)),
+  ...Object.entries(SHORTHANDS),
+]);
 
 /** Checks all that can be checked without an index, and throws a 400 that names what is wrong. */
 export function parseQuery(json: Json): Query {

@@ -61,6 +61,12 @@ export class Planner {
     return Number(this.context.reader.settings[setting] ?? fallback);
   }
 
+  /** For queries whose cost grows with the index rather than with their matches. */
+  expensive(what: string, advice = ""): void {
+    if (!this.context.refusesExpensive) return;
+    throw this.error(`${what} cannot be executed when 'search.allow_expensive_queries' is set to false.${advice}`);
+  }
+
   /** Counts leaves towards the limit of the whole query. */
   addClauses(count: number): void {
     this.context.deadline.check();

@@ -1,5 +1,6 @@
 import { boolKind } from "./kinds/bool.js";
 import { boostingKind } from "./kinds/boosting.js";
+import { combinedFieldsKind } from "./kinds/combined-fields.js";
 import { constantScoreKind } from "./kinds/constant-score.js";
 import { disMaxKind } from "./kinds/dis-max.js";
 import { distanceFeatureKind } from "./kinds/distance-feature.js";
@@ -10,6 +11,7 @@ import { geoBoundingBoxKind } from "./kinds/geo-bounding-box.js";
 import { geoDistanceKind } from "./kinds/geo-distance.js";
 import { geoShapeKind } from "./kinds/geo-shape.js";
 import { idsKind } from "./kinds/ids.js";
+import { hasChildKind, hasParentKind, parentIdKind } from "./kinds/join.js";
 import { matchAllKind, matchNoneKind } from "./kinds/match-all.js";
 import { matchKind } from "./kinds/match.js";
 import { multiMatchKind } from "./kinds/multi-match.js";
@@ -33,6 +35,7 @@ export const QUERY_KINDS: { readonly [Name in Query["kind"]]: QueryKind<Extract<
   match_none: matchNoneKind,
   match: matchKind,
   multi_match: multiMatchKind,
+  combined_fields: combinedFieldsKind,
   query_string: queryStringKind,
   simple_query_string: simpleQueryStringKind,
   term: termKind,
@@ -58,6 +61,9 @@ export const QUERY_KINDS: { readonly [Name in Query["kind"]]: QueryKind<Extract<
   function_score: functionScoreKind,
   terms_set: termsSetKind,
   nested: nestedKind,
+  has_child: hasChildKind,
+  has_parent: hasParentKind,
+  parent_id: parentIdKind,
 };
 
 export function kindOf(query: Query): QueryKind<Query> {

@@ -1,6 +1,6 @@
 /** The query DSL after parsing: plain data that knows nothing of any index, and that can cross threads and nodes. */
 import type { RegexpOperator } from "../../analysis/automata/parse-regexp.js";
-import type { Json } from "../../base/json.js";
+import type { Json, JsonObject } from "../../base/json.js";
 import type { RangeBounds, Scalar } from "../../mapping/field-type.js";
 import type { Geometry } from "../../mapping/geo/geometry.js";
 import type { GeoBox } from "../../mapping/geo/parse-point.js";
@@ -14,6 +14,7 @@ export type Query =
   | MatchNoneQuery
   | MatchQuery
   | MultiMatchQuery
+  | CombinedFieldsQuery
   | QueryStringQuery
   | SimpleQueryStringQuery
   | TermQuery
@@ -38,6 +39,9 @@ export type Query =
   | ScriptScoreQuery
   | FunctionScoreQuery
   | TermsSetQuery
+  | HasChildQuery
+  | HasParentQuery
+  | ParentIdQuery
   | NestedQuery;
 
 export interface Labels {
@@ -111,6 +115,13 @@ export interface MultiMatchQuery extends Labels {
   readonly type: MultiMatchType;
   readonly tieBreaker: number;
   readonly options: TextOptions;
+  readonly zeroTerms: "none" | "all";
+}
+
+export interface CombinedFieldsQuery extends Labels, Pick<TextOptions, "operator" | "minimumShouldMatch"> {
+  readonly kind: "combined_fields";
+  readonly fields: readonly WeightedField[];
+  readonly text: string;
   readonly zeroTerms: "none" | "all";
 }
 
@@ -324,5 +335,33 @@ export interface NestedQuery extends Labels {
   readonly path: string;
   readonly query: Query;
   readonly scoreMode: NestedPlan["scoreMode"];
+  readonly ignoreUnmapped: boolean;
+  /** Fetching reads these options, which hold queries of their own. */
+  readonly innerHits?: JsonObject;
+}
+
+interface JoinOptions extends Omit<NestedQuery, "kind" | "path"> {
+  /** The type of the documents that `query` is for. */
+  readonly type: string;
+  /** How many of a document's relatives must match. */
+  readonly minMatches: number;
+  readonly maxMatches: number;
+}
+
+export interface HasChildQuery extends JoinOptions {
+  readonly kind: "has_child";
+}
+
+export interface HasParentQuery extends JoinOptions {
+  readonly kind: "has_parent";
+}
+
+export type JoinQuery = HasChildQuery | HasParentQuery;
+export type JoiningQuery = JoinQuery | NestedQuery;
+
+export interface ParentIdQuery extends Labels {
+  readonly kind: "parent_id";
+  readonly type: string;
+  readonly id: string;
   readonly ignoreUnmapped: boolean;
 }

@@ -5,8 +5,13 @@ import { pendingLookups, resolveTermsLookups } from "../query/terms-lookup.js";
 import { parseSearchRequest } from "./search-request.js";
 import type { SearchQueries, SearchSource } from "./search-source.js";
 
-function listed({ query, postFilter, aggregations }: SearchQueries): Query[] {
-  return [query, ...(postFilter ? [postFilter] : []), ...queriesIn(aggregations)];
+function listed({ query, postFilter, aggregations, rescorers }: SearchQueries): Query[] {
+  return [
+    query,
+    ...(postFilter ? [postFilter] : []),
+    ...queriesIn(aggregations),
+    ...rescorers.map((each) => each.query),
+  ];
 }
 
 export function findLookups(source: SearchSource): TermsLookup[] {
@@ -17,8 +22,9 @@ export function findLookups(source: SearchSource): TermsLookup[] {
 
 /** `documents` are the sources that `findLookups` asked for, in its order. */
 export function applyLookups(source: SearchSource, documents: readonly (Uint8Array | undefined)[]): SearchQueries {
-  const { query, postFilter, aggregations } = parseSearchRequest(source);
+  const { query, postFilter, aggregations, rescorers } = parseSearchRequest(source);
   let next = 0;
-  for (const each of listed({ query, postFilter, aggregations })) resolveTermsLookups(each, () => documents[next++]);
-  return { query, postFilter, aggregations };
+  for (const each of listed({ query, postFilter, aggregations, rescorers }))
+    resolveTermsLookups(each, () => documents[next++]);
+  return { query, postFilter, aggregations, rescorers };
 }

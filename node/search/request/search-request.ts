@@ -1,4 +1,4 @@
-import { illegalArgument, parsingError, validationError } from "../../base/errors.js";
+import { illegalArgument, parsingError, TrawlError, validationError } from "../../base/errors.js";
 import { JsonFields } from "../../base/json-fields.js";
 import { isArray, type Json, type JsonObject } from "../../base/json.js";
 import { parseDuration } from "../../base/units.js";
@@ -8,10 +8,14 @@ import { withStoredScripts } from "../../script/script.js";
 import type { Aggregation } from "../aggregations/aggregation.js";
 import { parseAggregations } from "../aggregations/parse-aggregations.js";
 import { parseSort } from "../execution/parse-sort.js";
+import { parseRescorers } from "../execution/rescore.js";
+import { parseSlice, type Slice } from "../execution/slice.js";
 import { parseFetchOptions, type FetchOptions } from "../fetch/fetch-options.js";
+import { findInnerHits, type InnerHits } from "../fetch/inner-hits-options.js";
 import { parseQuery } from "../query/parse-query.js";
 import type { Query } from "../query/query.js";
-import type { SortKey } from "../sort.js";
+import type { SortKey, SortValue } from "../sort.js";
+import { parseCollapse, type Collapse } from "./collapse.js";
 import { parseBody, type SearchQueries, type SearchSource } from "./search-source.js";
 
 export interface SearchRequest extends SearchQueries {
@@ -32,6 +36,14 @@ export interface SearchRequest extends SearchQueries {
   readonly aggregations: readonly Aggregation[];
   readonly runtimeMappings: JsonObject | undefined;
   readonly typedKeys: boolean;
+  readonly innerHits: readonly InnerHits[];
+  /** Whether `matched_queries` gives scores. */
+  readonly namedScores: boolean;
+  readonly collapse: Collapse | undefined;
+  /** The one group of a collapsed search that this search is limited to. */
+  readonly group?: { readonly field: string; readonly value: SortValue };
+  readonly slice: Slice | undefined;
+  readonly profile: boolean;
 }
 
 const MATCH_ALL: Query = { kind: "match_all" };
@@ -40,26 +52,61 @@ const DEFAULT_TRACK_TOTAL_HITS = 10_000;
 const URL_ONLY_KEYS = ["typed_keys", "rest_total_hits_as_int", "request_cache"];
 
 export function parseSearchRequest(source: SearchSource): SearchRequest {
-  return withStoredScripts(source.scripts, () => parseRequest(source));
+  return withStoredScripts(source.scripts, () => {
+    const request = parseRequest(source);
+    return source.group ? groupRequest(request, source.group) : request;
+  });
+}
+
+/** The search for a collapsed hit's inner hits. Like the rest of fetching, it goes on past the timeout. */
+function groupRequest(outer: SearchRequest, { innerHits, value }: NonNullable<SearchSource["group"]>): SearchRequest {
+  const { from, size, sort, trackScores, fetch, collapse } = outer.collapse!.innerHits[innerHits];
+  return {
+    ...outer,
+    ...{ from, size, sort, trackScores, fetch: withCollapseField(fetch, collapse), collapse },
+    group: { field: outer.collapse!.field, value },
+    searchAfter: undefined,
+    trackTotalHits: Infinity,
+    terminateAfter: undefined,
+    timeoutMillis: Infinity,
+    aggregations: [],
+    profile: false,
+  };
+}
+
+function withCollapseField(fetch: FetchOptions, collapse: Collapse | undefined): FetchOptions {
+  if (!collapse || fetch.docValueFields.some(({ field }) => field === collapse.field)) return fetch;
+  return { ...fetch, docValueFields: [...fetch.docValueFields, { field: collapse.field }] };
 }
 
 function parseRequest(source: SearchSource): SearchRequest {
   const fields = new JsonFields(joinParts(source), source.api === "count" ? "count" : "search");
   const scrolling = source.api === "scroll";
   const inPointInTime = fields.any("pit") !== undefined;
-  const query = fields.any("query");
-  const postFilter = fields.any("post_filter");
+  const [queryJson, filterJson] = [fields.any("query"), fields.any("post_filter")];
+  const query = source.resolved?.query ?? (queryJson === undefined ? MATCH_ALL : parseQuery(queryJson));
+  const postFilter = filterJson === undefined ? undefined : (source.resolved?.postFilter ?? parseQuery(filterJson));
   const aggregations = fields.any("aggs") ?? fields.any("aggregations");
   const timeout = parseDuration(fields.string("timeout") ?? "-1", "timeout");
   const totalAsInteger = fields.boolean("rest_total_hits_as_int") ?? false;
   const searchAfter = fields.list("search_after")?.map(parseAfterValue);
+  const slice = fields.object("slice");
+  const collapsing = fields.object("collapse");
+  const collapse = collapsing && parseCollapse(collapsing);
+  const rescore = fields.list("rescore");
   const request: SearchRequest = {
     scrolling,
-    query: source.resolved?.query ?? (query === undefined ? MATCH_ALL : parseQuery(query)),
-    postFilter: postFilter === undefined ? undefined : (source.resolved?.postFilter ?? parseQuery(postFilter)),
+    query,
+    postFilter,
+    innerHits: findInnerHits(postFilter ? [query, postFilter] : [query]),
+    namedScores: fields.boolean("include_named_queries_score") ?? false,
+    rescorers: source.resolved?.rescorers ?? parseRescorers(rescore),
+    collapse,
+    slice: slice && parseSlice(slice, inPointInTime),
+    profile: fields.boolean("profile") ?? false,
     from: amount(fields, "from") ?? 0,
     size: amount(fields, "size") ?? DEFAULT_SIZE,
-    sort: parseOrder(fields.any("sort"), inPointInTime, searchAfter?.length),
+    sort: parseOrder(fields.any("sort"), inPointInTime && !collapse, searchAfter?.length),
     searchAfter,
     trackTotalHits: parseTrackTotalHits(fields, scrolling, totalAsInteger),
     totalAsInteger,
@@ -67,7 +114,7 @@ function parseRequest(source: SearchSource): SearchRequest {
     minScore: fields.number("min_score"),
     terminateAfter: amount(fields, "terminate_after") || undefined,
     timeoutMillis: timeout < 0 ? Infinity : timeout,
-    fetch: parseFetchOptions(fields),
+    fetch: withCollapseField(parseFetchOptions(fields), collapse),
     aggregations: aggregations === undefined ? [] : (source.resolved?.aggregations ?? parseAggregations(aggregations)),
     runtimeMappings: fields.object("runtime_mappings"),
     typedKeys: fields.boolean("typed_keys") ?? false,
@@ -75,22 +122,27 @@ function parseRequest(source: SearchSource): SearchRequest {
   // The coordinator has read this one; `stats` only labels statistics.
   fields.any("indices_boost");
   fields.strings("stats");
-  if (fields.boolean("profile")) throw illegalArgument("[profile] is not supported");
   const cached = fields.boolean("request_cache") ?? false;
   fields.finish();
   mergeRuntimeFields(undefined, request.runtimeMappings);
   if (scrolling) checkScroll(request, cached);
+  if (slice && !scrolling && !inPointInTime) {
+    throw validationError("[slice] can only be used with [scroll] or [point-in-time] requests");
+  }
   checkSearchAfter(request);
+  checkRanking(request);
   return request;
 }
 
 function joinParts(source: SearchSource): JsonObject {
   const body = parseBody(source);
   const { api, overrides } = source;
-  if (api === "count") {
+  if (api === "count" || api === "explain") {
     const other = Object.keys(body).find((key) => key !== "query");
     if (other !== undefined) throw parsingError(`request does not support [${other}]`);
-    return { ...body, ...overrides, size: 0, track_total_hits: true };
+    if (api === "count") return { ...body, ...overrides, size: 0, track_total_hits: true };
+    if (!body.query && !overrides?.query) throw validationError("query is missing");
+    return { ...body, ...overrides, size: 1 };
   }
   const misplaced = URL_ONLY_KEYS.find((key) => key in body);
   if (misplaced) throw parsingError(`[search] unknown field [${misplaced}]`);
@@ -101,6 +153,9 @@ function joinParts(source: SearchSource): JsonObject {
 
 function amount(fields: JsonFields, key: string): number | undefined {
   const value = fields.integer(key);
+  if (value !== undefined && value >= 2 ** 31) {
+    throw new TrawlError(400, "input_coercion_exception", `Numeric value (${value}) out of range of int for [${key}]`);
+  }
   if (value !== undefined && value < 0)
     throw illegalArgument(`[${key}] parameter cannot be negative, found [${value}]`);
   return value;
@@ -141,11 +196,13 @@ function parseTrackTotalHits(fields: JsonFields, scrolling: boolean, asInteger: 
   return limit === -1 ? undefined : limit;
 }
 
-function checkScroll({ from, size, searchAfter }: SearchRequest, cached: boolean): void {
+function checkScroll({ from, size, searchAfter, rescorers, collapse }: SearchRequest, cached: boolean): void {
   const problems: string[] = [];
   if (from > 0) problems.push("using [from] is not allowed in a scroll context");
   if (size === 0) problems.push("[size] cannot be [0] in a scroll context");
   if (searchAfter) problems.push("[search_after] cannot be used in a scroll context");
+  if (rescorers.length > 0) problems.push("using [rescore] is not allowed in a scroll context");
+  if (collapse) problems.push("cannot use `collapse` in a scroll context");
   if (cached) problems.push("[request_cache] cannot be used in a scroll context");
   if (problems.length > 0) throw validationError(...problems);
 }
@@ -156,5 +213,16 @@ function checkSearchAfter({ from, sort, searchAfter }: SearchRequest): void {
   if (sort.length === 0) throw illegalArgument("Sort must contain at least one field.");
   if (searchAfter.length !== sort.length) {
     throw illegalArgument(`search_after has ${searchAfter.length} value(s) but sort has ${sort.length}.`);
+  }
+}
+
+function checkRanking({ sort, searchAfter, collapse, rescorers }: SearchRequest): void {
+  if (rescorers.length > 0 && collapse) throw validationError("cannot use `collapse` in conjunction with `rescore`");
+  if (rescorers.length > 0 && sort.length > 0)
+    throw illegalArgument("Cannot use [sort] option in conjunction with [rescore].");
+  if (collapse && searchAfter && (sort.length > 1 || sort[0].field !== collapse.field)) {
+    throw illegalArgument(
+      "collapse field and sort field must be the same when use `collapse` in conjunction with `search_after`",
+    );
   }
 }

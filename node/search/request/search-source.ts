@@ -4,7 +4,9 @@ import { isArray, isObject, parseJson, type Json, type JsonObject } from "../../
 import { parseDuration } from "../../base/units.js";
 import type { Aggregation } from "../aggregations/aggregation.js";
 import type { StoredScripts } from "../../script/script.js";
+import type { Rescorer } from "../execution/rescore.js";
 import type { Query } from "../query/query.js";
+import type { SortValue } from "../sort.js";
 
 /**
  * A search as it travels between threads and nodes: as text, which crosses a thread several times faster than the
@@ -12,7 +14,7 @@ import type { Query } from "../query/query.js";
  */
 export interface SearchSource {
   /** Which API it came through, which decides what its body may hold. */
-  readonly api: "search" | "scroll" | "count";
+  readonly api: "search" | "scroll" | "count" | "explain";
   readonly body: string;
   /** What the URL says, under the body's keys and a few of its own. It wins over the body. */
   readonly overrides: JsonObject | undefined;
@@ -20,12 +22,17 @@ export interface SearchSource {
   readonly resolved?: SearchQueries;
   /** The stored scripts that the body names. */
   readonly scripts?: StoredScripts;
+  /** The document that `_explain` is asked about. */
+  readonly explainedId?: string;
+  /** Makes this the search for one of a collapse's `inner_hits`, by its place in the list, within one group. */
+  readonly group?: { readonly innerHits: number; readonly value: SortValue };
 }
 
 export interface SearchQueries {
   readonly query: Query;
   readonly postFilter: Query | undefined;
   readonly aggregations: readonly Aggregation[];
+  readonly rescorers: readonly Rescorer[];
 }
 
 /** What a coordinator must know of a body before it asks any shard. */
@@ -33,6 +40,8 @@ export interface SearchOutline {
   readonly pointInTime: { readonly id: string; readonly keepAliveMillis: number | undefined } | undefined;
   readonly indexBoosts: readonly (readonly [expression: string, boost: number])[];
   readonly hasQuery: boolean;
+  /** Whether it collapses with `inner_hits`, which take further searches of the same snapshots. */
+  readonly expandsGroups: boolean;
   /** Whether the first key of the sort is a field. */
   readonly sortsByField: boolean;
 }
@@ -49,6 +58,7 @@ export function outlineSearch(source: SearchSource): SearchOutline {
     pointInTime: body.pit === undefined || body.pit === null ? undefined : parsePointInTime(body.pit),
     indexBoosts: new JsonFields(body, "search").list("indices_boost")?.flatMap(parseBoosts) ?? [],
     hasQuery: (source.overrides?.query ?? body.query) !== undefined,
+    expandsGroups: isObject(body.collapse) && body.collapse.inner_hits !== undefined,
     sortsByField: startsWithField(body.sort ?? source.overrides?.sort),
   };
 }

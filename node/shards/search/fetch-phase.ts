@@ -1,33 +1,54 @@
 import { stringifyJson } from "../../base/json.js";
 import { formatSortValues } from "../../search/execution/format-sort.js";
-import { HitFetcher, type FetchedHit } from "../../search/fetch/hit-fetcher.js";
+import { HitFetcher, innerHitsJson, type FetchedHit } from "../../search/fetch/hit-fetcher.js";
 import { scoreJson } from "../../search/fetch/score-json.js";
+import { FetchProfile } from "../../search/profile/fetch-profile.js";
 import { currentBudget } from "../../search/query-budget.js";
 import type { ShardHit } from "../../search/sort.js";
+import { explainDocument } from "./explain-document.js";
 import type { ShardWork } from "./query-phase.js";
 import type { FetchedHits } from "./search-actions.js";
 
 /** Renders hits into one buffer of their own, ready to be transferred. Sources are copied in, never decoded. */
-export function fetchPhase({ request, fetchContext }: ShardWork, hits: readonly ShardHit[]): FetchedHits {
+export function fetchPhase(work: ShardWork, hits: readonly ShardHit[]): FetchedHits {
+  const { request, fetchContext, task } = work;
   if (hits.length === 0) return { json: new Uint8Array(0), ends: new Int32Array(0) };
-  const fetched = new HitFetcher(fetchContext, request.fetch, request).fetch(hits);
+  if (task.search.source.explainedId !== undefined) {
+    const explained = explainDocument(work, hits[0]);
+    return interleave([explained.before, explained.after], [explained]);
+  }
+  const profile = request.profile ? new FetchProfile() : undefined;
+  const { boost } = task.search;
+  const fetched = new HitFetcher(
+    fetchContext,
+    request.fetch,
+    boost === undefined ? request : { ...request, boost },
+    profile,
+  ).fetch(hits);
+  const { indexName, shard } = fetchContext.reader;
+  const place = request.fetch.explain
+    ? `"_shard":${JSON.stringify(`[${indexName}][${shard}]`)},"_node":"${task.nodeId}",`
+    : "";
+  // The coordinator adds the inner hits of a group to the end of its first hit.
+  const expands = Boolean(request.collapse?.innerHits.length);
   const formatSort = request.sort.length > 0 ? formatSortValues(fetchContext, request.sort) : undefined;
 
   const texts: string[] = [];
   for (let i = 0; i < hits.length; i++) {
     const { identity, metadata, source, sections } = fetched[i];
     const sort = formatSort ? `,"sort":${stringifyJson(formatSort(hits[i].sortValues))}` : "";
-    texts.push(`,{${identity},"_score":${scoreJson(hits[i].score)}${metadata}${source ? ',"_source":' : ""}`);
-    texts.push(`${sections}${sort}}`);
+    texts.push(`,{${place}${identity},"_score":${scoreJson(hits[i].score)}${metadata}${source ? ',"_source":' : ""}`);
+    texts.push(`${sections}${sort}${expands ? `,"inner_hits":{${fetched[i].innerHits}}` : innerHitsJson(fetched[i])}}`);
   }
-  return interleave(texts, fetched);
+  const rendered = interleave(texts, fetched);
+  return profile ? { ...rendered, profile: `,"fetch":${stringifyJson(profile.report())}` } : rendered;
 }
 
 /**
  * Puts each hit's source between its two texts. Encoding a string costs a native call, so all the text is encoded at
  * once, at the end of the buffer, and then moved forward piece by piece.
  */
-function interleave(texts: readonly string[], hits: readonly FetchedHit[]): FetchedHits {
+function interleave(texts: readonly string[], hits: readonly Pick<FetchedHit, "source">[]): FetchedHits {
   const text = texts.join("");
   const textBytes = Buffer.byteLength(text);
   const sizes = texts.map(textBytes === text.length ? (each) => each.length : (each) => Buffer.byteLength(each));

@@ -5,9 +5,14 @@ import { MOUNTED_SETTING } from "../../engine/writer-settings.js";
 import { needsEveryShard } from "../../search/aggregations/parse-aggregations.js";
 import { aggregateShard } from "../../search/aggregations/shard-aggregations.js";
 import { TimedOut } from "../../search/deadline.js";
-import { runSearch } from "../../search/execution/run-search.js";
+import { collapseField, groupPlan } from "../../search/execution/collapsed-hits.js";
+import { rescore, rescoreWindow } from "../../search/execution/rescore.js";
+import { runSearch, type SearchOptions } from "../../search/execution/run-search.js";
+import { slicePlan } from "../../search/execution/slice.js";
+import { checkInnerWindow, type InnerHits } from "../../search/fetch/inner-hits-options.js";
 import { topHitsFetcher } from "../../search/fetch/top-hits-fetcher.js";
 import type { Plan } from "../../search/plan.js";
+import { bool } from "../../search/query/combine-plans.js";
 import { filtered, parseQuery } from "../../search/query/parse-query.js";
 import { planQuery } from "../../search/query/plan-query.js";
 import type { Query } from "../../search/query/query.js";
@@ -15,6 +20,7 @@ import { missesInTime } from "../../search/query/time-filter.js";
 import type { SearchRequest } from "../../search/request/search-request.js";
 import type { ShardContext } from "../../search/shard-context.js";
 import type { ShardReader } from "../../search/shard-reader.js";
+import { QueryProfile } from "./query-profile.js";
 import type { ShardTask } from "./search-tasks.js";
 import { shiftShardDoc, sortsByShardDoc } from "./shard-doc.js";
 import { EMPTY_RESULT, type ShardResult } from "./shard-result.js";
@@ -48,16 +54,26 @@ export function readerFor(
   return missesInTime(queries, context) ? { ...reader, segments: [] } : reader;
 }
 
-/** The request's query, limited by the alias's filter and weighted by the index's boost. */
+/** The request's query, limited by the alias's filter, the slice and the group, and weighted by the index's boost. */
 export function planSearch({ task, request, context }: ShardWork): Plan {
   const { aliasFilter, search } = task;
-  const plan = planWithin(request.query, aliasFilter, context);
+  const { slice, group } = request;
+  const { explainedId } = search.source;
+  let plan = planWithin(
+    explainedId === undefined ? request.query : { kind: "ids", ids: [explainedId] },
+    aliasFilter,
+    context,
+  );
+  if (slice) plan = bool({ must: [plan], filter: [slicePlan(context, slice)] });
+  if (group) plan = bool({ must: [plan], filter: [groupPlan(collapseField(context, group.field), group.value)] });
   return search.boost === undefined ? plan : { kind: "boost", plan, boost: search.boost };
 }
 
 /** Finds the shard's best hits, without reading them, and runs the aggregations. */
 export function queryPhase(work: ShardWork, onlyShard: boolean): ShardResult {
   checkWindow(work);
+  checkInnerWindows(work.context, work.request.innerHits);
+  for (const inner of work.request.collapse?.innerHits ?? []) checkInnerWindow(work.context, inner);
   try {
     return findMatches(work, onlyShard);
   } catch (error) {
@@ -73,18 +89,28 @@ function findMatches(work: ShardWork, onlyShard: boolean): ShardResult {
   const { position, cursor } = task;
   // Once collection has begun, time may run out only where the deadline is asked, for state is whole there.
   const inTime = <Result>(prepare: () => Result): Result => stoppedBy(context.deadline, prepare);
-  const plan = inTime(() => planSearch(work));
+  const profile = request.profile ? new QueryProfile(context) : undefined;
+  const planned = (make: () => Plan): Plan => inTime(profile ? () => profile.plan(make) : make);
+  const timed = <Result>(phase: string, job: () => Result): Result =>
+    profile ? profile.phases.time(phase, job) : job();
+  const plan = planned(() => planSearch(work));
   const shifts = position > 0 && sortsByShardDoc(sort);
   const aggregator =
     request.aggregations.length > 0 && !cursor
       ? inTime(() =>
-          aggregateShard(context, request.aggregations, topHitsFetcher(work.fetchContext, request), { onlyShard }),
+          aggregateShard(context, request.aggregations, topHitsFetcher(work.fetchContext, request), {
+            onlyShard,
+            profile: profile?.aggregations,
+          }),
         )
       : undefined;
   const page = request.from + request.size;
   const size = onlyShard ? page : Math.min(page, cursor?.share ?? page);
-  const found = runSearch(context, plan, {
-    size,
+  const { rescorers, collapse } = request;
+  const window = rescorers.length > 0 ? rescoreWindow(context, rescorers) : 0;
+  const options: SearchOptions = {
+    size: size > 0 ? Math.max(size, window) : 0,
+    collapse: collapse && collapseField(context, collapse.field),
     sort,
     searchAfter: shifts && searchAfter ? shiftShardDoc(sort, searchAfter, -position) : searchAfter,
     after: cursor?.after,
@@ -92,9 +118,17 @@ function findMatches(work: ShardWork, onlyShard: boolean): ShardResult {
     trackScores: request.trackScores,
     minScore: request.minScore,
     terminateAfter: request.terminateAfter,
-    postFilter: request.postFilter && inTime(() => planQuery(request.postFilter!, context)),
-    collector: aggregator,
-  });
+    postFilter: request.postFilter && planned(() => planQuery(request.postFilter!, context)),
+    collector: aggregator && (profile?.collector(aggregator) ?? aggregator),
+  };
+  let found = timed("search", () => runSearch(context, plan, options));
+  if (rescorers.length > 0 && found.hits.length > 0) {
+    // Hits of shards that ran out of time must still compare with the others, so rescoring is not cut short.
+    const hits = timed("rescore", () =>
+      rescorers.reduce((ranked, rescorer) => rescore(work.fetchContext, ranked, rescorer), found.hits),
+    );
+    found = { ...found, hits: hits.slice(0, size), maxScore: hits[0].score };
+  }
   const bestScoreFirst = sort.at(0)?.field === "_score" && sort[0].descending && !searchAfter;
   const partials = aggregator?.partials();
   return {
@@ -109,7 +143,15 @@ function findMatches(work: ShardWork, onlyShard: boolean): ShardResult {
     timedOut: found.timedOut || aggregator?.timedOut === true,
     terminatedEarly: found.terminatedEarly,
     partials,
+    profiles: profile && [[position, profile.report(task.nodeId)]],
   };
+}
+
+function checkInnerWindows(context: ShardContext, innerHits: readonly InnerHits[]): void {
+  for (const definition of innerHits) {
+    checkInnerWindow(context, definition);
+    checkInnerWindows(context, definition.inner);
+  }
 }
 
 function checkWindow({ request, context }: ShardWork): void {

@@ -1,5 +1,6 @@
 import { MIB } from "../../base/units.js";
 import { reduceAggregations, renderAggregations } from "../../search/aggregations/reduce-aggregations.js";
+import { groupKey } from "../../search/execution/collapsed-hits.js";
 import { compareSortValues } from "../../search/execution/compare-hits.js";
 import { currentBudget, weigh } from "../../search/query-budget.js";
 import type { SearchRequest } from "../../search/request/search-request.js";
@@ -37,6 +38,7 @@ export function reduceResults(request: SearchRequest, results: readonly ShardRes
     maxScore: results.reduce((max, { maxScore }) => (maxScore > max || Number.isNaN(max) ? maxScore : max), NaN),
     timedOut: results.some((result) => result.timedOut),
     terminatedEarly: results.some((result) => result.terminatedEarly),
+    profiles: request.profile ? results.flatMap(({ profiles }) => profiles ?? []) : undefined,
     partials: partials.length > 0 ? reduceAggregations(request.aggregations, partials) : undefined,
   };
 }
@@ -48,10 +50,13 @@ function mergeHits(request: SearchRequest, results: readonly ShardResult[]): Pic
     request.sort.length === 0
       ? (a: ShardHit, b: ShardHit) => b.score - a.score
       : (a: ShardHit, b: ShardHit) => compareValues(a.sortValues, b.sortValues);
-  const best = results
+  const groups = new Set<string>();
+  const leadsGroup = ({ hit }: { hit: ShardHit }): boolean =>
+    groups.size < groups.add(groupKey(hit.sortValues.at(-1)!)).size;
+  const ranked = results
     .flatMap(({ hits, positions }) => hits.map((hit, i) => ({ hit, position: positions[i] })))
-    .sort((a, b) => compare(a.hit, b.hit) || a.position - b.position)
-    .slice(0, request.from + request.size);
+    .sort((a, b) => compare(a.hit, b.hit) || a.position - b.position);
+  const best = (request.collapse ? ranked.filter(leadsGroup) : ranked).slice(0, request.from + request.size);
   return { hits: best.map(({ hit }) => hit), positions: best.map(({ position }) => position) };
 }
 
@@ -67,5 +72,6 @@ export function summarize(request: SearchRequest, result: ShardResult, maxBucket
     timedOut: result.timedOut,
     terminatedEarly: request.terminateAfter === undefined ? undefined : result.terminatedEarly,
     aggregations: rendered,
+    profiles: result.profiles,
   };
 }

@@ -30,6 +30,7 @@ export interface ShardSearch {
   readonly boost?: number;
   readonly statistics?: ScoringStatistics;
   readonly maxBuckets?: number;
+  readonly refusesExpensive?: boolean;
 }
 
 export interface PhaseRequest extends SnapshotRequest {
@@ -53,6 +54,8 @@ export interface SearchSummary {
   readonly terminatedEarly: boolean | undefined;
   /** As JSON. */
   readonly aggregations: Uint8Array | undefined;
+  /** With `profile: true`, each shard's entry as JSON that lacks its closing brace. */
+  readonly profiles?: readonly (readonly [position: number, json: string])[];
 }
 
 /** Hits as JSON, each preceded by a comma. */
@@ -60,6 +63,8 @@ export interface FetchedHits {
   readonly json: Uint8Array;
   /** Where each hit ends in `json`. */
   readonly ends: Int32Array;
+  /** With `profile: true`, the member to add to the shard's entry. */
+  readonly profile?: string;
 }
 
 /** The summary and hits of a search of one shard. */

@@ -112,7 +112,7 @@ export class SearchService {
     snapshot: Snapshot,
     signal: AbortSignal | undefined,
   ): Promise<Served<Response>> {
-    const { clock, searches, shards } = this.parts;
+    const { clock, searches, shards, transport } = this.parts;
     const { position, hits, hold, parentId, opaqueId } = request;
     const search = request.search ?? snapshot.search;
     if (!search) throw contextMissing(hold?.id ?? "");
@@ -129,7 +129,17 @@ export class SearchService {
           searches.runAs(flag, startedAt, async (worker) => {
             const readerId = lease.openOn(worker);
             const sentAt = clock.elapsed();
-            const shardTask = { readerId, search, position, aliasFilter, startedAt, flag, cursor, hits };
+            const shardTask = {
+              nodeId: transport.localNodeId,
+              readerId,
+              search,
+              position,
+              aliasFilter,
+              startedAt,
+              flag,
+              cursor,
+              hits,
+            };
             return { response: await worker.call(task, shardTask), serviceMillis: clock.elapsed() - sentAt };
           }),
         ),

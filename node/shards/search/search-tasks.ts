@@ -4,7 +4,7 @@ import type { JsonObject } from "../../base/json.js";
 import type { TermsLookup } from "../../search/query/query.js";
 import type { SearchOutline, SearchQueries, SearchSource } from "../../search/request/search-source.js";
 import type { ScoringStatistics } from "../../search/shard-context.js";
-import type { ShardHit } from "../../search/sort.js";
+import type { ShardHit, SortValue } from "../../search/sort.js";
 import type { FetchedHits, Prospect, Sealed, SearchSummary, ShardSearch, WholeSearch } from "./search-actions.js";
 
 /** A scroll's place on one shard: the last hit it gave out, if it has given any. */
@@ -15,6 +15,7 @@ export interface ScrollCursor {
 }
 
 export interface ShardTask {
+  readonly nodeId: string;
   readonly readerId: number;
   readonly search: ShardSearch;
   readonly position: number;
@@ -62,6 +63,16 @@ export interface FinalReduction {
   readonly hits: ReadonlyMap<number, Sealed>;
   /** Whether a scroll's page used up a shard's share, so that it may lack hits which the shard did not offer. */
   readonly ranDry: boolean;
+  readonly expansion: Expansion | undefined;
+}
+
+/** What it takes to find the inner hits of collapsed hits. */
+export interface Expansion {
+  /** Of each hit's group, in the order of the response. */
+  readonly values: readonly SortValue[];
+  readonly names: readonly string[];
+  readonly concurrency: number;
+  readonly totalAsInteger: boolean;
 }
 
 export const shareTaskTable = defineAction<Int32Array, void>("search/table");

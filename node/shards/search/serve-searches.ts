@@ -3,6 +3,7 @@ import type { Channel } from "../../base/channel.js";
 import type { Clock } from "../../base/clock.js";
 import { KIB } from "../../base/units.js";
 import type { Deadline } from "../../search/deadline.js";
+import { describePlan } from "../../search/describe-plan.js";
 import { collectStatistics, sumStatistics } from "../../search/execution/statistics.js";
 import { currentBudget } from "../../search/query-budget.js";
 import { applyLookups, findLookups } from "../../search/request/lookups.js";
@@ -11,7 +12,6 @@ import { outlineSearch, type SearchSource } from "../../search/request/search-so
 import type { ShardHit } from "../../search/sort.js";
 import { withRuntimeFields } from "../../search/scripts/runtime-reader.js";
 import type { WorkerReaders } from "../worker-readers.js";
-import { describePlan } from "./describe-plan.js";
 import { fetchPhase } from "./fetch-phase.js";
 import { findProspects } from "./prospects.js";
 import { planSearch, queryPhase, readerFor, type ShardWork } from "./query-phase.js";
@@ -40,17 +40,17 @@ export function serveSearches(
   }
 
   function prepare(task: ShardTask, untimed: Deadline): ShardWork {
-    const { source, now, statistics } = task.search;
+    const { source, now, statistics, refusesExpensive } = task.search;
     const request = parseSearchRequest(source);
     const reader = readerFor(request, task.aliasFilter, {
       reader: withRuntimeFields(readers.get(task.readerId), request.runtimeMappings),
       now,
       deadline: untimed,
     });
-    const fetchContext = { reader, now, deadline: untimed, statistics };
+    const fetchContext = { reader, now, deadline: untimed, statistics, refusesExpensive };
     if (request.timeoutMillis === Infinity) return { task, request, context: fetchContext, fetchContext };
     const deadline = guard.deadline(task.flag, task.startedAt + request.timeoutMillis);
-    return { task, request, context: { reader, now, deadline, statistics }, fetchContext };
+    return { task, request, context: { ...fetchContext, deadline }, fetchContext };
   }
 
   function onShard<Response>(
@@ -114,7 +114,8 @@ function searchWhole(work: ShardWork, clock: Clock, transfer: ArrayBuffer[]): Fe
   const summary = summarize(request, result, task.search.maxBuckets);
   const { response, last, fetchMillis } = fetchHits(work, result.hits.slice(request.from), clock, transfer);
   move(summary.aggregations, transfer);
-  return { response: { ...summary, hits: response.json }, last, fetchMillis };
+  const profiles = summary.profiles?.map(([position, json]) => [position, json + (response.profile ?? "")] as const);
+  return { response: { ...summary, profiles, hits: response.json }, last, fetchMillis };
 }
 
 function reduceFinally({ source, results, maxBuckets }: ReduceTask, transfer: ArrayBuffer[]): FinalReduction {
@@ -129,7 +130,11 @@ function reduceFinally({ source, results, maxBuckets }: ReduceTask, transfer: Ar
   });
   const hits = new Map(Array.from(wanted, ([position, own]) => [position, sealHits(own)]));
   const ranDry = result.shares.some(([position, offered]) => wanted.get(position)?.length === offered);
-  return { summary, order, hits, ranDry };
+  const { collapse, totalAsInteger } = request;
+  const names = collapse?.innerHits.map(({ name }) => name) ?? [];
+  const values = names.length > 0 ? result.hits.slice(request.from).map((hit) => hit.sortValues.at(-1)!) : undefined;
+  const expansion = values && { values, names, concurrency: collapse!.concurrency, totalAsInteger };
+  return { summary, order, hits, ranDry, expansion };
 }
 
 /** Moving a buffer costs more than copying a small one. */

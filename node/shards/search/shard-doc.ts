@@ -9,7 +9,9 @@ export function shiftShardDoc<Value>(
   values: readonly Value[],
   shards: number,
 ): readonly (Value | number)[] {
-  return values.map((value, i) => (sort[i].field === "_shard_doc" ? Number(value) + shards * DOCS_PER_SHARD : value));
+  return values.map((value, i) =>
+    sort.at(i)?.field === "_shard_doc" ? Number(value) + shards * DOCS_PER_SHARD : value,
+  );
 }
 
 export function sortsByShardDoc(sort: readonly SortKey[]): boolean {

@@ -20,6 +20,16 @@ export function levelBitset(scope: SegmentScope, path: string | undefined): Addr
   });
 }
 
+/** The documents at `path` that lie below `doc`, which is at `ownPath`. */
+export function descendants(scope: SegmentScope, doc: number, ownPath: string | undefined, path: string): number[] {
+  if (doc === 0 || !scope.segment.roots()) return [];
+  const level = levelBitset(scope, path);
+  const docs: number[] = [];
+  let next = previousSetBit(levelBitset(scope, ownPath), doc - 1) + 1;
+  for (; next < doc && (next = nextSetBit(level, next, doc)) < doc; next++) docs.push(next);
+  return docs;
+}
+
 /** Matches the parents of matching children. A parent follows its children, which may lie in earlier windows. */
 export class NestedMatcher extends Matcher {
   readonly #parents: Address;

@@ -2,7 +2,7 @@ import { WINDOW_DOCS, WINDOW_SHIFT } from "../../../engine/segment/segment.js";
 import { nextSetBit } from "../../../kernels/bitsets.js";
 import { f32, f64, i32, type Address } from "../../../kernels/heap.js";
 import { kthRank } from "../../../kernels/scoring.js";
-import type { TopHits } from "../top-hits.js";
+import type { HitList } from "../top-hits.js";
 import { WORKSPACE } from "../workspace.js";
 import type { HitOrder, SegmentKeys } from "./hit-order.js";
 
@@ -21,7 +21,7 @@ export class SegmentRanker {
 
   /** `plainScore` is every hit's score where none are worked out. */
   constructor(
-    private readonly top: TopHits,
+    private readonly top: HitList,
     private readonly order: HitOrder,
     segment: number,
     private readonly plainScore: number,
@@ -63,7 +63,7 @@ export class SegmentRanker {
     if (this.order.lead === "score") high = -this.floor(window);
     const count = gather(window, mask, scores, low, high, WORKSPACE);
     const { offsets, sums: ranks, inner } = WORKSPACE;
-    if (count > top.size) high = kthRank(ranks, count, top.size, low, inner.sums);
+    if (count > top.size && top.takesAnyFirst) high = kthRank(ranks, count, top.size, low, inner.sums);
     for (let i = 0; i < count; i++) {
       if (f64[(ranks >> 3) + i] <= high) this.#add(window, i32[(offsets >> 2) + i], scores);
     }

@@ -10,17 +10,19 @@ const LENGTHS = Float32Array.from({ length: LENGTH_BYTES }, (_, byte) => decodeL
 export class Bm25 {
   /** By length byte, as f32s: `1 / (k1 * (1 - b + b * length / averageLength))`. */
   readonly inverseNorms: Address = scratch(4 * LENGTH_BYTES);
-  readonly #k1: number;
+  readonly k1: number;
+  readonly b: number;
+  readonly averageLength: number;
 
   constructor(
     settings: Settings,
-    private readonly docCount: number,
+    readonly docCount: number,
     totalFrequency: number,
     hasNorms: boolean,
   ) {
-    const k1 = (this.#k1 = fround(Number(settings["index.similarity.default.k1"] ?? 1.2)));
-    const b = fround(Number(settings["index.similarity.default.b"] ?? 0.75));
-    const averageLength = fround(totalFrequency / docCount);
+    const k1 = (this.k1 = fround(Number(settings["index.similarity.default.k1"] ?? 1.2)));
+    const b = (this.b = fround(Number(settings["index.similarity.default.b"] ?? 0.75)));
+    const averageLength = (this.averageLength = fround(totalFrequency / docCount));
     const inverseNorm = (length: number): number =>
       1 / fround(k1 * fround(fround(1 - b) + fround(fround(b * length) / averageLength)));
     const table = this.inverseNorms >> 2;
@@ -28,13 +30,15 @@ export class Bm25 {
     else f32.fill(inverseNorm(1), table, table + LENGTH_BYTES);
   }
 
+  idf(docFrequency: number): number {
+    return fround(Math.log(1 + (this.docCount - docFrequency + 0.5) / (docFrequency + 0.5)));
+  }
+
   /** The score that endless occurrences tend to. A phrase has the frequencies of all its terms. */
   weight(boost: number, docFrequencies: readonly number[]): number {
     let idf = 0;
-    for (const docFrequency of docFrequencies) {
-      idf += fround(Math.log(1 + (this.docCount - docFrequency + 0.5) / (docFrequency + 0.5)));
-    }
-    return fround(fround(boost * fround(1 + this.#k1)) * fround(Math.max(0, idf)));
+    for (const docFrequency of docFrequencies) idf += this.idf(docFrequency);
+    return fround(fround(boost * fround(1 + this.k1)) * fround(Math.max(0, idf)));
   }
 
   /** The score in a field that keeps neither frequencies nor lengths. */

@@ -21,7 +21,7 @@ export const NO_MATCHES: Weight = { constant: 0, scorer: () => undefined };
 export class FieldWeigher implements ScoredField {
   readonly bm25: Bm25;
   readonly hasFrequencies: boolean;
-  readonly #hasNorms: boolean;
+  readonly hasNorms: boolean;
   readonly #terms: FieldTerms;
   readonly #shared: FieldStatistics | undefined;
 
@@ -31,19 +31,19 @@ export class FieldWeigher implements ScoredField {
   ) {
     const type = context.reader.mapping.field(name);
     this.hasFrequencies = type?.storage === "text" && type.hasFrequencies;
-    this.#hasNorms = type?.storage === "text" && type.hasNorms;
+    this.hasNorms = type?.storage === "text" && type.hasNorms;
     this.#terms = new FieldTerms(context, name);
     const shared = context.statistics?.fields.get(name);
     this.#shared = shared?.docCount ? shared : undefined;
     const { docCount, totalFrequency } = this.#shared ?? this.#terms;
-    this.bm25 = new Bm25(context.reader.settings, docCount, totalFrequency, this.#hasNorms);
+    this.bm25 = new Bm25(context.reader.settings, docCount, totalFrequency, this.hasNorms);
   }
 
   term(plan: TermPlan, boost: number): Weight {
     const { docFrequency, entries } = this.#find(plan.term);
     if (docFrequency === 0) return NO_MATCHES;
     const weight = this.bm25.weight(boost, [plan.docFrequency ?? docFrequency]);
-    const constant = this.hasFrequencies || this.#hasNorms ? undefined : this.bm25.plainScore(weight);
+    const constant = this.hasFrequencies || this.hasNorms ? undefined : this.bm25.plainScore(weight);
     return {
       constant,
       scorer: (scope) => {
@@ -67,6 +67,10 @@ export class FieldWeigher implements ScoredField {
         return matcher && new PhraseScorer(matcher, weight, this, scope);
       },
     };
+  }
+
+  docFrequency(term: Uint8Array): number {
+    return this.#find(term).docFrequency;
   }
 
   #find(term: Uint8Array): FoundTerm {

@@ -37,6 +37,7 @@ export const fuzzyKind: QueryKind<FuzzyQuery> = {
 export function planFuzzy(planner: Planner, target: QueryField, text: string, options: FuzzyOptions): Plan {
   const { deadline } = planner.context;
   const field = stringField(target, "fuzzy");
+  planner.expensive("[fuzzy] queries");
   const indexed = indexedText(field, text);
   const word = codePoints(indexed);
   const maxEdits = allowedEdits(options.fuzziness, word.length);

@@ -15,11 +15,13 @@ export const nestedKind: QueryKind<NestedQuery> = {
         query: parseInner(fields.any("query") ?? fields.missing("query")),
         scoreMode: fields.choice("score_mode", ["avg", "sum", "min", "max", "none"]) ?? "avg",
         ignoreUnmapped: fields.boolean("ignore_unmapped") ?? false,
+        innerHits: fields.object("inner_hits"),
       });
     },
   },
 
   plan({ path, query, scoreMode, ignoreUnmapped }, planner) {
+    planner.expensive("[joining] queries");
     if (!planner.mapping.object(path)?.nested) {
       if (ignoreUnmapped) return NONE;
       throw illegalArgument(`[nested] failed to find nested object under path [${path}]`);

@@ -40,6 +40,7 @@ export function planPrefix(
     planner.addClauses(1);
     return constantScore({ kind: "term", field: prefixes.path, term: indexedTerm(field, prefix) });
   }
+  planner.expensive("[prefix] queries", " For optimised prefix queries on text fields please enable [index_prefixes].");
   if (!ignoreCase) return rewritten(planner, prefixedTerms(field.path, indexedTerm(field, prefix), deadline), rewrite);
   const automaton = budgetedAutomaton({
     kind: "sequence",

@@ -8,6 +8,7 @@ import type { Planner, QueryField } from "../planner.js";
 import type { QueryKind } from "../query-kind.js";
 import type { RangeQuery } from "../query.js";
 import { relatedRanges } from "../terms/intervals.js";
+import { isStringField } from "../terms/string-field.js";
 import { termBytes } from "../terms/term-bytes.js";
 
 export const rangeKind: QueryKind<RangeQuery> = {
@@ -56,6 +57,7 @@ export function planRange(
     const { now, deadline } = planner.context;
     return relatedRanges(field.path, field.interval(bounds, { format, timeZone, now }), relation, deadline);
   }
+  if (isStringField(field)) planner.expensive("[range] queries on [text] or [keyword] fields");
   if (field.storage === "number") {
     const range = field.range(bounds, { format, timeZone, now: planner.context.now });
     return range ? { kind: "number_range", field: field.path, min: range[0], max: range[1] } : NONE;

@@ -42,6 +42,7 @@ export function checkRegexpLength(planner: Planner, pattern: string): void {
 
 export function planRegexp(planner: Planner, target: QueryField, query: Omit<RegexpQuery, "kind" | "field">): Plan {
   const field = stringField(target, "regexp");
+  planner.expensive("[regexp] queries");
   const expression = parseRegexp(indexedText(field, query.value), query.operators, query.caseInsensitive);
   const automaton = budgetedAutomaton(expression, query.maxStates);
   return rewritten(planner, acceptedTerms(field.path, automaton, planner.context.deadline), query.rewrite);

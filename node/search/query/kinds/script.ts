@@ -23,6 +23,7 @@ export const scriptKind: QueryKind<ScriptQuery> = {
   },
 
   plan(query, planner) {
+    planner.expensive("[script] queries");
     const script = new DocumentScript(query.script, FILTER_CONTEXT);
     const compute = (doc: ScriptDocument): number | undefined => (script.run(doc) ? 1 : undefined);
     return constantScore(computedPlan(planner, { name: "script", plan: ALL, needsScore: false, drops: true, compute }));
@@ -40,6 +41,7 @@ export const scriptScoreKind: QueryKind<ScriptScoreQuery> = {
   },
 
   plan(query, planner) {
+    planner.expensive("[script score] queries");
     const script = new DocumentScript(query.script, SCORE_CONTEXT);
     const least = Math.fround(query.minScore ?? 0);
     return computedPlan(planner, {

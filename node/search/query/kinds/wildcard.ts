@@ -42,6 +42,7 @@ export function planWildcard(
   if (pattern === "*" && field.storage === "keyword" && rewrite.method === "constant_score") {
     return { kind: "exists", field: field.path };
   }
+  planner.expensive("[wildcard] queries");
   const normalized = normalizeLiterals(pattern, (text) => indexedText(field, text));
   const automaton = budgetedAutomaton(wildcardExpression(normalized, ignoreCase));
   return rewritten(planner, acceptedTerms(field.path, automaton, deadline), rewrite);

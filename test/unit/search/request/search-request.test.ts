@@ -57,7 +57,7 @@ test.each<[SearchSource["api"], object, string]>([
   ["search", [], "JSON object"],
   ["search", { rescore: {} }, "[rescore]"],
   ["search", { typed_keys: true }, "[typed_keys]"],
-  ["search", { explain: true }, "[explain]"],
+  ["search", { knn: {} }, "[knn]"],
   ["search", { script_fields: { a: {} } }, "[script_fields]"],
   ["search", { size: -1 }, "[size] parameter cannot be negative"],
   ["search", { size: "many" }, "[size]"],

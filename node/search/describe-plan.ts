@@ -1,4 +1,4 @@
-import type { Plan } from "../../search/plan.js";
+import type { Plan } from "./plan.js";
 
 const decoder = new TextDecoder();
 
@@ -48,7 +48,7 @@ export function describePlan(plan: Plan): string {
     case "constant_score":
       return `ConstantScore(${describePlan(plan.filter)})`;
     case "computed":
-      return `${plan.name} (${describePlan(plan.plan)})`;
+      return `${plan.name} (${describePlan(plan.joined ?? plan.plan)})`;
     case "boost":
       return `(${describePlan(plan.plan)})^${plan.boost}`;
     case "nested":

@@ -26,5 +26,5 @@ export class Timing<Kind extends string> {
 
 /** As the coordinator sees them. A search of one shard is one visit, `query_and_fetch`. */
 export const SEARCH_PHASES = new Timing(["dfs", "query", "reduce", "fetch", "query_and_fetch"]);
-export const RECOVERIES = new Timing(["EMPTY_STORE", "EXISTING_STORE", "PEER", "SNAPSHOT", "LOCAL_SHARDS"]);
+export const RECOVERIES = new Timing(["EMPTY_STORE", "EXISTING_STORE", "PEER", "SNAPSHOT", "LOCAL_SHARDS", "REMOTE"]);
 export const ETCD_REQUESTS = new Timing(["commit", "renew_lease"]);

@@ -18,6 +18,9 @@ import { IngestService } from "../coordinator/ingest/ingest-service.js";
 import type { NodeServices } from "../coordinator/node-services.js";
 import { serveTasks } from "../coordinator/tasks/cluster-tasks.js";
 import { BlockCache } from "../lifecycle/archive/block-cache.js";
+import { FollowerShards } from "../lifecycle/follow/follower-shards.js";
+import { RemoteClusters } from "../lifecycle/follow/remote-clusters.js";
+import { serveFollowing } from "../lifecycle/follow/serve-following.js";
 import { Repositories } from "../lifecycle/snapshots/repositories.js";
 import { restoreFrom } from "../lifecycle/snapshots/restore-shard.js";
 import { serveSnapshots } from "../lifecycle/snapshots/serve-snapshots.js";
@@ -139,10 +142,12 @@ export async function assembleNode(world: NodeWorld): Promise<AssembledNode> {
     const cache = new BlockCache(services, repositories, world.archiveCachePath, cacheBytes);
     for (const worker of [...workers.workers, ...writeWorkers]) cache.serve(worker);
   }
+  const remotes = new RemoteClusters(services);
+  const followers = new FollowerShards({ ...services, remotes, isBusy });
   shards = isDataNode
     ? new LocalShards({
         ...services,
-        sources: { SNAPSHOT: restoreFrom(repositories), LOCAL_SHARDS: fillFromLocalShards },
+        sources: { SNAPSHOT: restoreFrom(repositories), LOCAL_SHARDS: fillFromLocalShards, REMOTE: followers.fill },
         disks,
         searchWorkers: workers,
         writeWorkers,
@@ -153,6 +158,7 @@ export async function assembleNode(world: NodeWorld): Promise<AssembledNode> {
   serveSecurity(membership.service);
   const stopSnapshots = serveSnapshots(services, membership.service, repositories, shards);
   const stopLifecycle = startLifecycle(services, membership.service);
+  const stopFollowing = serveFollowing(services, membership.service, remotes, followers, shards);
   serveTasks(transport, services.tasks);
   serveMonitoring({
     node: services,
@@ -169,6 +175,7 @@ export async function assembleNode(world: NodeWorld): Promise<AssembledNode> {
     async stop(finishRequests) {
       stopLifecycle();
       await services.tasks.endLongTasks();
+      stopFollowing();
       await membership.handOver();
       await finishRequests?.();
       stopSnapshots();

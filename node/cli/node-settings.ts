@@ -3,6 +3,7 @@ import { illegalArgument } from "../base/errors.js";
 import { MIB, parseBytes, parseDuration } from "../base/units.js";
 import { CLUSTER_SETTINGS } from "../cluster/settings/cluster-settings.js";
 import type { SettingValue } from "../cluster/settings/flat-settings.js";
+import { remoteNodeSettingType } from "../cluster/settings/remote-settings.js";
 import {
   boolean,
   byteSize,
@@ -142,7 +143,8 @@ export function checkNodeSetting(name: string, value: SettingValue): void {
   const isAttribute = [ATTRIBUTE_PREFIX, ATTRIBUTE_FILE_PREFIX].some(
     (prefix) => name.startsWith(prefix) && name !== prefix,
   );
-  const type = isAttribute || isS3ClientSetting(name) ? nonEmpty : ALL_SETTINGS.get(name)?.type;
+  const type =
+    isAttribute || isS3ClientSetting(name) ? nonEmpty : (ALL_SETTINGS.get(name)?.type ?? remoteNodeSettingType(name));
   if (!type) throw illegalArgument(`unknown setting [${name}]${didYouMean(name, ALL_SETTINGS.keys())}`);
   type(value, name);
 }

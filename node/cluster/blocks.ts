@@ -46,11 +46,21 @@ export function hasBlock(index: IndexMetadata, block: Block): boolean {
 /** Throws if the cluster or the index refuses this kind of request. */
 export function checkBlocks(state: ClusterState, index: IndexMetadata, level: BlockLevel): void {
   checkClusterBlocks(state, level);
+  if (index.following && level === "write") throw refusedByFollower(index, "write to");
   for (const candidate of INDEX_BLOCKS) {
     if (hasBlock(index, candidate) && candidate.levels.includes(level)) {
       throw blocked(candidate, `index [${index.name}] `);
     }
   }
+}
+
+export function refusedByFollower({ name, following }: IndexMetadata, what: string): TrawlError {
+  const leader = `${following?.remote}:${following?.leaderIndex}`;
+  return new TrawlError(
+    403,
+    "status_exception",
+    `cannot ${what} [${name}], which follows [${leader}]; unfollow it first`,
+  );
 }
 
 export function isReadOnly({ transientSettings, persistentSettings }: ClusterState): boolean {

@@ -1,5 +1,6 @@
 import type { JsonObject } from "../base/json.js";
 import type { Settings } from "../base/settings.js";
+import type { Following, FollowerLease } from "./following.js";
 
 export interface AliasMetadata {
   readonly filter?: JsonObject;
@@ -37,10 +38,14 @@ export interface IndexMetadata {
   readonly succeeds?: { readonly uuid: string; readonly runId: string };
   /** What fills a primary whose shard has never started, in place of nothing. */
   readonly recoverySource?: RecoverySource;
+  /** It takes its operations from an index of another cluster, and none from clients. */
+  readonly following?: Following;
+  /** The indices of other clusters that follow this one. Never empty; `settingsVersion` rises as it comes and goes. */
+  readonly followers?: readonly FollowerLease[];
 }
 
 /** `type` is the name that `_recovery` shows, and picks the `ShardSource` that reads the rest. */
-export type RecoverySource = SnapshotSource | LocalShardsSource;
+export type RecoverySource = SnapshotSource | LocalShardsSource | { readonly type: "REMOTE" };
 
 /** The index that this one is shrunk, split or cloned from. */
 export interface LocalShardsSource {

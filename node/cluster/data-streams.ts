@@ -12,6 +12,8 @@ export interface DataStream {
   readonly hidden?: boolean;
   readonly allowCustomRouting?: boolean;
   readonly meta?: JsonObject;
+  /** Its indices come from another cluster, so it does not roll over here. */
+  readonly replicated?: boolean;
 }
 
 export const DATA_STREAMS = defineTable<DataStream>("data-streams");

@@ -6,6 +6,8 @@ import type { SegmentOptions } from "./segment/segment-options.js";
 
 /** The node adds it to the settings of a mounted index. No user can set it. */
 export const MOUNTED_SETTING = "index.mounted";
+/** The same for an index that another cluster follows. */
+export const FOLLOWED_SETTING = "index.followed";
 
 export interface WriterSettings {
   /** Not positive for no periodic refresh. */
@@ -15,8 +17,8 @@ export interface WriterSettings {
   /** How long a write may stay unsynced, or nothing if each is synced before it is acknowledged. */
   readonly asyncSyncMillis: number | undefined;
   readonly flushThresholdBytes: number;
-  /** How much of the log is kept for a copy that is absent, and for how long. */
-  readonly history: { readonly bytes: number; readonly millis: number };
+  /** How much of the log is kept for a copy that is absent, and for how long. A followed index keeps all of that. */
+  readonly history: { readonly bytes: number; readonly millis: number; readonly isFollowed: boolean };
   readonly segment: SegmentOptions;
   readonly merge: MergeLimits;
   /** Its segments are in a repository, and are never merged. */
@@ -38,7 +40,11 @@ export function readWriterSettings(settings: Settings): WriterSettings {
     tombstoneMillis: millis("gc_deletes", "60s"),
     asyncSyncMillis: isAsync ? millis("translog.sync_interval", "5s") : undefined,
     flushThresholdBytes: bytes("translog.flush_threshold_size", "512mb"),
-    history: { bytes: bytes("translog.retention.size", "512mb"), millis: historyMillis < 0 ? Infinity : historyMillis },
+    history: {
+      bytes: bytes("translog.retention.size", "512mb"),
+      millis: historyMillis < 0 ? Infinity : historyMillis,
+      isFollowed: settings[FOLLOWED_SETTING] === "true",
+    },
     segment: {
       codec: text("codec", "default") === "best_compression" ? "best_compression" : "default",
       sort: readIndexSort(settings),

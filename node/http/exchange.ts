@@ -81,7 +81,8 @@ export class Exchange implements RestRequest {
   respond(reply: RestResponse): void {
     const status = reply.status ?? 200;
     if ("text" in reply) return this.#send(status, reply.mediaType ?? TEXT_TYPE, reply.text, reply.headers);
-    if ("rendered" in reply && reply.reshaped) return this.#send(status, JSON_TYPE, reply.rendered, reply.headers);
+    if ("rendered" in reply && reply.reshaped)
+      return this.#send(status, reply.mediaType ?? JSON_TYPE, reply.rendered, reply.headers);
     let json = "json" in reply ? stringifyJson(reply.json) : reply.rendered;
     const filters = this.params.list("filter_path");
     if (filters && json.length > 0) json = filterPaths(toBytes(json), filters);

@@ -24,7 +24,7 @@ export function reshapeIfLarge(
   request: RestRequest,
   node: NodeServices,
 ): RestResponse | Promise<RestResponse> {
-  if (!("rendered" in reply)) return reply;
+  if (!("rendered" in reply) || reply.mediaType !== undefined) return reply;
   const filters = request.params.list("filter_path");
   const pretty = request.params.boolean("pretty") ?? false;
   if (!filters && !pretty) return reply;

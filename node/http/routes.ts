@@ -7,6 +7,7 @@ import { dataStreamRoutes } from "./routes/data-streams.js";
 import { documentRoutes } from "./routes/documents.js";
 import { downsampleRoutes } from "./routes/downsample.js";
 import { fieldCapsRoutes } from "./routes/field-caps.js";
+import { followRoutes } from "./routes/follow/followers.js";
 import { getRoutes } from "./routes/get.js";
 import { ingestRoutes } from "./routes/ingest.js";
 import { mappingRoutes } from "./routes/mappings.js";
@@ -75,6 +76,7 @@ export const routes: readonly Route[] = [
   ...clusterSettingsRoutes,
   ...clusterStateRoutes,
   ...dataStreamRoutes,
+  ...followRoutes,
   ...healthRoutes,
   ...identityRoutes,
   ...indexSettingsRoutes,

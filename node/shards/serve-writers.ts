@@ -12,6 +12,8 @@ import { agrees } from "../engine/terms.js";
 import type { WriterHost } from "../engine/writer-host.js";
 import { runUpdateScript } from "../script/update-script.js";
 import { findDocuments } from "./find-documents.js";
+import { serveFollowerShards } from "./following/serve-follower-shards.js";
+import { serveLeaderShards } from "./following/serve-leader-shards.js";
 import type { GroupHost } from "./replication/group-host.js";
 import { HostedCopy } from "./replication/hosted-copy.js";
 import { serveHeldCommits } from "./serve-held-commits.js";
@@ -120,6 +122,8 @@ export function serveWriters(
   main.handle(actions.importChunk, ({ copyId, chunk }) => need(imports, copyId).write(chunk));
   main.handle(actions.finishImport, ({ copyId, globalCheckpoint }) => need(imports, copyId).finish(globalCheckpoint));
   serveHeldCommits(main, disk, writer);
+  serveLeaderShards(main, (copyId) => need(copies, copyId).group);
+  serveFollowerShards(main, (copyId) => need(copies, copyId).group);
   return copies;
 }
 

@@ -3,14 +3,16 @@ import type { MemoryLedger, Reservation } from "../base/memory-ledger.js";
 import { isMounted, type IndexMetadata, type ShardId } from "../cluster/cluster-state.js";
 import type { IndexSchema } from "../engine/compiled-index.js";
 import type { ShardSnapshot } from "../engine/shard-snapshot.js";
-import { MOUNTED_SETTING } from "../engine/writer-settings.js";
+import { FOLLOWED_SETTING, MOUNTED_SETTING } from "../engine/writer-settings.js";
 import { closeCopy, closeReader, openReader } from "./reader-actions.js";
 import type { ReaderLease } from "./reader-lease.js";
 import { shardNotOpen } from "./shard-errors.js";
 
 export function schemaOf(index: IndexMetadata): IndexSchema {
   const { name, uuid, settingsVersion, mapping, mappingVersion } = index;
-  const settings = isMounted(index) ? { ...index.settings, [MOUNTED_SETTING]: "true" } : index.settings;
+  let { settings } = index;
+  if (isMounted(index)) settings = { ...settings, [MOUNTED_SETTING]: "true" };
+  if (index.followers) settings = { ...settings, [FOLLOWED_SETTING]: "true" };
   return { name, uuid, settings, settingsVersion, mapping, mappingVersion };
 }
 

@@ -1,7 +1,7 @@
 import { buildAnalysis } from "../../analysis/index-analysis.js";
 import { illegalArgument } from "../../base/errors.js";
 import { mergeMapping } from "../../mapping/merge-mapping.js";
-import { checkBlocks, checkClusterBlocks } from "../blocks.js";
+import { checkBlocks, checkClusterBlocks, refusedByFollower } from "../blocks.js";
 import type { ChangeContext } from "../change.js";
 import { withIndices, type ClusterState, type IndexMetadata } from "../cluster-state.js";
 import { indicesByUuid } from "../index-lookup.js";
@@ -18,6 +18,7 @@ export function changeMapping(state: ClusterState, request: PutMappingRequest): 
     checkBlocks(state, index, "metadata_write");
     const mapping = mergeMapping(index.mapping, request.mapping, index.settings);
     if (mapping !== index.mapping) checkTimeSeries({ ...index, mapping });
+    if (index.following && mapping !== index.mapping) throw refusedByFollower(index, "change the mapping of");
     return mapping === index.mapping ? index : { ...index, mapping, mappingVersion: index.mappingVersion + 1 };
   });
   return withIndices(state, changed);

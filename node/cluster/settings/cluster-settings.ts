@@ -5,16 +5,19 @@ import { checkClusterBlocks } from "../blocks.js";
 import type { ClusterState } from "../cluster-state.js";
 import { ALLOCATION_SETTINGS } from "./allocation-settings.js";
 import { applyUpdate, changedNames, type SettingsUpdate, type SettingValue } from "./flat-settings.js";
+import { checkRemoteUpdate, REMOTE_SETTINGS } from "./remote-settings.js";
 import { nextRun } from "./schedule.js";
-import { anything, boolean, duration, integer, scalar, type SettingType } from "./setting-types.js";
+import { anything, boolean, byteSize, duration, integer, scalar, type SettingType } from "./setting-types.js";
 
 /** Each may be given to a node, and overridden through `_cluster/settings`. A name with `*` stands for a group. */
 export const CLUSTER_SETTINGS = {
   "action.auto_create_index": { type: anything, fallback: "true" },
   "action.destructive_requires_name": { type: boolean, fallback: "true" },
+  "ccr.indices.recovery.max_bytes_per_sec": { type: byteSize, fallback: "40mb" },
   "cluster.blocks.read_only": { type: boolean, fallback: "false" },
   "cluster.max_shards_per_node": { type: integer(1), fallback: "1000" },
   ...ALLOCATION_SETTINGS,
+  ...REMOTE_SETTINGS,
   "cluster.routing.use_adaptive_replica_selection": { type: boolean, fallback: "true" },
   "indices.lifecycle.poll_interval": { type: duration, fallback: "10m" },
   "search.allow_expensive_queries": { type: boolean, fallback: "true" },
@@ -58,6 +61,8 @@ export function changeClusterSettings(
   }
   const persistentSettings = applyUpdate(state.persistentSettings, request.persistent);
   const transientSettings = applyUpdate(state.transientSettings, request.transient);
+  checkRemoteUpdate(state.persistentSettings, persistentSettings, request.persistent);
+  checkRemoteUpdate(state.transientSettings, transientSettings, request.transient);
   const changed = [
     ...changedNames(state.persistentSettings, persistentSettings),
     ...changedNames(state.transientSettings, transientSettings),

@@ -35,8 +35,11 @@ export class LogCursor {
     readonly close: () => void,
   ) {}
 
-  /** The next records, in a buffer of their own: at least one batch, which must exist. Throws on damage. */
-  read(): Uint8Array {
+  /**
+   * The next records, in a buffer of their own: at least one batch, which must exist, and none that starts after
+   * `lastSeqNo`. Throws on damage.
+   */
+  read(lastSeqNo = Infinity): Uint8Array {
     const log = this.locate(this.nextSeqNo);
     if (log.path !== this.#path) {
       const landmark = log.landmarks.findLast(({ seqNo }) => seqNo <= this.nextSeqNo);
@@ -47,7 +50,9 @@ export class LogCursor {
     const taken: Buffer[] = [];
     const file = this.disk.open(log.path);
     try {
-      while (taken.length === 0) for (const record of this.#nextRecords(file, log)) this.#take(record, taken);
+      while (taken.length === 0) {
+        for (const record of this.#nextRecords(file, log)) if (this.nextSeqNo <= lastSeqNo) this.#take(record, taken);
+      }
     } finally {
       file.close();
     }

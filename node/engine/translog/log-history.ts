@@ -35,7 +35,7 @@ export class LogHistory {
     const lastUnneeded = logs.findLastIndex(({ lastSeqNo, sizeBytes, closedAt }) => {
       const isWithinLimits = newerBytes < limits.bytes && now - closedAt < limits.millis;
       newerBytes += sizeBytes;
-      return lastSeqNo < neededFrom && !(lastSeqNo >= this.wantedFrom && isWithinLimits);
+      return lastSeqNo < neededFrom && !((limits.isFollowed || lastSeqNo >= this.wantedFrom) && isWithinLimits);
     });
     return logs.slice(lastUnneeded + 1);
   }

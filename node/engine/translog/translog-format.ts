@@ -27,6 +27,7 @@ export const HEADER_BYTES = 32;
 export const RECORD_HEADER_BYTES = 8;
 export const RecordKind = { SCHEMA: 1, BATCH: 2 } as const;
 /** From the start of a batch's record. */
+export const TERM_OFFSET = 9;
 export const FIRST_SEQ_NO_OFFSET = 17;
 export const COUNT_OFFSET = 25;
 

@@ -5,6 +5,7 @@ import { steersAllocation, unmatchedFilters } from "../../cluster/allocation/unm
 import { askMaster, updateClusterSettings } from "../../cluster/master-actions.js";
 import { CLUSTER_SETTINGS, clusterSettingType } from "../../cluster/settings/cluster-settings.js";
 import { applyUpdate, flattenSettings, renderSettings } from "../../cluster/settings/flat-settings.js";
+import { withoutKeys } from "../../cluster/settings/remote-settings.js";
 import type { NodeServices } from "../../coordinator/node-services.js";
 import { MASTER_PARAMS, masterTimeout } from "../indices-options.js";
 import type { RestRequest, RestResponse, Route } from "../route.js";
@@ -24,9 +25,11 @@ function get({ params }: RestRequest, { cluster, settings }: NodeServices): Rest
   );
   return {
     json: {
-      persistent: renderSettings(persistentSettings, flat),
-      transient: renderSettings(transientSettings, flat),
-      defaults: params.boolean("include_defaults") ? renderSettings(Object.fromEntries(defaults), flat) : undefined,
+      persistent: renderSettings(withoutKeys(persistentSettings), flat),
+      transient: renderSettings(withoutKeys(transientSettings), flat),
+      defaults: params.boolean("include_defaults")
+        ? renderSettings(withoutKeys(Object.fromEntries(defaults)), flat)
+        : undefined,
     },
   };
 }
@@ -42,7 +45,7 @@ async function put(request: RestRequest, node: NodeServices): Promise<RestRespon
   if (steersAllocation({ ...persistent, ...transient })) {
     for (const warning of unmatchedFilters(node.cluster.state, node.settings)) request.warn(warning);
   }
-  const render = (update: typeof persistent): JsonObject => renderSettings(applyUpdate({}, update), flat);
+  const render = (update: typeof persistent): JsonObject => renderSettings(withoutKeys(applyUpdate({}, update)), flat);
   return { json: { acknowledged: true, persistent: render(persistent), transient: render(transient) } };
 }
 

@@ -76,7 +76,7 @@ function describe(state: ClusterState, name: string): JsonObject {
     hidden: stream.hidden ?? false,
     system: false,
     allow_custom_routing: stream.allowCustomRouting ?? false,
-    replicated: false,
+    replicated: stream.replicated ?? false,
     rollover_on_write: false,
   };
 }

@@ -1,7 +1,8 @@
-/** What a snapshot keeps of a cluster besides its indices. Users, API keys and repositories are not among it. */
+/** What a snapshot keeps of a cluster besides its indices. Users, keys, repositories and remote clusters are not among it. */
 import type { Settings } from "../../base/settings.js";
 import type { ClusterState, ComponentTemplate, IndexTemplate, LegacyTemplate } from "../../cluster/cluster-state.js";
 import { clusterSettingType } from "../../cluster/settings/cluster-settings.js";
+import { isRemoteSetting } from "../../cluster/settings/remote-settings.js";
 import { GLOBAL_TABLES, rowsOf } from "../../cluster/tables.js";
 
 type Entries<Value> = readonly (readonly [name: string, value: Value])[];
@@ -17,7 +18,9 @@ export interface GlobalState {
 
 export function captureGlobalState(state: ClusterState): GlobalState {
   return {
-    persistentSettings: state.persistentSettings,
+    persistentSettings: Object.fromEntries(
+      Object.entries(state.persistentSettings).filter(([name]) => !isRemoteSetting(name)),
+    ),
     legacyTemplates: [...state.legacyTemplates],
     componentTemplates: [...state.componentTemplates],
     indexTemplates: [...state.indexTemplates],
@@ -33,7 +36,10 @@ export function withGlobalState(state: ClusterState, global: GlobalState): Clust
     if (rows.length > 0) tables.set(name, new Map(rows));
     else tables.delete(name);
   }
-  const settings = Object.entries(global.persistentSettings).filter(([name]) => clusterSettingType(name));
+  const settings = [
+    ...Object.entries(global.persistentSettings).filter(([name]) => clusterSettingType(name) && !isRemoteSetting(name)),
+    ...Object.entries(state.persistentSettings).filter(([name]) => isRemoteSetting(name)),
+  ];
   return {
     ...state,
     persistentSettings: Object.fromEntries(settings),

@@ -57,7 +57,9 @@ export function addSnapshotJob(state: ClusterState, request: CreateRequest, cont
   // A closed index runs no shard that could be asked for its files.
   const options = { ...config, expand: { ...config.expand, closed: false }, forbidClosed: true, now: context.now };
   // A successor that is still being made holds nothing that its source does not.
-  const resolved = resolveIndices(state, config.indices, options).filter(({ index }) => !index.succeeds);
+  const resolved = resolveIndices(state, config.indices, options).filter(
+    ({ index }) => !index.succeeds && !index.following?.replaces,
+  );
   const indices = resolved.map(({ index }) => index);
   const named = resolveNames(state, config.indices, options);
   const dataStreams = resolved.flatMap(({ index: { dataStream }, aliases }) =>

@@ -1,7 +1,7 @@
 // Each folder imports only folders listed after it.
 const NODE =
   "cli http lifecycle coordinator ingest shards security cluster repository transport search script engine mapping analysis kernels base";
-const OPERATOR = "cli reconcile kube plan resources api";
+const OPERATOR = "cli reconcile contents kube plan resources api";
 
 function layers(root, order) {
   const names = order.split(" ");

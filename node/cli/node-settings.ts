@@ -112,6 +112,7 @@ export const NODE_SETTINGS: ReadonlyMap<string, NodeSetting> = new Map(
     "node.pidfile": { type: nonEmpty },
     "node.processors": { type: integer(1, 1024) },
     "node.roles": { type: parseRoles },
+    "path.cache": { type: nonEmpty },
     "path.conf": { type: nonEmpty, fallback: "config" },
     "path.data": { type: list(nonEmpty), fallback: "data" },
     "path.repo": { type: list(nonEmpty) },

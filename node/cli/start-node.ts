@@ -81,7 +81,7 @@ export async function startNode(
     adminPassword,
     newId: randomId,
     environment: process.env,
-    archiveCachePath: join(disks.paths[0], "archive-cache"),
+    archiveCachePath: join(String(settings["path.cache"] ?? disks.paths[0]), "archive-cache"),
     incarnation: identity.incarnation,
     httpAddress: http && publishAddress(settings, "http", http.port),
     memory,

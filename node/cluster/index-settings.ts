@@ -105,6 +105,7 @@ export const INDEX_SETTINGS: ReadonlyMap<string, IndexSetting> = new Map([
   ["index.lifecycle.indexing_complete", dynamic(boolean, "false")],
   ["index.lifecycle.origination_date", dynamic(integer(-1, 8.64e15), "-1")],
   ["index.lifecycle.parse_origination_date", dynamic(boolean, "false")],
+  ["index.restore.id", dynamic(scalar(String))],
   ["index.shrink.number_of_shards", dynamic(integer(1, 1024))],
   ["index.resize.source.name", final(anything)],
   ["index.resize.source.uuid", final(anything)],

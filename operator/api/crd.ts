@@ -23,7 +23,14 @@ export function customResourceDefinition(resource: ResourceKind): object {
     spec: {
       group: GROUP,
       scope: "Namespaced",
-      names: { kind, listKind: `${kind}List`, plural, singular: kind.toLowerCase(), shortNames },
+      names: {
+        kind,
+        listKind: `${kind}List`,
+        plural,
+        singular: kind.toLowerCase(),
+        shortNames,
+        categories: ["trawl-all"],
+      },
       versions: [
         {
           name: VERSION,

@@ -50,30 +50,60 @@ function ruleRows(fields: readonly Field[]): string[][] {
   return [...rows.values()];
 }
 
-export function referencePage(resource: ResourceKind): string {
+const WRITTEN = "`npm run generate:api` writes this page from the schema in `operator/api`.";
+const REFUSES = "`kubectl apply` refuses a resource that breaks a rule, and names the field.";
+
+function tablesOf(resource: ResourceKind): Record<"spec" | "rules" | "status", string> {
   const spec = fieldsOf(structuralSchema(resource.spec), "spec");
   const status = fieldsOf(structuralSchema(resource.status), "status");
   const described = (fields: readonly Field[]): Field[] => fields.filter(({ schema }) => schema.description);
   const meaning = ({ schema }: Field): string => escaped(schema.description ?? "");
-  return [
-    `# ${resource.kind}`,
-    `${resource.description} Its API version is ${code(API_VERSION)}, and [kubernetes.md](kubernetes.md) is the guide.`,
-    "`npm run generate:api` writes this page from the schema in `operator/api`.",
-    "## Spec",
-    table(
+  return {
+    spec: table(
       ["Field", "Type", "Default", "Meaning"],
       described(spec).map((field) => [code(field.path), typeOf(field.schema), defaultOf(field), meaning(field)]),
     ),
-    "## Rules",
-    "`kubectl apply` refuses a resource that breaks one, and names the field. `TIER` stands for each tier that has it.",
-    table(
+    rules: table(
       ["Field", "Message"],
-      [...resource.rules.map(({ message }) => [code("metadata"), message]), ...ruleRows(spec)],
+      [
+        ...resource.rules.map(({ message }) => [code(message.split(/[. ]/)[0]), message]),
+        ...ruleRows([{ path: "spec", schema: structuralSchema(resource.spec), isRequired: true }, ...spec]),
+      ],
     ),
-    "## Status",
-    table(
+    status: table(
       ["Field", "Type", "Meaning"],
       described(status).map((field) => [code(field.path), typeOf(field.schema), meaning(field)]),
     ),
+  };
+}
+
+export function referencePage(resource: ResourceKind): string {
+  const { spec, rules, status } = tablesOf(resource);
+  return [
+    `# ${resource.kind}`,
+    `${resource.description} Its API version is ${code(API_VERSION)}, and [kubernetes.md](kubernetes.md) is the guide.`,
+    WRITTEN,
+    ...[
+      "## Spec",
+      spec,
+      "## Rules",
+      `${REFUSES} \`TIER\` stands for each tier that has it.`,
+      rules,
+      "## Status",
+      status,
+    ],
+  ].join("\n\n");
+}
+
+export function contentsPage(resources: readonly ResourceKind[]): string {
+  return [
+    "# Resources inside a cluster",
+    `Their API version is ${code(API_VERSION)}, and [gitops.md](gitops.md) is the guide. Each has its spec, its rules and its status here.`,
+    `${REFUSES} ${WRITTEN}`,
+    ...resources.flatMap((resource) => [
+      `## ${resource.kind}`,
+      resource.description,
+      ...Object.values(tablesOf(resource)),
+    ]),
   ].join("\n\n");
 }

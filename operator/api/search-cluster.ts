@@ -1,8 +1,19 @@
 import { z } from "zod";
+import { snapshotFields, wordLists } from "./cluster-storage.js";
 import { DURATION } from "./quantity.js";
 import { GROUP, rules, type CustomResource, type ResourceKind } from "./resource-kind.js";
 import { searchClusterStatus } from "./search-cluster-status.js";
-import { config, objectName, overrides, resources, storage, TIERS, volumeSize } from "./tier.js";
+import {
+  archiveCache,
+  config,
+  dataStorage,
+  objectName,
+  overrides,
+  resources,
+  storage,
+  TIERS,
+  volumeSize,
+} from "./tier.js";
 import type { Resources, Storage, TierName as Tier } from "./tier.js";
 
 export type TierName = Tier;
@@ -81,7 +92,7 @@ const masters = z
 const dataTier = z.object({
   replicas: z.int().min(0).max(500).describe("A node is drained before it is removed."),
   resources: resources({ cpu: "250m", memory: "2Gi" }, NODE_RESOURCES),
-  storage: storage.describe("Each node's volume."),
+  storage: dataStorage.describe("Each node's volumes."),
   ...overrides,
 });
 
@@ -157,7 +168,7 @@ export const searchClusterSpec = z.object({
       hot: dataTier
         .extend({ replicas: dataTier.shape.replicas.min(1).describe("A node is drained before it is removed.") })
         .describe("Where new indices start."),
-      warm: dataTier.optional().describe("Nodes with box_type warm, which compress harder."),
+      warm: dataTier.extend({ archiveCache }).optional().describe("Nodes with box_type warm, which compress harder."),
     })
     .describe("The nodes that hold shards."),
   coordinators: coordinators.prefault({}).describe("The nodes that serve HTTP."),
@@ -168,6 +179,8 @@ export const searchClusterSpec = z.object({
     .record(z.string(), settingValue)
     .optional()
     .describe("Persistent cluster settings by their dotted names, applied without a restart."),
+  ...snapshotFields,
+  wordLists,
   rollout: z
     .object({ paused: z.boolean().default(false).describe("Restarts no more pods. All else goes on.") })
     .prefault({})

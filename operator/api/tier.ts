@@ -111,7 +111,27 @@ export const storage = z.object({
   className: objectName.optional().describe("The StorageClass, if not the default. A change replaces the volumes."),
 });
 
-export type Storage = z.output<typeof storage>;
+export const dataStorage = storage.extend({
+  count: z
+    .int()
+    .min(1)
+    .max(16)
+    .meta(rules({ rule: "self == oldSelf", message: "cannot be changed while the tier has pods" }))
+    .default(1)
+    .describe("How many such volumes each node has. Its shards are spread over them."),
+});
+
+export const archiveCache = z
+  .object({
+    size: bytes("64Mi").describe("The cache fills nine tenths of it."),
+    className: objectName.optional().describe("The StorageClass. Without it the Kubernetes node's own disk is used."),
+  })
+  .optional()
+  .describe(
+    "A volume for the archive's cache, which lasts as long as its pod. Without it the cache takes 1 GiB of storage.",
+  );
+
+export type Storage = z.output<typeof storage> & { readonly count?: number };
 
 export const overrides = {
   config: config.describe("Node settings for this tier. They win over spec.config."),

@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { parseQuantity } from "../api/quantity.js";
 import { GROUP } from "../api/resource-kind.js";
-import type { Applied } from "./step.js";
+import type { Applied, Child } from "./step.js";
 
 /** Of all that was last applied. It shows a field that is no longer wanted, which a comparison cannot tell from a default. */
 const APPLIED_HASH = `${GROUP}/applied`;
@@ -10,7 +10,7 @@ const QUANTITY_PARENTS = ["requests", "limits"];
 const QUANTITY_FIELDS = ["sizeLimit", "divisor"];
 
 /** What to apply, or nothing if `live` already says all that `wanted` says. */
-export function changeTo<T extends Applied>(wanted: T, live: T | undefined): T | undefined {
+export function changeTo<T extends Applied | Child>(wanted: T, live: T | undefined): T | undefined {
   const hash = createHash("sha256").update(JSON.stringify(wanted)).digest("hex").slice(0, 16);
   const annotations = { ...wanted.metadata.annotations, [APPLIED_HASH]: hash };
   const stamped = { ...wanted, metadata: { ...wanted.metadata, annotations } };

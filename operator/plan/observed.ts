@@ -10,6 +10,7 @@
  *    seem to have lost its data.
  */
 import type { Drain, Masters, MayStop, NodeStatus } from "../../node/http/admin-api.js";
+import type { Content } from "../api/contents/content-kind.js";
 import type {
   PersistentVolumeClaim,
   Pod,
@@ -33,6 +34,8 @@ export interface Observed {
   /** The operator's own image. Its tag is the version of a cluster that names none. */
   readonly image: Image;
   readonly objects: Objects;
+  /** The resources that have the names of its own, whoever made them. */
+  readonly children: Maybe<{ readonly repository?: Content; readonly restore?: Content }>;
   /** The labels of every Kubernetes node, by its name. Unknown if the operator may not list them. */
   readonly hosts: Maybe<ReadonlyMap<string, Readonly<Record<string, string>>>>;
   /** Every StorageClass, by its name. Unknown if the operator may not list them. */

@@ -12,7 +12,8 @@ import { restoreEtcd } from "./concerns/restore.js";
 import { rollOut } from "./concerns/rollout.js";
 import { keepSecrets } from "./concerns/secrets.js";
 import { applySettings } from "./concerns/settings.js";
-import { applyStatefulSets } from "./concerns/stateful-sets.js";
+import { declareRepository, startFromSnapshot } from "./concerns/snapshots.js";
+import { applyStatefulSets, refuseVolumeCounts } from "./concerns/stateful-sets.js";
 import { stalled, type Finding } from "./finding.js";
 import type { Observed } from "./observed.js";
 import { readSituation, type Situation } from "./situation.js";
@@ -38,11 +39,14 @@ const CONCERNS: readonly Concern[] = [
   { decide: keepOrOwn },
   { decide: applyBudgets },
   { decide: refuseSpec, phase: "Invalid", isGate: true },
+  { decide: refuseVolumeCounts, phase: "Invalid", isGate: true },
+  { decide: declareRepository },
   { decide: applyServices, phase: "Updating" },
   { decide: applyStatefulSets, phase: "Updating" },
   { decide: refuseTwoClusters, phase: "Invalid", isGate: true },
   { decide: restoreEtcd, phase: "Restoring" },
   { decide: found, phase: "Updating" },
+  { decide: startFromSnapshot, phase: "Updating" },
   { decide: changeMembers, phase: "Scaling" },
   { decide: replaceLostVolumes, phase: "Recovering" },
   { decide: growVolumes, phase: "Updating" },

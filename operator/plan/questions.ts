@@ -18,6 +18,6 @@ export function questionsFor(observed: Observed): Questions {
   return {
     mayStop: slots.filter(({ tier, pod }) => pod && tier !== "coordinator").map(({ name }) => name),
     drains: slots.filter(({ claim }) => annotation(claim, DRAINING)).map(({ name }) => name),
-    volumes: stranded.flatMap(({ claim }) => claim?.spec?.volumeName ?? []),
+    volumes: stranded.flatMap(({ claims }) => claims.flatMap((claim) => claim.spec?.volumeName ?? [])),
   };
 }

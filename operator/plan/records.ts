@@ -11,6 +11,8 @@ export const REQUESTED_SIZE = `${GROUP}/requested-size`;
 export const MANAGED_SETTINGS = `${GROUP}/settings`;
 /** On a master's claim: the id of the last `masters.restore` that was carried out. */
 export const RESTORED = `${GROUP}/restored`;
+/** On the founder's claim, from before it founds the cluster until `startFrom` has been restored. */
+export const AWAITS_SNAPSHOT = `${GROUP}/awaits-snapshot`;
 
 export function annotation(object: KubernetesObject | undefined, name: string): string | undefined {
   return object?.metadata.annotations?.[name];

@@ -1,4 +1,5 @@
 /** Which volumes have to be exchanged for new ones, and in what order. */
+import type { PersistentVolumeClaim } from "../api/kubernetes.js";
 import { isTerminating, isUnbound, troubleOf, whyUnschedulable } from "./object-state.js";
 import { stalled, wait } from "./finding.js";
 import { UNKNOWN } from "./observed.js";
@@ -9,18 +10,23 @@ import type { Wait } from "./step.js";
 import type { Tier } from "./tier.js";
 import { fitOf } from "./volume-fit.js";
 
-/** The spec asks for another volume, or the claim has been deleted and goes as soon as its pod does. */
-export function needsNewVolume({ tiers, storageClasses }: Situation, { tier, claim }: Slot): boolean {
+/** Those for which the spec asks for another volume, or that have been deleted and go as soon as their pod does. */
+export function claimsToReplace({ tiers, storageClasses }: Situation, { tier, claims }: Slot): PersistentVolumeClaim[] {
   const { storage } = tiers[tier];
-  if (!claim || !storage) return false;
-  return isTerminating(claim) || fitOf(claim, storage, storageClasses) === "replace";
+  return claims.filter(
+    (claim) => storage && (isTerminating(claim) || fitOf(claim, storage, storageClasses) === "replace"),
+  );
+}
+
+export function needsNewVolume(situation: Situation, slot: Slot): boolean {
+  return claimsToReplace(situation, slot).length > 0;
 }
 
 /** The one that has been begun, or else the first. */
 export function nextToReplace(situation: Situation, tier: Tier): Slot | undefined {
-  const due = tier.wanted.filter((slot) => slot.pod && needsNewVolume(situation, slot) && !isUnbound(slot.claim!));
+  const due = tier.wanted.filter((slot) => slot.pod && !claimsToReplace(situation, slot).every(isUnbound));
   return (
-    due.find(({ claim }) => isTerminating(claim)) ??
+    due.find(({ claims }) => claims.some(isTerminating)) ??
     due.find((slot) => hasBegun(slot)) ??
     due.find((slot) => !isAvailable(slot)) ??
     due.at(0)

@@ -44,10 +44,12 @@ export function readSituation(observed: Observed): Situation {
 }
 
 function idsOf(slots: readonly Slot[]): string[] {
-  const recorded = slots.flatMap(({ claim }) => annotation(claim, CLUSTER_ID_ANNOTATION) ?? []);
+  const recorded = slots
+    .flatMap(({ claims }) => claims)
+    .flatMap((claim) => annotation(claim, CLUSTER_ID_ANNOTATION) ?? []);
   return [...new Set([...recorded, ...slots.flatMap(({ node }) => node?.cluster_uuid ?? [])])];
 }
 
 export function lastingClaims(slots: readonly Slot[]): PersistentVolumeClaim[] {
-  return slots.flatMap(({ claim }) => (claim && !isTerminating(claim) ? claim : []));
+  return slots.flatMap(({ claims }) => claims.filter((claim) => !isTerminating(claim)));
 }

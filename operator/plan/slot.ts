@@ -15,7 +15,10 @@ export interface Slot {
   /** Of its pod and its node. */
   readonly name: string;
   readonly pod?: Pod;
+  /** Of its first volume, which bears the records. */
   readonly claim?: PersistentVolumeClaim;
+  /** Of all its volumes. The first comes last, as it must when they are deleted. */
+  readonly claims: readonly PersistentVolumeClaim[];
   /** Absent if it did not answer. */
   readonly node?: NodeStatus;
   /** Whether the master counts it among the cluster's nodes. */
@@ -30,6 +33,11 @@ export interface Slot {
 export function slotReader({ cluster, objects, nodes, master }: Observed): (tier: TierName, ordinal: number) => Slot {
   const pods = new Map(objects.pods.map((pod) => [pod.metadata.name, pod]));
   const claims = new Map(objects.claims.map((claim) => [claim.metadata.name, claim]));
+  const others = new Map<string, PersistentVolumeClaim[]>();
+  for (const [name, claim] of claims) {
+    const pod = /^data\d+-(.+)$/.exec(name)?.[1];
+    if (pod) others.set(pod, [...(others.get(pod) ?? []), claim]);
+  }
   const view = master === UNKNOWN ? undefined : master;
   return (tier, ordinal) => {
     const name = podName(cluster, tier, ordinal);
@@ -42,6 +50,7 @@ export function slotReader({ cluster, objects, nodes, master }: Observed): (tier
       name,
       pod: pods.get(name),
       claim,
+      claims: [...(others.get(name) ?? []), ...(claim ? [claim] : [])],
       // A pod's address may have gone to another pod since it was read.
       node: node?.node_name === name ? node : undefined,
       joined: view ? view.joined.has(name) : UNKNOWN,

@@ -1,5 +1,5 @@
 /** The resource's status. It changes only when something has happened, so a settled cluster causes no write. */
-import type { Condition } from "../api/resource-kind.js";
+import type { Condition, CustomResource } from "../api/resource-kind.js";
 import type { SearchClusterStatus } from "../api/search-cluster.js";
 import { VERSION_ANNOTATION } from "../resources/names.js";
 import { listed } from "./finding.js";
@@ -17,7 +17,7 @@ export interface Failure {
   readonly error: string;
 }
 
-type Statement = Pick<Condition, "status" | "reason" | "message">;
+export type Statement = Pick<Condition, "status" | "reason" | "message">;
 
 const MAX_MESSAGE_LENGTH = 1000;
 
@@ -52,23 +52,31 @@ export function statusOf(observed: Observed, plan: Plan, failures: readonly Fail
     ...(clusterId !== undefined && { clusterId }),
     ...(master !== UNKNOWN && { master: master.masters.elected_master }),
     ...(warnings.length > 0 && { warnings }),
-    conditions: Object.entries(statements).map(([type, { status, reason, message }]) => {
-      const before = previous.conditions?.find((condition) => condition.type === type);
-      const lastTransitionTime = before?.status === status ? before.lastTransitionTime : timeOf(now);
-      // `kubectl wait` ignores a condition whose generation is not the resource's.
-      return {
-        type,
-        status,
-        reason,
-        message: message.slice(0, MAX_MESSAGE_LENGTH),
-        lastTransitionTime,
-        observedGeneration: generation,
-      };
-    }),
+    conditions: conditionsOf(cluster, statements, now),
   };
 }
 
-function timeOf(now: number): string {
+export function conditionsOf(
+  { metadata, status: previous }: CustomResource<unknown, { readonly conditions?: readonly Condition[] }>,
+  statements: Readonly<Record<string, Statement>>,
+  now: number,
+): Condition[] {
+  return Object.entries(statements).map(([type, { status, reason, message }]) => {
+    const before = previous?.conditions?.find((condition) => condition.type === type);
+    const lastTransitionTime = before?.status === status ? before.lastTransitionTime : timeOf(now);
+    // `kubectl wait` ignores a condition whose generation is not the resource's.
+    return {
+      type,
+      status,
+      reason,
+      message: message.slice(0, MAX_MESSAGE_LENGTH),
+      lastTransitionTime,
+      observedGeneration: metadata.generation,
+    };
+  });
+}
+
+export function timeOf(now: number): string {
   return new Date(now).toISOString().replace(/\.\d+Z$/, "Z");
 }
 

@@ -1,8 +1,14 @@
 /** What the planner can ask for. Each step is one request, and harmless to repeat. */
-import type { PodDisruptionBudget, Service, StatefulSet } from "../api/kubernetes.js";
+import type { KubernetesObject, PodDisruptionBudget, Service, StatefulSet } from "../api/kubernetes.js";
 import type { SecretStep } from "../resources/secret-plan.js";
 
 export type Applied = StatefulSet | Service | PodDisruptionBudget;
+
+/** A resource that a SearchCluster owns. */
+export interface Child extends KubernetesObject {
+  readonly kind: "SnapshotRepository" | "SnapshotRestore";
+  readonly spec: object;
+}
 
 /** An object in the cluster's namespace. Send `uid`, and `resourceVersion` if given, as preconditions. */
 export interface Target {
@@ -16,6 +22,12 @@ export interface Target {
 export type ObjectAction =
   /** Server-side apply, forced. */
   | { readonly kind: "apply"; readonly object: Applied }
+  /** The same for a child, and its deletion. What a pass sees of children may be older than these. */
+  | { readonly kind: "declare"; readonly object: Child }
+  | {
+      readonly kind: "withdraw";
+      readonly child: { readonly kind: Child["kind"]; readonly name: string; readonly uid: string };
+    }
   /** Apply what `buildSecret` makes of it. That takes randomness, which the planner has none of. */
   | { readonly kind: "writeSecret"; readonly write: Extract<SecretStep, { kind: "write-secret" }> }
   /** A JSON merge patch, in which null removes a key. Add the target's preconditions to its `metadata`. */

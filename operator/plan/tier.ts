@@ -62,9 +62,11 @@ function needsSpare(
   set: StatefulSet | undefined,
   storage: Storage | undefined,
 ): boolean {
-  return wanted.some(({ tier, pod, claim }) => {
+  return wanted.some(({ tier, pod, claims }) => {
     if (storage)
-      return isData(tier) && claim && !isUnbound(claim) && fitOf(claim, storage, storageClasses) === "replace";
+      return (
+        isData(tier) && claims.some((claim) => !isUnbound(claim) && fitOf(claim, storage, storageClasses) === "replace")
+      );
     if (wanted.length > 1 || !set) return false;
     if (!isReady(pod)) return set.spec?.replicas === 2;
     return !cluster.spec.rollout.paused && isOutdated({ pod }, set);
@@ -88,10 +90,10 @@ export function isScaledAway({ ordinal }: Slot, set: StatefulSet | undefined): b
 
 /** Whether the cluster would miss a slot that the spec no longer asks for. */
 export function isStillNeeded({ master }: Observed, slot: Slot, set: StatefulSet | undefined): Maybe<boolean> {
-  const { tier, pod, claim, node, joined, member } = slot;
+  const { tier, pod, claim, claims, node, joined, member } = slot;
   if (tier === "coordinator") return false;
   if (member) return true;
-  const hasNeverRun = !node && joined !== true && (!claim || isUnbound(claim)) && pod?.status?.phase !== "Running";
+  const hasNeverRun = !node && joined !== true && claims.every(isUnbound) && pod?.status?.phase !== "Running";
   if (master === UNKNOWN) return hasNeverRun && claim ? false : UNKNOWN;
   if (tier === "master" || hasNeverRun || isDrained(slot)) return false;
   if (joined === true) return slot.drain ? true : UNKNOWN;

@@ -1,3 +1,5 @@
+import { SNAPSHOT_REPOSITORY } from "../api/contents/snapshot-repository.js";
+import { SNAPSHOT_RESTORE } from "../api/contents/snapshot-restore.js";
 import type { KubernetesObject } from "../api/kubernetes.js";
 import { SEARCH_CLUSTER } from "../api/search-cluster.js";
 import type { CachedApi } from "../kube/cached-api.js";
@@ -19,11 +21,16 @@ const ETCD_MILLIS = 60_000;
 
 const TYPES: Readonly<Record<string, ResourceType>> = { ...BUILT_IN, SearchCluster: typeOfKind(SEARCH_CLUSTER) };
 
+const CHILD_TYPES = {
+  SnapshotRepository: typeOfKind(SNAPSHOT_REPOSITORY),
+  SnapshotRestore: typeOfKind(SNAPSHOT_RESTORE),
+};
+
 export interface StepContext {
   /** The cluster's key. */
   readonly owner: string;
   readonly observed: Observed;
-  readonly api: Pick<KubeApi, "get">;
+  readonly api: Pick<KubeApi, "get" | "apply" | "delete">;
   readonly cache: CachedApi;
   readonly access: ClusterAccess;
 }
@@ -59,6 +66,9 @@ async function toMaster(
 
 const APPLIERS: { readonly [Kind in Step["kind"]]: Applier<Kind> } = {
   apply: ({ object }, context) => applyObject(object, context),
+  declare: ({ object }, { api }) => api.apply(CHILD_TYPES[object.kind], object),
+  withdraw: ({ child: { kind, name, uid } }, { api, observed }) =>
+    api.delete(CHILD_TYPES[kind], { namespace: observed.cluster.metadata.namespace, name }, { preconditions: { uid } }),
   async writeSecret({ write }, context) {
     const { cluster, objects, now } = context.observed;
     await applyObject(await buildSecret(cluster, write, objects.secrets, now), context);

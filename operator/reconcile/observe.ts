@@ -29,6 +29,7 @@ export interface Surroundings {
   readonly image: Observed["image"];
   readonly hosts: Informer;
   readonly storageClasses: Informer<StorageClass>;
+  readonly childrenOf: (cluster: SearchCluster) => Observed["children"];
 }
 
 export interface ObserverTools {
@@ -55,7 +56,7 @@ export class Observer {
 
   async observe(cluster: SearchCluster): Promise<{ observed: Observed; access: ClusterAccess }> {
     const { cache, clock } = this.#tools;
-    const { image, hosts, storageClasses } = this.#surroundings;
+    const { image, hosts, storageClasses, childrenOf } = this.#surroundings;
     const lists = Object.entries(OWNED_TYPES).map(([name, type]) => [name, cache.ownedBy(type, this.#key)]);
     const owned = Object.fromEntries(lists) as Objects;
     const objects = { ...owned, secrets: [...owned.secrets, ...(await this.#userSecrets(cluster, owned.secrets))] };
@@ -64,6 +65,7 @@ export class Observer {
       cluster,
       image,
       objects,
+      children: childrenOf(cluster),
       hosts: byName(hosts, ({ metadata }) => metadata.labels ?? {}),
       storageClasses: byName(storageClasses, (each) => ({ allowsExpansion: each.allowVolumeExpansion === true })),
       volumeAffinities: new Map(),

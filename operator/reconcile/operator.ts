@@ -1,5 +1,5 @@
 import type { Logger } from "pino";
-import type { StorageClass } from "../api/kubernetes.js";
+import type { PersistentVolumeClaim, StorageClass } from "../api/kubernetes.js";
 import { SEARCH_CLUSTER, type SearchCluster } from "../api/search-cluster.js";
 import { CachedApi } from "../kube/cached-api.js";
 import type { Clock } from "../kube/clock.js";
@@ -8,9 +8,12 @@ import { Informer } from "../kube/informer.js";
 import type { KubeApi, Selection } from "../kube/kube-api.js";
 import { BUILT_IN, keyOf, type ResourceType, type StoredObject } from "../kube/resource-types.js";
 import type { Observed } from "../plan/observed.js";
+import { annotation, AWAITS_SNAPSHOT } from "../plan/records.js";
 import { CLUSTER_LABEL } from "../resources/names.js";
+import { ClusterAccess } from "./cluster-access.js";
 import { addClusterGauges } from "./cluster-gauges.js";
 import { ClusterReconciler } from "./cluster-reconciler.js";
+import { Contents } from "./contents.js";
 import { Controller, typeOfKind } from "./controller.js";
 import { Events } from "./events.js";
 import type { Metrics } from "./metrics.js";
@@ -52,14 +55,34 @@ export class Operator {
     const hosts = this.#informer(BUILT_IN.Node, { metadataOnly: true }, ownKey);
     const storageClasses = this.#informer<StorageClass>(BUILT_IN.StorageClass, {}, ownKey);
     this.#namespaced = [clusters, ...owned];
-    this.#optional = [hosts, storageClasses];
 
     const cache = new CachedApi(api, this.#namespaced);
     const tools = { api, cache, clock, logger, metrics, events: new Events(api, clock, logger) };
     const mayAct = (): boolean => isLeader() && !this.#stopped.signal.aborted;
-    const reconciler = new ClusterReconciler(tools, { image, hosts, storageClasses }, mayAct);
+    const contents = new Contents({
+      tools,
+      concurrency,
+      mayAct,
+      clusterInformers: this.#namespaced,
+      watch: (type, onChange) => this.#informer(type, { namespace }, ownKey, onChange),
+      connect(cluster) {
+        const key = ownKey(cluster);
+        return new ClusterAccess(cluster, {
+          pods: cache.ownedBy(BUILT_IN.Pod, key),
+          secrets: cache.ownedBy(BUILT_IN.Secret, key),
+        }).admin();
+      },
+      awaitsSnapshot: (cluster) =>
+        cache
+          .ownedBy<PersistentVolumeClaim>(BUILT_IN.PersistentVolumeClaim, ownKey(cluster))
+          .some((claim) => annotation(claim, AWAITS_SNAPSHOT)),
+    });
+    this.#optional = [hosts, storageClasses, ...contents.informers];
+
+    const childrenOf = (cluster: SearchCluster): Observed["children"] => contents.childrenOf(cluster);
+    const reconciler = new ClusterReconciler(tools, { image, hosts, storageClasses, childrenOf }, mayAct);
     const clusterController = new Controller(reconciler, tools, concurrency);
-    this.#controllers = [clusterController];
+    this.#controllers = [clusterController, ...contents.controllers];
 
     addClusterGauges(metrics, cache, () => clusters.all());
     this.#addGauges();

@@ -1,7 +1,7 @@
 /** The names, labels and ports of a cluster's objects. */
-import type { ObjectMeta, OwnerReference } from "../api/kubernetes.js";
+import type { KubernetesObject, ObjectMeta, OwnerReference } from "../api/kubernetes.js";
 import { API_VERSION, GROUP } from "../api/resource-kind.js";
-import { SEARCH_CLUSTER, type SearchCluster, type TierName } from "../api/search-cluster.js";
+import type { SearchCluster, TierName } from "../api/search-cluster.js";
 
 export const CLUSTER_LABEL = `${GROUP}/cluster`;
 export const TIER_LABEL = `${GROUP}/tier`;
@@ -36,7 +36,12 @@ export interface Named {
 export const setName = (cluster: Named, tier: TierName): string => `${cluster.metadata.name}-${tier}`;
 export const podName = (cluster: Named, tier: TierName, ordinal: number): string =>
   `${setName(cluster, tier)}-${ordinal}`;
-export const claimName = (pod: string): string => `${DATA_VOLUME}-${pod}`;
+export const volumeNames = (count = 1): string[] =>
+  Array.from({ length: count }, (_, at) => (at === 0 ? DATA_VOLUME : `${DATA_VOLUME}${at}`));
+export const claimName = (pod: string, volume = DATA_VOLUME): string => `${volume}-${pod}`;
+/** Of the SnapshotRepository and the SnapshotRestore that a cluster owns. */
+export const childName = (cluster: Named, child: "repository" | "restore"): string =>
+  `${cluster.metadata.name}-${child === "repository" ? "snapshots" : "start"}`;
 /** Of a pod or a claim. */
 export const ordinalOf = (name: string): number => Number(name.slice(name.lastIndexOf("-") + 1));
 
@@ -64,12 +69,12 @@ export function labels(cluster: Named, tier?: TierName): Record<string, string> 
   };
 }
 
-function owner({ metadata: { name, uid } }: SearchCluster): OwnerReference {
-  return { apiVersion: API_VERSION, kind: SEARCH_CLUSTER.kind, name, uid, controller: true };
+export function ownerReference({ kind, metadata: { name, uid } }: KubernetesObject): OwnerReference {
+  return { apiVersion: API_VERSION, kind, name, uid: uid!, controller: true };
 }
 
 /** For an object that is deleted with its cluster. */
 export function ownedMetadata(cluster: SearchCluster, name: string, tier?: TierName): ObjectMeta {
   const { namespace } = cluster.metadata;
-  return { name, namespace, labels: labels(cluster, tier), ownerReferences: [owner(cluster)] };
+  return { name, namespace, labels: labels(cluster, tier), ownerReferences: [ownerReference(cluster)] };
 }

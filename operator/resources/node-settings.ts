@@ -3,6 +3,7 @@ import { DATA_PATH, FILES_PATH } from "../api/pod-template.js";
 import { parseQuantity } from "../api/quantity.js";
 import { MAX_MASTERS, type SearchCluster, type TierName, type TierSpec } from "../api/search-cluster.js";
 import { peerUrl, podHost, podName, PORTS } from "./names.js";
+import { nodeFiles } from "./node-files.js";
 
 type Settings = Readonly<Record<string, string | number>>;
 
@@ -78,6 +79,7 @@ export function nodeArguments(cluster: SearchCluster, tier: TierName, spec: Tier
   const settings = {
     ...common(cluster, spec),
     ...BY_TIER[tier](cluster),
+    ...literal(Object.fromEntries(nodeFiles(cluster, tier).flatMap((file) => Object.entries(file.settings)))),
     ...literal(cluster.spec.config),
     ...literal(spec.config),
   };

@@ -6,6 +6,7 @@ import type { Resources } from "../api/tier.js";
 import { mergeTemplate } from "./merge-template.js";
 import { DATA_VOLUME, labels, PORTS, secretName, selectorLabels } from "./names.js";
 import { VERSION_ANNOTATION, ZONE_ANNOTATION } from "./names.js";
+import { nodeFiles } from "./node-files.js";
 import { nodeArguments } from "./node-settings.js";
 
 export interface Image {
@@ -81,6 +82,8 @@ export function podTemplate(cluster: SearchCluster, tier: TierName, image: Image
   if (!spec) throw new Error(`the spec has no ${tier} tier`);
   const version = cluster.spec.version ?? image.tag;
   const mounted = Object.entries(files(cluster, tier));
+  const added = nodeFiles(cluster, tier);
+  const serviceAccountName = tier === "coordinator" ? undefined : cluster.spec.serviceAccountName;
   const variables = { POD_NAME: "metadata.name", POD_IP: "status.podIP", NODE_NAME: "spec.nodeName" };
   const env = Object.entries(variables).map(([name, fieldPath]) => ({
     name,
@@ -101,6 +104,10 @@ export function podTemplate(cluster: SearchCluster, tier: TierName, image: Image
     name: NODE_CONTAINER,
     command: ["trawl", "serve"],
     ...shared,
+    volumeMounts: [
+      ...shared.volumeMounts,
+      ...added.map(({ name, mountPath, readOnly }) => ({ name, mountPath, ...(readOnly && { readOnly }) })),
+    ],
     env,
     ports: PORT_NAMES[tier].map((name) => ({ name, containerPort: PORTS[name], protocol: "TCP" })),
     resources: requirements(spec.resources),
@@ -128,7 +135,9 @@ export function podTemplate(cluster: SearchCluster, tier: TierName, image: Image
       volumes: [
         ...(spec.storage ? [] : [{ name: DATA_VOLUME, emptyDir: {} }]),
         ...mounted.map(([name, source]) => ({ name: `trawl-${name}`, ...source })),
+        ...added.flatMap(({ name, source }) => (source ? { name, ...source } : [])),
       ],
+      ...(serviceAccountName && { serviceAccountName }),
       ...spreading(cluster, tier),
       securityContext: {
         runAsNonRoot: true,

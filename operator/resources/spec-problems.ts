@@ -4,6 +4,7 @@ import { DATA_PATH, ETCD_CONTAINER, FILES_PATH, NODE_CONTAINER, type PodTemplate
 import { tierSpec, type SearchCluster, type TierName } from "../api/search-cluster.js";
 import { TIERS } from "../api/tier.js";
 import { secretName } from "./names.js";
+import { nodeFiles } from "./node-files.js";
 
 type ContainerPatch = NonNullable<NonNullable<PodTemplatePatch["spec"]>["containers"]>[number];
 
@@ -45,6 +46,22 @@ function secretProblems(cluster: SearchCluster): string[] {
   });
 }
 
+function fileProblems(cluster: SearchCluster): string[] {
+  const { snapshots, s3Clients } = cluster.spec;
+  const isGivenTwice = s3Clients?.default && (snapshots?.s3.credentialsSecret ?? snapshots?.s3.webIdentity);
+  const clashes = TIERS.flatMap((tier) => {
+    const theirs = tierSpec(cluster.spec, tier)?.podTemplate?.spec?.volumes ?? [];
+    return nodeFiles(cluster, tier)
+      .filter(({ name }) => theirs.some((volume) => volume.name === name))
+      .map(({ name }) => `${TIER_PATHS[tier]}.podTemplate: the volume ${name} is the operator's`);
+  });
+  return [...(isGivenTwice ? ["spec.s3Clients.default: spec.snapshots.s3 gives that client"] : []), ...clashes];
+}
+
 export function specProblems(cluster: SearchCluster): string[] {
-  return [...TIERS.flatMap((tier) => templateProblems(cluster, tier)), ...secretProblems(cluster)];
+  return [
+    ...TIERS.flatMap((tier) => templateProblems(cluster, tier)),
+    ...secretProblems(cluster),
+    ...fileProblems(cluster),
+  ];
 }

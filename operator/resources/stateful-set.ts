@@ -1,7 +1,7 @@
 import type { PersistentVolumeClaim, StatefulSet } from "../api/kubernetes.js";
 import { tierSpec, type SearchCluster, type TierName } from "../api/search-cluster.js";
 import type { Storage } from "../api/tier.js";
-import { DATA_VOLUME, labels, ownedMetadata, selectorLabels, setName } from "./names.js";
+import { labels, ownedMetadata, selectorLabels, setName, volumeNames } from "./names.js";
 import { podTemplate, type Image } from "./pod-template.js";
 
 export interface SetOptions {
@@ -12,17 +12,21 @@ export interface SetOptions {
   readonly storage?: Storage;
 }
 
-function claimTemplate(cluster: SearchCluster, tier: TierName, { size, className }: Storage): PersistentVolumeClaim {
-  return {
+function claimTemplates(
+  cluster: SearchCluster,
+  tier: TierName,
+  { size, className, count }: Storage,
+): PersistentVolumeClaim[] {
+  return volumeNames(count).map((name) => ({
     apiVersion: "v1",
     kind: "PersistentVolumeClaim",
-    metadata: { name: DATA_VOLUME, labels: labels(cluster, tier) },
+    metadata: { name, labels: labels(cluster, tier) },
     spec: {
       accessModes: ["ReadWriteOnce"],
       resources: { requests: { storage: size } },
       ...(className === undefined ? {} : { storageClassName: className }),
     },
-  };
+  }));
 }
 
 export function statefulSet(cluster: SearchCluster, tier: TierName, options: SetOptions): StatefulSet {
@@ -39,7 +43,7 @@ export function statefulSet(cluster: SearchCluster, tier: TierName, options: Set
       podManagementPolicy: "Parallel",
       updateStrategy: { type: "OnDelete" },
       template: podTemplate(cluster, tier, options.image),
-      ...(storage && { volumeClaimTemplates: [claimTemplate(cluster, tier, storage)] }),
+      ...(storage && { volumeClaimTemplates: claimTemplates(cluster, tier, storage) }),
     },
   };
 }

@@ -3,10 +3,13 @@ import { parse } from "yaml";
 import { kubectl, until } from "./harness/kubernetes.js";
 import { ManagedCluster } from "./harness/search-cluster.js";
 
-test.each(["laptop", "hot-warm", "three-zones"])("the API server accepts examples/%s.yaml", async (name) => {
-  const file = `--filename=examples/${name}.yaml`;
-  expect(await kubectl("apply", "--server-side", "--force-conflicts", "--dry-run=server", file)).toContain("applied");
-});
+test.each(["laptop", "hot-warm", "three-zones", "catalog", "log-stream", "from-snapshot"])(
+  "the API server accepts examples/%s.yaml",
+  async (name) => {
+    const file = `--filename=examples/${name}.yaml`;
+    expect(await kubectl("apply", "--server-side", "--force-conflicts", "--dry-run=server", file)).toContain("applied");
+  },
+);
 
 test("the laptop example serves, stands still while paused, and takes its volumes with it", async () => {
   const laptop = new ManagedCluster("laptop");

@@ -2,6 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
+import { putOnPath } from "../support/install-programs.mjs";
 import { putPrometheusOnPath } from "../support/install-prometheus.mjs";
 import { run } from "../support/serve.mjs";
 import { unmetNeed } from "./harness/lab-needs.mjs";
@@ -99,7 +100,8 @@ async function install() {
 }
 
 async function uninstall() {
-  await attempt(...kubectl("delete", "searchclusters", "--all", "--timeout=2m"));
+  // Their finalizers need the operator.
+  await attempt(...kubectl("delete", "trawl-all", "--all", "--timeout=2m"));
   await attempt(...helm("uninstall", "trawl"));
   await attempt(...kubectl("delete", "namespace", NAMESPACE, "--timeout=5m"));
   await attempt(...kubectl("delete", "storageclass", NAMESPACE, "--ignore-not-found"));
@@ -137,6 +139,7 @@ async function main() {
 
   // Nothing can be installed from inside the lab.
   if (!options.short) putPrometheusOnPath();
+  if (!options.short && usesLab) putOnPath({ name: "seaweedfs", programs: ["weed"] });
   let ownsNamespace = false;
   try {
     if (!startsLab && !options.keep && succeeds(...kubectl("get", "namespace", NAMESPACE))) {

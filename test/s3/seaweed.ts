@@ -15,8 +15,8 @@ export interface Seaweed {
   stop(): Promise<void>;
 }
 
-/** With one bucket and one user. Every port is on loopback, and it reports to nobody. */
-export async function startSeaweed(): Promise<Seaweed> {
+/** With one bucket and one user. Every port but S3's is on loopback, and it reports to nobody. */
+export async function startSeaweed(s3Host = "127.0.0.1"): Promise<Seaweed> {
   const directory = scratchDirectory();
   const ports = await reservePorts();
   const config = join(directory, "s3.json");
@@ -24,7 +24,7 @@ export async function startSeaweed(): Promise<Seaweed> {
   const options = [
     ...[`-dir=${directory}`, "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false", "-master.peers=none"],
     ...["-master.volumeSizeLimitMB=64", "-volume.max=32", "-volume.minFreeSpace=0"],
-    ...["-s3", "-s3.ip.bind=127.0.0.1", `-s3.config=${config}`, "-s3.port.iceberg=0"],
+    ...["-s3", `-s3.ip.bind=${s3Host}`, `-s3.config=${config}`, "-s3.port.iceberg=0"],
     ...["s3", "filer"].map((part) => `-${part}.localSocket=${join(directory, `${part}.sock`)}`),
     ...["s3", "master", "volume", "filer"].flatMap((part, i) => [
       `-${part}.port=${ports.first + 2 * i}`,
@@ -32,7 +32,7 @@ export async function startSeaweed(): Promise<Seaweed> {
     ]),
   ];
   const server = startTethered(["weed", "server", ...options], join(directory, "log"));
-  const endpoint = `http://127.0.0.1:${ports.first}`;
+  const endpoint = `http://${s3Host}:${ports.first}`;
   const client = new S3Client({
     endpoint,
     region: "us-east-1",

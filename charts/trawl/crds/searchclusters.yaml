@@ -13,6 +13,8 @@ spec:
     singular: searchcluster
     shortNames:
       - trawl
+    categories:
+      - trawl-all
   versions:
     - name: v1alpha1
       served: true
@@ -381,9 +383,18 @@ spec:
                               type: string
                               maxLength: 253
                               pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            count:
+                              default: 1
+                              description: How many such volumes each node has. Its shards are spread over them.
+                              type: integer
+                              minimum: 1
+                              maximum: 16
+                              x-kubernetes-validations:
+                                - rule: self == oldSelf
+                                  message: cannot be changed while the tier has pods
                           required:
                             - size
-                          description: Each node's volume.
+                          description: Each node's volumes.
                         config:
                           description: Node settings for this tier. They win over spec.config.
                           type: object
@@ -571,9 +582,18 @@ spec:
                               type: string
                               maxLength: 253
                               pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            count:
+                              default: 1
+                              description: How many such volumes each node has. Its shards are spread over them.
+                              type: integer
+                              minimum: 1
+                              maximum: 16
+                              x-kubernetes-validations:
+                                - rule: self == oldSelf
+                                  message: cannot be changed while the tier has pods
                           required:
                             - size
-                          description: Each node's volume.
+                          description: Each node's volumes.
                         config:
                           description: Node settings for this tier. They win over spec.config.
                           type: object
@@ -710,6 +730,24 @@ spec:
                                   fieldPath: .hostNetwork
                               x-kubernetes-preserve-unknown-fields: true
                           description: Merged into the pods last. Containers, variables and volumes match by name, and mounts by path. A change restarts the pods.
+                        archiveCache:
+                          description: A volume for the archive's cache, which lasts as long as its pod. Without it the cache takes 1 GiB of storage.
+                          type: object
+                          properties:
+                            size:
+                              type: string
+                              maxLength: 20
+                              x-kubernetes-validations:
+                                - rule: self.matches('^[0-9]+([.][0-9]+)?([kMGTP]|[KMGTP]i)?$') && !quantity(self).isLessThan(quantity('64Mi'))
+                                  message: must be a quantity such as 2Gi, and at least 64Mi
+                              description: The cache fills nine tenths of it.
+                            className:
+                              description: The StorageClass. Without it the Kubernetes node's own disk is used.
+                              type: string
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          required:
+                            - size
                       required:
                         - replicas
                         - storage
@@ -1003,6 +1041,197 @@ spec:
                   type: object
                   additionalProperties:
                     x-kubernetes-preserve-unknown-fields: true
+                snapshots:
+                  description: A repository with its schedule, kept as the SnapshotRepository NAME-snapshots.
+                  type: object
+                  properties:
+                    name:
+                      default: snapshots
+                      description: The repository's name, by which a lifecycle policy archives to it.
+                      type: string
+                      maxLength: 200
+                      pattern: ^[.]?[A-Za-z0-9][-A-Za-z0-9_.@+]*$
+                    s3:
+                      type: object
+                      properties:
+                        bucket:
+                          type: string
+                          minLength: 1
+                          maxLength: 255
+                          description: It must exist.
+                        basePath:
+                          description: A prefix in the bucket.
+                          type: string
+                          maxLength: 512
+                        endpoint:
+                          description: A host or a URL, for a server other than Amazon's.
+                          type: string
+                          maxLength: 512
+                        region:
+                          description: The bucket's region.
+                          type: string
+                          maxLength: 64
+                        credentialsSecret:
+                          description: A Secret with AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY. New keys in it need no restart.
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        webIdentity:
+                          description: Logs in with a token of the pods' service account.
+                          type: object
+                          properties:
+                            roleArn:
+                              type: string
+                              maxLength: 2048
+                              description: The role to assume.
+                            audience:
+                              default: sts.amazonaws.com
+                              description: Of the token.
+                              type: string
+                              maxLength: 253
+                            stsEndpoint:
+                              description: Needed with a server other than Amazon's.
+                              type: string
+                              maxLength: 512
+                          required:
+                            - roleArn
+                      required:
+                        - bucket
+                      x-kubernetes-validations:
+                        - rule: has(self.endpoint) || has(self.region)
+                          message: needs an endpoint or a region
+                        - rule: "!(has(self.credentialsSecret) && has(self.webIdentity))"
+                          message: takes credentialsSecret or webIdentity, not both
+                      description: The bucket. Its credentials become the client named default.
+                    readOnly:
+                      default: false
+                      description: For reading another cluster's snapshots. Nothing is written.
+                      type: boolean
+                    schedule:
+                      description: "When to take a snapshot, in UTC: five fields as in a CronJob, six as in _slm, or an interval such as 6h."
+                      type: string
+                      maxLength: 128
+                    keep:
+                      description: The most scheduled snapshots to keep.
+                      type: integer
+                      minimum: 1
+                      maximum: 100000
+                    expireAfter:
+                      description: The age at which one is deleted, such as 30d.
+                      type: string
+                      maxLength: 6
+                      pattern: ^([1-9][0-9]{0,4})(s|m|h|d)$
+                    keepAtLeast:
+                      default: 1
+                      description: How many stay although they have expired.
+                      type: integer
+                      minimum: 1
+                      maximum: 100000
+                  required:
+                    - s3
+                  x-kubernetes-validations:
+                    - rule: "!(self.readOnly && has(self.schedule))"
+                      message: a schedule cannot write to what is readOnly
+                    - rule: "!has(self.keep) || self.keepAtLeast <= self.keep"
+                      message: keepAtLeast must not be more than keep
+                startFrom:
+                  description: A snapshot that a new cluster restores before it serves clients. One that exists ignores it.
+                  type: object
+                  properties:
+                    repository:
+                      default: snapshots
+                      description: The repository's name in the cluster.
+                      type: string
+                      maxLength: 200
+                      pattern: ^[.]?[A-Za-z0-9][-A-Za-z0-9_.@+]*$
+                    snapshot:
+                      description: A name, or a pattern with * for the newest match. Without it, the newest that has the global state.
+                      type: string
+                      maxLength: 255
+                      pattern: ^[^-_,\s][^,\s]*$
+                    indices:
+                      description: The indices and data streams, if not all.
+                      maxItems: 256
+                      type: array
+                      items:
+                        type: string
+                        minLength: 1
+                        maxLength: 255
+                    indexSettings:
+                      description: Settings to change in each index.
+                      type: object
+                      properties: {}
+                      x-kubernetes-preserve-unknown-fields: true
+                    ignoreIndexSettings:
+                      description: Settings to reset, such as index.lifecycle.name.
+                      maxItems: 256
+                      type: array
+                      items:
+                        type: string
+                        minLength: 1
+                        maxLength: 255
+                    includeGlobalState:
+                      default: true
+                      description: Whether settings, templates and policies come too.
+                      type: boolean
+                s3Clients:
+                  description: Credentials by name, for SnapshotRepositories. Each has credentialsSecret or webIdentity, as above.
+                  type: object
+                  additionalProperties:
+                    type: object
+                    properties:
+                      credentialsSecret:
+                        description: A Secret with AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY. New keys in it need no restart.
+                        type: string
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                      webIdentity:
+                        description: Logs in with a token of the pods' service account.
+                        type: object
+                        properties:
+                          roleArn:
+                            type: string
+                            maxLength: 2048
+                            description: The role to assume.
+                          audience:
+                            default: sts.amazonaws.com
+                            description: Of the token.
+                            type: string
+                            maxLength: 253
+                          stsEndpoint:
+                            description: Needed with a server other than Amazon's.
+                            type: string
+                            maxLength: 512
+                        required:
+                          - roleArn
+                    x-kubernetes-validations:
+                      - rule: "!(has(self.credentialsSecret) && has(self.webIdentity))"
+                        message: takes credentialsSecret or webIdentity, not both
+                  maxProperties: 8
+                  x-kubernetes-validations:
+                    - rule: self.all(key, key.matches('^[a-z][a-z0-9]{0,31}$'))
+                      message: a client's name has up to 32 small letters and digits
+                serviceAccountName:
+                  description: Of masters and data nodes, for a web identity.
+                  type: string
+                  maxLength: 253
+                  pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                wordLists:
+                  description: The files that analyzers name in synonyms_path and the like, mounted at path.conf on every node.
+                  type: object
+                  properties:
+                    configMap:
+                      type: string
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                      description: Each key is a file, and ends in .txt unless it is under analysis.
+                    directory:
+                      description: Puts the files below this, for paths such as analysis/a.txt.
+                      type: string
+                      enum:
+                        - analysis
+                  required:
+                    - configMap
                 rollout:
                   description: How a new version or configuration reaches the pods.
                   default:

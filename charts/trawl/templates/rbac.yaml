@@ -2,6 +2,7 @@
 {{- $wide := include "trawl.clusterName" . }}
 {{- $watched := .Values.watchNamespace }}
 {{- $kind := empty $watched | ternary "ClusterRole" "Role" }}
+{{- $contents := list "searchindices" "indextemplates" "componenttemplates" "lifecyclepolicies" "snapshotrepositories" "snapshotrestores" "searchusers" }}
 apiVersion: v1
 kind: ServiceAccount
 metadata:
@@ -24,6 +25,22 @@ rules:
   - apiGroups: [trawl.dev]
     resources: [searchclusters/status]
     verbs: [patch]
+  - apiGroups: [trawl.dev]
+    resources:
+      {{- range $contents }}
+      - {{ . }}
+      {{- end }}
+    verbs: [get, list, watch, patch]
+  - apiGroups: [trawl.dev]
+    resources:
+      {{- range $contents }}
+      - {{ . }}/status
+      {{- end }}
+    verbs: [patch]
+  # For a SearchCluster's snapshots and startFrom.
+  - apiGroups: [trawl.dev]
+    resources: [snapshotrepositories, snapshotrestores]
+    verbs: [create, delete]
   # Server-side apply takes both create and patch.
   - apiGroups: [apps]
     resources: [statefulsets]

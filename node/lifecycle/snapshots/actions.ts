@@ -61,6 +61,8 @@ export interface RestoreRequest extends JobRequest {
   readonly ignoreUnavailable: boolean;
   readonly rename?: { readonly pattern: string; readonly replacement: string };
   readonly includeAliases: boolean;
+  /** A closed index is in the way, as an open one is. */
+  readonly keepsClosed?: boolean;
   readonly includeGlobalState: boolean;
   readonly partial: boolean;
   readonly settings: SettingsUpdate;

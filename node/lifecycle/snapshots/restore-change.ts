@@ -60,6 +60,7 @@ function checkTarget(state: ClusterState, request: RestoreRequest, { target, ter
         "or restore the index under a different name by providing a rename pattern and replacement name",
     );
   }
+  if (existing && request.keepsClosed) refuse("because a closed index with that name exists, and may not be replaced");
   if (existing && existing.numberOfShards !== terms.length) {
     refuse(`with [${existing.numberOfShards}] shards from a snapshot of an index with [${terms.length}] shards`);
   }

@@ -9,7 +9,6 @@ import { ageMillis, isTerminating, isUnbound, whyUnschedulable } from "../object
 import { UNKNOWN, type NodeSelectorTerm } from "../observed.js";
 import { annotation, record, REQUESTED_SIZE, targetOf, unchanged } from "../records.js";
 import { lastingClaims, type Situation } from "../situation.js";
-import type { Slot } from "../slot.js";
 import { isScaledAway, isStillNeeded } from "../tier.js";
 import { fitOf, requestedSize } from "../volume-fit.js";
 
@@ -54,9 +53,10 @@ export function deleteLeftClaims(situation: Situation): Finding[] {
   if (situation.restore) return [];
   return Object.values(situation.tiers).flatMap(({ leaving, set, replicas }) =>
     leaving.flatMap((slot) => {
-      const { name, ordinal, pod, claim } = slot;
+      const { name, ordinal, pod, claims } = slot;
       if (ordinal < replicas || (set && !isScaledAway(slot, set))) return [];
-      if (pod || isTerminating(claim)) return wait("ScalingDown", `${name} is leaving`);
+      if (pod || claims.some(isTerminating)) return wait("ScalingDown", `${name} is leaving`);
+      const claim = claims.at(0);
       if (!claim || isStillNeeded(situation, slot, set) !== false) return [];
       const target = unchanged("PersistentVolumeClaim", claim);
       return step(
@@ -69,11 +69,11 @@ export function deleteLeftClaims(situation: Situation): Finding[] {
 }
 
 export function replaceLostVolumes(situation: Situation): Finding[] {
-  const { slots, spec, master, now } = situation;
+  const { slots, spec, master, now, tiers } = situation;
   return slots.flatMap((slot) => {
-    const { name, tier, pod, claim } = slot;
+    const { name, tier, pod, claims } = slot;
     if (tier === "coordinator" || !pod || isTerminating(pod) || !whyUnschedulable(pod)) return [];
-    if (!claim) {
+    if (claims.length < (tiers[tier].set?.spec?.volumeClaimTemplates?.length ?? 1)) {
       // An older StatefulSet controller makes claims only together with a pod.
       if (ageMillis(pod, now) < MISSING_CLAIM_MILLIS) return [];
       return step(
@@ -82,7 +82,8 @@ export function replaceLostVolumes(situation: Situation): Finding[] {
         `Deleting ${name}, which has no claim`,
       );
     }
-    if (!spec.placement.replaceLostVolumes || isTerminating(claim) || !isLost(situation, slot)) return [];
+    const claim = claims.find((each) => !isTerminating(each) && isLost(situation, each));
+    if (!spec.placement.replaceLostVolumes || !claim) return [];
     const lost = `The volume of ${name} is gone with its Kubernetes node`;
     if (master === UNKNOWN || slot.joined === true) return wait("VolumeLost", `${lost}; the master has to confirm`);
     if (tier !== "master" && master.health.status === "red") {
@@ -94,9 +95,9 @@ export function replaceLostVolumes(situation: Situation): Finding[] {
 }
 
 /** A zone without nodes may get some again, so only a volume that is tied to machines can be lost. */
-function isLost({ hosts, volumeAffinities }: Situation, { claim }: Slot): boolean {
-  const terms = volumeAffinities.get(claim?.spec?.volumeName ?? "") ?? [];
-  if (hosts === UNKNOWN || hosts.size === 0 || terms.length === 0 || isUnbound(claim!)) return false;
+function isLost({ hosts, volumeAffinities }: Situation, claim: PersistentVolumeClaim): boolean {
+  const terms = volumeAffinities.get(claim.spec?.volumeName ?? "") ?? [];
+  if (hosts === UNKNOWN || hosts.size === 0 || terms.length === 0 || isUnbound(claim)) return false;
   const namesNoHost = ({ matchExpressions = [] }: NodeSelectorTerm): boolean =>
     matchExpressions.some(
       ({ key, operator, values = [] }) =>

@@ -2,7 +2,7 @@
 import { CLUSTER_ID_ANNOTATION } from "../../resources/names.js";
 import { step, wait, type Finding } from "../finding.js";
 import { isUnbound } from "../object-state.js";
-import { annotation, record } from "../records.js";
+import { annotation, AWAITS_SNAPSHOT, record } from "../records.js";
 import { lastingClaims, type Situation } from "../situation.js";
 import { describeAbsence, type Slot } from "../slot.js";
 
@@ -18,14 +18,20 @@ export function found(situation: Situation): Finding[] {
   const silent = founder.node?.etcd && founder.claim ? slots.find(mayHoldData) : founder;
   if (silent) return [wait("PodNotAnswering", `Before founding the cluster: ${describeAbsence(silent)}`)];
   if (restore) return [];
+  // Only here is it certain that the cluster is new.
+  if (situation.spec.startFrom && !annotation(founder.claim, AWAITS_SNAPSHOT)) {
+    return [
+      step(record(founder.claim!, AWAITS_SNAPSHOT, "true"), "Founding", "The cluster will start from a snapshot"),
+    ];
+  }
   const action = { kind: "found", pod: founder.name, nodeId: founder.node!.node_id } as const;
   return [step(action, "Founding", `Letting ${founder.name} found the cluster, as no volume belongs to one`)];
 }
 
 /** A claim that was made by hand for a retained volume bears no id, so only its node can tell. */
-function mayHoldData({ tier, claim, pod, node }: Slot): boolean {
+function mayHoldData({ tier, claim, claims, pod, node }: Slot): boolean {
   if (tier === "coordinator" || node) return false;
-  return !claim || !isUnbound(claim) || pod?.status?.phase === "Running";
+  return !claim || !claims.every(isUnbound) || pod?.status?.phase === "Running";
 }
 
 function recordId({ slots }: Situation, id: string): Finding[] {

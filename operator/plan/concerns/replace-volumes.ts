@@ -6,7 +6,7 @@ import { disruption, stalled, step, wait, type Finding } from "../finding.js";
 import { isTerminating, isUnbound, troubleOf } from "../object-state.js";
 import { UNKNOWN, type MasterView } from "../observed.js";
 import { targetOf, unchanged } from "../records.js";
-import { hasBegun, needsNewVolume, nextToReplace, whyNotReplace } from "../replacement.js";
+import { claimsToReplace, hasBegun, nextToReplace, whyNotReplace } from "../replacement.js";
 import { checkRestart, votersOf, whyQuorumNeeds } from "../restart-checks.js";
 import type { Situation } from "../situation.js";
 import { describeAbsence, isDrained, isVoting, type Slot } from "../slot.js";
@@ -31,10 +31,12 @@ export function replaceVolumes(situation: Situation): Finding[] {
 
 /** A claim that never got a volume, such as one of a class that was misspelt. */
 function dropUnused(situation: Situation, slot: Slot): Finding[] {
-  const { claim, name } = slot;
-  if (!claim || !isUnbound(claim) || isTerminating(claim) || !needsNewVolume(situation, slot)) return [];
-  const target = unchanged("PersistentVolumeClaim", claim);
-  return [step({ kind: "delete", target }, "ReplacingVolume", `Deleting the claim of ${name}, which has no volume`)];
+  const message = `Deleting the claim of ${slot.name}, which has no volume`;
+  return claimsToReplace(situation, slot)
+    .filter((claim) => isUnbound(claim) && !isTerminating(claim))
+    .map((claim) =>
+      step({ kind: "delete", target: unchanged("PersistentVolumeClaim", claim) }, "ReplacingVolume", message),
+    );
 }
 
 function replaceData(situation: Situation, tier: Tier, slot: Slot, { health }: MasterView): Finding[] {
@@ -42,21 +44,23 @@ function replaceData(situation: Situation, tier: Tier, slot: Slot, { health }: M
   if (slot.joined !== true && !isDrained(slot)) {
     const isDoomed = isTerminating(slot.claim) && health.status !== "red";
     if (troubleOf(slot.pod) && (isDoomed || health.status === "green"))
-      return giveUp(slot, "the cluster does without it");
+      return giveUp(situation, slot, "the cluster does without it");
     return [wait("ReplacingVolume", `Before ${doing}: ${describeAbsence(slot)}`)];
   }
   const obstacle = whyNotReplace(situation, tier, slot);
   if (obstacle) return [obstacle];
-  if (isDrained(slot) && slot.joined !== true) return giveUp(slot, "it is drained");
+  if (isDrained(slot) && slot.joined !== true) return giveUp(situation, slot, "it is drained");
   // Where every node that may hold a shard has a copy already, the new volume is filled from those copies.
   const isRebuilt = slot.drain?.status === "stalled" && health.status === "green";
   if (!isDrained(slot) && !isRebuilt) return [];
   const objection = checkRestart(situation, slot, doing, false);
-  return objection ? [objection] : giveUp(slot, isRebuilt ? "each of its shards has another copy" : "it is drained");
+  return objection
+    ? [objection]
+    : giveUp(situation, slot, isRebuilt ? "each of its shards has another copy" : "it is drained");
 }
 
 function replaceMaster(situation: Situation, tier: Tier, slot: Slot, master: MasterView): Finding[] {
-  if (hasBegun(slot)) return giveUp(slot, "it is no member of etcd");
+  if (hasBegun(slot)) return giveUp(situation, slot, "it is no member of etcd");
   const why = "it gets a new volume";
   if (slot.member?.learner) return [removeMember(slot, why)];
   if (tier.wanted.length === 1) {
@@ -75,9 +79,12 @@ function replaceMaster(situation: Situation, tier: Tier, slot: Slot, master: Mas
   return [risk ? wait("QuorumAtRisk", `Before removing ${slot.name}: ${risk}`) : removeMember(slot, why)];
 }
 
-function giveUp({ name, claim, pod }: Slot, why: string): Finding[] {
-  if (!isTerminating(claim)) {
-    const target = targetOf("PersistentVolumeClaim", claim!);
+/** All of a pod's volumes go together: each holds the node's id, and the master would go on draining that. */
+function giveUp(situation: Situation, slot: Slot, why: string): Finding[] {
+  const { name, claims, pod } = slot;
+  const claim = [...claimsToReplace(situation, slot), ...claims].find((each) => !isTerminating(each));
+  if (claim) {
+    const target = targetOf("PersistentVolumeClaim", claim);
     return [disruption({ kind: "delete", target }, "ReplacingVolume", `Deleting the claim of ${name}, as ${why}`)];
   }
   if (isTerminating(pod) || !pod?.spec?.nodeName)

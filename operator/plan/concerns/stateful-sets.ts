@@ -5,16 +5,38 @@ import type { Storage } from "../../api/tier.js";
 import { setName } from "../../resources/names.js";
 import { statefulSet } from "../../resources/stateful-set.js";
 import { changeTo } from "../differs.js";
-import { step, wait, type Finding } from "../finding.js";
+import { stalled, step, wait, type Finding } from "../finding.js";
 import { isTerminating } from "../object-state.js";
 import { targetOf } from "../records.js";
 import type { Situation } from "../situation.js";
 import type { Tier } from "../tier.js";
 import { requestedSize } from "../volume-fit.js";
 import { isIdRecorded } from "./founding.js";
+import { awaitsSnapshot } from "./snapshots.js";
 
 export function applyStatefulSets(situation: Situation): Finding[] {
   return Object.values(situation.tiers).flatMap((tier) => changeOf(situation, tier) ?? []);
+}
+
+/**
+ * With fewer volumes every node would lose shards at once. With more, Kubernetes would try to add them to the running
+ * pods, and do nothing else for the StatefulSet. Pods that have all gone may come back with more.
+ */
+export function refuseVolumeCounts({ tiers }: Situation): Finding[] {
+  return [tiers.hot, tiers.warm].flatMap(({ name, storage, set, slots }) => {
+    const held = mostClaims(slots);
+    const fixed = set?.spec?.volumeClaimTemplates?.length;
+    const count = storage?.count ?? 1;
+    if (!storage || (count >= held && count === (fixed ?? count))) return [];
+    return stalled(
+      "InvalidSpec",
+      `spec.data.${name}.storage.count must be ${fixed ?? `at least ${held}`}, as the nodes' volumes are`,
+    );
+  });
+}
+
+function mostClaims(slots: Tier["slots"]): number {
+  return Math.max(0, ...slots.map(({ claims }) => claims.length));
 }
 
 /** A pod or claim that the StatefulSet made now would be as the spec asks. */
@@ -39,6 +61,8 @@ function applySet(situation: Situation, tier: Tier): Finding | undefined {
   if (!set && tier.name === "coordinator" && !isIdRecorded(situation)) {
     return wait("Founding", "The coordinators start once the cluster's id is on every claim");
   }
+  // A client could take the names that the snapshot needs.
+  if (!set && tier.name === "coordinator" && awaitsSnapshot(situation)) return undefined;
   if (set && storage && !makesClaimsFor(set, storage)) {
     // The claim template cannot be edited. The pods run on, and the next pass finds the StatefulSet missing.
     const action = { kind: "delete", target: targetOf("StatefulSet", set), orphan: true } as const;
@@ -90,7 +114,8 @@ function retire({ cluster, image }: Situation, tier: Tier, name: string): Findin
 function withWarmLikeHot(cluster: SearchCluster, { slots }: Tier): SearchCluster {
   const { hot } = cluster.spec.data;
   const claim = slots.find((slot) => slot.claim)?.claim;
-  const storage = claim ? { size: requestedSize(claim), className: claim.spec?.storageClassName } : hot.storage;
+  const count = mostClaims(slots);
+  const storage = claim ? { size: requestedSize(claim), className: claim.spec?.storageClassName, count } : hot.storage;
   // Hot's pod template could tie the pods to machines that the volumes are not on.
   const warm = { replicas: 0, resources: hot.resources, storage };
   return { ...cluster, spec: { ...cluster.spec, data: { hot, warm } } };

@@ -37,6 +37,7 @@ function parseRestore(request: RestRequest, id: string): RestoreRequest {
     rename: pattern === undefined ? undefined : { pattern, replacement: replacement! },
     includeAliases: fields.boolean("include_aliases") ?? true,
     includeGlobalState: fields.boolean("include_global_state") ?? false,
+    keepsClosed: fields.boolean("replace_closed_indices") === false,
     partial: fields.boolean("partial") ?? false,
     ...readSettings(fields),
   };

@@ -1,8 +1,9 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { parse } from "yaml";
+import { parseAllDocuments } from "yaml";
 import { durationMillis, parseQuantity } from "../../../../operator/api/quantity.js";
-import { parseResource } from "../../../../operator/api/resource-kind.js";
-import { SEARCH_CLUSTER } from "../../../../operator/api/search-cluster.js";
+import { parseResource, type ResourceKind } from "../../../../operator/api/resource-kind.js";
+import { SEARCH_CLUSTER, type SearchCluster } from "../../../../operator/api/search-cluster.js";
+import { CONTENT_MODULES } from "../../../../operator/contents/modules.js";
 import { specProblems } from "../../../../operator/resources/spec-problems.js";
 import { generatedFiles } from "../../../support/generated-api.js";
 import { sampleCluster } from "../resources/sample.js";
@@ -22,14 +23,20 @@ test("the smallest spec is a safe cluster", () => {
 
 const examples = readdirSync("examples")
   .filter((name) => name.endsWith(".yaml"))
-  .filter((name) => /^kind: SearchCluster$/m.test(readFileSync(`examples/${name}`, "utf8")));
+  .filter((name) => /^apiVersion: trawl.dev/m.test(readFileSync(`examples/${name}`, "utf8")));
 
 test.each(examples)("examples/%s is valid, and has no unknown field", (name) => {
-  const object = parse(readFileSync(`examples/${name}`, "utf8"));
-  const parsed = parseResource(SEARCH_CLUSTER, object);
-  if ("problem" in parsed) throw new Error(parsed.problem);
-  expect(parsed.resource.spec).toMatchObject(object.spec);
-  expect(specProblems(parsed.resource)).toEqual([]);
+  const kinds: ResourceKind[] = [SEARCH_CLUSTER, ...CONTENT_MODULES.map(({ kind }) => kind)];
+  for (const document of parseAllDocuments(readFileSync(`examples/${name}`, "utf8"))) {
+    const object = document.toJS();
+    const parsed = parseResource(
+      kinds.find(({ kind }) => kind === object.kind)!,
+      object,
+    );
+    if ("problem" in parsed) throw new Error(parsed.problem);
+    expect(parsed.resource.spec).toMatchObject(object.spec);
+    if (object.kind === SEARCH_CLUSTER.kind) expect(specProblems(parsed.resource as SearchCluster)).toEqual([]);
+  }
 });
 
 test("nested settings, which the CRD lets through, are refused by name", () => {

@@ -17,13 +17,16 @@ const fields = (words: string[]): Fields => parse(`{${words.join(" ")}}`) as Fie
 function isRoutine(step: Step): boolean {
   const isBudget = step.kind === "apply" && step.object.kind === "PodDisruptionBudget";
   const isRefresh = step.kind === "patch" && step.reason === "Certificates";
-  return isBudget || isRefresh || step.reason === "AssigningZone" || /^Recording(Size|Settings|Restore)/.test(step.reason);
+  return (
+    isBudget || isRefresh || step.reason === "AssigningZone" || /^Recording(Size|Settings|Restore)/.test(step.reason)
+  );
 }
 
 async function settle(world: World, print: (line: string) => void, showsSteps: boolean): Promise<void> {
   world.onStep = (step) => showsSteps && !isRoutine(step) && print(step.message);
   if (!(await world.settle(QUIET_SECONDS))) print("NEVER SETTLES");
-  for (const { reason, message, stalled } of world.lastPlan.waits) print(`${stalled ? "stalled" : "waits"} ${reason}: ${message}`);
+  for (const { reason, message, stalled } of world.lastPlan.waits)
+    print(`${stalled ? "stalled" : "waits"} ${reason}: ${message}`);
   const { phase, health, nodes, version, clusterId, conditions = [] } = world.cluster?.status ?? {};
   const ready = conditions.find(({ type }) => type === "Ready");
   print(`= ${phase} ${health} ${nodes} ${version} ${clusterId}, Ready ${ready?.status} (${ready?.reason})`);
@@ -38,12 +41,16 @@ const VIEWS: Readonly<Record<string, (world: World) => string[]>> = {
   members: ({ trawl }) => [trawl.members.map(({ pod, learner }) => pod + (learner ? " (learner)" : "")).join(", ")],
   shards: ({ trawl: { shards } }) =>
     shards.all.map(({ index, number, copies }) => {
-      const nodes = copies.map(({ node }) => shards.nodes.get(node)).map((node) => (node ? [node.name, node.zone].join(" ").trim() : "away"));
+      const nodes = copies
+        .map(({ node }) => shards.nodes.get(node))
+        .map((node) => (node ? [node.name, node.zone].join(" ").trim() : "away"));
       return `[${index}][${number}] ${nodes.join(", ")}`;
     }),
   copied: ({ trawl }) => [`${trawl.shards.copied} copies made since the start`],
   settings: ({ trawl }) => [JSON.stringify(trawl.shards.settings)],
-  draining: ({ trawl: { shards } }) => [[...shards.draining].flatMap(([id, name]) => (shards.nodes.has(id) ? name : [])).join(", ") || "none"],
+  draining: ({ trawl: { shards } }) => [
+    [...shards.draining].flatMap(([id, name]) => (shards.nodes.has(id) ? name : [])).join(", ") || "none",
+  ],
   budgets: ({ store }) =>
     store.list("PodDisruptionBudget").map(({ metadata, spec }) => {
       const selected = spec?.selector?.matchExpressions?.map(({ operator, values }) => `${operator} ${values?.join()}`);
@@ -51,9 +58,17 @@ const VIEWS: Readonly<Record<string, (world: World) => string[]>> = {
     }),
   conditions: ({ cluster }) =>
     cluster!.status!.conditions!.map(({ type, status, reason, message }) => `${type} ${status} ${reason}: ${message}`),
-  generations: ({ cluster }) => [`spec ${cluster!.metadata.generation}, Ready ${cluster!.status!.conditions![0].observedGeneration}`],
+  generations: ({ cluster }) => [
+    `spec ${cluster!.metadata.generation}, Ready ${cluster!.status!.conditions![0].observedGeneration}`,
+  ],
   warnings: ({ cluster }) => cluster!.status!.warnings ?? ["none"],
-  secrets: ({ store }) => [store.list("Secret").map(({ metadata }) => metadata.name).sort().join(", ") || "none"],
+  secrets: ({ store }) => [
+    store
+      .list("Secret")
+      .map(({ metadata }) => metadata.name)
+      .sort()
+      .join(", ") || "none",
+  ],
 };
 
 const COMMANDS: Readonly<Record<string, Command>> = {
@@ -86,8 +101,10 @@ const COMMANDS: Readonly<Record<string, Command>> = {
   unanswered: (world, questions) => (world.weather = { ...FAIR, isAnswered: (asked) => !questions.includes(asked) }),
   "kill-operator-after-each-step": (world) => (world.weather = { ...FAIR, arrives: (position) => position === 0 }),
   "upgrade-operator": (world, [tag]) => (world.image = { ...world.image, tag }),
-  "rotate-ca": ({ store }) => store.patch("SearchCluster", "logs", { metadata: { annotations: { [ROTATE_CA_ANNOTATION]: "now" } } }),
-  zones: ({ kubernetes }, zones) => [...kubernetes.hosts.keys()].forEach((host, at) => kubernetes.addHost(host, zones[at % zones.length])),
+  "rotate-ca": ({ store }) =>
+    store.patch("SearchCluster", "logs", { metadata: { annotations: { [ROTATE_CA_ANNOTATION]: "now" } } }),
+  zones: ({ kubernetes }, zones) =>
+    [...kubernetes.hosts.keys()].forEach((host, at) => kubernetes.addHost(host, zones[at % zones.length])),
   "remove-hosts": ({ kubernetes }, hosts) => hosts.forEach((host) => kubernetes.removeHost(host)),
   "no-room-for": ({ kubernetes }, [pod]) => kubernetes.noRoom.add(pod),
   slow: ({ kubernetes }, [pod]) => kubernetes.slow.add(pod),
@@ -99,7 +116,7 @@ const COMMANDS: Readonly<Record<string, Command>> = {
     for (const pod of pods) store.beginDeleting("PersistentVolumeClaim", claimName(pod));
     for (const pod of pods) kubernetes.killPod(pod);
   },
-  "delete-claim": ({ store }, [pod]) => store.beginDeleting("PersistentVolumeClaim", claimName(pod)),
+  "delete-claim": ({ store }, [pod, volume]) => store.beginDeleting("PersistentVolumeClaim", claimName(pod, volume)),
   "expect-data-loss": ({ safety }) => (safety.expectsAllData = false),
   remove: ({ store }, [kind, name]) => store.remove(kind as Kind, name),
   patch: ({ store }, [kind, name, ...words]) => store.patch(kind as Kind, name, fields(words)),

@@ -73,6 +73,43 @@ describe("pod templates", () => {
     });
   });
 
+  test("give nodes their disks, cache, credentials and word lists", async () => {
+    const cluster = sampleCluster({
+      data: {
+        hot: { replicas: 1, storage: { size: "1Gi", count: 3 } },
+        warm: { ...DATA_TIER, archiveCache: { size: "1G" } },
+      },
+      snapshots: { s3: { bucket: "backups", region: "eu-north-1", credentialsSecret: "keys" } },
+      s3Clients: { far: { webIdentity: { roleArn: "role" } } },
+      wordLists: { configMap: "words" },
+    });
+    expect(await settingsOf(cluster, "hot")).toMatchObject({
+      "path.conf": "/etc/trawl/words",
+      "s3.client.default.secret_key_file": "/etc/trawl/s3-default/AWS_SECRET_ACCESS_KEY",
+      "s3.client.far.web_identity_token_file": "/etc/trawl/s3-far/token",
+      "s3.client.far.role_arn": "role",
+    });
+    expect(String((await settingsOf(cluster, "hot"))["path.data"])).toBe(
+      "/var/lib/trawl,/var/lib/trawl-1,/var/lib/trawl-2",
+    );
+    expect(await settingsOf(cluster, "warm")).toMatchObject({
+      "xpack.searchable.snapshot.shared_cache.size": "900000000b",
+    });
+    expect(JSON.stringify(podTemplate(cluster, "coordinator", IMAGE))).not.toContain("s3");
+    for (const tier of TIERS) {
+      const { template, volumeClaimTemplates = [] } = statefulSet(cluster, tier, { replicas: 1, image: IMAGE }).spec!;
+      const volumes = [...template.spec!.volumes!, ...volumeClaimTemplates.map(({ metadata }) => metadata!)];
+      const mounts = template.spec!.containers[0].volumeMounts!;
+      expect(mounts.map(({ name }) => name).sort()).toEqual(volumes.map(({ name }) => name).sort());
+    }
+  });
+
+  test("do not change with the bucket, the schedule or startFrom", () => {
+    const s3 = { bucket: "one", region: "eu-north-1", credentialsSecret: "keys" };
+    const changed = { snapshots: { s3: { ...s3, bucket: "two" }, schedule: "6h" }, startFrom: {} };
+    expect(hashes(sampleCluster(changed))).toEqual(hashes(sampleCluster({ snapshots: { s3 } })));
+  });
+
   test("keep a version that no label could hold out of the labels", () => {
     const version = `_${"x".repeat(100)}.`;
     const set = statefulSet(sampleCluster({ version }), "hot", { replicas: 1, image: IMAGE });

@@ -87,8 +87,8 @@ export class Kubernetes {
       const pod = `${name}-${ordinal}`;
       if (store.get("Pod", pod)) continue;
       for (const claim of volumeClaimTemplates) {
-        if (store.get("PersistentVolumeClaim", names.claimName(pod))) continue;
-        const metadata = { ...claim.metadata, name: names.claimName(pod) };
+        const metadata = { ...claim.metadata, name: names.claimName(pod, claim.metadata!.name) };
+        if (store.get("PersistentVolumeClaim", metadata.name)) continue;
         const spec = { storageClassName: "standard", ...claim.spec };
         store.apply({ apiVersion: "v1", kind: "PersistentVolumeClaim", metadata, spec, status: { phase: "Pending" } });
       }
@@ -107,7 +107,7 @@ export class Kubernetes {
     const { name } = claim.metadata;
     const storage = claim.spec?.resources?.requests?.storage;
     if (isTerminating(claim)) {
-      if (store.get("Pod", name.slice("data-".length))?.spec?.nodeName) return;
+      if (store.get("Pod", name.slice(name.indexOf("-") + 1))?.spec?.nodeName) return;
       store.remove("PersistentVolumeClaim", name);
       this.trawl.volumes.delete(claim.spec?.volumeName ?? "");
     } else if (claim.spec?.volumeName && claim.status?.capacity?.storage !== storage) {
@@ -146,13 +146,17 @@ export class Kubernetes {
     const claim = store.get("PersistentVolumeClaim", names.claimName(name));
     const hosts = [...this.hosts.keys()];
     const host = this.volumeHosts.get(claim?.spec?.volumeName ?? "") ?? hosts[names.ordinalOf(name) % hosts.length];
-    const message = this.#refusal(pod, claim, host);
+    const claims = (pod.spec?.containers[0].volumeMounts ?? [])
+      .filter((mount) => /^data\d*$/.test(mount.name))
+      .map((mount) => store.get("PersistentVolumeClaim", names.claimName(name, mount.name)));
+    const message = claims.map((each) => this.#refusal(pod, each, host)).find(Boolean);
     if (message) {
       const conditions = [{ type: "PodScheduled", status: "False", message }];
       if (whyUnschedulable(pod) !== message) store.patch("Pod", name, { status: { conditions } });
       return;
     }
-    if (claim && !claim.spec?.volumeName) {
+    for (const claim of claims) {
+      if (!claim || claim.spec?.volumeName) continue;
       const volumeName = `volume-${store.version}`;
       if (claim.spec?.storageClassName === "local") this.volumeHosts.set(volumeName, host);
       store.patch("PersistentVolumeClaim", claim.metadata.name, { spec: { volumeName }, status: { phase: "Bound" } });

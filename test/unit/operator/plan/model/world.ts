@@ -1,5 +1,6 @@
 /** The real planner in a model world. Every step that it takes is checked. */
 import assert from "node:assert/strict";
+import type { Content } from "../../../../../operator/api/contents/content-kind.js";
 import { isDeepStrictEqual } from "node:util";
 import type { Secret } from "../../../../../operator/api/kubernetes.js";
 import { searchClusterSpec, type SearchCluster, type TierName } from "../../../../../operator/api/search-cluster.js";
@@ -40,7 +41,11 @@ async function buildOnce(...[cluster, write, secrets, now]: Parameters<typeof bu
   return built.get(key)!;
 }
 
+const CHILDREN = { SnapshotRepository: "repository", SnapshotRestore: "restore" } as const;
+
 export class World {
+  /** Nothing runs them: a test writes their status. */
+  readonly children: { repository?: Content; restore?: Content } = {};
   weather = FAIR;
   readonly store = new Store();
   readonly trawl = new Trawl(this.store, () => this.weather.isTime());
@@ -125,6 +130,7 @@ export class World {
         pods: this.#cached("Pod"),
         claims: this.#cached("PersistentVolumeClaim"),
       },
+      children: { ...this.children },
       hosts: kubernetes.hosts,
       storageClasses: STORAGE_CLASSES,
       volumeAffinities: new Map(),
@@ -137,7 +143,9 @@ export class World {
       .filter((name) => trawl.processes.has(name) && weather.isAnswered("status"));
     const affinities = questions.volumes.flatMap((volume) => {
       const host = kubernetes.volumeHosts.get(volume);
-      return host ? [[volume, [{ matchExpressions: [{ key: HOST_LABEL, operator: "In", values: [host] }] }]] as const] : [];
+      return host
+        ? [[volume, [{ matchExpressions: [{ key: HOST_LABEL, operator: "In", values: [host] }] }]] as const]
+        : [];
     });
     return {
       ...known,
@@ -190,6 +198,14 @@ export class World {
         assert.ok(kind !== "StatefulSet" || step.orphan || !hasPods, `${name} was deleted with its pods`);
         return store.beginDeleting(kind as Kind, name);
       }
+      case "declare": {
+        const child = CHILDREN[step.object.kind];
+        this.children[child] = { ...this.children[child], ...JSON.parse(JSON.stringify(step.object)) };
+        return;
+      }
+      case "withdraw":
+        this.children[CHILDREN[step.child.kind]] = undefined;
+        return;
       case "found":
       case "restartEtcd":
       case "restoreEtcd":
@@ -212,7 +228,9 @@ export class World {
         this.store.now += 14_000;
         quiet += 14;
       }
-      const isIdle = this.lastPlan.steps.length + this.lastPlan.waits.length === 0 && this.trawl.shards.health().delayed_unassigned_shards === 0;
+      const isIdle =
+        this.lastPlan.steps.length + this.lastPlan.waits.length === 0 &&
+        this.trawl.shards.health().delayed_unassigned_shards === 0;
       if (quiet >= (isIdle ? 3 : quietSeconds)) return true;
     }
     return false;

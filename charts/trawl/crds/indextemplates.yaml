@@ -1,0 +1,195 @@
+# Written by npm run generate:api.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: indextemplates.trawl.dev
+spec:
+  group: trawl.dev
+  scope: Namespaced
+  names:
+    kind: IndexTemplate
+    listKind: IndexTemplateList
+    plural: indextemplates
+    singular: indextemplate
+    shortNames: []
+    categories:
+      - trawl-all
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Cluster
+          type: string
+          jsonPath: .spec.cluster
+        - name: Phase
+          type: string
+          jsonPath: .status.phase
+        - name: Patterns
+          type: string
+          jsonPath: .spec.indexPatterns
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+        - name: Message
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].message
+          priority: 1
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: A composable template, from which new indices or data streams take their definition.
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                cluster:
+                  type: string
+                  maxLength: 253
+                  pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: cannot be changed
+                  description: The SearchCluster, in this resource's namespace.
+                name:
+                  description: Its name in the cluster, if not metadata.name.
+                  type: string
+                  maxLength: 200
+                  pattern: ^[.]?[A-Za-z0-9][-A-Za-z0-9_.@+]*$
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: cannot be changed
+                onDrift:
+                  default: Correct
+                  description: What happens after a change through the API. A new spec is applied either way.
+                  type: string
+                  enum:
+                    - Correct
+                    - Report
+                onDelete:
+                  default: Delete
+                  description: What deleting this resource does in the cluster.
+                  type: string
+                  enum:
+                    - Retain
+                    - Delete
+                indexPatterns:
+                  minItems: 1
+                  maxItems: 256
+                  type: array
+                  items:
+                    type: string
+                    minLength: 1
+                    maxLength: 255
+                  description: The names that it is for, with * as a wildcard.
+                priority:
+                  description: The highest that matches wins. The built-in logs-*-* has 100.
+                  type: integer
+                  minimum: 0
+                composedOf:
+                  description: Component templates, of which later ones win.
+                  maxItems: 256
+                  type: array
+                  items:
+                    type: string
+                    minLength: 1
+                    maxLength: 255
+                dataStream:
+                  default: false
+                  description: Whether a write to a matching name makes a data stream.
+                  type: boolean
+                settings:
+                  description: Index settings, nested or dotted.
+                  type: object
+                  properties: {}
+                  x-kubernetes-preserve-unknown-fields: true
+                mappings:
+                  description: The mapping.
+                  type: object
+                  properties: {}
+                  x-kubernetes-preserve-unknown-fields: true
+                aliases:
+                  description: Aliases by name.
+                  type: object
+                  additionalProperties:
+                    type: object
+                    properties: {}
+                    x-kubernetes-preserve-unknown-fields: true
+              required:
+                - cluster
+                - indexPatterns
+            status:
+              type: object
+              properties:
+                observedGeneration:
+                  type: integer
+                  description: The generation of the spec that this status is about.
+                phase:
+                  type: string
+                  description: Ready, or in one word why not.
+                appliedGeneration:
+                  type: integer
+                  description: The last generation that the cluster was found to match.
+                clusterId:
+                  type: string
+                  description: The UUID of the cluster in which this resource holds its name.
+                lastDrift:
+                  type: object
+                  properties:
+                    time:
+                      type: string
+                      format: date-time
+                    message:
+                      type: string
+                  required:
+                    - time
+                    - message
+                  description: When a change through the API was last corrected, and what differed.
+                rewritten:
+                  type: string
+                  description: A digest of what the cluster stores in other words than the spec's.
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                      observedGeneration:
+                        type: integer
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                  description: Ready, and Drifted.
+          x-kubernetes-validations:
+            - rule: has(self.spec.name) == has(oldSelf.spec.name)
+              message: spec.name cannot be added or removed

@@ -2,7 +2,7 @@
 import { illegalArgument, TrawlError } from "../base/errors.js";
 import { KIB } from "../base/units.js";
 import { checkJson } from "../mapping/source/check-json.js";
-import { readValue } from "../script/json-values.js";
+import { readValue, writeValue } from "../script/json-values.js";
 import { LimitReached, meter, Meter, Thrown, useMeter } from "../script/meter.js";
 import type { Value } from "../script/values.js";
 import { currentBudget } from "../search/query-budget.js";
@@ -55,6 +55,11 @@ export function readJson(json: Uint8Array): Value {
     throw new TrawlError(400, "x_content_parse_exception", "malformed JSON: it is not valid UTF-8");
   }
   return readValue(text);
+}
+
+/** Parts that a script has shared are written many times over. The text is then held as pieces, whole and as bytes. */
+export function writeJson(value: Value): string {
+  return writeValue(value, (bytes) => currentBudget().expect(3 * bytes));
 }
 
 export function illegalState(reason: string): TrawlError {

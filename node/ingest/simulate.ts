@@ -1,10 +1,9 @@
 import { illegalArgument, type TrawlError } from "../base/errors.js";
 import { stringifyJson, type JsonObject } from "../base/json.js";
-import { writeValue } from "../script/json-values.js";
 import { JavaMap, toText, type Value } from "../script/values.js";
 import { currentBudget } from "../search/query-budget.js";
 import { IngestDocument, METADATA_FIELDS } from "./ingest-document.js";
-import { failureOf, metered, parsedBytes, readJson } from "./limits.js";
+import { failureOf, metered, parsedBytes, readJson, writeJson } from "./limits.js";
 import { Options } from "./options.js";
 import type { PipelineStore } from "./pipeline-store.js";
 import type { Pipeline, Step } from "./pipeline.js";
@@ -88,7 +87,7 @@ function renderDocument(document: IngestDocument): string {
   }
   json.set("_source", document.source());
   json.set("_ingest", document.ingest);
-  return held(writeValue(json));
+  return held(writeJson(json));
 }
 
 class StepResults implements Tracer {

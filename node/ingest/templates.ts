@@ -1,4 +1,3 @@
-import { made } from "../script/meter.js";
 import { compileTemplate, type Escaping } from "../script/mustache.js";
 import { JavaList, JavaMap, toText, type Value } from "../script/values.js";
 import type { IngestDocument } from "./ingest-document.js";
@@ -15,10 +14,12 @@ type MediaType = keyof typeof MEDIA_TYPES;
 
 export const MEDIA_TYPE_NAMES = Object.keys(MEDIA_TYPES) as MediaType[];
 
+const onDocumentMeter = (render: () => string): string => render();
+
 export function textTemplate(text: string, escaping: Escaping = "json"): Template<string> {
   if (!text.includes("{{")) return () => text;
-  const render = compileTemplate(text, escaping);
-  return (document) => made(render(document.model));
+  const render = compileTemplate(text, escaping, onDocumentMeter);
+  return (document) => render(document.model);
 }
 
 /** Every string in the value is a template, keys too. Each document gets lists and objects of its own. */

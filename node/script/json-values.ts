@@ -76,8 +76,8 @@ export function readValue(text: string): Value {
 }
 
 /** JSON text, in which a whole `double` keeps its `.0`. */
-export function writeValue(value: Value): string {
-  return bounded(() => write(value), MAX_OUTPUT_BYTES);
+export function writeValue(value: Value, claim?: (bytes: number) => void): string {
+  return bounded(() => write(value), MAX_OUTPUT_BYTES, claim);
 }
 
 export function toJson(value: Value): Json {
@@ -95,8 +95,8 @@ function write(value: Value): string {
 }
 
 /** Runs work on a script's values, which may hold themselves or share their parts many times over. */
-export function bounded<Result>(work: () => Result, maxBytes?: number): Result {
-  const outer = useMeter(new Meter(undefined, maxBytes));
+export function bounded<Result>(work: () => Result, maxBytes?: number, claim?: (bytes: number) => void): Result {
+  const outer = useMeter(new Meter(claim, maxBytes));
   try {
     return work();
   } catch (error) {

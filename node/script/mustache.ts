@@ -21,9 +21,14 @@ const ESCAPES: Record<Escaping, (text: string) => string> = {
   url: (text) => new URLSearchParams([["", text]]).toString().slice(1),
 };
 
-export function compileTemplate(source: string, escaping: Escaping): (params: Value) => string {
+/** By default each rendering has a meter of its own. */
+export function compileTemplate(
+  source: string,
+  escaping: Escaping,
+  metered: (work: () => string) => string = bounded,
+): (params: Value) => string {
   const parts = parseTemplate(source);
-  return (params) => bounded(() => render(parts, [params], ESCAPES[escaping]));
+  return (params) => metered(() => render(parts, [params], ESCAPES[escaping]));
 }
 
 function parseTemplate(source: string): Part[] {

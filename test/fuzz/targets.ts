@@ -5,6 +5,7 @@ import { bulk } from "./targets/bulk.js";
 import { dates } from "./targets/dates.js";
 import { documents } from "./targets/documents.js";
 import { frames } from "./targets/frames.js";
+import { dissect, grok, pipelines } from "./targets/ingest.js";
 import { newKinds } from "./targets/new-kinds.js";
 import { queryDsl } from "./targets/query-dsl.js";
 import { queryStrings } from "./targets/query-strings.js";
@@ -21,9 +22,12 @@ export const TARGETS: Readonly<Record<string, Target>> = {
   "commit-files": commitFiles,
   dates,
   "delete-files": deleteFiles,
+  dissect,
   documents,
   frames,
+  grok,
   "new-kinds": newKinds,
+  pipelines,
   "query-dsl": queryDsl,
   "query-strings": queryStrings,
   regexps,

@@ -1,13 +1,12 @@
 import { illegalArgument, TrawlError } from "../../base/errors.js";
 import { NO_PIPELINE } from "../../cluster/pipelines.js";
 import { IngestDocument, METADATA_FIELDS } from "../../ingest/ingest-document.js";
-import { failureOf, illegalState, metered, parsedBytes, readJson } from "../../ingest/limits.js";
+import { failureOf, illegalState, metered, parsedBytes, readJson, writeJson } from "../../ingest/limits.js";
 import type { PipelineStore } from "../../ingest/pipeline-store.js";
 import { PipelineRunner } from "../../ingest/run-pipeline.js";
 import { newTally, tallied } from "../../ingest/stats.js";
 import { skipValue } from "../../mapping/source/json-bytes.js";
 import { parseUpdateBody } from "../../mapping/source/update-body.js";
-import { writeValue } from "../../script/json-values.js";
 import { JavaMap } from "../../script/values.js";
 import { currentBudget, OverBudget } from "../../search/query-budget.js";
 import type { WriteAction } from "../documents/write-action.js";
@@ -90,7 +89,7 @@ export class WriteIngester {
         throw illegalArgument("a pipeline cannot change the metadata of an upsert in a bulk");
       }
       for (const key of METADATA_FIELDS) ctx.delete(key);
-      const written = Buffer.from(writeValue(ctx));
+      const written = Buffer.from(writeJson(ctx));
       checkDocumentSize(written, this.request.limits);
       return { source: written, outcome: changed === action ? undefined : { action: changed } };
     } finally {

@@ -1,7 +1,7 @@
 import { illegalArgument } from "../../base/errors.js";
 import { made } from "../../script/meter.js";
 import { JavaList, type Value } from "../../script/values.js";
-import { Pattern } from "../pattern.js";
+import { Pattern } from "../regex/pattern.js";
 import { convertText, type ValueType } from "../processors/convert.js";
 
 /** `%{NAME}`, `%{NAME:field}` or `%{NAME:field:type}`. */

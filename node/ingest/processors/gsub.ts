@@ -1,7 +1,7 @@
 import { made } from "../../script/meter.js";
 import { changingText } from "../fields.js";
 import type { Options, Processor } from "../options.js";
-import { Pattern } from "../pattern.js";
+import { Pattern } from "../regex/pattern.js";
 
 /** Texts, and the numbers of groups: `$1` and `${name}` stand for those, and a backslash escapes. */
 function parseReplacement(options: Options, { captures }: Pattern): (string | number)[] {

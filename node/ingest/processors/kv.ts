@@ -4,7 +4,7 @@ import { withText } from "../fields.js";
 import { METADATA_FIELDS } from "../ingest-document.js";
 import { quoted } from "../limits.js";
 import type { Options, Processor } from "../options.js";
-import { Pattern, withoutTrailingEmpty } from "../pattern.js";
+import { Pattern, withoutTrailingEmpty } from "../regex/pattern.js";
 
 /** `characters` is the inside of a character class. */
 function trimmer(characters: string | undefined): (text: string) => string {

@@ -1,7 +1,7 @@
 import { JavaList } from "../../script/values.js";
 import { targetOf, withText } from "../fields.js";
 import type { Options, Processor } from "../options.js";
-import { Pattern, withoutTrailingEmpty } from "../pattern.js";
+import { Pattern, withoutTrailingEmpty } from "../regex/pattern.js";
 
 export function split(options: Options): Processor {
   const target = targetOf(options);

@@ -7,6 +7,7 @@ import type { Numeric } from "../mapping/field-type.js";
 import type { Matcher } from "./execution/matchers/matcher.js";
 import type { Weight } from "./execution/scorers/scorer.js";
 import type { SegmentScope } from "./execution/segment-scope.js";
+import type { Source } from "./positions/source.js";
 
 export type Plan =
   | { readonly kind: "none" }
@@ -99,6 +100,8 @@ export interface ComputedPlan {
   readonly plan: Plan;
   /** For a join: what is matched and scored in the related documents. */
   readonly joined?: Plan;
+  /** Where in a document the terms of `plan` must stand, for highlighting. */
+  readonly positions?: Source;
   matcher(scope: SegmentScope): Matcher | undefined;
   weigh(boost: number): Weight;
 }

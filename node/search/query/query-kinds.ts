@@ -12,6 +12,7 @@ import { geoDistanceKind } from "./kinds/geo-distance.js";
 import { geoShapeKind } from "./kinds/geo-shape.js";
 import { idsKind } from "./kinds/ids.js";
 import { hasChildKind, hasParentKind, parentIdKind } from "./kinds/join.js";
+import { intervalsKind } from "./kinds/intervals.js";
 import { matchAllKind, matchNoneKind } from "./kinds/match-all.js";
 import { matchKind } from "./kinds/match.js";
 import { multiMatchKind } from "./kinds/multi-match.js";
@@ -23,6 +24,7 @@ import { rankFeatureKind } from "./kinds/rank-feature.js";
 import { regexpKind } from "./kinds/regexp.js";
 import { scriptKind, scriptScoreKind } from "./kinds/script.js";
 import { simpleQueryStringKind } from "./kinds/simple-query-string.js";
+import { spanKind } from "./kinds/span.js";
 import { termKind } from "./kinds/term.js";
 import { termsSetKind } from "./kinds/terms-set.js";
 import { termsKind } from "./kinds/terms.js";
@@ -47,6 +49,8 @@ export const QUERY_KINDS: { readonly [Name in Query["kind"]]: QueryKind<Extract<
   wildcard: wildcardKind,
   regexp: regexpKind,
   fuzzy: fuzzyKind,
+  intervals: intervalsKind,
+  span: spanKind,
   geo_distance: geoDistanceKind,
   geo_bounding_box: geoBoundingBoxKind,
   geo_shape: geoShapeKind,

@@ -7,6 +7,8 @@ import type { GeoBox } from "../../mapping/geo/parse-point.js";
 import type { GeoPoint } from "../../mapping/geo/point.js";
 import type { Script } from "../../script/script.js";
 import type { NestedPlan } from "../plan.js";
+import type { IntervalRule } from "../positions/interval-rules.js";
+import type { Span } from "../positions/span-sources.js";
 import type { ScoreSource } from "./score-source.js";
 
 export type Query =
@@ -26,6 +28,8 @@ export type Query =
   | WildcardQuery
   | RegexpQuery
   | FuzzyQuery
+  | IntervalsQuery
+  | SpanQuery
   | GeoDistanceQuery
   | GeoBoundingBoxQuery
   | GeoShapeQuery
@@ -310,6 +314,17 @@ export interface TermsSetQuery extends Labels {
   readonly minimumField?: string;
   readonly minimumScript?: Script;
   readonly minimumShouldMatch?: string;
+}
+
+export interface IntervalsQuery extends Labels {
+  readonly kind: "intervals";
+  readonly field: string;
+  readonly rule: IntervalRule;
+}
+
+export interface SpanQuery extends Labels {
+  readonly kind: "span";
+  readonly span: Span;
 }
 
 export interface BoostingQuery extends Labels {

@@ -18,7 +18,7 @@ import { termBytes } from "../query/terms/term-bytes.js";
 import { slotsOf, tokensOf, type Slot } from "../query/text/analyzed-text.js";
 import { isGraph, stretchesOf } from "../query/text/token-graph.js";
 import { expandedTerms, positionalField } from "./expanded-terms.js";
-import type { Arrangement, IntervalFilter, IntervalRule, TermRule } from "./interval-rules.js";
+import type { Arrangement, IntervalFilter, IntervalRule, TermRule } from "./rules.js";
 import { describeSource, leastWidth, leavesOf, withMaxGaps, type Source } from "./source.js";
 
 const NOTHING: Source = { kind: "any", sources: [] };
@@ -99,7 +99,7 @@ export class IntervalSources {
       return {
         kind: "tested",
         source,
-        name: `script${stringifyJson([filter.script.source, filter.script.params ?? null])}`,
+        name: `script${stringifyJson([filter.script.source, filter.script.params])}`,
         test: ({ start, end, gaps }) => script.run([new JavaMap(Object.entries({ start, end, gaps }))]) === true,
       };
     }

@@ -80,7 +80,7 @@ function positionalPlan(source: Source, scoringFor: (boost: number) => Scoring):
   };
   return {
     kind: "computed",
-    name: Buffer.from(describeSource(source), "latin1").toString(),
+    name: describeSource(source),
     plan,
     positions: source,
     matcher: (scope) => scorer(scope, COUNTING),

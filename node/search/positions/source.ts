@@ -1,5 +1,4 @@
 /** What `intervals` and the span queries come down to: a tree that finds stretches of positions in one document. */
-import { termKey } from "../execution/statistics.js";
 
 /** Both ends are included. */
 export interface Interval {
@@ -71,11 +70,11 @@ export function leastWidth(source: Source): number {
   return widths.reduce((a, b) => a + b, 0);
 }
 
-/** Equal sources have equal descriptions. Terms are spelt as Latin-1. */
+/** Equal sources have equal descriptions. */
 export function describeSource(source: Source): string {
   switch (source.kind) {
     case "terms":
-      return `${source.field}:${source.terms.map((term) => JSON.stringify(termKey(term))).join("|")}`;
+      return `${source.field}:${source.terms.map((term) => JSON.stringify(Buffer.from(term).toString())).join("|")}`;
     case "widened":
       return `widened(${describeSource(source.source)}, ${source.before}, ${source.after})`;
     case "tested":

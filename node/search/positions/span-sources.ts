@@ -1,26 +1,15 @@
-/** The span queries as plain data, and their sources on one shard. */
 import { illegalArgument } from "../../base/errors.js";
 import type { Planner } from "../query/planner.js";
 import type { Query } from "../query/query.js";
 import { termBytes } from "../query/terms/term-bytes.js";
 import { expandedTerms, positionalField } from "./expanded-terms.js";
+import type { Span } from "./rules.js";
 import { withMaxGaps, type Source } from "./source.js";
 
-export type Span =
-  | { readonly span: "term"; readonly field: string; readonly value: string }
-  | { readonly span: "multi"; readonly field: string; readonly query: Query }
-  | { readonly span: "gap"; readonly field: string; readonly width: number }
-  | { readonly span: "masking"; readonly field: string; readonly inner: Span }
-  | { readonly span: "or"; readonly clauses: readonly Span[] }
-  | { readonly span: "near"; readonly clauses: readonly Span[]; readonly slop: number; readonly ordered: boolean }
-  | { readonly span: "first"; readonly inner: Span; readonly end: number }
-  | { readonly span: "not"; readonly inner: Span; readonly exclude: Span; readonly pre: number; readonly post: number }
-  | { readonly span: "containing" | "within"; readonly big: Span; readonly little: Span };
-
 /** `field` is the one that the span claims to be of, which a mask may change. */
-export function resolveSpan(span: Span, planner: Planner): { readonly field: string; readonly source: Source } {
+export function resolveSpan(span: Span<Query>, planner: Planner): { readonly field: string; readonly source: Source } {
   const pathOf = (name: string): string => planner.mapping.field(name)?.path ?? name;
-  function together(spans: readonly Span[]): [field: string, sources: Source[]] {
+  function together(spans: readonly Span<Query>[]): [field: string, sources: Source[]] {
     const all = spans.map((each) => resolveSpan(each, planner));
     if (all.some(({ field }) => field !== all[0].field)) throw illegalArgument("Clauses must have same field.");
     return [all[0].field, all.map(({ source }) => source)];
@@ -77,7 +66,7 @@ export function resolveSpan(span: Span, planner: Planner): { readonly field: str
 }
 
 /** A gap widens the clause before it, or else the first one. `words` are the sources of the other clauses. */
-function withGaps(clauses: readonly Span[], words: readonly Source[]): Source[] {
+function withGaps(clauses: readonly Span<Query>[], words: readonly Source[]): Source[] {
   const sources = [...words];
   let passed = 0;
   for (const clause of clauses) {

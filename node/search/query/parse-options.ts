@@ -4,8 +4,9 @@ import { JsonFields } from "../../base/json-fields.js";
 import { isArray, isObject, type Json } from "../../base/json.js";
 import type { Scalar } from "../../mapping/field-type.js";
 import { MAX_TERM_BYTES } from "../../mapping/parsed-document.js";
+import type { Fuzziness } from "./fuzziness.js";
 import { parseMinimumShouldMatch } from "./minimum-should-match.js";
-import type { Fuzziness, FuzzyOptions, Labels, Query, Rewrite, TextOptions, WeightedField } from "./query.js";
+import type { FuzzyOptions, Labels, Query, Rewrite, TextOptions, WeightedField } from "./query.js";
 
 export const CONSTANT_SCORE: Rewrite = { method: "constant_score" };
 export const AUTO_FUZZINESS: Fuzziness = { low: 3, high: 6 };

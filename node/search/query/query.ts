@@ -7,8 +7,8 @@ import type { GeoBox } from "../../mapping/geo/parse-point.js";
 import type { GeoPoint } from "../../mapping/geo/point.js";
 import type { Script } from "../../script/script.js";
 import type { NestedPlan } from "../plan.js";
-import type { IntervalRule } from "../positions/interval-rules.js";
-import type { Span } from "../positions/span-sources.js";
+import type { IntervalRule, Span } from "../positions/rules.js";
+import type { Fuzziness } from "./fuzziness.js";
 import type { ScoreSource } from "./score-source.js";
 
 export type Query =
@@ -53,9 +53,6 @@ export interface Labels {
   /** `_name`, under which a hit lists the query in `matched_queries`. */
   readonly name?: string;
 }
-
-/** A number of edits, or the word lengths from which one and two edits are allowed. */
-export type Fuzziness = number | { readonly low: number; readonly high: number };
 
 /** How a query that stands for many terms is scored: alike, or by all or the best `size` of its terms. */
 export type Rewrite =
@@ -324,7 +321,7 @@ export interface IntervalsQuery extends Labels {
 
 export interface SpanQuery extends Labels {
   readonly kind: "span";
-  readonly span: Span;
+  readonly span: Span<Query>;
 }
 
 export interface BoostingQuery extends Labels {

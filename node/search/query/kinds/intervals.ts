@@ -1,5 +1,5 @@
 import { positionalField } from "../../positions/expanded-terms.js";
-import { parseRule } from "../../positions/interval-rules.js";
+import { parseRule } from "../../positions/parse-rule.js";
 import { IntervalSources } from "../../positions/interval-sources.js";
 import { intervalsPlan } from "../../positions/positional-plan.js";
 import { NONE } from "../combine-plans.js";

@@ -2,7 +2,8 @@ import { parsingError } from "../../../base/errors.js";
 import { JsonFields } from "../../../base/json-fields.js";
 import type { Json } from "../../../base/json.js";
 import { spansPlan } from "../../positions/positional-plan.js";
-import { resolveSpan, type Span } from "../../positions/span-sources.js";
+import type { Span } from "../../positions/rules.js";
+import { resolveSpan } from "../../positions/span-sources.js";
 import { countOption, fieldOptions, finishQuery } from "../parse-options.js";
 import type { QueryKind, QueryParser } from "../query-kind.js";
 import type { Query, SpanQuery } from "../query.js";
@@ -17,7 +18,7 @@ class SpanFields extends JsonFields {
     super(body, name);
   }
 
-  span(key: string, json = this.any(key)): Span {
+  span(key: string, json = this.any(key)): Span<Query> {
     if (json === undefined) throw parsingError(`${this.owner} must have [${key}] span query clause`);
     const query = this.parseInner(json);
     if (query.kind !== "span") throw parsingError(`${this.owner} [${key}] must be of type span query`);
@@ -27,18 +28,18 @@ class SpanFields extends JsonFields {
     );
   }
 
-  clauses(): Span[] {
+  clauses(): Span<Query>[] {
     const clauses = this.list("clauses")?.map((json) => this.span("clauses", json ?? undefined)) ?? [];
     if (clauses.length === 0) throw parsingError(`${this.owner} must include [clauses]`);
     return clauses;
   }
 }
 
-function masking(fields: SpanFields): Span {
+function masking(fields: SpanFields): Span<Query> {
   return { span: "masking", field: fields.string("field") ?? fields.missing("field"), inner: fields.span("query") };
 }
 
-const COMPOUNDS: Readonly<Record<string, (fields: SpanFields) => Span>> = {
+const COMPOUNDS: Readonly<Record<string, (fields: SpanFields) => Span<Query>>> = {
   span_or: (fields) => ({ span: "or", clauses: fields.clauses() }),
   span_near: (fields) => ({
     span: "near",

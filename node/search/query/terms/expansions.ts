@@ -29,7 +29,12 @@ export function unweighted(set: TermSetPlan): Candidates {
 }
 
 /** The `size` heaviest terms; among equals, the least. */
-export function topTerms(planner: Planner, field: string, size: number, candidates: Candidates): Expansion[] {
+export function topTerms(
+  planner: Pick<Planner, "context">,
+  field: string,
+  size: number,
+  candidates: Candidates,
+): Expansion[] {
   const kept = new Map<string, Expansion>();
   let worst: Expansion | undefined;
   const best = (): Expansion[] => [...kept.values()].sort(byMerit).slice(0, size);

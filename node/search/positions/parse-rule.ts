@@ -1,46 +1,10 @@
-/** The rules of an `intervals` query, as plain data. */
 import { parsingError } from "../../base/errors.js";
 import { JsonFields } from "../../base/json-fields.js";
 import type { Json } from "../../base/json.js";
-import { parseScript, type Script } from "../../script/script.js";
+import { parseScript } from "../../script/script.js";
 import { checkText, countOption, parseFuzziness } from "../query/parse-options.js";
-import type { Fuzziness } from "../query/query.js";
-import { RELATIONS, type Relation } from "./source.js";
-
-export type IntervalFilter = { readonly relation: Relation; readonly rule: IntervalRule } | { readonly script: Script };
-
-export interface Arrangement {
-  readonly ordered: boolean;
-  /** -1 for any number. */
-  readonly maxGaps: number;
-  readonly overlaps: boolean;
-}
-
-export type TermRule = { readonly analyzer: string | undefined; readonly useField: string | undefined } & (
-  | ({ readonly rule: "match"; readonly text: string } & Arrangement)
-  | { readonly rule: "prefix" | "wildcard"; readonly text: string }
-  | { readonly rule: "regexp"; readonly text: string; readonly caseInsensitive: boolean }
-  | {
-      readonly rule: "fuzzy";
-      readonly text: string;
-      readonly fuzziness: Fuzziness;
-      readonly prefixLength: number;
-      readonly transpositions: boolean;
-    }
-  | {
-      readonly rule: "range";
-      readonly from: string;
-      readonly to: string;
-      readonly includeFrom: boolean;
-      readonly includeTo: boolean;
-    }
-);
-
-export type IntervalRule = { readonly filter?: IntervalFilter } & (
-  | TermRule
-  | ({ readonly rule: "all_of"; readonly rules: readonly IntervalRule[] } & Arrangement)
-  | { readonly rule: "any_of"; readonly rules: readonly IntervalRule[] }
-);
+import type { Arrangement, IntervalFilter, IntervalRule } from "./rules.js";
+import { RELATIONS } from "./source.js";
 
 const RULE_NAMES = ["match", "any_of", "all_of", "prefix", "wildcard", "regexp", "fuzzy", "range"] as const;
 

@@ -1,6 +1,7 @@
 import type { Analyzer } from "../analysis/analyzer.js";
 import type { Json, JsonObject } from "../base/json.js";
 import type { IndexedField } from "./parsed-document.js";
+import type { CompletionOptions } from "./types/completion-entry.js";
 
 /** A value as a user writes it in a query. */
 export type Scalar = string | number | bigint | boolean;
@@ -80,6 +81,8 @@ export interface KeywordFieldType extends CommonFieldType {
   readonly splitsQueries?: boolean;
   /** For a `join` field: the parent type of each child type. */
   readonly parentOf?: ReadonlyMap<string, string>;
+  /** Set for a `completion` field. */
+  readonly completion?: CompletionOptions;
   /** Set for a rank feature. */
   readonly feature?: { readonly isInverted: boolean };
   /** A date range's `format`. */

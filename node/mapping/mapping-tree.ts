@@ -158,6 +158,7 @@ function buildTarget(mapper: FieldMapper, definition: JsonObject, settings: Mapp
     type,
     index,
     takes: kind?.takes,
+    plainValues: mapper.plainValues,
     indexAscii: isIndexed ? mapper.indexAscii : undefined,
     indexNumber: isIndexed ? mapper.indexNumber : undefined,
     ignoreMalformed: mayIgnore && ((definition.ignore_malformed as boolean | undefined) ?? settings.ignoreMalformed),

@@ -24,6 +24,7 @@ export function responsePieces(outcome: SearchOutcome, totalAsInteger: boolean):
   const pieces = hitsPieces(head, summary, hits, totalAsInteger);
   if (summary.aggregations) pieces.push(AGGREGATIONS_KEY, summary.aggregations);
   else pieces.push(END_OF_HITS);
+  if (summary.suggest) pieces.push(Buffer.from(`,"suggest":${summary.suggest}`));
   if (summary.profiles) {
     pieces.push(Buffer.from(`,"profile":{"shards":[${summary.profiles.map(([, json]) => `${json}}`).join(",")}]}`));
   }

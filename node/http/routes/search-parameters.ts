@@ -46,6 +46,7 @@ export const OVERRIDE_PARAMS = [
   ...SOURCE_PARAMETERS,
   "sort",
   "track_total_hits",
+  ...["field", "text", "mode", "size"].map((name) => `suggest_${name}`),
 ];
 
 export function shardSelection(params: Parameters, now: number): ShardSelection {
@@ -95,6 +96,7 @@ export function bodyOverrides(params: Parameters): JsonObject | undefined {
   set("track_total_hits", trackTotalHits === "" || trackTotalHits);
   set("request_cache", params.boolean("request_cache") || undefined);
   set("query", queryString(params));
+  set("suggest", termSuggestion(params));
   set("sort", params.list("sort")?.map(sortKey));
   const source = sourceParameters(params);
   if (source) set("_source", source.enabled && { includes: source.includes, excludes: source.excludes });
@@ -117,6 +119,13 @@ function queryString(params: Parameters): Json | undefined {
     lenient: params.boolean("lenient"),
   });
   return { query_string: Object.fromEntries(options.filter(([, value]) => value !== undefined)) };
+}
+
+function termSuggestion(params: Parameters): Json | undefined {
+  const field = params.string("suggest_field");
+  if (field === undefined) return undefined;
+  const term = { field, suggest_mode: params.string("suggest_mode"), size: params.integer("suggest_size") };
+  return { [field]: { text: params.string("suggest_text") ?? params.string("q"), term } };
 }
 
 /** `field` or `field:direction`. */

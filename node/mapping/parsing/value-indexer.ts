@@ -37,7 +37,10 @@ export class ValueIndexer {
     } else if (byte === OPEN_BRACE || byte === OPEN_BRACKET) {
       const text = this.#spelling();
       value = { json: parseJson(text), text };
-      for (const target of targets) this.#general(target, value, into);
+      for (const target of targets) {
+        const plain = target.takes === undefined ? targets[0].plainValues?.(value) : undefined;
+        for (const each of plain ?? [value]) this.#general(target, each, into);
+      }
     } else {
       const literal = scanner.literal();
       for (const target of targets) {

@@ -9,7 +9,7 @@ type Shortcuts = Pick<FieldMapper, "indexAscii" | "indexNumber">;
 
 type TermTraits = Pick<
   KeywordFieldType,
-  "presenter" | "splitsQueries" | "interval" | "ends" | "datePattern" | "feature"
+  "presenter" | "splitsQueries" | "interval" | "ends" | "datePattern" | "completion" | "feature"
 >;
 
 interface Conversion<Stored> {

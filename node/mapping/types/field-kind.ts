@@ -22,6 +22,8 @@ export interface FieldMapper {
   readonly type: FieldType;
   /** Further fields that get the same values, as multi-fields do. */
   readonly companions?: readonly FieldMapper[];
+  /** What multi-fields that take no objects get in place of one. */
+  readonly plainValues?: (value: SourceValue) => SourceValue[];
   /** Returns false for a value that belongs in `_ignored`, and throws for a malformed one. */
   readonly index: (value: SourceValue, into: ParsedDocument) => boolean;
   /** A shortcut for a string that stands in the source as plain ASCII. Returns false to leave it to `index`. */

@@ -1,6 +1,7 @@
 import { aggregateMetricDouble } from "./aggregate-metric.js";
 import { binary } from "./binary.js";
 import { boolean } from "./boolean.js";
+import { completion } from "./completion.js";
 import { constantKeyword } from "./constant-keyword.js";
 import { date, dateNanos } from "./date.js";
 import type { FieldKind } from "./field-kind.js";
@@ -25,6 +26,7 @@ export const FIELD_KINDS: ReadonlyMap<string, FieldKind> = new Map([
   ["text", text],
   ["match_only_text", matchOnlyText],
   ["search_as_you_type", searchAsYouType],
+  ["completion", completion],
   ["keyword", keyword],
   ["constant_keyword", constantKeyword],
   ["version", version],

@@ -1,19 +1,6 @@
-import { isArray, isObject, own, type Json, type JsonObject } from "../../base/json.js";
+import { isArray, isObject, type Json, type JsonObject } from "../../base/json.js";
 import type { FieldType } from "../../mapping/field-type.js";
-
-/** What stands at a dotted path, in the order of the source. Keys may hold dots themselves. */
-function collect(value: Json | undefined, path: string, into: Json[]): Json[] {
-  if (isArray(value)) {
-    for (const item of value) collect(item, path, into);
-  } else if (isObject(value)) {
-    for (let dot = path.indexOf("."); dot >= 0; dot = path.indexOf(".", dot + 1)) {
-      collect(own(value, path.slice(0, dot)), path.slice(dot + 1), into);
-    }
-    const found = own(value, path);
-    if (found !== undefined) into.push(found);
-  }
-  return into;
-}
+import { collectValues } from "../../mapping/source/collect-values.js";
 
 function flatten(value: Json): Json[] {
   return isArray(value) ? value.flatMap(flatten) : [value];
@@ -25,14 +12,15 @@ function flattenPoints(value: Json): Json[] {
 }
 
 export function valuesAt(source: JsonObject, path: string): Json[] {
-  return flatten(collect(source, path, []));
+  return flatten(collectValues(source, path, []));
 }
 
 /** The values that feed a field. `source` is the document, or its object at `base`. */
 export function fieldValues(source: JsonObject, field: FieldType, base?: string): Json[] {
   const prefix = base === undefined ? "" : `${base}.`;
   const found: Json[] = [];
-  for (const path of field.sourcePaths) if (path.startsWith(prefix)) collect(source, path.slice(prefix.length), found);
+  for (const path of field.sourcePaths)
+    if (path.startsWith(prefix)) collectValues(source, path.slice(prefix.length), found);
   return found.flatMap(field.type === "geo_point" ? flattenPoints : flatten);
 }
 

@@ -16,6 +16,7 @@ import { parseQuery } from "../query/parse-query.js";
 import type { Query } from "../query/query.js";
 import type { SortKey, SortValue } from "../sort.js";
 import { parseCollapse, type Collapse } from "./collapse.js";
+import { parseSuggestions, type Suggestion } from "../suggest/suggestions.js";
 import { parseBody, type SearchQueries, type SearchSource } from "./search-source.js";
 
 export interface SearchRequest extends SearchQueries {
@@ -36,6 +37,7 @@ export interface SearchRequest extends SearchQueries {
   readonly aggregations: readonly Aggregation[];
   readonly runtimeMappings: JsonObject | undefined;
   readonly typedKeys: boolean;
+  readonly suggestions: readonly Suggestion[];
   readonly innerHits: readonly InnerHits[];
   /** Whether `matched_queries` gives scores. */
   readonly namedScores: boolean;
@@ -47,6 +49,7 @@ export interface SearchRequest extends SearchQueries {
 }
 
 const MATCH_ALL: Query = { kind: "match_all" };
+const MATCH_NONE: Query = { kind: "match_none" };
 const DEFAULT_SIZE = 10;
 const DEFAULT_TRACK_TOTAL_HITS = 10_000;
 const URL_ONLY_KEYS = ["typed_keys", "rest_total_hits_as_int", "request_cache"];
@@ -70,6 +73,7 @@ function groupRequest(outer: SearchRequest, { innerHits, value }: NonNullable<Se
     terminateAfter: undefined,
     timeoutMillis: Infinity,
     aggregations: [],
+    suggestions: [],
     profile: false,
   };
 }
@@ -84,9 +88,12 @@ function parseRequest(source: SearchSource): SearchRequest {
   const scrolling = source.api === "scroll";
   const inPointInTime = fields.any("pit") !== undefined;
   const [queryJson, filterJson] = [fields.any("query"), fields.any("post_filter")];
-  const query = source.resolved?.query ?? (queryJson === undefined ? MATCH_ALL : parseQuery(queryJson));
-  const postFilter = filterJson === undefined ? undefined : (source.resolved?.postFilter ?? parseQuery(filterJson));
   const aggregations = fields.any("aggs") ?? fields.any("aggregations");
+  const suggest = fields.any("suggest");
+  // A request for suggestions alone has no hits.
+  const implied = suggest !== undefined && aggregations === undefined ? MATCH_NONE : MATCH_ALL;
+  const query = source.resolved?.query ?? (queryJson === undefined ? implied : parseQuery(queryJson));
+  const postFilter = filterJson === undefined ? undefined : (source.resolved?.postFilter ?? parseQuery(filterJson));
   const timeout = parseDuration(fields.string("timeout") ?? "-1", "timeout");
   const totalAsInteger = fields.boolean("rest_total_hits_as_int") ?? false;
   const searchAfter = fields.list("search_after")?.map(parseAfterValue);
@@ -118,6 +125,7 @@ function parseRequest(source: SearchSource): SearchRequest {
     aggregations: aggregations === undefined ? [] : (source.resolved?.aggregations ?? parseAggregations(aggregations)),
     runtimeMappings: fields.object("runtime_mappings"),
     typedKeys: fields.boolean("typed_keys") ?? false,
+    suggestions: suggest === undefined ? [] : parseSuggestions(suggest),
   };
   // The coordinator has read this one; `stats` only labels statistics.
   fields.any("indices_boost");

@@ -15,14 +15,14 @@ export function findProspects(
   readers: Pick<WorkerReaders, "get">,
   deadline: Deadline,
 ): Prospect[] {
-  const { query, aggregations, runtimeMappings } = parseSearchRequest(source);
-  if (needsEveryShard(aggregations)) return shards.map(() => "possible");
+  const { query, aggregations, suggestions, runtimeMappings } = parseSearchRequest(source);
+  if (needsEveryShard(aggregations) || suggestions.length > 0) return shards.map(() => "possible");
   return shards.map(({ readerId, aliasFilter }) => {
     deadline.check();
     if (readerId === undefined) return "unknown";
     try {
       return withScratch(() => {
-        const reader = readerFor({ query, aggregations }, aliasFilter, {
+        const reader = readerFor({ query, aggregations, suggestions }, aliasFilter, {
           reader: withRuntimeFields(readers.get(readerId), runtimeMappings),
           now,
           deadline,

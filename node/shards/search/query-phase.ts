@@ -24,6 +24,7 @@ import { QueryProfile } from "./query-profile.js";
 import type { ShardTask } from "./search-tasks.js";
 import { shiftShardDoc, sortsByShardDoc } from "./shard-doc.js";
 import { EMPTY_RESULT, type ShardResult } from "./shard-result.js";
+import { withSuggestions } from "./suggest-phase.js";
 
 const WINDOW_SETTING = "index.max_result_window";
 const DEFAULT_WINDOW = 10_000;
@@ -44,12 +45,13 @@ export function planWithin(query: Query, aliasFilter: JsonObject | undefined, co
 
 /** Reading a mounted index is dear. One that the time filter misses is searched as if it were empty. */
 export function readerFor(
-  { query, aggregations }: Pick<SearchRequest, "query" | "aggregations">,
+  { query, aggregations, suggestions }: Pick<SearchRequest, "query" | "aggregations" | "suggestions">,
   aliasFilter: JsonObject | undefined,
   context: ShardContext,
 ): ShardReader {
   const { reader } = context;
-  if (reader.settings[MOUNTED_SETTING] !== "true" || needsEveryShard(aggregations)) return reader;
+  if (reader.settings[MOUNTED_SETTING] !== "true" || needsEveryShard(aggregations) || suggestions.length > 0)
+    return reader;
   const queries = aliasFilter ? [query, parseQuery(aliasFilter)] : [query];
   return missesInTime(queries, context) ? { ...reader, segments: [] } : reader;
 }
@@ -75,7 +77,8 @@ export function queryPhase(work: ShardWork, onlyShard: boolean): ShardResult {
   checkInnerWindows(work.context, work.request.innerHits);
   for (const inner of work.request.collapse?.innerHits ?? []) checkInnerWindow(work.context, inner);
   try {
-    return findMatches(work, onlyShard);
+    const result = findMatches(work, onlyShard);
+    return work.request.suggestions.length > 0 && !work.task.cursor ? withSuggestions(work, result) : result;
   } catch (error) {
     // Time ran out while the search was being prepared; later than that, it keeps what it has found.
     if (error instanceof TimedOut) return { ...EMPTY_RESULT, timedOut: true };

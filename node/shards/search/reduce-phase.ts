@@ -5,6 +5,7 @@ import { compareSortValues } from "../../search/execution/compare-hits.js";
 import { currentBudget, weigh } from "../../search/query-budget.js";
 import type { SearchRequest } from "../../search/request/search-request.js";
 import type { ShardHit } from "../../search/sort.js";
+import { reduceSuggested, renderSuggested } from "../../search/suggest/suggestions.js";
 import type { Sealed, SearchSummary } from "./search-actions.js";
 import { expansionOf, unsealResult, type ShardResult } from "./shard-result.js";
 
@@ -30,6 +31,7 @@ export function reduceSealed(request: SearchRequest, sealed: readonly Sealed[]):
 /** Folds results into one of the same form, so that it may be folded again. */
 export function reduceResults(request: SearchRequest, results: readonly ShardResult[]): ShardResult {
   const partials = results.flatMap((result) => (result.partials ? [result.partials] : []));
+  const suggested = results.flatMap((result) => (result.suggested ? [result.suggested] : []));
   return {
     ...(results.length === 1 ? results[0] : mergeHits(request, results)),
     shares: results.flatMap(({ shares }) => shares),
@@ -40,6 +42,7 @@ export function reduceResults(request: SearchRequest, results: readonly ShardRes
     terminatedEarly: results.some((result) => result.terminatedEarly),
     profiles: request.profile ? results.flatMap(({ profiles }) => profiles ?? []) : undefined,
     partials: partials.length > 0 ? reduceAggregations(request.aggregations, partials) : undefined,
+    suggested: suggested.length > 0 ? reduceSuggested(request.suggestions, suggested) : undefined,
   };
 }
 
@@ -72,6 +75,7 @@ export function summarize(request: SearchRequest, result: ShardResult, maxBucket
     timedOut: result.timedOut,
     terminatedEarly: request.terminateAfter === undefined ? undefined : result.terminatedEarly,
     aggregations: rendered,
+    suggest: result.suggested && renderSuggested(request.suggestions, result.suggested, typedKeys),
     profiles: result.profiles,
   };
 }

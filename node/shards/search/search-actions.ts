@@ -54,6 +54,7 @@ export interface SearchSummary {
   readonly terminatedEarly: boolean | undefined;
   /** As JSON. */
   readonly aggregations: Uint8Array | undefined;
+  readonly suggest?: string;
   /** With `profile: true`, each shard's entry as JSON that lacks its closing brace. */
   readonly profiles?: readonly (readonly [position: number, json: string])[];
 }

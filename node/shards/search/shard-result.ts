@@ -2,6 +2,7 @@ import { deserialize, serialize } from "node:v8";
 import type { Partial } from "../../search/aggregations/aggregation.js";
 import { currentBudget, weigh } from "../../search/query-budget.js";
 import type { ShardHit, SortValue } from "../../search/sort.js";
+import type { Suggested } from "../../search/suggest/suggestions.js";
 import type { Sealed, SearchSummary } from "./search-actions.js";
 
 /** What the query phase found on one shard, or what several such results reduce to. */
@@ -20,6 +21,7 @@ export interface ShardResult {
   readonly terminatedEarly: boolean;
   /** Nothing if the request has no aggregations, or no shard came to run them. */
   readonly partials: Partial[] | undefined;
+  readonly suggested?: Suggested;
   readonly profiles?: SearchSummary["profiles"];
 }
 
@@ -64,7 +66,12 @@ const HIT_BYTES = 160;
 /** The bytes have a buffer of their own. */
 export function sealResult(result: ShardResult): Sealed {
   const hits = flatten(result.hits);
-  const expansion = weigh(hits) + HIT_BYTES * result.hits.length + weigh(result.partials) + weigh(result.profiles);
+  const expansion =
+    weigh(hits) +
+    HIT_BYTES * result.hits.length +
+    weigh(result.partials) +
+    weigh(result.suggested) +
+    weigh(result.profiles);
   // Serialised it takes under half of that, but it is copied once.
   currentBudget().expect(expansion / 2);
   const body = serialize({ ...result, hits });

@@ -3,6 +3,7 @@ import { illegalArgument } from "../../../base/errors.js";
 import { JsonFields } from "../../../base/json-fields.js";
 import type { Numeric } from "../../../mapping/field-type.js";
 import { parseDistance } from "../../../mapping/geo/distance.js";
+import { GEOHASH_DIGITS, lengthWithin, MAX_GEOHASH_LENGTH } from "../../../mapping/geo/geohash.js";
 import { parseBox } from "../../../mapping/geo/parse-box.js";
 import type { GeoBox } from "../../../mapping/geo/parse-point.js";
 import type { GeoPoint } from "../../../mapping/geo/point.js";
@@ -26,9 +27,7 @@ export interface Grid {
   name(cell: Numeric, precision: number): string;
 }
 
-const GEOHASH_DIGITS = "0123456789bcdefghjkmnpqrstuvwxyz";
-const [MAX_GEOHASH_LENGTH, MAX_ZOOM] = [12, 29];
-const [EQUATOR_METERS, MERIDIAN_METERS] = [2 * Math.PI * 6_378_137, Math.PI * 6_356_752.314245];
+const MAX_ZOOM = 29;
 const MAX_EXACT_BITS = 52;
 
 export const geohashes: Grid = {
@@ -147,13 +146,4 @@ function joined(upper: number, lower: number, lowerBits: number): Numeric {
 function mercator(lat: number): number {
   const sine = Math.sin((lat * Math.PI) / 180);
   return 0.5 - Math.log((1 + sine) / (1 - sine)) / (4 * Math.PI);
-}
-
-/** The shortest geohash whose cells are no more than this across their diagonal. */
-function lengthWithin(meters: number): number {
-  const diagonal = (length: number): number =>
-    Math.hypot(EQUATOR_METERS / 2 ** Math.ceil(2.5 * length), MERIDIAN_METERS / 2 ** Math.floor(2.5 * length));
-  let length = 1;
-  while (length <= MAX_GEOHASH_LENGTH && diagonal(length) > meters) length++;
-  return length;
 }

@@ -31,7 +31,7 @@ export const regexpKind: QueryKind<RegexpQuery> = {
   },
 };
 
-export function checkRegexpLength(planner: Planner, pattern: string): void {
+export function checkRegexpLength(planner: Pick<Planner, "limit">, pattern: string): void {
   const most = planner.limit("index.max_regex_length", DEFAULT_MAX_LENGTH);
   if (pattern.length <= most) return;
   throw illegalArgument(

@@ -68,9 +68,16 @@ export function requestedFields({ reader, now }: ShardContext, requests: readonl
   );
   const unmapped = requests.filter((request) => request.includeUnmapped).map(({ field }) => field);
   return (document) => [
-    ...readLevel(mapping, fields, document.parsed, document.nestedPath),
+    ...underPath(document.nested, readLevel(mapping, fields, document.parsed, document.nestedPath)),
     ...(unmapped.length > 0 ? readUnmapped(mapping, unmapped, document) : []),
   ];
+}
+
+/** A nested hit shows its fields as its root would, if the hit were the only object at each level. */
+function underPath(nested: FetchedDocument["nested"], entries: Entry[]): Entry[] {
+  if (!nested) return entries;
+  const found = underPath(nested._nested, entries).filter(([, values]) => values.length > 0);
+  return found.length > 0 ? [[nested.field, [Object.fromEntries(found)]]] : [];
 }
 
 /** The fields of the document, or of one of its objects at `base`. Those of nested objects stay grouped by object. */

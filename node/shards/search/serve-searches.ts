@@ -6,6 +6,8 @@ import type { Deadline } from "../../search/deadline.js";
 import { describePlan } from "../../search/describe-plan.js";
 import { collectStatistics, sumStatistics } from "../../search/execution/statistics.js";
 import { currentBudget } from "../../search/query-budget.js";
+import { anyOf } from "../../search/query/combine-plans.js";
+import { planQuery } from "../../search/query/plan-query.js";
 import { applyLookups, findLookups } from "../../search/request/lookups.js";
 import { parseSearchRequest } from "../../search/request/search-request.js";
 import { outlineSearch, type SearchSource } from "../../search/request/search-source.js";
@@ -76,9 +78,14 @@ export function serveSearches(
   onShard(tasks.queryTask, (work, transfer) => moved(sealResult(queryPhase(work, false)), transfer));
   onShard(tasks.fetchTask, (work, transfer) => fetchHits(work, unsealHits(work.task.hits!), clock, transfer));
   // Statistics that stop short would skew every shard's scores, so the timeout does not apply to them.
-  onShard(tasks.statisticsTask, (work) =>
-    collectStatistics(work.fetchContext, planSearch({ ...work, context: work.fetchContext })),
-  );
+  onShard(tasks.statisticsTask, (work) => {
+    const context = work.fetchContext;
+    const plans = [
+      planSearch({ ...work, context }),
+      ...work.request.rescorers.map(({ query }) => planQuery(query, context)),
+    ];
+    return collectStatistics(context, anyOf(plans));
+  });
   onShard(tasks.explainTask, (work) => describePlan(planSearch(work)));
 
   onSource(tasks.outlineTask, ({ source }) => outlineSearch(source));

@@ -88,6 +88,7 @@ test("the outline has what decides the shards and their weights", () => {
       ["b*", 0.5],
     ],
     hasQuery: false,
+    expandsGroups: false,
     sortsByField: false,
   });
   expect(outlineSearch({ api: "search", body: '{"query":{}}', overrides: { sort: [{ at: "desc" }] } })).toMatchObject({

@@ -163,6 +163,7 @@ test("it resumes from the log after a partition, and after both sides have crash
   for (const index of ["books", "shelf-gone"]) await write(index, 5);
   await ok(leader("POST", "/_flush"));
   await expectProblem("copy", "connect_transport_exception");
+  expect((await statsOf("copy")).shards[0].time_since_caught_up_millis).toBeGreaterThan(0);
   await Promise.all([secured.node.kill(), followerNode.kill()]);
   rmSync(directory, { recursive: true });
   cpSync(backup, directory, { recursive: true });
@@ -196,6 +197,34 @@ test("it outlives a deleted leader, and follows one that takes its name", async 
   await write("shelf-gone", 7);
   await expectIdentical(leader, follower, "shelf-gone", "again");
   expect(await documentsOf(follower, (await namesOf(".superseded-shelf-gone-*"))[0])).toEqual(documents);
+});
+
+test("a time series is followed with its ids, and a new analyzer with its restart", async () => {
+  const properties = {
+    host: { type: "keyword", time_series_dimension: true },
+    load: { type: "double", time_series_metric: "gauge" },
+  };
+  await ok(
+    leader("PUT", "/shelf-series", {
+      settings: { mode: "time_series", number_of_shards: 2 },
+      mappings: { properties },
+    }),
+  );
+  await ok(follow("shelf-series"));
+  await ok(
+    leader("PUT", "/shelf-series/_settings?reopen", { analysis: { analyzer: { whole: { tokenizer: "keyword" } } } }),
+  );
+  await ok(leader("PUT", "/shelf-series/_mapping", { properties: { note: { type: "text", analyzer: "whole" } } }));
+  const lines = ["a", "b", "c"].flatMap((host) => [
+    { index: {} },
+    { "@timestamp": 1000, host, load: 1, note: "Two Words" },
+  ]);
+  const { items } = await ok(leader("POST", "/shelf-series/_bulk", lines));
+  expect(await expectIdentical(leader, follower, "shelf-series")).toHaveLength(3);
+  await ok(follower("GET", `/shelf-series/_doc/${items[0].index._id}`));
+  expect((await ok(follower("POST", "/shelf-series/_count", { query: { term: { note: "Two Words" } } }))).count).toBe(
+    3,
+  );
 });
 
 test("after pause and unfollow it is an ordinary index", async () => {

@@ -5,6 +5,7 @@ import { holdsData, nodeRoles } from "../node-roles.js";
 import type { NodeTls } from "../tls-files.js";
 import { addAdmissionMetrics } from "./admission-metrics.js";
 import { addClusterMetrics, addEtcdMetrics } from "./cluster-metrics.js";
+import { addFollowMetrics } from "./follow-metrics.js";
 import { MetricSet } from "./metric-set.js";
 import { addCertificateMetrics, addProcessMetrics } from "./process-metrics.js";
 import { addShardMetrics } from "./shard-metrics.js";
@@ -15,7 +16,10 @@ export function nodeMetrics(node: NodeServices, tls: NodeTls, master: LocalMaste
   addCertificateMetrics(metrics, tls);
   addClusterMetrics(metrics, node);
   if (node.settings["http.enabled"] !== "false") addAdmissionMetrics(metrics, node);
-  if (holdsData(nodeRoles(node.settings))) addShardMetrics(metrics, node);
+  if (holdsData(nodeRoles(node.settings))) {
+    addShardMetrics(metrics, node);
+    addFollowMetrics(metrics, node);
+  }
   if (master) addEtcdMetrics(metrics, node.settings, master.member);
   return metrics;
 }

@@ -91,7 +91,7 @@ export interface ShardFollowStatus {
     number
   >;
   millisSinceRead?: number;
-  /** How long ago the follower last held all that the leader had to give. */
+  /** How long ago the follower last held all that the leader had to give, or else began on this node. */
   millisSinceCaughtUp?: number;
   /** Why the last attempt failed, until one succeeds. */
   problem?: { readonly error: ErrorData; readonly retries: number };

@@ -117,7 +117,8 @@ function settle(state: ClusterState, freshName: string, nodeSettings: Settings):
   if (!isFollower(fresh) || !fresh.following.replaces) return state;
   const old = findIndexByUuid(state, fresh.following.replaces.uuid);
   if (!isFollower(old)) return removeIndices(state, { indexUuids: [fresh.uuid] });
-  return !old.following.isPaused && isSafe(state, old, fresh, nodeSettings) ? swap(state, old, fresh) : state;
+  const isActive = old.state === "open" && !old.following.isPaused;
+  return isActive && isSafe(state, old, fresh, nodeSettings) ? swap(state, old, fresh) : state;
 }
 
 export function settleFreshCopies({ cluster, settings }: NodeServices, master: MasterService): MasterDuty {

@@ -28,7 +28,7 @@ export class LeaderLink {
   readonly status: ShardFollowStatus;
   readonly primaryTerm: number;
   #readAt: number | undefined;
-  #caughtUpAt: number | undefined;
+  #caughtUpAt: number;
 
   constructor(
     readonly host: FollowerHost,
@@ -37,6 +37,7 @@ export class LeaderLink {
     readonly signal: AbortSignal,
   ) {
     this.primaryTerm = shard.index.primaryTerms[shard.shardId.shard];
+    this.#caughtUpAt = host.clock.elapsed();
     const counts = {
       successful_read_requests: 0,
       failed_read_requests: 0,
@@ -65,7 +66,7 @@ export class LeaderLink {
 
   /** The follower holds all that the last answer knew of. */
   noteCaughtUp(): void {
-    this.#caughtUpAt = this.#readAt;
+    this.#caughtUpAt = this.#readAt ?? this.#caughtUpAt;
   }
 
   /** `use` is called once this node has the mapping that the answer needs. */

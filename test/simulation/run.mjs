@@ -6,12 +6,14 @@
 //   run.mjs --bug TEXT [--seed S]    the planted bugs whose names contain TEXT
 //   run.mjs ... --only PATTERN       only the faults and plots whose names match
 //   run.mjs --lifecycle ...          with --seeds or --seed: a lifecycle policy under crashes
+//   run.mjs --rollup ...             likewise: a policy that rolls a time series up
 import { register } from "node:module";
 import { parseArgs } from "node:util";
 import { PLANTED_BUGS } from "./planted-bugs.mjs";
 
 const QUICK_SEEDS = 150;
 const QUICK_LIFECYCLE_SEEDS = 15;
+const QUICK_ROLLUP_SEEDS = 5;
 const REPLAYED_SEEDS = 10;
 /** For reaching a situation or catching a bug. Any change to the code deals the seeds anew, so there is room to spare. */
 const MOST_SEEDS_TO_SEARCH = 1000;
@@ -29,6 +31,7 @@ const { values: options } = parseArgs({
     only: text,
     messages: { type: "boolean" },
     lifecycle: { type: "boolean" },
+    rollup: { type: "boolean" },
   },
 });
 for (const name of ["seeds", "from", "seed"]) {
@@ -44,6 +47,7 @@ const bugs = Object.keys(PLANTED_BUGS).filter(
 register("./hooks.mjs", import.meta.url, { data: { plantsBugs: bugs.length > 0 } });
 const { runSeed: runWith, TROUBLES } = await import("./run-seed.js");
 const { runLifecycleSeed } = await import("./run-lifecycle.js");
+const { runRollupSeed } = await import("./run-rollup.js");
 const { SITUATIONS } = await import("./checks/situations.js");
 const { allocatedBytes } = await import("../../node/kernels/heap.js");
 
@@ -98,14 +102,20 @@ async function runSeeds(from, count) {
   return { hashes, reached };
 }
 
-async function runLifecycleSeeds(from, count, traceOptions) {
+const STORIES = {
+  lifecycle: { run: runLifecycleSeed, quickSeeds: QUICK_LIFECYCLE_SEEDS },
+  rollup: { run: runRollupSeed, quickSeeds: QUICK_ROLLUP_SEEDS },
+};
+const story = Object.keys(STORIES).find((name) => options[name]);
+
+async function runStory(name, from, count, traceOptions) {
   let passed = 0;
   for (let seed = from; seed < from + count; seed++) {
-    const violation = await runLifecycleSeed(seed, traceOptions);
-    if (violation) fail(`lifecycle seed ${seed} ${describe(violation)}`);
+    const violation = await STORIES[name].run(seed, traceOptions);
+    if (violation) fail(`${name} seed ${seed} ${describe(violation)}`);
     else passed++;
   }
-  console.log(`${passed} of ${count} lifecycle seeds passed`);
+  console.log(`${passed} of ${count} ${name} seeds passed`);
 }
 
 async function catchBug(name) {
@@ -124,10 +134,10 @@ if (options.bug !== undefined && bugs.length === 0) {
   fail(`no planted bug has "${options.bug}" in its name`);
 } else if (troubleNames.length === 0) {
   fail(`no fault matches "${options.only}": there are ${TROUBLES.join("; ")}`);
-} else if (options.lifecycle && options.seed) {
-  await runLifecycleSeeds(Number(options.seed), 1, { print: console.log, showsMessages: options.messages });
-} else if (options.lifecycle) {
-  await runLifecycleSeeds(Number(options.from ?? 1), Number(options.seeds ?? QUICK_LIFECYCLE_SEEDS));
+} else if (story && options.seed) {
+  await runStory(story, Number(options.seed), 1, { print: console.log, showsMessages: options.messages });
+} else if (story) {
+  await runStory(story, Number(options.from ?? 1), Number(options.seeds ?? STORIES[story].quickSeeds));
 } else if (options.seed) {
   await replay(Number(options.seed));
 } else {
@@ -140,6 +150,6 @@ if (options.bug !== undefined && bugs.length === 0) {
       if ((await runSeed(seed)).hash !== hash) fail(`seed ${seed} does not replay exactly`);
     }
   }
-  if (isQuickSet) await runLifecycleSeeds(1, QUICK_LIFECYCLE_SEEDS);
+  if (isQuickSet) for (const [name, { quickSeeds }] of Object.entries(STORIES)) await runStory(name, 1, quickSeeds);
   for (const name of bugs) await catchBug(name);
 }

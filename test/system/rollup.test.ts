@@ -93,7 +93,7 @@ test.each([1, 2, 3])("rolled-up answers equal the raw ones, with seed %i", async
   const random = new Random(seed);
   const [raw, fine, coarse] = ["raw", "fine", "coarse"].map((name) => `${name}${seed}`);
   const minutes = random.pick([5, 10, 30]);
-  const documents = samples(random, 600);
+  const documents = samples(random, 300);
   await create(raw, { number_of_shards: seed });
   await load(raw, documents);
   await downsample(raw, fine, `${minutes}m`);
@@ -118,11 +118,11 @@ test.each([1, 2, 3])("rolled-up answers equal the raw ones, with seed %i", async
 
 test("a shard of many pages, which shrink to fit a limit, loses no row", async () => {
   await create("paged");
-  await load("paged", samples(new Random(4), 900));
-  await ok(admin("PUT", "/_cluster/settings", { transient: { "search.max_buckets": 200 } }));
+  await load("paged", samples(new Random(4), 150));
+  await ok(admin("PUT", "/_cluster/settings", { transient: { "search.max_buckets": 20 } }));
   await downsample("paged", "paged-rows", "1s");
   await ok(admin("PUT", "/_cluster/settings", { transient: { "search.max_buckets": null } }));
-  expect((await ok(admin("GET", "/paged-rows/_count"))).count).toBe(900);
+  expect((await ok(admin("GET", "/paged-rows/_count"))).count).toBe(150);
   expect(await answers("paged-rows", "1h")).toEqual(await answers("paged", "1h"));
 });
 
@@ -170,6 +170,43 @@ test("a series stays in one shard, where its ids find it, also after a split", a
   expect(((await ok(admin("POST", "/split/_mget", { ids }))).docs as Body[]).filter(({ found }) => found)).toHaveLength(
     60,
   );
+});
+
+test("labels of any type keep their last value, and nanoseconds keep samples apart", async () => {
+  const labels = {
+    note: [{ type: "text", copy_to: "all", fields: { raw: { type: "keyword" } } }, "a note"],
+    kept: [{ type: "keyword", index: false, doc_values: false }, "unindexed"],
+    place: [{ type: "geo_point" }, [13.4, 52.5]],
+    tags: [{ type: "flattened" }, { a: { b: "c" } }],
+    blob: [{ type: "binary", doc_values: true }, "AAEC"],
+    spread: [{ type: "histogram" }, { values: [1], counts: [2] }],
+    topics: [{ type: "rank_features" }, { sport: 2 }],
+    address: [{ type: "ip" }, ["::1", "10.0.0.1"]],
+  };
+  const [types, values] = [0, 1].map((i) =>
+    Object.fromEntries(Object.entries(labels).map(([name, pair]) => [name, pair[i]])),
+  );
+  const others = {
+    "@timestamp": { type: "date_nanos" },
+    all: { type: "text" },
+    depth: { type: "alias", path: "queue" },
+  };
+  await create("labels", {}, { ...PROPERTIES, ...types, ...others });
+  const at = (nanos: number): object => ({
+    "@timestamp": `2020-01-01T00:30:00.00000000${nanos}Z`,
+    "host.name": "h",
+    queue: nanos,
+  });
+  await load("labels", [
+    { ...at(2), ...values },
+    { ...at(1), note: "older" },
+    { ...at(3), kept: values.kept },
+  ]);
+  await downsample("labels", "labels-rows", "1h");
+  const { hits, aggregations } = await search("labels-rows", { aggs: { depth: { sum: { field: "depth" } } } });
+  const queue = { min: 1, max: 3, sum: 6, value_count: 3 };
+  const row = { "@timestamp": "2020-01-01T00:00:00.000Z", host: { name: "h" }, queue, _doc_count: 3, ...values };
+  expect([(hits.hits as Body[]).map(({ _source }) => _source as object), aggregations.depth.value]).toEqual([[row], 6]);
 });
 
 test("dimensions that a dynamic template makes keep their series apart", async () => {

@@ -30,6 +30,7 @@ export interface SliceResult {
 
 /** Progress is committed after each, so this much work is done again after a crash. */
 const SLICE_MILLIS = 5000;
+const MAX_SLICE_PAGES = 10;
 const MAX_PAGE_ROWS = 2000;
 /** Rows times the aggregations of each. */
 const MAX_PAGE_CELLS = 20_000;
@@ -90,11 +91,12 @@ export async function rollShard(node: NodeServices, slice: Slice): Promise<Slice
   let progress = slice.from;
   let wasBusy = false;
   const deadline = clock.elapsed() + SLICE_MILLIS;
-  while (!progress.isDone && (progress === slice.from || clock.elapsed() < deadline)) {
+  for (let pages = 0; !progress.isDone && (pages === 0 || (pages < MAX_SLICE_PAGES && clock.elapsed() < deadline));) {
     const startedAt = clock.elapsed();
     try {
       const { rows, last = progress.after } = await rollPage(node, slice, plan, size, progress.after);
       progress = { rows: progress.rows + rows, after: last, isDone: rows < size };
+      pages++;
     } catch (error) {
       if (size === 1 || !isTooLarge(TrawlError.from(error))) throw error;
       size = Math.ceil(size / 4);

@@ -52,7 +52,7 @@ export interface ContentPlan<Status> {
   readonly changes?: readonly Change<Status>[];
   /** Without `changes`, it keeps the spec from being applied. With them, even none, it is trouble besides. */
   readonly obstacle?: Obstacle;
-  /** Says why the differences from a spec that has been applied are no drift. */
+  /** Says that others have their hand in it now, so differences from a spec that has been applied are no drift. */
   readonly handedOver?: string;
   /** For the status, once there are no changes left. */
   readonly notes?: Partial<Status>;

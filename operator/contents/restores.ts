@@ -87,8 +87,9 @@ function follow({ known }: Restore, { restored, copies = [] }: Live): ContentPla
     return { changes: [], notes, obstacle: { phase: "Restoring", reason: "Restoring", message } };
   }
   if (restored.size === indexCount) return { changes: [], notes };
-  const message = `${indexCount - restored.size} of ${indexCount} indices were deleted before the restore had ended`;
-  return { changes: [], notes, obstacle: { phase: "Failed", reason: "IndicesDeleted", message } };
+  // A policy may have found them too old, or a person may have given up on a damaged one.
+  const handedOver = `The restore has ended, but ${indexCount - restored.size} of its ${indexCount} indices were deleted meanwhile`;
+  return { changes: [], notes, handedOver };
 }
 
 export const restores = contentModule({

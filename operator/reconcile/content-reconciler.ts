@@ -80,13 +80,14 @@ export class ContentReconciler implements Reconciler<ContentSpec, ContentStatus>
   async #keep(resource: Content, key: string): Promise<Result | undefined> {
     const known = resource.status ?? {};
     const holder = [resource, ...this.#rivals(resource)].sort(byClaim)[0];
-    const deletes = holder === resource && resource.spec.onDelete === "Delete";
+    const cluster = this.#clusterOf(resource);
+    // Without a cluster there is nothing to delete, and the operator may be the next to go.
+    const deletes = cluster !== undefined && holder === resource && resource.spec.onDelete === "Delete";
     if (!(await this.#setFinalizer(resource, key, deletes))) return undefined;
     if (holder !== resource) {
       const message = `${this.kind.kind} ${holder.metadata.name} holds the name ${nameInCluster(resource)}`;
       return { known: {}, obstacle: { phase: "Conflict", reason: "NameClaimed", message } };
     }
-    const cluster = this.#clusterOf(resource);
     if (!cluster) {
       const message = `There is no SearchCluster ${resource.spec.cluster} in this namespace`;
       return { known, obstacle: waiting("NoSuchCluster", message) };

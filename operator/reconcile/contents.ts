@@ -6,7 +6,7 @@ import type { SearchCluster } from "../api/search-cluster.js";
 import { CONTENT_MODULES } from "../contents/modules.js";
 import { CachedApi } from "../kube/cached-api.js";
 import type { Informer } from "../kube/informer.js";
-import type { ResourceType } from "../kube/resource-types.js";
+import { keyOf, type ObjectName, type ResourceType } from "../kube/resource-types.js";
 import { UNKNOWN, type Observed } from "../plan/observed.js";
 import { childName } from "../resources/names.js";
 import { ContentReconciler, type ContentSurroundings } from "./content-reconciler.js";
@@ -35,6 +35,14 @@ export class Contents {
       (module) =>
         new Controller(new ContentReconciler(module, ownTools, { ...surroundings, all }), ownTools, concurrency),
     );
+  }
+
+  /** Wakes the resources that name a cluster. */
+  wake({ namespace, name }: ObjectName): void {
+    for (const [at, informer] of this.informers.entries()) {
+      for (const { metadata, spec } of informer.all())
+        if (metadata.namespace === namespace && spec.cluster === name) this.controllers[at].queue.add(keyOf(metadata));
+    }
   }
 
   childrenOf(cluster: SearchCluster): Observed["children"] {

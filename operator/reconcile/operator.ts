@@ -6,7 +6,7 @@ import type { Clock } from "../kube/clock.js";
 import { messageOf } from "../kube/http.js";
 import { Informer } from "../kube/informer.js";
 import type { KubeApi, Selection } from "../kube/kube-api.js";
-import { BUILT_IN, keyOf, type ResourceType, type StoredObject } from "../kube/resource-types.js";
+import { BUILT_IN, keyOf, nameOfKey, type ResourceType, type StoredObject } from "../kube/resource-types.js";
 import type { Observed } from "../plan/observed.js";
 import { annotation, AWAITS_SNAPSHOT } from "../plan/records.js";
 import { CLUSTER_LABEL } from "../resources/names.js";
@@ -48,7 +48,15 @@ export class Operator {
     const ownKey = ({ metadata }: StoredObject): string => keyOf(metadata);
     const clusterKey = ({ metadata }: StoredObject): string =>
       keyOf({ namespace: metadata.namespace, name: metadata.labels![CLUSTER_LABEL] });
-    const clusters = this.#informer<SearchCluster>(typeOfKind(SEARCH_CLUSTER), { namespace }, ownKey, wakeCluster);
+    const clusters: Informer<SearchCluster> = this.#informer(
+      typeOfKind(SEARCH_CLUSTER),
+      { namespace },
+      ownKey,
+      (key) => {
+        wakeCluster(key);
+        if (!clusters.get(nameOfKey(key))) contents.wake(nameOfKey(key));
+      },
+    );
     const owned = Object.values(OWNED_TYPES).map((type) =>
       this.#informer(type, { namespace, labelSelector: CLUSTER_LABEL }, clusterKey, wakeCluster),
     );

@@ -19,7 +19,7 @@ const CACHE_PATH = "/var/cache/trawl";
 /** The rest is for the file system's own use, and for blocks on their way in. */
 const CACHE_SHARE = 0.9;
 
-export function s3Clients({ snapshots, s3Clients: named }: SearchClusterSpec): Record<string, S3Credentials> {
+function s3Clients({ snapshots, s3Clients: named }: SearchClusterSpec): Record<string, S3Credentials> {
   const { credentialsSecret, webIdentity } = snapshots?.s3 ?? {};
   return { ...named, ...((credentialsSecret ?? webIdentity) && { default: { credentialsSecret, webIdentity } }) };
 }

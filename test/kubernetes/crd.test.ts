@@ -128,8 +128,48 @@ test("masters cannot return to 1", () => {
   expect(apply(1)).toMatch(/spec\.masters\.replicas: .*cannot return to 1/);
 });
 
+const content = (kind: string, spec: object): object => ({
+  apiVersion: "trawl.dev/v1alpha1",
+  kind,
+  metadata: { name: "some" },
+  spec: { cluster: "absent", ...spec },
+});
+const BUCKET = { bucket: "backups", endpoint: "http://s3:8333" };
+
+test.each<[string, object, string]>([
+  ["SearchIndex", { name: "logs-*" }, "spec.name"],
+  ["SearchIndex", { name: ".." }, "spec.name"],
+  ["SearchIndex", { cluster: "other/logs" }, "spec.cluster"],
+  ["IndexTemplate", { indexPatterns: [] }, "spec.indexPatterns"],
+  ["SnapshotRepository", {}, "needs one of s3 and fs"],
+  ["SnapshotRepository", { s3: { bucket: "backups" } }, "needs an endpoint or a region"],
+  ["SnapshotRepository", { s3: BUCKET, readOnly: true, schedule: "6h" }, "readOnly"],
+  ["SnapshotRepository", { s3: BUCKET, keep: 1, keepAtLeast: 2 }, "keepAtLeast"],
+  ["SnapshotRestore", { repository: "a", renamePattern: "a" }, "go together"],
+])("a %s with %j is refused", (kind, spec, message) => {
+  expect(tryOut(content(kind, spec)).stderr).toContain(message);
+});
+
+test("a resource keeps its cluster and its name, and a tier its number of volumes", () => {
+  const apply = (object: object): string => kubectl("apply --server-side -f -", object).stderr;
+  expect(apply(content("SearchIndex", {}))).toBe("");
+  expect(apply(content("SearchIndex", { cluster: "another" }))).toMatch(/spec\.cluster: .*cannot be changed/);
+  expect(apply(content("SearchIndex", { name: "another" }))).toContain("spec.name cannot be added or removed");
+  const withVolumes = (count?: number) =>
+    resource({ paused: true, ...hot({ storage: { size: "1Gi", count } }) }, "disks");
+  expect(apply(withVolumes())).toBe("");
+  expect(apply(withVolumes(2))).toMatch(/storage\.count: .*cannot be changed/);
+});
+
 test("every object is valid under the longest name, and its pods are restricted", () => {
-  const cluster = sampleCluster({}, { name: "a".repeat(40), namespace: NAMESPACE });
+  const cluster = sampleCluster(
+    {
+      data: { hot: DATA_TIER, warm: { ...DATA_TIER, archiveCache: { size: "1Gi", className: "fast" } } },
+      s3Clients: { near: { credentialsSecret: "keys" }, ["f".repeat(32)]: { webIdentity: { roleArn: "role" } } },
+      wordLists: { configMap: "words" },
+    },
+    { name: "a".repeat(40), namespace: NAMESPACE },
+  );
   const pods = TIERS.map((tier) => {
     const { metadata, spec } = podTemplate(cluster, tier, IMAGE);
     const volumes = tier === "coordinator" ? spec!.volumes : [{ name: "data", emptyDir: {} }, ...spec!.volumes!];

@@ -144,6 +144,7 @@ test("a resource reaches no cluster of another namespace, and goes when its own 
   await eventually(() => expect(reason()).toBe("NoSuchCluster"), 10);
   expect(git.requests).toEqual([]);
 
+  await declare("LifecyclePolicy", "idle", { phases: {} });
   await declare("SearchIndex", "orphan", { onDelete: "Delete" });
   expect(git.get("SearchIndex", "orphan").metadata.finalizers).toHaveLength(1);
   git.kubernetes.patch({
@@ -156,6 +157,7 @@ test("a resource reaches no cluster of another namespace, and goes when its own 
   expect((await git.reaches("SearchIndex", "orphan", "ClusterPaused")).phase).toBe("Deleting");
   await git.delete("SearchCluster", cluster);
   await deleted;
+  await eventually(() => expect(git.get("LifecyclePolicy", "idle").metadata.finalizers).toEqual([]), 10);
   expect(await statusOf("/orphan")).toBe(200);
 });
 

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { conditions, rules, type CustomResource, type PrinterColumn, type ResourceKind } from "../resource-kind.js";
 import { objectName } from "../tier.js";
 
-export const immutable = rules({ rule: "self == oldSelf", message: "cannot be changed" });
+const immutable = rules({ rule: "self == oldSelf", message: "cannot be changed" });
 
 /** It goes into the paths of requests, so it can be no wildcard, list or `..`. */
 export const plainName = z

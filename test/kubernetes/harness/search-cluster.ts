@@ -102,12 +102,16 @@ export class ManagedCluster extends ClusterClient {
     return (await this.ok("GET", "/")).cluster_uuid;
   }
 
-  /** Removes every cluster of the tests with its volumes, as a small machine has room for one, and applies this one. */
-  async create(spec: object): Promise<void> {
+  /** Removes every cluster of the tests with its volumes, as a small machine has room for one. */
+  async makeRoom(): Promise<void> {
     await kubectl("delete", "searchclusters", "--all");
     await kubectl("delete", "statefulsets,services", "--selector=trawl.dev/cluster");
     await kubectl("delete", "pods,pvc,secrets", "--selector=trawl.dev/cluster", "--grace-period=1");
     this.#login = undefined;
+  }
+
+  async create(spec: object): Promise<void> {
+    await this.makeRoom();
     await apply(manifest(this.name, spec));
   }
 

@@ -1,13 +1,18 @@
-/** The files that are made from the schemas in operator/api. */
+/** The files that are made from the schemas in operator/api and from the node's tables. */
 import { format } from "prettier";
 import { stringify } from "yaml";
 import { customResourceDefinition } from "../../operator/api/crd.js";
 import { contentsPage, referencePage } from "../../operator/api/reference.js";
 import { SEARCH_CLUSTER } from "../../operator/api/search-cluster.js";
 import { CONTENT_MODULES } from "../../operator/contents/modules.js";
+import { supportedPage } from "./supported-page.js";
 
 const CONTENTS = CONTENT_MODULES.map(({ kind }) => kind);
-const PAGES = { "docs/search-cluster.md": referencePage(SEARCH_CLUSTER), "docs/resources.md": contentsPage(CONTENTS) };
+const PAGES = {
+  "docs/search-cluster.md": referencePage(SEARCH_CLUSTER),
+  "docs/resources.md": contentsPage(CONTENTS),
+  "docs/supported.md": supportedPage(),
+};
 
 /** Their contents, by path. */
 export async function generatedFiles(): Promise<Map<string, string>> {

@@ -7,7 +7,7 @@ import type { Query } from "./query.js";
 
 /** A level of `bool` is three of JSON, whose own limit is 1,000. */
 const MAX_DEPTH = 320;
-const PARSERS = new Map([
+export const QUERY_PARSERS = new Map([
   ...Object.values(QUERY_KINDS).flatMap((kind) => Object.entries(kind.parsers)),
   ...Object.entries(SHORTHANDS),
 ]);
@@ -23,7 +23,7 @@ function parseAt(json: Json, depth: number): Query {
   if (!isObject(json)) throw parsingError("[_na] query malformed, must start with start_object");
   const [name, another] = Object.keys(json);
   if (name === undefined) throw illegalArgument("query malformed, empty clause found");
-  const parse = PARSERS.get(name);
+  const parse = QUERY_PARSERS.get(name);
   if (!parse) throw parsingError(`unknown query [${name}]`);
   if (another !== undefined) {
     throw parsingError(`[${name}] malformed query, expected [END_OBJECT] but found [FIELD_NAME] [${another}]`);

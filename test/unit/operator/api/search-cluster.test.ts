@@ -8,7 +8,7 @@ import { specProblems } from "../../../../operator/resources/spec-problems.js";
 import { generatedFiles } from "../../../support/generated-api.js";
 import { sampleCluster } from "../resources/sample.js";
 
-test("the CRD and the reference page are current: if not, run npm run generate:api", async () => {
+test("the CRDs and the generated pages are current: if not, run npm run generate:api", async () => {
   for (const [path, contents] of await generatedFiles()) expect(readFileSync(path, "utf8")).toBe(contents);
 });
 

@@ -1,5 +1,6 @@
 /** Takes a text apart at fixed delimiters. */
 import { illegalArgument } from "../base/errors.js";
+import { ordinaryPath } from "./ingest-document.js";
 import { quoted } from "./limits.js";
 
 interface Key {
@@ -70,7 +71,7 @@ export class Dissector {
     }
     return [
       ...[...this.#fields].map(([name, places]) => [name, places.map((i) => values[i]).join(this.separator)] as const),
-      ...this.#references.map(([name, value]) => [values[name], values[value]] as const),
+      ...this.#references.map(([name, value]) => [ordinaryPath(values[name]), values[value]] as const),
     ];
   }
 

@@ -132,6 +132,13 @@ function whyAbsent(parent: Value, step: string): string {
     : `[${step}] is not an integer, cannot be used as an index`;
 }
 
+/** For a path that a document has chosen. Whoever wrote a logged text must not decide where it goes. */
+export function ordinaryPath(path: string): string {
+  const [first] = path.replace(/^_source\./, "").split(".", 1);
+  if (METADATA_FIELDS.includes(first)) throw illegalArgument(`a document may not set the metadata field [${first}]`);
+  return path;
+}
+
 export function javaType(value: Exclude<Value, null>): string {
   const name = classNameOf(value);
   return `java.${/(List|Map|Set)$/.test(name) ? "util" : "lang"}.${name}`;

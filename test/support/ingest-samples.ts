@@ -60,6 +60,12 @@ export const INGEST_SAMPLES: readonly IngestSample[] = [
     { n: "a,b", l: "W", key: "v w" },
   ],
   [{ dissect: { field: "a", pattern: "%{b},%{},%{c}" } }, { a: ",," }, { b: "", c: "" }],
+  [
+    { dissect: { field: "a", pattern: "%{*k}=%{&k}" } },
+    { a: "_index=other" },
+    "may not set the metadata field [_index]",
+  ],
+  [{ dot_expander: { field: "*", override: true } }, { "_source._id": "1" }, "may not set the metadata field [_id]"],
   [{ json: { field: "a", target_field: "b" } }, { a: '{"c":[1,null]}' }, { b: { c: [1, null] } }],
   [
     { json: { field: "a", add_to_root: true, add_to_root_conflict_strategy: "merge" } },

@@ -1,6 +1,6 @@
 import { illegalArgument } from "../../base/errors.js";
 import { JavaList, JavaMap, toText } from "../../script/values.js";
-import { wrongType, type IngestDocument } from "../ingest-document.js";
+import { ordinaryPath, wrongType, type IngestDocument } from "../ingest-document.js";
 import type { Options, Processor } from "../options.js";
 
 function checkParents(document: IngestDocument, path: string): void {
@@ -28,7 +28,7 @@ export function dotExpander(options: Options): Processor {
     if (!(owner instanceof JavaMap)) throw wrongType(path!, owner, "util.Map");
     for (const key of field === "*" ? owner.entries().map(([each]) => toText(each)) : [field]) {
       if (!key.includes(".") || !owner.has(key)) continue;
-      const target = path === undefined ? key : `${path}.${key}`;
+      const target = path === undefined ? ordinaryPath(key) : `${path}.${key}`;
       checkParents(document, target);
       const value = owner.get(key);
       if (override || document.find(target) === undefined) document.set(target, value);

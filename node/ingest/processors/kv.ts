@@ -1,8 +1,7 @@
 import { illegalArgument } from "../../base/errors.js";
 import { made } from "../../script/meter.js";
 import { withText } from "../fields.js";
-import { METADATA_FIELDS } from "../ingest-document.js";
-import { quoted } from "../limits.js";
+import { ordinaryPath } from "../ingest-document.js";
 import type { Options, Processor } from "../options.js";
 import { Pattern, withoutTrailingEmpty } from "../regex/pattern.js";
 
@@ -31,9 +30,7 @@ export function kv(options: Options): Processor {
       const key = trimKey(rawKey);
       if (included?.includes(key) === false || excluded?.includes(key)) continue;
       const path = `${parent && `${parent}.`}${prefix}${key}`;
-      if (!included && METADATA_FIELDS.includes(path.replace(/^_source\./, "").split(".", 1)[0])) {
-        throw illegalArgument(`field [${field}] may not set the metadata field [${quoted(path)}]`);
-      }
+      if (!included) ordinaryPath(path);
       const value = made(trimValue(stripsBrackets ? rawValue.replace(/^[(<["']|[)>\]"']$/g, "") : rawValue));
       if (document.find(path) === undefined) document.set(path, value);
       else document.append(path, [value]);

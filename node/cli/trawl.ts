@@ -155,6 +155,7 @@ program
   .requiredOption("--to <url>", "a node of the target")
   .option("--index <pattern>", "only these indices and data streams, and what they use; may be repeated", collect)
   .option("--dry-run", "only report what is not supported or already there")
+  .option("--live", "the source still takes writes: copy what there is, and leave the rest to a later run")
   .option("--skip-unsupported", "go on without what the target does not support")
   .option("--keep-existing", "go on without what the target already has under the same name")
   .addOption(

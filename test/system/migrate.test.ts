@@ -40,7 +40,8 @@ test("definitions, streams, aliases, settings and exact documents arrive", async
   await put("/_template/shop", { index_patterns: ["shop-i*"], mappings: { properties: { later: { type: "ip" } } } });
   await put("/shop-items/_doc/a%2Fb?routing=r&version=41&version_type=external", EXACT);
   await put("/shop-items/_doc/2", INDENTED);
-  await put("/shop-items/_settings", { "index.blocks.write": true });
+  await put("/_ingest/pipeline/shop", { processors: [{ set: { field: "piped", value: true } }] });
+  await put("/shop-items/_settings", { "index.blocks.write": true, "index.final_pipeline": "shop" });
   await put("/shop-events/_create/1", { "@timestamp": 1 });
   await ok(source.request("POST", "/shop-events/_rollover"));
   await put("/shop-events/_create/2", { "@timestamp": 2 });
@@ -52,7 +53,12 @@ test("definitions, streams, aliases, settings and exact documents arrive", async
     stdout: expect.stringContaining("Migrated 3 indices"),
   });
   const same = [
-    ...["/_scripts/shop", "/_ilm/policy/shop?filter_path=*.policy,*.in_use_by", "/_component_template/shop"],
+    ...[
+      "/_scripts/shop",
+      "/_ingest/pipeline/shop",
+      "/_ilm/policy/shop?filter_path=*.policy,*.in_use_by",
+      "/_component_template/shop",
+    ],
     ...["/_index_template/shop", "/_template/shop", "/shop-items?filter_path=-**.uuid", "/_alias/happenings"],
     "/_data_stream/shop-events?filter_path=**.index_name,**.ilm_policy",
   ];
@@ -123,6 +129,19 @@ test("it outlasts a 429, resumes after a kill, and fails until a refused documen
   } finally {
     proxy.close().closeAllConnections();
   }
+});
+
+test("a live source is caught up with, and a change after the end is not passed over", async () => {
+  await ok(source.request("PUT", "/busy/_doc/1", {}));
+  expect((await migrate("busy", "--live")).code).toBe(0);
+  await ok(source.request("PUT", "/busy/_doc/2", {}));
+  expect((await migrate("busy")).code).toBe(0);
+  expect(await count("busy")).toBe(2);
+  await ok(source.request("PUT", "/busy/_doc/2", { late: true }));
+  expect(await migrate("busy")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("has changed on the source"),
+  });
 });
 
 test("a cluster is not migrated onto itself", async () => {

@@ -11,11 +11,14 @@ import {
   type Definition,
 } from "./definitions.js";
 import { flatSettings, listAliases, listIndices, listStreams, type Inventory, type SourceIndex } from "./inventory.js";
-import type { Journal } from "./journal.js";
+import type { IndexRecord, Journal } from "./journal.js";
+import { ShardReader } from "./shard-reader.js";
 
 export interface Comparison {
   /** The labels of what the target has, not from this migration, under a name that the source uses. */
   readonly conflicts: ReadonlySet<string>;
+  /** Those of indices that the source has changed since they were compared. Clients may be writing to the copy by now. */
+  readonly outdated: ReadonlySet<string>;
   /** The labels of what is in place already: put by an earlier run, or the same on both sides. */
   readonly settled: ReadonlySet<string>;
   /** By alias in `conflicts`, the target's own indices that have it. */
@@ -34,7 +37,22 @@ async function isOurs(target: Cluster, journal: Journal, { name, uuid }: SourceI
   return (await flatSettings(target, name))["index.uuid"] === record.targetUuid;
 }
 
-export async function compareWithTarget(target: Cluster, inventory: Inventory, journal: Journal): Promise<Comparison> {
+async function hasChanged(source: Cluster, index: SourceIndex, record: IndexRecord | undefined): Promise<boolean> {
+  if (record?.verifiedDocuments === undefined || record.sourceUuid !== index.uuid) return false;
+  if ((await source.count(index.name)) !== record.verifiedDocuments) return true;
+  for (const [shard, seqNo] of record.copiedUpTo.entries()) {
+    if ((await new ShardReader(source, index, shard).read(seqNo, 1)).length > 0) return true;
+  }
+  return false;
+}
+
+export async function compareWithTarget(
+  source: Cluster,
+  target: Cluster,
+  inventory: Inventory,
+  journal: Journal,
+): Promise<Comparison> {
+  const outdated = new Set<string>();
   const [conflicts, settled] = [new Set<string>(), new Set<string>()];
   const present = new Map((await listDefinitions(target)).map((each) => [labelOf(each), each]));
   for (const definition of inventory.definitions) {
@@ -49,14 +67,22 @@ export async function compareWithTarget(target: Cluster, inventory: Inventory, j
   for (const index of inventory.indices) {
     const record = journal.indices.get(index.name);
     const label = `index [${index.name}]`;
+    if (await hasChanged(source, index, record)) {
+      outdated.add(label);
+      if (indices.has(index.name)) conflicts.add(label);
+    } else if (indices.has(index.name)) ((await isOurs(target, journal, index)) ? settled : conflicts).add(label);
     // What was finished may since have been deleted on purpose, as by its policy.
-    if (!indices.has(index.name) && record?.isFinished && record.sourceUuid === index.uuid) settled.add(label);
-    else if (indices.has(index.name)) ((await isOurs(target, journal, index)) ? settled : conflicts).add(label);
+    else if (record?.isFinished && record.sourceUuid === index.uuid) settled.add(label);
   }
   const streams = new Map((await listStreams(target, aliases)).map((stream) => [stream.name, stream]));
-  for (const { name } of inventory.streams) {
-    const label = `data stream [${name}]`;
-    if (streams.has(name)) (journal.definitions.has(label) ? settled : conflicts).add(label);
+  for (const stream of inventory.streams.filter(({ name }) => streams.has(name))) {
+    const label = `data stream [${stream.name}]`;
+    const members = stream.indices.map((name) => `index [${name}]`);
+    if (journal.definitions.has(label) && members.every((member) => settled.has(member))) settled.add(label);
+    else {
+      conflicts.add(label);
+      for (const member of members) if (settled.delete(member)) conflicts.add(member);
+    }
   }
 
   const moving = [...inventory.indices, ...inventory.streams];
@@ -73,5 +99,5 @@ export async function compareWithTarget(target: Cluster, inventory: Inventory, j
       aliasHolders.set(alias, [...(aliasHolders.get(alias) ?? []), holder]);
     }
   }
-  return { conflicts, settled, aliasHolders };
+  return { conflicts, outdated, settled, aliasHolders };
 }

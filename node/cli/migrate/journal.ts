@@ -9,8 +9,8 @@ export interface IndexRecord {
   targetUuid?: string;
   /** By shard, the sequence number up to which every document has been acknowledged. */
   readonly copiedUpTo: number[];
-  /** Its documents have been compared and found the same. They are never written again. */
-  isVerified?: boolean;
+  /** How many documents there were when both sides were found the same. None is written after that. */
+  verifiedDocuments?: number;
   /** It has its aliases and its last settings. */
   isFinished?: boolean;
 }

@@ -20,6 +20,7 @@ export interface MigrateOptions {
   readonly index?: readonly string[];
   readonly state: string;
   readonly parallel: number;
+  readonly live?: boolean;
   readonly dryRun?: boolean;
   readonly skipUnsupported?: boolean;
   readonly overwrite?: boolean;
@@ -92,11 +93,15 @@ export async function migrate(options: MigrateOptions): Promise<boolean> {
   console.log(`Found ${summary(found)}.`);
   const { supported, findings } = await checkSupport(target, found);
   if (!patterns) findings.push(...(await stateManagementFindings(source)));
-  const comparison = await compareWithTarget(target, supported, journal);
-  const { conflicts } = comparison;
+  const comparison = await compareWithTarget(source, target, supported, journal);
+  const { conflicts, outdated } = comparison;
   const fate = options.overwrite ? "To be replaced" : options.keepExisting ? "Kept as it is" : "Already there";
   for (const finding of findings) progress.say(`Not supported: ${finding}`);
-  for (const label of conflicts) progress.say(`${fate} on the target: ${label}`);
+  for (const label of conflicts) {
+    progress.say(
+      `${fate} on the target: ${label}${outdated.has(label) ? ", which has changed on the source since it was migrated" : ""}`,
+    );
+  }
   const remedies = [
     ...(findings.length > 0 && !options.skipUnsupported
       ? ["Pass --skip-unsupported to go on without what is not supported."]
@@ -111,13 +116,24 @@ export async function migrate(options: MigrateOptions): Promise<boolean> {
   }
 
   const inventory = options.overwrite ? supported : leavingOut(supported, conflicts);
-  const parts = { source, target, journal, progress, inventory, comparison, shardsAtOnce: options.parallel };
+  const parts = {
+    source,
+    target,
+    journal,
+    progress,
+    inventory,
+    comparison,
+    shardsAtOnce: options.parallel,
+    isLive: options.live ?? false,
+  };
   const problems = await new Migration(parts).run().catch((error: unknown) => {
     progress.say("Stopped. The same command goes on from here.");
     throw error;
   });
   if (problems > 0)
     console.log(`Not complete: ${count(problems, "problem")}. The same command tries again what is left.`);
+  else if (options.live)
+    console.log("Copied what there is. Stop the writes to the source, and run this again without --live.");
   else
     console.log(
       `Migrated ${summary(inventory)}${findings.length > 0 ? `, without ${count(findings.length, "unsupported item")}` : ""}.`,

@@ -10,7 +10,7 @@ import { isTemplate, KINDS, labelOf, objectOf, type Definition } from "./definit
 import { settingsAtTheEnd, settingsWhileCopying } from "./index-settings.js";
 import { flatSettings, type Inventory, type SourceIndex, type Stream } from "./inventory.js";
 import type { IndexRecord, Journal } from "./journal.js";
-import { ShardReader } from "./shard-reader.js";
+import { gaplessSeqNos, ShardReader } from "./shard-reader.js";
 import { verifyIndex } from "./verify.js";
 
 export interface MigrationParts {
@@ -22,6 +22,8 @@ export interface MigrationParts {
   readonly inventory: Inventory;
   readonly comparison: Comparison;
   readonly shardsAtOnce: number;
+  /** The source still takes writes, so all that follows the documents is left to a later run. */
+  readonly isLive: boolean;
 }
 
 const SHOWN_PER_INDEX = 20;
@@ -31,6 +33,8 @@ export class Migration {
   #problems = 0;
   /** By index. */
   readonly #refused = new Map<string, number>();
+  /** By index and shard. It may be ahead of the journal. */
+  readonly #readUpTo = new Map<string, number[]>();
 
   constructor(private readonly parts: MigrationParts) {}
 
@@ -41,12 +45,15 @@ export class Migration {
     for (const stream of streams) await this.#clearStream(stream);
     const created = [];
     for (const index of indices) if (await this.#create(index)) created.push(index);
-    const unverified = created.filter((index) => !this.#record(index).isVerified);
+    const unverified = created.filter((index) => !this.#isVerified(index));
     await this.#copy(unverified);
+    for (const [name, refused] of this.#refused)
+      this.#complain(`index [${name}]`, `the target refused ${count(refused, "document")}`);
+    if (this.parts.isLive) return this.#problems;
     for (const index of unverified) await this.#verify(index);
     for (const definition of definitions) if (isTemplate(definition)) await this.#put(definition);
 
-    const ready = new Set(created.filter((index) => this.#record(index).isVerified).map(({ name }) => name));
+    const ready = new Set(created.filter((index) => this.#isVerified(index)).map(({ name }) => name));
     for (const stream of streams) {
       if (stream.indices.every((name) => ready.has(name)) && (await this.#assemble(stream))) continue;
       for (const name of stream.indices) ready.delete(name);
@@ -57,6 +64,10 @@ export class Migration {
 
   #record({ name }: SourceIndex): IndexRecord {
     return this.parts.journal.indices.get(name)!;
+  }
+
+  #isVerified(index: SourceIndex): boolean {
+    return this.#record(index).verifiedDocuments !== undefined;
   }
 
   #complain(label: string, problem: string): void {
@@ -116,7 +127,11 @@ export class Migration {
   async #copy(indices: readonly SourceIndex[]): Promise<void> {
     const { source, target, journal, progress, shardsAtOnce } = this.parts;
     let [total, done, notedAt] = [0, 0, performance.now()];
-    for (const { name } of indices) {
+    const gapless = new Map<string, number[]>();
+    for (const index of indices) {
+      const { name } = index;
+      this.#readUpTo.set(name, [...this.#record(index).copiedUpTo]);
+      gapless.set(name, await gaplessSeqNos(source, index));
       total += await source.count(name);
       done += await target.count(name);
     }
@@ -130,7 +145,8 @@ export class Migration {
         after: this.#record(index).copiedUpTo[shard],
         report: (id, refusal) => (refusal === undefined ? void done++ : this.#noteRefusal(index, id, refusal)),
         checkpoint: (seqNo) => {
-          this.#record(index).copiedUpTo[shard] = seqNo;
+          this.#readUpTo.get(index.name)![shard] = seqNo;
+          this.#record(index).copiedUpTo[shard] = Math.min(seqNo, gapless.get(index.name)![shard]);
           journal.save();
           progress.update(Math.min(1, done / total), Math.min(done, total));
           if (progress.hasBar || performance.now() - notedAt < NOTE_MILLIS) return;
@@ -152,12 +168,12 @@ export class Migration {
     const { source, target, journal } = this.parts;
     const label = `index [${index.name}]`;
     const record = this.#record(index);
-    const { documents, sampled, differences } = await verifyIndex(source, target, index, record.copiedUpTo);
-    const refused = this.#refused.get(index.name);
-    const problems = [...(refused ? [`the target refused ${count(refused, "document")}`] : []), ...differences];
-    for (const problem of problems.slice(0, SHOWN_PER_INDEX)) this.#complain(label, problem);
-    if (problems.length > 0) return;
-    record.isVerified = true;
+    const readUpTo = this.#readUpTo.get(index.name)!;
+    const { documents, sampled, differences } = await verifyIndex(source, target, index, readUpTo);
+    for (const problem of differences.slice(0, SHOWN_PER_INDEX)) this.#complain(label, problem);
+    if (differences.length > 0 || this.#refused.has(index.name)) return;
+    record.verifiedDocuments = documents;
+    record.copiedUpTo.splice(0, index.shards, ...readUpTo);
     journal.save();
     console.log(`${label}: ${count(documents, "document")} on both sides; ${sampled} compared and the same.`);
   }
@@ -191,12 +207,6 @@ export class Migration {
       }));
       if (!(await this.#change(label, "POST", "/_aliases", { actions }))) return false;
       if (!(await this.#change(label, "POST", path`/_data_stream/_migrate/${name}`))) return false;
-    } else {
-      // The source may have rolled over since the stream was made.
-      const actions = indices
-        .filter((index) => !isDone(index))
-        .map((index) => ({ add_backing_index: { data_stream: name, index } }));
-      if (!(await this.#change(label, "POST", "/_data_stream/_modify", { actions }))) return false;
     }
     return this.#addAliases(label, stream);
   }

@@ -15,6 +15,21 @@ const PAGE_BYTES = 4 * MIB;
 /** A search of only the next so many pages' numbers spares the source from sorting all the rest each time. */
 const PAGES_AHEAD = 4;
 
+/**
+ * By shard, a sequence number below which no write is still under way on any copy. Above it, a write may become visible
+ * before an earlier one, so a later run must read those again. Ask before a refresh.
+ */
+export async function gaplessSeqNos(source: Cluster, { name, shards }: SourceIndex): Promise<number[]> {
+  const column = "seq_no.global_checkpoint";
+  const rows = await source.json<Record<string, string | null>[]>(
+    "GET",
+    `${path`/_cat/shards/${name}`}?format=json&h=shard,${column}`,
+  );
+  const seqNos = Array<number>(shards).fill(-1);
+  for (const row of rows) seqNos[Number(row.shard)] = Math.max(seqNos[Number(row.shard)], Number(row[column] ?? -1));
+  return seqNos;
+}
+
 export class ShardReader {
   readonly #maxSize: number;
   #size: number;
@@ -39,8 +54,7 @@ export class ShardReader {
 
   async read(after: number, most: number, upTo?: number): Promise<readonly Hit[]> {
     const { name } = this.index;
-    // The word after the shard keeps every request on one copy, as copies refresh at different times.
-    const url = path`/${name}/_search?allow_partial_search_results=false&preference=${`_shards:${this.shard}|trawl-migrate`}`;
+    const url = path`/${name}/_search?allow_partial_search_results=false&preference=_shards:${this.shard}`;
     const body = {
       query: { range: { _seq_no: { gt: after, lte: upTo } } },
       sort: [{ _seq_no: "asc" }],

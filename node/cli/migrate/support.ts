@@ -21,6 +21,7 @@ import { portableSettings } from "./index-settings.js";
 import type { Inventory, SourceIndex, Stream } from "./inventory.js";
 
 const HIGHEST_PRIORITY = 2 ** 31 - 1;
+const ABOUT_THE_PROBE = /^composable template .*? is invalid: /;
 
 function merged(lower: JsonObject, upper: JsonObject): JsonObject {
   const overlaid = Object.entries(upper).map(([key, value]) => {
@@ -129,7 +130,7 @@ class Survey {
     for (;;) {
       const template = { ...objectOf(body.template), settings };
       const probe = { ...body, index_patterns: [this.#probe], priority: HIGHEST_PRIORITY, template };
-      const refusal = await this.#ask("POST", "/_index_template/_simulate", probe);
+      const refusal = (await this.#ask("POST", "/_index_template/_simulate", probe))?.replace(ABOUT_THE_PROBE, "");
       if (refusal === undefined) return settings;
       const culprit = Object.keys(settings).find((name) => refusal.includes(`setting [${name}]`));
       if (culprit === undefined) return this.#refuse(label, refusal);

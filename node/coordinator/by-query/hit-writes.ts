@@ -82,7 +82,7 @@ function copied(hit: Hit, { op, source, changes }: Edit, destination: Destinatio
   }
   const parameters = {
     _index,
-    _id: edited("_id", hit.id),
+    _id: edited("_id", destination.makesIds ? undefined : hit.id),
     routing: edited(
       "_routing",
       routing === "keep" ? hit.routing : routing === "discard" ? undefined : routing.slice(1),

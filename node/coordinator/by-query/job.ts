@@ -13,6 +13,8 @@ export interface Destination {
   readonly versionType: WriteConditions["versionType"];
   /** `keep`, `discard`, or `=` and a value. */
   readonly routing: string;
+  /** It is a time series, which makes each id from the document. */
+  readonly makesIds?: boolean;
 }
 
 /** What becomes of each document that is found. */

@@ -1,12 +1,16 @@
 import { TrawlError } from "../../base/errors.js";
 import { stringifyKeepingReals, type JsonObject } from "../../base/json.js";
+import { resolveDateMathName } from "../../cluster/date-math-name.js";
+import { composeIndex, templateLayers, winningTemplate } from "../../cluster/metadata/compose-index.js";
+import { isTimeSeries } from "../../mapping/time-series.js";
 import { BULK_ITEM_BYTES, type Share } from "../admission/admission.js";
 import { withCurrentPrivileges } from "../caller.js";
 import { runBulk } from "../documents/bulk.js";
+import { findWriteTarget } from "../documents/write-target.js";
 import type { NodeServices } from "../node-services.js";
 import type { ParentTask } from "../search/shard-group.js";
 import { planBatchTask, summarizeBulkTask, type Batch, type BulkSummary } from "./batch-tasks.js";
-import type { Job, Scroll } from "./job.js";
+import type { Job, Scroll, Treatment } from "./job.js";
 import { LocalScroll } from "./local-scroll.js";
 import type { Pace } from "./pace.js";
 import { RemoteScroll } from "./remote-scroll.js";
@@ -33,6 +37,17 @@ function searchBody({ search, treatment, batchSize, maxDocs, abortsOnConflict }:
     ...(!isCopy && { seq_no_primary_term: true }),
     ...(treatment.kind === "delete" && { _source: false }),
   };
+}
+
+function forDestination(node: NodeServices, treatment: Treatment): Treatment {
+  if (treatment.kind !== "reindex") return treatment;
+  const { state } = node.cluster;
+  const name = resolveDateMathName(treatment.destination.index, node.clock.now());
+  const template = winningTemplate(state, name)?.[1];
+  const settings =
+    findWriteTarget(node, name)?.index.settings ??
+    (template && composeIndex(name, templateLayers(state, template)).settings);
+  return { ...treatment, destination: { ...treatment.destination, makesIds: settings && isTimeSeries(settings) } };
 }
 
 /** Scrolls through one slice of a job, and writes each page as a bulk. */
@@ -119,7 +134,8 @@ export class SliceLoop {
 
   #plan(page: Uint8Array, from: number): Promise<Batch> {
     const { node, job, task, tally } = this;
-    const { treatment, remote, maxDocs } = job;
+    const { remote, maxDocs } = job;
+    const treatment = forDestination(this.#current(), job.treatment);
     const limit = maxDocs - tally.written;
     const request = { page, isRemote: remote !== undefined, treatment, from, limit, now: node.clock.now() };
     return this.#despiteOverload("searchRetries", () =>

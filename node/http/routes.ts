@@ -43,6 +43,7 @@ import { resizeRoutes } from "./routes/resize.js";
 import { resolveRoutes } from "./routes/resolve.js";
 import { snapshotRoutes } from "./routes/snapshots/snapshots.js";
 import { templateRoutes } from "./routes/templates.js";
+import { termVectorsRoutes } from "./routes/term-vectors.js";
 
 /** Every route of the node. The order does not matter. */
 export const routes: readonly Route[] = [
@@ -51,6 +52,7 @@ export const routes: readonly Route[] = [
   ...byQueryRoutes,
   ...documentRoutes,
   ...getRoutes,
+  ...termVectorsRoutes,
   ...ingestRoutes,
   // Search
   ...searchRoutes,

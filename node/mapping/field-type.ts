@@ -110,6 +110,9 @@ export interface TextFieldType extends CommonFieldType {
   readonly positionIncrementGap: number;
   /** The field whose terms are this one's prefixes, of up to `longest` characters. */
   readonly prefixes?: { readonly path: string; readonly longest: number };
+  /** `term_vector`, and whether that or `index_options` asks for offsets. Both are made from the source when needed. */
+  readonly termVector?: string;
+  readonly hasOffsets?: boolean;
   /** Whether aggregations may read its terms. */
   readonly fielddata?: boolean;
   /** Whether scores take length and frequency into account, and whether phrases may be asked for. */

@@ -75,7 +75,8 @@ test("with one index and the monitor privilege, no route shows or changes anothe
         { source: { index: "mine" }, dest: { index: name } },
       ];
     if (path.endsWith("_by_query")) return [{ query: { match_all: {} } }];
-    if (path.endsWith("_mget")) return [{ docs: [{ _index: name, _id: "1" }] }];
+    if (path.includes("/_termvectors")) return [path.endsWith("_termvectors") ? { doc: {} } : {}];
+    if (/_(mget|mtermvectors)$/.test(path)) return [{ docs: [{ _index: name, _id: "1" }] }];
     if (path === "/_aliases") return [{ actions: [{ add: { index: name, alias: "mine-door" } }] }];
     if (path.endsWith("_settings")) return [{ "index.max_result_window": 77 }];
     if (/_mappings?$/.test(path)) return [{ properties: { added: { type: "long" } } }];
@@ -95,7 +96,7 @@ test("with one index and the monitor privilege, no route shows or changes anothe
     for (const { method, path } of ENDPOINTS.toSorted((a, b) => isDestructive(a) - isDestructive(b))) {
       const takesName =
         NAMING.some((part) => path.includes(`{${part}}`)) ||
-        /_(bulk|msearch(\/template)?|mget|reindex|aliases)$/.test(path);
+        /_(bulk|msearch(\/template)?|mget|mtermvectors|reindex|aliases)$/.test(path);
       if (!takesName && name !== "*") continue;
       for (const body of method === "PUT" || method === "POST" ? bodies(path, name) : [undefined]) {
         const reply = await tenant(method, `${fill(path, name)}?${optionsFor(path)}`, body);

@@ -36,7 +36,7 @@ export async function search(node: NodeServices, request: Search): Promise<Searc
   const startedAt = clock.elapsed();
   const run = { signal: request.task?.signal, startedAt };
   const given = withScripts(node, request.source);
-  const source = mayHaveLookups(given) ? await resolveLookups(node, given, run) : given;
+  const source = mayHaveLookups(given) ? await resolveLookups(node, given, request, run) : given;
   const outline =
     source.body.length <= MAX_INLINE_BODY
       ? outlineSearch(source)

@@ -34,7 +34,7 @@ export async function validateQuery(node: NodeServices, request: Validation): Pr
   );
   const group = new ShardGroup(node, targets, undefined, { task });
   const search = {
-    source: mayHaveLookups(source) ? await resolveLookups(node, source, { signal }) : source,
+    source: mayHaveLookups(source) ? await resolveLookups(node, source, request, { signal }) : source,
     now: node.clock.now(),
   };
   const verdicts: { index: string; shard: number; valid: boolean; explanation?: string; error?: string }[] = [];

@@ -11,7 +11,16 @@ const OTHER_ACTIONS = { validate: "indices:admin/validate/query", analyze: "indi
 export function asSearchTask<Result>(
   request: RestRequest,
   node: NodeServices,
-  action: "search" | "msearch" | "scroll" | "explain" | "rank_eval" | "open_point_in_time" | keyof typeof OTHER_ACTIONS,
+  action:
+    | "search"
+    | "msearch"
+    | "scroll"
+    | "tv"
+    | "mtv"
+    | "explain"
+    | "rank_eval"
+    | "open_point_in_time"
+    | keyof typeof OTHER_ACTIONS,
   job: (task: ParentTask) => Promise<Result>,
 ): Promise<Result> {
   const { signal } = request;

@@ -88,12 +88,15 @@ function textMapper(
     (definition.position_increment_gap as number | undefined) ??
     indexAnalyzer.positionIncrementGap ??
     DEFAULT_POSITION_GAP;
+  const termVector = definition.term_vector as string | undefined;
   return mapperOfText({
     ...common,
     storage: "text",
     searchable: definition.index !== false,
     aggregatable: false,
     fielddata: definition.fielddata === true,
+    termVector,
+    hasOffsets: definition.index_options === "offsets" || termVector?.includes("offsets"),
     indexAnalyzer,
     searchAnalyzer,
     searchQuoteAnalyzer,

@@ -3,8 +3,9 @@ import { illegalArgument } from "../../base/errors.js";
 import type { Json } from "../../base/json.js";
 import type { KeywordFieldType, TextFieldType } from "../../mapping/field-type.js";
 import type { HighlightOptions } from "../highlight/highlight-options.js";
-import { highlightValues, type MatchedValue } from "../highlight/highlight-values.js";
+import { highlightValues } from "../highlight/highlight-values.js";
 import { MatchFinder } from "../highlight/match-finder.js";
+import type { MatchedValue } from "../highlight/passages.js";
 import type { Plan } from "../plan.js";
 import { currentBudget, weigh } from "../query-budget.js";
 import { planQuery } from "../query/plan-query.js";
@@ -25,6 +26,10 @@ const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 /** Highlights one field by analysing its source again. */
 class FieldHighlighter {
   readonly #finder: MatchFinder;
+  /** The `matched_fields`, which analyse the same text in their own ways. */
+  readonly #others: { readonly field: TextFieldType; readonly finder: MatchFinder }[];
+  /** `fvh` looks only at the `matched_fields`, if there are any. */
+  readonly #heedsOwn: boolean;
 
   constructor(
     private readonly context: ShardContext,
@@ -33,11 +38,22 @@ class FieldHighlighter {
     plan: Plan,
   ) {
     this.#finder = new MatchFinder(plan, options.requireFieldMatch ? field.path : undefined, context.deadline);
+    const names = new Set(options.type === "plain" ? [] : options.matchedFields);
+    if (names.size > 0 && options.type === "unified" && !options.requireFieldMatch) {
+      throw illegalArgument("Matched fields are not supported when [require_field_match] is set to [false]");
+    }
+    this.#heedsOwn = options.type !== "fvh" || names.size === 0 || names.has(field.path);
+    this.#others = [...names].flatMap((name) => {
+      const other = context.reader.mapping.field(name);
+      if (other?.storage !== "text" || other === field) return [];
+      const finder = new MatchFinder(plan, options.requireFieldMatch ? other.path : undefined, context.deadline);
+      return finder.findsNothing ? [] : { field: other, finder };
+    });
   }
 
   snippets(document: FetchedDocument): string[] {
     const { field, options } = this;
-    if (this.#finder.findsNothing && options.noMatchSize === 0) return [];
+    if (this.#finder.findsNothing && this.#others.length === 0 && options.noMatchSize === 0) return [];
     const values = fieldValues(field.stored ? document.whole : document.parsed, field, document.nestedPath);
     const matched =
       field.storage === "text" ? this.#matchText(field, values, document) : this.#matchKeywords(field, values);
@@ -46,12 +62,26 @@ class FieldHighlighter {
 
   #matchText(field: TextFieldType, values: readonly Json[], document: FetchedDocument): MatchedValue[] {
     const texts = values.flatMap((value) => (typeof value === "object" ? [] : String(value)));
-    let budget = this.#analyzedLength(texts, document);
+    let budget = this.#analyzedLength(field, texts, document);
     return texts.map((text) => {
-      const tokens = budget > 0 ? analyzeWithinBudget(field.indexAnalyzer, text.slice(0, budget + LONGEST_WORD)) : [];
-      const matches = this.#finder.find(tokens).filter(({ start }) => start <= budget);
+      const limit = budget;
       budget -= text.length + 1;
-      return { text, matches: matches.sort((a, b) => a.start - b.start) };
+      const analyze = ({ indexAnalyzer }: TextFieldType): Token[] =>
+        limit > 0 ? analyzeWithinBudget(indexAnalyzer, text.slice(0, limit + LONGEST_WORD)) : [];
+      const tokens = analyze(field);
+      const matches = this.#others
+        .flatMap((other) => other.finder.find(analyze(other.field)))
+        .concat(this.#heedsOwn ? this.#finder.find(tokens) : [])
+        .sort((a, b) => a.start - b.start);
+      if (this.options.type !== "plain")
+        return { text, tokens: [], matches: matches.filter(({ start }) => start <= limit) };
+      // This highlighter shows nothing of what it has not analysed.
+      const isWithin = ({ end }: Token): boolean => end <= limit;
+      return {
+        text: text.slice(0, Math.max(0, limit)),
+        tokens: tokens.filter(isWithin),
+        matches: matches.filter(isWithin),
+      };
     });
   }
 
@@ -61,17 +91,17 @@ class FieldHighlighter {
       if (!term) return [];
       const text = typeof value === "object" ? decoder.decode(term) : String(value);
       const token: Token = { term: decoder.decode(term), position: 0, start: 0, end: text.length, type: "word" };
-      return { text, matches: this.#finder.find([token]) };
+      return { text, tokens: [token], matches: this.#finder.find([token]) };
     });
   }
 
   /** How much to analyse. Text beyond the index's limit is an error, unless the request has settled for less. */
-  #analyzedLength(texts: readonly string[], { address }: FetchedDocument): number {
+  #analyzedLength(field: TextFieldType, texts: readonly string[], { address }: FetchedDocument): number {
     const { indexName, settings } = this.context.reader;
     const limit = Number(settings[LIMIT_SETTING] ?? DEFAULT_LIMIT);
     const asked = this.options.maxAnalyzedOffset === -1 ? limit : (this.options.maxAnalyzedOffset ?? Infinity);
     const length = texts.reduce((sum, text) => sum + text.length + 1, -1);
-    if (Math.min(length, asked) <= limit) return asked;
+    if (Math.min(length, asked) <= limit || (field.hasOffsets && this.options.type !== "plain")) return asked;
     throw illegalArgument(
       `The length [${length}] of field [${this.field.path}] in doc[${address.doc}]/index[${indexName}] exceeds the ` +
         `[${LIMIT_SETTING}] limit [${limit}]. To avoid this error, set the query parameter [max_analyzed_offset] to a ` +
@@ -96,6 +126,12 @@ export function highlightSection(
     for (const [name, field] of expandFields(mapping, options.field)) {
       const isText = field.storage === "text" || (field.storage === "keyword" && field.family === "string");
       if (!isText || !(mapping.source.enabled || field.stored)) continue;
+      if (options.type === "fvh" && !(field.storage === "text" && field.termVector?.includes("positions_offsets"))) {
+        if (options.field.includes("*")) continue;
+        throw illegalArgument(
+          `the field [${name}] should be indexed with term vector with position offsets to be used with fast vector highlighter`,
+        );
+      }
       highlighters.set(name, new FieldHighlighter(context, field, options, plan));
     }
   }

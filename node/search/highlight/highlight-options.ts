@@ -5,8 +5,10 @@ import { parseQuery } from "../query/parse-query.js";
 import type { Query } from "../query/query.js";
 
 interface HighlightStyle {
-  readonly preTag: string;
-  readonly postTag: string;
+  readonly type: "unified" | "plain" | "fvh";
+  /** Only `fvh` uses more than the first of each. */
+  readonly preTags: readonly string[];
+  readonly postTags: readonly string[];
   readonly escapeHtml: boolean;
   /** In characters; 0 leaves sentences whole. */
   readonly fragmentSize: number;
@@ -14,7 +16,16 @@ interface HighlightStyle {
   readonly fragmentCount: number;
   readonly noMatchSize: number;
   readonly bestFirst: boolean;
-  readonly boundary: "sentence" | "word";
+  /** Nothing for the type's default. */
+  readonly boundary: "sentence" | "word" | "chars" | undefined;
+  readonly boundaryChars: string;
+  readonly boundaryMaxScan: number;
+  readonly fragmenter: "span" | "simple";
+  readonly phraseLimit: number;
+  /** `fragment_offset` */
+  readonly margin: number;
+  /** Other fields of the same text, whose matches count too. */
+  readonly matchedFields: readonly string[];
   readonly requireFieldMatch: boolean;
   readonly maxAnalyzedOffset: number | undefined;
   /** In place of the search's own. */
@@ -27,21 +38,31 @@ export interface HighlightOptions extends HighlightStyle {
 }
 
 const DEFAULT_STYLE: HighlightStyle = {
-  preTag: "<em>",
-  postTag: "</em>",
+  type: "unified",
+  preTags: ["<em>"],
+  postTags: ["</em>"],
   escapeHtml: false,
   fragmentSize: 100,
   fragmentCount: 5,
   noMatchSize: 0,
   bestFirst: false,
-  boundary: "sentence",
+  boundary: undefined,
+  boundaryChars: ".,!? \t\n",
+  boundaryMaxScan: 20,
+  fragmenter: "span",
+  phraseLimit: 256,
+  margin: 6,
+  matchedFields: [],
   requireFieldMatch: true,
   maxAnalyzedOffset: undefined,
   query: undefined,
 };
 
-/** Only Elasticsearch's other highlighters heed these. */
-const IRRELEVANT_KEYS = ["force_source", "fragmenter", "phrase_limit", "boundary_chars", "boundary_max_scan"];
+const MAX_BOUNDARY_SCAN = 1000;
+const STYLED_TAGS = { preTags: Array.from({ length: 10 }, (_, i) => `<em class="hlt${i + 1}">`), postTags: ["</em>"] };
+
+/** Text always comes from the source, boundaries are the same in every language, and `options` is for plug-ins. */
+const IRRELEVANT_KEYS = ["force_source", "boundary_scanner_locale", "highlight_filter", "options"];
 
 export function parseHighlight(json: Json): HighlightOptions[] {
   const highlight = new JsonFields(json, "highlight");
@@ -54,38 +75,46 @@ export function parseHighlight(json: Json): HighlightOptions[] {
       const overrides = new JsonFields(value, "highlight_field");
       const style = parseStyle(overrides, shared);
       overrides.finish();
+      if (style.type === "unified" && style.boundary === "chars")
+        throw illegalArgument("Invalid boundary scanner type: chars");
       return { ...style, field };
     });
   });
 }
 
 function parseStyle(fields: JsonFields, inherited: HighlightStyle): HighlightStyle {
-  fields.choice("type", ["unified"]);
   for (const key of IRRELEVANT_KEYS) fields.any(key);
   const encoder = fields.choice("encoder", ["default", "html"]);
   const order = fields.choice("order", ["none", "score"]);
   const query = fields.any("highlight_query");
   return {
+    type: fields.choice("type", ["unified", "plain", "fvh"]) ?? inherited.type,
     ...parseTags(fields, inherited),
     escapeHtml: encoder ? encoder === "html" : inherited.escapeHtml,
     fragmentSize: amount(fields, "fragment_size") ?? inherited.fragmentSize,
     fragmentCount: amount(fields, "number_of_fragments") ?? inherited.fragmentCount,
     noMatchSize: amount(fields, "no_match_size") ?? inherited.noMatchSize,
     bestFirst: order ? order === "score" : inherited.bestFirst,
-    boundary: fields.choice("boundary_scanner", ["sentence", "word"]) ?? inherited.boundary,
+    boundary: fields.choice("boundary_scanner", ["sentence", "word", "chars"]) ?? inherited.boundary,
+    boundaryChars: fields.strings("boundary_chars")?.join("") ?? inherited.boundaryChars,
+    boundaryMaxScan: Math.min(amount(fields, "boundary_max_scan") ?? inherited.boundaryMaxScan, MAX_BOUNDARY_SCAN),
+    fragmenter: fields.choice("fragmenter", ["span", "simple"]) ?? inherited.fragmenter,
+    phraseLimit: amount(fields, "phrase_limit") ?? inherited.phraseLimit,
+    margin: amount(fields, "fragment_offset") ?? inherited.margin,
+    matchedFields: fields.strings("matched_fields") ?? inherited.matchedFields,
     requireFieldMatch: fields.boolean("require_field_match") ?? inherited.requireFieldMatch,
     maxAnalyzedOffset: parseMaxAnalyzedOffset(fields) ?? inherited.maxAnalyzedOffset,
     query: query === undefined ? inherited.query : parseQuery(query),
   };
 }
 
-function parseTags(fields: JsonFields, inherited: HighlightStyle): Pick<HighlightStyle, "preTag" | "postTag"> {
+function parseTags(fields: JsonFields, inherited: HighlightStyle): Pick<HighlightStyle, "preTags" | "postTags"> {
   const schema = fields.choice("tags_schema", ["default", "styled"]);
-  const base = schema ? { preTag: schema === "styled" ? '<em class="hlt1">' : "<em>", postTag: "</em>" } : inherited;
-  const preTag = fields.strings("pre_tags")?.[0];
-  const postTag = fields.strings("post_tags")?.[0];
-  if (preTag !== undefined && postTag === undefined) throw parsingError("pre_tags are set but post_tags are not set");
-  return { preTag: preTag ?? base.preTag, postTag: postTag ?? base.postTag };
+  const base = schema ? (schema === "styled" ? STYLED_TAGS : DEFAULT_STYLE) : inherited;
+  const [preTags, postTags] = [fields.strings("pre_tags"), fields.strings("post_tags")];
+  if (preTags && !postTags) throw parsingError("pre_tags are set but post_tags are not set");
+  if (preTags?.length === 0 || postTags?.length === 0) throw parsingError("pre_tags or post_tags must not be empty");
+  return { preTags: preTags ?? base.preTags, postTags: postTags ?? base.postTags };
 }
 
 /** Elasticsearch takes -1 for "as inherited". */

@@ -1,13 +1,9 @@
-import type { Token } from "../../analysis/analyzer.js";
 import { currentBudget } from "../query-budget.js";
 import type { HighlightOptions } from "./highlight-options.js";
 import { cutPassages, cutSentences, cutWhole, cutWords, leadingPassage, rankPassages } from "./passages.js";
-import type { Passage } from "./passages.js";
-
-export interface MatchedValue {
-  readonly text: string;
-  readonly matches: readonly Token[];
-}
+import type { MatchedValue, Passage } from "./passages.js";
+import { leadingWords, plainFragments } from "./plain-fragments.js";
+import { vectorFragments } from "./vector-fragments.js";
 
 const HTML_ESCAPES: Readonly<Record<string, string>> = {
   "&": "&amp;",
@@ -25,21 +21,37 @@ export function highlightValues(
   isKeyword: boolean,
 ): string[] {
   const whole = isKeyword || options.fragmentCount === 0;
+  const matched = values.filter(({ matches }) => matches.length > 0);
+  let chosen: Passage[];
+  if (options.type === "plain") chosen = plainFragments(matched, options, whole);
+  else if (options.type === "fvh") chosen = vectorFragments(matched, options);
+  else chosen = unifiedPassages(values, options, whole);
+  if (chosen.length > 0) {
+    const marks = chosen.reduce((sum, { matches }) => sum + matches.length, 0);
+    const longestTag = [...options.preTags, ...options.postTags].reduce((most, tag) => Math.max(most, tag.length), 0);
+    currentBudget().expect(4 * marks * longestTag + chosen.reduce((sum, { start, end }) => sum + 2 * (end - start), 0));
+    return chosen.map((passage) => markUp(passage, options));
+  }
+  const first = options.noMatchSize > 0 ? values.find(({ text }) => text !== "") : undefined;
+  if (!first) return [];
+  const size = whole ? Infinity : options.noMatchSize;
+  const leading =
+    options.type === "plain" ? leadingWords(first, options.noMatchSize) : leadingPassage(first.text, size);
+  return leading.end > 0 ? [markUp(leading, options)] : [];
+}
+
+function unifiedPassages(values: readonly MatchedValue[], options: HighlightOptions, whole: boolean): Passage[] {
   const passages = values.flatMap(({ text, matches }) => {
     if (matches.length === 0) return [];
     if (whole) return cutPassages(text, matches, cutWhole(text));
     const cutter = options.boundary === "word" ? cutWords(text) : cutSentences(text, options.fragmentSize);
     return cutPassages(text, matches, cutter);
   });
-  if (passages.length > 0) {
-    const fieldLength = values.reduce((sum, { text }) => sum + text.length, 0);
-    const chosen = choose(passages, fieldLength, options);
-    const marks = chosen.reduce((sum, { matches }) => sum + matches.length, 0);
-    currentBudget().expect(2 * marks * (options.preTag.length + options.postTag.length));
-    return chosen.map((passage) => markUp(passage, options));
-  }
-  const first = options.noMatchSize > 0 ? values.find(({ text }) => text !== "") : undefined;
-  return first ? [markUp(leadingPassage(first.text, whole ? Infinity : options.noMatchSize), options)] : [];
+  return choose(
+    passages,
+    values.reduce((sum, { text }) => sum + text.length, 0),
+    options,
+  );
 }
 
 function choose(passages: Passage[], fieldLength: number, options: HighlightOptions): Passage[] {
@@ -51,18 +63,23 @@ function choose(passages: Passage[], fieldLength: number, options: HighlightOpti
   return passages.filter((passage) => chosen.has(passage));
 }
 
-function markUp({ text, start, end, matches }: Passage, { preTag, postTag, escapeHtml }: HighlightOptions): string {
+function markUp(
+  { text, start, end, matches }: Passage,
+  { type, preTags, postTags, escapeHtml }: HighlightOptions,
+): string {
   const part = (from: number, to: number): string =>
     escapeHtml ? text.slice(from, to).replace(/[&<>"'/]/g, (unit) => HTML_ESCAPES[unit]) : text.slice(from, to);
   let snippet = "";
   let written = start;
   for (let i = 0; i < matches.length;) {
     const from = matches[i].start;
+    const tag = type === "fvh" ? matches[i].clause : 0;
     let to = matches[i++].end;
     // Overlapping tokens, such as n-grams and synonyms, share one pair of tags.
     while (i < matches.length && matches[i].start < to) to = Math.max(to, matches[i++].end);
-    snippet += part(written, from) + preTag + part(from, to) + postTag;
+    snippet += part(written, from) + preTags[tag % preTags.length] + part(from, to) + postTags[tag % postTags.length];
     written = to;
   }
-  return (snippet + part(written, end)).trim();
+  snippet += part(written, end);
+  return type === "unified" ? snippet.trim() : snippet;
 }

@@ -1,6 +1,9 @@
 import type { Token } from "../../analysis/analyzer.js";
 import type { Deadline } from "../deadline.js";
 import type { PhrasePlan, Plan, TermRangePlan } from "../plan.js";
+import { findIntervals } from "../positions/find-intervals.js";
+import { leavesOf, type Interval, type Source, type Terms } from "../positions/source.js";
+import type { Match } from "./passages.js";
 
 interface Slot {
   readonly position: number;
@@ -12,14 +15,20 @@ interface Phrase {
   readonly slop: number;
 }
 
+/** Is given the words of each occurrence of a phrase. */
+type Marker = (words: readonly Token[]) => void;
+
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
 /** Picks out of a text's tokens those that a query asks for. Excluded clauses mark nothing. */
 export class MatchFinder {
-  readonly #terms = new Set<string>();
-  readonly #termTests: ((term: Uint8Array) => boolean)[] = [];
-  readonly #verdicts = new Map<string, boolean>();
-  readonly #phrases: Phrase[] = [];
+  #clauses = 0;
+  #occurrences = 0;
+  /** These keep the number of each clause. A verdict of -1 is no match. */
+  readonly #verdicts = new Map<string, number>();
+  readonly #termTests: [clause: number, test: (term: Uint8Array) => boolean][] = [];
+  readonly #phrases: [clause: number, phrase: Phrase][] = [];
+  readonly #positions: [clause: number, source: Source][] = [];
 
   /** Without a `field`, the clauses of every field count. */
   constructor(
@@ -31,26 +40,38 @@ export class MatchFinder {
   }
 
   get findsNothing(): boolean {
-    return this.#terms.size + this.#termTests.length + this.#phrases.length === 0;
+    return this.#clauses === 0;
   }
 
-  find(tokens: readonly Token[]): Token[] {
-    const inPhrases = new Set<Token>();
-    for (const phrase of this.#phrases) this.#markPhrase(phrase, tokens, inPhrases);
-    return tokens.filter((token) => this.#accepts(token.term) || inPhrases.has(token));
+  find(tokens: readonly Token[]): Match[] {
+    const inPhrases = new Map<Token, Match>();
+    const marker =
+      (clause: number): Marker =>
+      (words) => {
+        const phrase = this.#occurrences++;
+        for (const word of words) inPhrases.set(word, { ...word, clause, phrase });
+      };
+    for (const [clause, phrase] of this.#phrases) this.#markPhrase(phrase, tokens, marker(clause));
+    for (const [clause, source] of this.#positions) this.#markIntervals(source, tokens, marker(clause));
+    return tokens.flatMap((token) => {
+      const clause = this.#clauseOf(token.term);
+      return inPhrases.get(token) ?? (clause < 0 ? [] : { ...token, clause });
+    });
   }
 
   #add(plan: Plan): void {
-    if ("field" in plan && this.field !== undefined && plan.field !== this.field) return;
+    if ("field" in plan && !this.#heeds(plan)) return;
     switch (plan.kind) {
-      case "term":
-        return void this.#terms.add(decoder.decode(plan.term));
+      case "term": {
+        const term = decoder.decode(plan.term);
+        return void (this.#verdicts.has(term) || this.#verdicts.set(term, this.#clauses++));
+      }
       case "phrase":
-        return void this.#phrases.push(decodePhrase(plan));
+        return void this.#phrases.push([this.#clauses++, decodePhrase(plan)]);
       case "term_set":
-        return void this.#termTests.push((term) => plan.accepts(term));
+        return void this.#termTests.push([this.#clauses++, (term) => plan.accepts(term)]);
       case "term_range":
-        return void this.#termTests.push((term) => isWithin(term, plan));
+        return void this.#termTests.push([this.#clauses++, (term) => isWithin(term, plan)]);
       case "bool":
         return [...plan.must, ...plan.filter, ...plan.should].forEach((clause) => this.#add(clause));
       case "dis_max":
@@ -58,6 +79,10 @@ export class MatchFinder {
       case "constant_score":
         return this.#add(plan.filter);
       case "computed":
+        // One field's tokens cannot place the terms of another, so those of a mixed query are marked wherever they are.
+        if (!plan.positions || !leavesOf(plan.positions).every((leaf) => this.#heeds(leaf)))
+          return this.#add(plan.plan);
+        return void this.#positions.push([this.#clauses++, plan.positions]);
       case "boost":
       case "nested":
         return this.#add(plan.plan);
@@ -66,24 +91,42 @@ export class MatchFinder {
     }
   }
 
-  #accepts(term: string): boolean {
-    if (this.#terms.has(term)) return true;
-    if (this.#termTests.length === 0) return false;
+  #heeds({ field }: { readonly field: string }): boolean {
+    return this.field === undefined || field === this.field;
+  }
+
+  #clauseOf(term: string): number {
     let verdict = this.#verdicts.get(term);
-    if (verdict === undefined) {
-      this.deadline.check();
-      const bytes = Buffer.from(term);
-      verdict = this.#termTests.some((test) => test(bytes));
-      this.#verdicts.set(term, verdict);
-    }
+    if (verdict !== undefined || this.#termTests.length === 0) return verdict ?? -1;
+    this.deadline.check();
+    const bytes = Buffer.from(term);
+    verdict = this.#termTests.find(([, test]) => test(bytes))?.[0] ?? -1;
+    this.#verdicts.set(term, verdict);
     return verdict;
+  }
+
+  #markIntervals(source: Source, tokens: readonly Token[], mark: Marker): void {
+    const places = new Map<Terms, Map<number, Token[]>>();
+    const intervals = findIntervals(source, (leaf) => {
+      this.deadline.check();
+      const terms = new Set(leaf.terms.map((term) => decoder.decode(term)));
+      const own = new Map<number, Token[]>();
+      for (const token of tokens) {
+        if (terms.has(token.term) && !own.get(token.position)?.push(token)) own.set(token.position, [token]);
+      }
+      places.set(leaf, own);
+      return [...own.keys()];
+    });
+    const wordsOf = ({ start, parts }: Interval): Token[] =>
+      "kind" in parts ? places.get(parts)!.get(start)! : parts.flatMap(wordsOf);
+    for (const interval of intervals) mark(wordsOf(interval));
   }
 
   /**
    * Each token of a slot implies where the phrase would start. The phrase occurs wherever every slot has a token of
    * its own whose implied start lies in one stretch of `slop` positions.
    */
-  #markPhrase({ slots, slop }: Phrase, tokens: readonly Token[], marked: Set<Token>): void {
+  #markPhrase({ slots, slop }: Phrase, tokens: readonly Token[], mark: Marker): void {
     const candidates = slots.map(({ terms }) => {
       this.deadline.check();
       return tokens.filter((token) => terms.includes(token.term));
@@ -100,7 +143,7 @@ export class MatchFinder {
         while (chosen.includes(list[i])) i++;
         return i < list.length && list[i].position <= earliest + slop && chosen.push(list[i]);
       });
-      if (complete) for (const token of chosen) marked.add(token);
+      if (complete) mark(chosen);
     }
   }
 }

@@ -1,13 +1,27 @@
 import type { Token } from "../../analysis/analyzer.js";
 import { sentenceEnds, wordBoundaryAfter, wordBoundaryBefore } from "./boundaries.js";
 
+export interface Match extends Token {
+  /** Which of the query's clauses asked for it, counted from 0. */
+  readonly clause: number;
+  /** The same for the words of one occurrence of a phrase. */
+  readonly phrase?: number;
+}
+
+export interface MatchedValue {
+  readonly text: string;
+  /** Kept only for the `plain` highlighter, which cuts between them. */
+  readonly tokens: readonly Token[];
+  readonly matches: readonly Match[];
+}
+
 /** A stretch of one of a field's values, with the matches that begin in it. */
 export interface Passage {
   readonly text: string;
   readonly start: number;
   readonly end: number;
   /** By ascending start. */
-  readonly matches: readonly Token[];
+  readonly matches: readonly Match[];
 }
 
 /** Gives the stretch around a match. It is called for ascending matches, each past the stretch before. */
@@ -40,7 +54,7 @@ export function cutSentences(text: string, size: number): Cutter {
   };
 }
 
-export function cutPassages(text: string, matches: readonly Token[], cutter: Cutter): Passage[] {
+export function cutPassages(text: string, matches: readonly Match[], cutter: Cutter): Passage[] {
   const passages: Passage[] = [];
   for (let first = 0, next = 0; first < matches.length; first = next) {
     const [start, cut] = cutter(matches[first], passages.at(-1)?.end ?? 0);

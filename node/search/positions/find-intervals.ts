@@ -26,6 +26,7 @@ export function findIntervals(root: Source, positionsOf: (leaf: Terms) => readon
       case "widened":
         return find(source.source).map((each) => ({
           ...each,
+          parts: [each],
           start: Math.max(0, each.start - source.before),
           end: each.end + source.after,
         }));

@@ -15,6 +15,7 @@ import { hasChildKind, hasParentKind, parentIdKind } from "./kinds/join.js";
 import { intervalsKind } from "./kinds/intervals.js";
 import { matchAllKind, matchNoneKind } from "./kinds/match-all.js";
 import { matchKind } from "./kinds/match.js";
+import { moreLikeThisKind } from "./kinds/more-like-this.js";
 import { multiMatchKind } from "./kinds/multi-match.js";
 import { nestedKind } from "./kinds/nested.js";
 import { prefixKind } from "./kinds/prefix.js";
@@ -51,6 +52,7 @@ export const QUERY_KINDS: { readonly [Name in Query["kind"]]: QueryKind<Extract<
   fuzzy: fuzzyKind,
   intervals: intervalsKind,
   span: spanKind,
+  more_like_this: moreLikeThisKind,
   geo_distance: geoDistanceKind,
   geo_bounding_box: geoBoundingBoxKind,
   geo_shape: geoShapeKind,

@@ -8,6 +8,8 @@ import type { GeoPoint } from "../../mapping/geo/point.js";
 import type { Script } from "../../script/script.js";
 import type { NestedPlan } from "../plan.js";
 import type { IntervalRule, Span } from "../positions/rules.js";
+import type { TermChoice } from "../similar/choose-terms.js";
+import type { Liked } from "../similar/liked.js";
 import type { Fuzziness } from "./fuzziness.js";
 import type { ScoreSource } from "./score-source.js";
 
@@ -30,6 +32,7 @@ export type Query =
   | FuzzyQuery
   | IntervalsQuery
   | SpanQuery
+  | MoreLikeThisQuery
   | GeoDistanceQuery
   | GeoBoundingBoxQuery
   | GeoShapeQuery
@@ -322,6 +325,20 @@ export interface IntervalsQuery extends Labels {
 export interface SpanQuery extends Labels {
   readonly kind: "span";
   readonly span: Span<Query>;
+}
+
+export interface MoreLikeThisQuery extends Labels {
+  readonly kind: "more_like_this";
+  readonly fields: readonly string[] | undefined;
+  readonly like: readonly Liked[];
+  readonly unlike: readonly Liked[];
+  readonly choice: TermChoice;
+  readonly stopWords: readonly string[];
+  readonly analyzer: string | undefined;
+  readonly minimumShouldMatch: string;
+  readonly boostTerms: number;
+  readonly include: boolean;
+  readonly failsOnUnsupported: boolean;
 }
 
 export interface BoostingQuery extends Labels {

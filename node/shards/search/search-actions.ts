@@ -4,6 +4,7 @@ import type { JsonObject } from "../../base/json.js";
 import type { ShardId } from "../../cluster/cluster-state.js";
 import type { SearchSource } from "../../search/request/search-source.js";
 import type { ScoringStatistics } from "../../search/shard-context.js";
+import type { TermVectorsRequest } from "../../search/similar/term-vectors-request.js";
 
 /** Why snapshots are kept from one request to the next: for one search's phases, or until a client is done. */
 export type HoldKind = "search" | "scroll" | "point_in_time";
@@ -30,6 +31,7 @@ export interface ShardSearch {
   readonly boost?: number;
   readonly statistics?: ScoringStatistics;
   readonly maxBuckets?: number;
+  readonly termVectors?: TermVectorsRequest;
   readonly refusesExpensive?: boolean;
 }
 
@@ -98,5 +100,7 @@ export const fetchShard = defineRead<PhaseRequest & { hits: Sealed }, Served<Fet
 export const searchOnlyShard = defineRead<PhaseRequest, Served<WholeSearch>>("search/whole");
 /** Answers with the query as the shard would run it. */
 export const explainOnShard = defineAction<PhaseRequest, Served<string>>("search/explain");
+/** Answers with JSON. */
+export const termVectorsOnShard = defineAction<PhaseRequest, Served<string>>("search/term-vectors");
 /** Without ids, releases every hold of the kind. Answers with the number of snapshots released. */
 export const releaseHolds = defineAction<{ kind: HoldKind; ids?: readonly string[] }, number>("search/release");

@@ -30,6 +30,7 @@ interface Phase<Response> {
 
 const STATISTICS = { task: tasks.statisticsTask, name: "indices:data/read/search[phase/dfs]" };
 const EXPLAIN = { task: tasks.explainTask, name: "indices:admin/validate/query[s]" };
+const TERM_VECTORS = { task: tasks.termVectorsTask, name: "indices:data/read/tv[s]" };
 const QUERY = { task: tasks.queryTask, name: "indices:data/read/search[phase/query]", gauge: "query_current" } as const;
 const WHOLE = { ...QUERY, task: tasks.wholeSearchTask };
 const FETCH = {
@@ -73,6 +74,9 @@ export class SearchService {
     );
     transport.handle(actions.explainOnShard, (request, signal) =>
       snapshots.using(request, (snapshot) => this.#run(EXPLAIN, request, snapshot, signal)),
+    );
+    transport.handle(actions.termVectorsOnShard, (request, signal) =>
+      snapshots.using(request, (snapshot) => this.#run(TERM_VECTORS, request, snapshot, signal)),
     );
     transport.handle(actions.queryShard, (request, signal) =>
       snapshots.using(

@@ -1,7 +1,7 @@
 /** What a node's main thread asks of its search workers. */
 import { defineAction } from "../../base/action.js";
 import type { JsonObject } from "../../base/json.js";
-import type { TermsLookup } from "../../search/query/query.js";
+import type { DocumentLookup } from "../../search/request/lookups.js";
 import type { SearchOutline, SearchQueries, SearchSource } from "../../search/request/search-source.js";
 import type { ScoringStatistics } from "../../search/shard-context.js";
 import type { ShardHit, SortValue } from "../../search/sort.js";
@@ -81,10 +81,11 @@ export const statisticsTask = defineAction<ShardTask, ScoringStatistics>("search
 export const queryTask = defineAction<ShardTask, Sealed>("search/query");
 export const fetchTask = defineAction<ShardTask, Fetching<FetchedHits>>("search/fetch");
 export const wholeSearchTask = defineAction<ShardTask, Fetching<WholeSearch>>("search/whole");
+export const termVectorsTask = defineAction<ShardTask, string>("search/term-vectors");
 export const explainTask = defineAction<ShardTask, string>("search/explain");
 
 export const outlineTask = defineAction<SourceTask, SearchOutline>("search/outline");
-export const findLookupsTask = defineAction<SourceTask, TermsLookup[]>("search/find-lookups");
+export const findLookupsTask = defineAction<SourceTask, DocumentLookup[]>("search/find-lookups");
 export const applyLookupsTask = defineAction<SourceTask & { documents: (Uint8Array | undefined)[] }, SearchQueries>(
   "search/apply-lookups",
 );

@@ -2,6 +2,7 @@ import type { Action } from "../../base/action.js";
 import type { Channel } from "../../base/channel.js";
 import type { Clock } from "../../base/clock.js";
 import { KIB } from "../../base/units.js";
+import { stringifyJson } from "../../base/json.js";
 import type { Deadline } from "../../search/deadline.js";
 import { describePlan } from "../../search/describe-plan.js";
 import { collectStatistics, sumStatistics } from "../../search/execution/statistics.js";
@@ -11,6 +12,7 @@ import { planQuery } from "../../search/query/plan-query.js";
 import { applyLookups, findLookups } from "../../search/request/lookups.js";
 import { parseSearchRequest } from "../../search/request/search-request.js";
 import { outlineSearch, type SearchSource } from "../../search/request/search-source.js";
+import { termVectors } from "../../search/similar/term-vectors.js";
 import type { ShardHit } from "../../search/sort.js";
 import { withRuntimeFields } from "../../search/scripts/runtime-reader.js";
 import type { WorkerReaders } from "../worker-readers.js";
@@ -86,6 +88,7 @@ export function serveSearches(
     ];
     return collectStatistics(context, anyOf(plans));
   });
+  onShard(tasks.termVectorsTask, ({ context, task }) => stringifyJson(termVectors(context, task.search.termVectors!)));
   onShard(tasks.explainTask, (work) => describePlan(planSearch(work)));
 
   onSource(tasks.outlineTask, ({ source }) => outlineSearch(source));

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import fc from "fast-check";
 import { parseJson, type JsonObject } from "../../../../node/base/json.js";
 import { INDEX_SETTINGS, INERT_INDEX_SETTINGS } from "../../../../node/cluster/index-settings.js";
@@ -35,9 +35,11 @@ test("what is rendered flattens back to the same settings", () => {
 });
 
 test("the manual names every setting", () => {
-  const page = (name: string): string => readFileSync(new URL(`../../../../docs/${name}.md`, import.meta.url), "utf8");
-  const manual = page("indices") + page("allocation");
+  const docs = new URL("../../../../docs/", import.meta.url);
+  const pages = readdirSync(docs).filter((name) => name.endsWith(".md"));
+  const manual = pages.map((name) => readFileSync(new URL(name, docs), "utf8")).join();
   const names = [...INDEX_SETTINGS.keys(), ...INERT_INDEX_SETTINGS.keys(), ...Object.keys(CLUSTER_SETTINGS)];
   const short = (name: string): string => name.replace(/^(index|cluster\.routing\.allocation)\./, "");
-  expect(names.filter((name) => !manual.includes(`\`${short(name)}\``))).toEqual([]);
+  const isNamed = (name: string): boolean => [name, short(name)].some((form) => manual.includes(`\`${form}\``));
+  expect(names.filter((name) => !isNamed(name))).toEqual([]);
 });

@@ -46,7 +46,7 @@ async function load(peer, index, mappings, count, doc) {
 async function migrate(peer, ours, state) {
   const args = [TRAWL, "migrate", "--from", peer.url, "--to", ours.url, "--index", "race-*", "--state", state];
   const start = () => spawn(process.execPath, args, { stdio: "inherit" });
-  const indexed = async () => (await ours.stats("race-logs"))?.indexing.index_total ?? 0;
+  const indexed = async () => (await ours.stats("race-logs"))?.indexing?.index_total ?? 0;
   const began = performance.now();
   const first = start();
   const ended = once(first, "close");

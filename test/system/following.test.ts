@@ -9,7 +9,7 @@ import { documentsOf, expectIdentical, mixedBulk, startLink, type Link } from ".
 import { ok, requester, startSecuredNode, type Requester, type SecuredNode } from "../support/secured-node.js";
 import { scratchDirectory, startNode, type Reply, type TestNode } from "../support/start-node.js";
 
-const SETTINGS = { "node.processors": "1", "indices.lifecycle.poll_interval": "100ms" };
+const SETTINGS = { "node.processors": "1", "indices.lifecycle.poll_interval": "100ms", "management.port": "0" };
 const QUICK = { max_retry_delay: "100ms" };
 let secured: SecuredNode;
 let followerNode: TestNode;
@@ -164,6 +164,10 @@ test("it resumes from the log after a partition, and after both sides have crash
   await ok(leader("POST", "/_flush"));
   await expectProblem("copy", "connect_transport_exception");
   expect((await statsOf("copy")).shards[0].time_since_caught_up_millis).toBeGreaterThan(0);
+  const { management } = followerNode.log.map((line) => JSON.parse(line)).find((entry) => entry.management);
+  const metrics = await (await fetch(`http://127.0.0.1:${management}/metrics`)).text();
+  expect(metrics).toMatch(/^trawl_follower_lag_seconds \d/m);
+  expect(metrics).toMatch(/^trawl_follower_failing_shards [1-9]/m);
   await Promise.all([secured.node.kill(), followerNode.kill()]);
   rmSync(directory, { recursive: true });
   cpSync(backup, directory, { recursive: true });
@@ -206,7 +210,7 @@ test("a time series is followed with its ids, and a new analyzer with its restar
   };
   await ok(
     leader("PUT", "/shelf-series", {
-      settings: { mode: "time_series", number_of_shards: 2 },
+      settings: { mode: "time_series", routing_path: ["host"], number_of_shards: 2 },
       mappings: { properties },
     }),
   );
@@ -278,6 +282,13 @@ test("a pattern follows new indices and streams, and a policy unfollows those th
     recent_auto_follow_errors: [{ leader_index: "logs:log-taken" }],
   });
   expect((await follower("POST", "/logstream-east/_rollover")).status).toBe(400);
+  for (const [verb, active] of [
+    ["pause", false],
+    ["resume", true],
+  ]) {
+    await ok(follower("POST", `/_ccr/auto_follow/logs/${verb}`));
+    expect((await ok(follower("GET", "/_ccr/auto_follow"))).patterns[0].pattern.active).toBe(active);
+  }
   await ok(follower("DELETE", "/_ccr/auto_follow/logs"));
   await ok(follower("POST", "/_data_stream/_promote/logstream-east"));
   await ok(follower("PUT", "/_index_template/stream", { index_patterns: ["logstream-east"], data_stream: {} }));
@@ -294,4 +305,12 @@ test("a policy deletes a leader only once its follower has gone", async () => {
   );
   await ok(follower("DELETE", "/shelf-back"));
   await eventually(async () => expect((await leader("HEAD", "/shelf-back")).status).toBe(404), 50);
+});
+
+test("a leader can forget a follower that is paused", async () => {
+  await ok(follower("POST", "/shelf-gone/_ccr/pause_follow"));
+  await ok(leader("PUT", "/shelf-gone/_settings", { "lifecycle.name": "deleting" }));
+  const follower_index_uuid = (await ok(follower("GET", "/shelf-gone")))["shelf-gone"].settings.index.uuid;
+  await ok(leader("POST", "/shelf-gone/_ccr/forget_follower", { follower_index_uuid }));
+  await eventually(async () => expect((await leader("HEAD", "/shelf-gone")).status).toBe(404), 50);
 });

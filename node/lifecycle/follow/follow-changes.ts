@@ -9,7 +9,7 @@ import { withRow } from "../../cluster/tables.js";
 import type { PauseRequest, TermsRequest } from "./actions.js";
 import { freshCopyOf, isFollower, type Follower } from "./follower-index.js";
 
-export function requireFollower(index: IndexMetadata): Follower {
+function requireFollower(index: IndexMetadata): Follower {
   if (!isFollower(index)) throw illegalArgument(`index [${index.name}] is not a follower index`);
   if (index.following.replaces)
     throw illegalArgument(`index [${index.name}] is the fresh copy of a follower; name that one`);

@@ -21,7 +21,7 @@ export const LEADER_PATH = "/_ccr/leader/v1/indices";
 export const ANSWER_TYPE = "application/vnd.trawl.follow.v1";
 /** The leader has an index of that name, but not the one that was followed. */
 export const LEADER_REPLACED = "leader_replaced_exception";
-export const MAX_WAIT_MILLIS = 10_000;
+const MAX_WAIT_MILLIS = 10_000;
 
 export interface Listed {
   readonly name: string;

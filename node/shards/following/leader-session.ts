@@ -21,6 +21,10 @@ interface Hold {
   reading?: Generator<FileChunk, undefined>;
 }
 
+function historyGone(seqNo: number): TrawlError {
+  return new TrawlError(409, HISTORY_GONE, `the leader no longer has the operations from [${seqNo}] on`);
+}
+
 /** A primary's side of one shard of another cluster: the cursor and the commit that a replica would have. */
 export class LeaderSession {
   #cursor: LogCursor | undefined;
@@ -49,8 +53,8 @@ export class LeaderSession {
       return this.#withSchema(cursor.read(storage.globalCheckpoint), schema);
     } catch (error) {
       this.close();
-      if (isDamage(error)) writer.disownHistory();
-      throw error;
+      // The follower may have named the middle of a batch, so this says nothing against the log that replicas use.
+      throw isDamage(error) ? historyGone(seqNo + 1) : error;
     }
   }
 
@@ -128,7 +132,7 @@ export class LeaderSession {
     this.#cursor?.close();
     this.#cursor = cursor;
     if (cursor) return cursor;
-    throw new TrawlError(409, HISTORY_GONE, `the leader no longer keeps the operations from [${seqNo}] on`);
+    throw historyGone(seqNo);
   }
 
   /** A cursor gives a schema once, but a follower that has restarted or failed over needs it again. */

@@ -1,8 +1,10 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { eventually } from "../../support/eventually.js";
 import { documentsOf, expectIdentical, mixedBulk, startLink } from "../../support/following.js";
 import type { Requester } from "../../support/secured-node.js";
 import { startCluster, type TestCluster } from "../../support/start-cluster.js";
 
+const PACE_MILLIS = 100;
 const SHAPE = { masters: 1, hot: 2, warm: 0, coordinators: 1 };
 
 const asking =
@@ -11,8 +13,7 @@ const asking =
     cluster.request(...request);
 
 test("a follower is identical to its leader after updates, deletes, a partition and a failover on each side", async () => {
-  const leader = await startCluster(SHAPE);
-  const follower = await startCluster(SHAPE);
+  const [leader, follower] = await Promise.all([startCluster(SHAPE), startCluster(SHAPE)]);
   const link = await startLink(Number(new URL(leader.url).port));
   let round = 0;
   let isWriting = true;
@@ -25,7 +26,10 @@ test("a follower is identical to its leader after updates, deletes, a partition 
 
   await leader.ok("PUT", "/books?wait_for_active_shards=all", { settings: { number_of_shards: 2 } });
   const writing = (async () => {
-    while (isWriting) await leader.ok("POST", "/books/_bulk", mixedBulk(round++));
+    while (isWriting) {
+      await leader.ok("POST", "/books/_bulk", mixedBulk(round++));
+      await sleep(PACE_MILLIS);
+    }
   })();
   try {
     await rounds(5);

@@ -14,15 +14,10 @@ FROM ${NODE_IMAGE} AS build
 WORKDIR /opt/trawl
 COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts --no-audit --no-fund
-COPY node/kernels/assembly node/kernels/assembly
-RUN npm run build:kernels
-COPY tsconfig.json ./
+COPY tsconfig.json bundle.js ./
 COPY node node
 COPY operator operator
-# Types are checked by `npm test`, and have no bearing on what is emitted.
-RUN npx tsc --noCheck \
-  && rm dist/.tsbuildinfo \
-  && chmod 755 dist/node/cli/trawl.js dist/operator/cli/trawl-operator.js
+RUN npm run build && chmod 755 dist/trawl.js dist/trawl-operator.js
 
 FROM ${NODE_IMAGE}
 LABEL org.opencontainers.image.title="Trawl" \
@@ -30,8 +25,8 @@ LABEL org.opencontainers.image.title="Trawl" \
   org.opencontainers.image.licenses="Apache-2.0"
 ENV NODE_ENV=production
 COPY --from=etcd /usr/local/bin/etcd* /usr/local/bin/
-RUN ln -s /opt/trawl/dist/node/cli/trawl.js /usr/local/bin/trawl \
-  && ln -s /opt/trawl/dist/operator/cli/trawl-operator.js /usr/local/bin/trawl-operator \
+RUN ln -s /opt/trawl/dist/trawl.js /usr/local/bin/trawl \
+  && ln -s /opt/trawl/dist/trawl-operator.js /usr/local/bin/trawl-operator \
   && install -d -o 1000 -g 1000 /var/lib/trawl
 COPY --from=dependencies /opt/trawl/node_modules /opt/trawl/node_modules
 COPY package.json LICENSE /opt/trawl/

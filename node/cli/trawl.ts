@@ -7,7 +7,7 @@ import type { LocalClusterOptions } from "./local-cluster/layout.js";
 import type { MigrateOptions } from "./migrate/migrate.js";
 import { UsageError } from "./usage-error.js";
 
-const { version, description } = createRequire(import.meta.url)("../../../package.json") as Record<string, string>;
+const { version, description } = createRequire(import.meta.url)("#package.json") as Record<string, string>;
 const program = new Command("trawl").description(description).version(version).showHelpAfterError("(see --help)");
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 

@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import { Command, InvalidArgumentError, Option } from "commander";
 import type { OperatorFlags } from "./run-operator.js";
 
-const { version } = createRequire(import.meta.url)("../../../package.json") as Record<string, string>;
+const { version } = createRequire(import.meta.url)("#package.json") as Record<string, string>;
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 function between(least: number, most: number): (value: string) => number {

@@ -1,12 +1,11 @@
-// Module hooks: the simulator's TypeScript is transpiled as it loads, and its imports of node/ are served from dist/.
+// Module hooks: TypeScript is transpiled as it loads, with the planted bugs if they are wanted.
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { transformSync } from "@swc/core";
 import { plant, PLANTED_BUGS } from "./planted-bugs.mjs";
 
-const [SOURCES, BUILT, TESTS] = ["node/", "dist/node/", "test/"].map(
-  (path) => new URL(`../../${path}`, import.meta.url).href,
-);
+const [SOURCES, TESTS] = ["node/", "test/"].map((path) => new URL(`../../${path}`, import.meta.url).href);
+const isOurs = (url) => [SOURCES, TESTS].some((folder) => url?.startsWith(folder));
 const filesToPatch = new Set();
 
 export function initialize({ plantsBugs }) {
@@ -14,22 +13,14 @@ export function initialize({ plantsBugs }) {
 }
 
 export function resolve(specifier, context, next) {
-  if (!context.parentURL?.startsWith(TESTS) || !/^\..*\.js$/.test(specifier)) return next(specifier, context);
-  const { href } = new URL(specifier, context.parentURL);
-  return next(href.startsWith(SOURCES) ? href.replace(SOURCES, BUILT) : href.replace(/js$/, "ts"), context);
+  const isSource = isOurs(context.parentURL) && /^\..*\.js$/.test(specifier);
+  return next(isSource ? specifier.replace(/js$/, "ts") : specifier, context);
 }
 
 export function load(url, context, next) {
-  if (url.startsWith(TESTS) && url.endsWith(".ts")) return transpiled(read(url));
-  const file = url.replace(BUILT, "").replace(/js$/, "ts");
-  return filesToPatch.has(file) ? transpiled(plant(file, read(SOURCES + file))) : next(url, context);
-}
-
-function read(url) {
-  return readFileSync(fileURLToPath(url), "utf8");
-}
-
-function transpiled(source) {
+  if (!isOurs(url) || !url.endsWith(".ts")) return next(url, context);
+  const [file, text] = [url.replace(SOURCES, ""), readFileSync(fileURLToPath(url), "utf8")];
   const jsc = { target: "es2022", parser: { syntax: "typescript" }, transform: { useDefineForClassFields: true } };
-  return { format: "module", source: transformSync(source, { swcrc: false, jsc }).code, shortCircuit: true };
+  const { code } = transformSync(filesToPatch.has(file) ? plant(file, text) : text, { swcrc: false, jsc });
+  return { format: "module", source: code, shortCircuit: true };
 }

@@ -1,4 +1,4 @@
-// Runs whole clusters under faults, on the build in dist/. See docs/simulation.md.
+// Runs whole clusters under faults. See docs/simulation.md.
 //
 //   run.mjs                          the quick set, replays and the planted bugs
 //   run.mjs --seeds N [--from K]     N seeds, from K or 1

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 
-export const TRAWL = fileURLToPath(new URL("../../dist/node/cli/trawl.js", import.meta.url));
+export const TRAWL = fileURLToPath(new URL("../../dist/trawl.js", import.meta.url));
 
 /** Runs `trawl serve` on a free port. `end(signal)` resolves with its exit code. */
 export async function serve({ data, settings = {}, command = [process.execPath, TRAWL] }) {

@@ -20,7 +20,8 @@ import { Children } from "./children.js";
 import { recordFor, saveRecord, type ClusterRecord } from "./cluster-record.js";
 import { HOST, layOut, type LocalClusterOptions, type LocalNode } from "./layout.js";
 
-const TRAWL = fileURLToPath(new URL("../trawl.js", import.meta.url));
+/** The build puts all bundles in one folder. */
+const TRAWL = fileURLToPath(new URL("./trawl.js", import.meta.url));
 /** The nodes share one machine. */
 const MAX_PROCESSORS = 4;
 const POLL_MILLIS = 100;

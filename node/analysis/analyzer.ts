@@ -9,6 +9,8 @@ export interface Token {
   type: string;
   /** How many positions it spans, if more than one. */
   positionLength?: number;
+  /** In base64. Only term vectors show it. */
+  payload?: string;
   /** Stemmers leave such a token alone. */
   keyword?: boolean;
 }

@@ -56,7 +56,9 @@ export const TOKEN_FILTERS: Readonly<Record<string, Factory<TokenFilter>>> = {
     isLocal: true,
     filter: (tokens) => tokens.map((token) => ({ ...token, term: classicTerm(token) })),
   }),
-  type_as_payload: () => keepingFilter(() => true),
+  type_as_payload: () => ({
+    filter: (tokens) => tokens.map((token) => ({ ...token, payload: Buffer.from(token.type).toString("base64") })),
+  }),
   delimited_payload: delimitedPayloadFilter,
   reverse: () => termFilter((term) => [...term].reverse().join("")),
   truncate: truncateFilter,
@@ -122,10 +124,22 @@ function keepTypesFilter(options: JsonFields): TokenFilter {
   return keepingFilter(({ type }) => types.includes(type) === includes);
 }
 
-/** Payloads are not kept, since no query reads them. */
 function delimitedPayloadFilter(options: JsonFields): TokenFilter {
   const delimiter = characterOption(options, "delimiter", "|");
-  return termFilter((term) => term.split(delimiter, 1)[0]);
+  const encoding = options.choice("encoding", ["float", "int", "identity"]) ?? "float";
+  function encode(text: string): Buffer {
+    if (encoding === "identity") return Buffer.from(text);
+    const bytes = Buffer.alloc(4);
+    if (encoding === "int") bytes.writeInt32BE(Number(text) | 0);
+    else bytes.writeFloatBE(Number(text));
+    return bytes;
+  }
+  function split(token: Token): Token {
+    const at = token.term.indexOf(delimiter);
+    if (at < 0) return token;
+    return { ...token, term: token.term.slice(0, at), payload: encode(token.term.slice(at + 1)).toString("base64") };
+  }
+  return { filter: (tokens) => tokens.map(split) };
 }
 
 function classicTerm({ term, type }: Token): string {

@@ -45,8 +45,8 @@ export async function getTermVectors(node: NodeServices, wanted: VectorsWanted, 
   if (!target)
     throw new TrawlError(503, "no_shard_available_action_exception", `No shard available for [${wanted.index}]`);
   const group = new ShardGroup(node, [{ ...target, position: 0 }], undefined, { task });
-  const { fields, analyzers, positions, offsets, termStatistics, fieldStatistics, filter } = wanted;
-  const options = { fields, analyzers, positions, offsets, termStatistics, fieldStatistics, filter };
+  const { fields, analyzers, positions, offsets, payloads, termStatistics, fieldStatistics, filter } = wanted;
+  const options = { fields, analyzers, positions, offsets, payloads, termStatistics, fieldStatistics, filter };
   const termVectors = { ...options, source: new Uint8Array(source), isArtificial: artificial !== undefined };
   const search = { source: NO_SEARCH, now: node.clock.now(), termVectors };
   let vectors = "";

@@ -23,8 +23,6 @@ function parseWanted(json: Json, params: Parameters, now: number): VectorsWanted
   const doc = body.object("doc");
   const id = body.string("_id") ?? params.string("id");
   const analyzers = new JsonFields(body.object("per_field_analyzer") ?? {}, "per_field_analyzer");
-  // No token has a payload.
-  flag("payloads", true);
   body.string("_type");
   parseVersionType(body.string("version_type") ?? params.string("version_type"));
   const wanted: VectorsWanted = {
@@ -43,6 +41,7 @@ function parseWanted(json: Json, params: Parameters, now: number): VectorsWanted
     ),
     positions: flag("positions", true),
     offsets: flag("offsets", true),
+    payloads: flag("payloads", true),
     termStatistics: flag("term_statistics", false),
     fieldStatistics: flag("field_statistics", true),
     filter: parseFilter(body.object("filter")),

@@ -1,7 +1,7 @@
 /** Resolves the rules of an `intervals` query against one shard. */
-import { REGEXP_OPERATORS } from "../../analysis/automata/parse-regexp.js";
 import { DEFAULT_MAX_STATES } from "../../analysis/automata/lazy-automaton.js";
 import type { Token } from "../../analysis/analyzer.js";
+import { illegalArgument } from "../../base/errors.js";
 import { stringifyJson } from "../../base/json.js";
 import type { TextFieldType } from "../../mapping/field-type.js";
 import { compileScript, type ScriptContext } from "../../script/compile-script.js";
@@ -50,11 +50,13 @@ export class IntervalSources {
     if (!field) return NOTHING;
     const analyzer = rule.analyzer === undefined ? field.searchAnalyzer : planner.analyzer(rule.analyzer);
     if (rule.rule === "match") return this.#text(field, tokensOf(analyzer, rule.text), rule);
-    return expandedTerms(
+    const leaf = expandedTerms(
       planner,
       field,
       planPattern(planner, field, rule, (text) => analyzer.normalize(text)),
     );
+    if (!("maxExpansions" in rule) || leaf.terms.length <= rule.maxExpansions) return leaf;
+    throw illegalArgument(`Automaton [${rule.text}] expanded to too many terms (limit ${rule.maxExpansions})`);
   }
 
   /** A removed word leaves a place that any word may take, and that is no gap. */
@@ -86,7 +88,7 @@ export class IntervalSources {
   }
 
   #eitherOrder(a: Source, b: Source): Source {
-    this.planner.addClauses(leavesOf(a).length + leavesOf(b).length);
+    this.planner.addClauses(clausesOf(a) + clausesOf(b));
     return anyOf([
       { kind: "ordered", sources: [a, b] },
       { kind: "ordered", sources: [b, a] },
@@ -116,7 +118,7 @@ export class IntervalSources {
   /** The alternatives of `source`, each of which will stand beside `other`. */
   #split(source: Source, other: Source): Source[] {
     const alternatives = this.#alternatives(source);
-    if (alternatives.length > 1) this.planner.addClauses((alternatives.length - 1) * leavesOf(other).length);
+    if (alternatives.length > 1) this.planner.addClauses((alternatives.length - 1) * clausesOf(other));
     return alternatives;
   }
 
@@ -137,11 +139,15 @@ export class IntervalSources {
     const count = choices.reduce((product, { length }) => product * length, 1);
     if (count === 0) return [];
     if (count === 1) return [source];
-    this.planner.addClauses((count - 1) * leavesOf(source).length);
+    this.planner.addClauses((count - 1) * clausesOf(source));
     return choices
       .reduce<Source[][]>((lists, options) => lists.flatMap((list) => options.map((each) => [...list, each])), [[]])
       .map((sources) => ({ kind: source.kind, sources }));
   }
+}
+
+function clausesOf(source: Source): number {
+  return leavesOf(source).reduce((sum, { terms }) => sum + Math.max(1, terms.length), 0);
 }
 
 function anyOf(sources: readonly Source[]): Source {
@@ -172,8 +178,9 @@ function planPattern(
     case "regexp":
       checkRegexpLength(planner, rule.text);
       return planRegexp(planner, field, {
-        value: normalizeLiterals(rule.text, normalize),
-        operators: [...REGEXP_OPERATORS],
+        // Folding would change the meaning of a class such as [A-Z], so it must be asked for.
+        value: rule.analyzer === undefined ? rule.text : normalizeLiterals(rule.text, normalize),
+        operators: rule.operators,
         maxStates: DEFAULT_MAX_STATES,
         caseInsensitive: rule.caseInsensitive,
         rewrite: CONSTANT_SCORE,

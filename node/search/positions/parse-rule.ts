@@ -1,8 +1,9 @@
+import { REGEXP_OPERATORS } from "../../analysis/automata/parse-regexp.js";
 import { parsingError } from "../../base/errors.js";
 import { JsonFields } from "../../base/json-fields.js";
 import type { Json } from "../../base/json.js";
 import { parseScript } from "../../script/script.js";
-import { checkText, countOption, parseFuzziness } from "../query/parse-options.js";
+import { checkText, countOption, flagsOption, parseFuzziness } from "../query/parse-options.js";
 import type { Arrangement, IntervalFilter, IntervalRule } from "./rules.js";
 import { RELATIONS } from "./source.js";
 
@@ -38,15 +39,23 @@ function parseOptions(rule: (typeof RULE_NAMES)[number], fields: JsonFields): In
   }
   const common = { analyzer: fields.string("analyzer"), useField: fields.string("use_field") };
   const text = (key: string): string => checkText(fields.string(key) ?? fields.missing(key));
+  const maxExpansions = (): number => countOption(fields, "max_expansions", 0) || Infinity;
   switch (rule) {
     case "match":
       return { rule, ...common, text: text("query"), ...parseArrangement(fields) };
     case "prefix":
       return { rule, ...common, text: text("prefix") };
     case "wildcard":
-      return { rule, ...common, text: text("pattern") };
+      return { rule, ...common, text: text("pattern"), maxExpansions: maxExpansions() };
     case "regexp":
-      return { rule, ...common, text: text("pattern"), caseInsensitive: fields.boolean("case_insensitive") ?? false };
+      return {
+        rule,
+        ...common,
+        text: text("pattern"),
+        maxExpansions: maxExpansions(),
+        operators: flagsOption(fields, REGEXP_OPERATORS),
+        caseInsensitive: fields.boolean("case_insensitive") ?? false,
+      };
     case "fuzzy":
       return {
         rule,

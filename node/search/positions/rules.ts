@@ -1,4 +1,5 @@
 /** The rules of an `intervals` query and the clauses of a span query, as plain data. */
+import type { RegexpOperator } from "../../analysis/automata/parse-regexp.js";
 import type { Script } from "../../script/script.js";
 import type { Fuzziness } from "../query/fuzziness.js";
 import type { Relation } from "./source.js";
@@ -14,8 +15,15 @@ export interface Arrangement {
 
 export type TermRule = { readonly analyzer: string | undefined; readonly useField: string | undefined } & (
   | ({ readonly rule: "match"; readonly text: string } & Arrangement)
-  | { readonly rule: "prefix" | "wildcard"; readonly text: string }
-  | { readonly rule: "regexp"; readonly text: string; readonly caseInsensitive: boolean }
+  | { readonly rule: "prefix"; readonly text: string }
+  | { readonly rule: "wildcard"; readonly text: string; readonly maxExpansions: number }
+  | {
+      readonly rule: "regexp";
+      readonly text: string;
+      readonly maxExpansions: number;
+      readonly caseInsensitive: boolean;
+      readonly operators: readonly RegexpOperator[];
+    }
   | {
       readonly rule: "fuzzy";
       readonly text: string;

@@ -11,6 +11,7 @@ export interface TermVectorsRequest {
   readonly analyzers: ReadonlyMap<string, string>;
   readonly positions: boolean;
   readonly offsets: boolean;
+  readonly payloads: boolean;
   readonly termStatistics: boolean;
   readonly fieldStatistics: boolean;
   readonly filter: TermChoice | undefined;

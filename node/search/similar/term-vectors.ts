@@ -61,6 +61,7 @@ function describeField(
   const kept = request.isArtificial || request.analyzers.has(field.path) ? undefined : vectorOf(field);
   const positions = request.positions && (kept?.includes("positions") ?? true);
   const offsets = request.offsets && (kept?.includes("offsets") ?? true);
+  const payloads = request.payloads && (kept?.includes("payloads") ?? true);
 
   const all = Array.from(byTerm, ([term, own]) => ({ term, frequency: own.length }));
   const chosen: { term: string; frequency: number; score?: number }[] = request.filter
@@ -79,11 +80,12 @@ function describeField(
             ),
           }
         : {};
-      const places = byTerm.get(term)!.map(({ position, start, end }) => ({
+      const places = byTerm.get(term)!.map(({ position, start, end, payload }) => ({
         ...(positions && { position }),
         ...(offsets && { start_offset: start, end_offset: end }),
+        ...(payloads && { payload }),
       }));
-      const shownTokens = positions || offsets ? places : undefined;
+      const shownTokens = positions || offsets || places.some(({ payload }) => payload) ? places : undefined;
       return [
         term,
         { ...counts, term_freq: frequency, tokens: shownTokens, score: score && shortestFloat(score) },

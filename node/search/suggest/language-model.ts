@@ -7,6 +7,7 @@ import { currentBudget } from "../query-budget.js";
 import type { StringField } from "../query/terms/string-field.js";
 import { termBytes } from "../query/terms/term-bytes.js";
 import type { ShardContext } from "../shard-context.js";
+import { documentCount } from "./spell-checker.js";
 
 export interface Counts {
   readonly docFrequency: number;
@@ -22,7 +23,7 @@ const CACHED_BYTES = 120;
 /** One field's counts on one shard, each looked up once. */
 export class Vocabulary {
   readonly occurrences: number;
-  /** A term counts once in each segment that has it. */
+  /** Several segments cannot tell without a merge, and then the number of documents stands in, as in Elasticsearch. */
   readonly termCount: number;
   readonly #terms: FieldTerms;
   readonly #hasFrequencies: boolean;
@@ -32,10 +33,8 @@ export class Vocabulary {
     this.#terms = new FieldTerms(context, field.path);
     this.#hasFrequencies = field.storage === "text" && field.hasFrequencies;
     this.occurrences = this.#terms.totalFrequency;
-    this.termCount = context.reader.segments.reduce(
-      (sum, { segment }) => sum + (segment.terms(field.path)?.termCount ?? 0),
-      0,
-    );
+    const dictionaries = context.reader.segments.flatMap(({ segment }) => segment.terms(field.path) ?? []);
+    this.termCount = dictionaries.length > 1 ? documentCount(context) : (dictionaries.at(0)?.termCount ?? 0);
   }
 
   find(word: string): Word {

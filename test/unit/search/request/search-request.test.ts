@@ -67,7 +67,7 @@ test.each<[SearchSource["api"], object, string]>([
   ["search", { sort: "a", search_after: [1, 2] }, "2 value(s) but sort has 1"],
   ["search", { sort: "a", search_after: [1], from: 1 }, "[from]"],
   ["search", { stored_fields: "_none_", _source: true }, "[stored_fields]"],
-  ["search", { highlight: { fields: { a: { type: "fvh" } } } }, "fvh"],
+  ["search", { highlight: { fields: { a: { type: "postings" } } } }, "postings"],
   ["search", { highlight: { pre_tags: ["<b>"] } }, "post_tags"],
   ["scroll", { size: 0 }, "[size] cannot be [0]"],
   ["scroll", { from: 1 }, "[from]"],

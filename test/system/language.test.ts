@@ -64,6 +64,12 @@ test("an alias shows only its own documents' completions", async () => {
   ]);
 });
 
+test("a completion field and its multi-field can be searched", async () => {
+  for (const query of [{ match: { name: "nirvana" } }, { term: { "name.raw": "Nirvana" } }]) {
+    expect((await search({ query })).hits.total.value).toBe(2);
+  }
+});
+
 test("a correction's frequency is summed over the shards", async () => {
   const { suggest } = await search({ suggest: { it: { text: "qiuck", term: { field: "text" } } } });
   expect(suggest.it).toEqual([

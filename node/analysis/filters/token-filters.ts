@@ -57,6 +57,7 @@ export const TOKEN_FILTERS: Readonly<Record<string, Factory<TokenFilter>>> = {
     filter: (tokens) => tokens.map((token) => ({ ...token, term: classicTerm(token) })),
   }),
   type_as_payload: () => ({
+    isLocal: true,
     filter: (tokens) => tokens.map((token) => ({ ...token, payload: Buffer.from(token.type).toString("base64") })),
   }),
   delimited_payload: delimitedPayloadFilter,
@@ -139,7 +140,7 @@ function delimitedPayloadFilter(options: JsonFields): TokenFilter {
     if (at < 0) return token;
     return { ...token, term: token.term.slice(0, at), payload: encode(token.term.slice(at + 1)).toString("base64") };
   }
-  return { filter: (tokens) => tokens.map(split) };
+  return { isLocal: true, filter: (tokens) => tokens.map(split) };
 }
 
 function classicTerm({ term, type }: Token): string {

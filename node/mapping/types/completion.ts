@@ -1,6 +1,7 @@
 import { illegalArgument } from "../../base/errors.js";
 import { JsonFields } from "../../base/json-fields.js";
 import { isArray, isObject, parseJson, stringifyJson, type Json, type JsonObject } from "../../base/json.js";
+import type { KeywordFieldType, Scalar } from "../field-type.js";
 import { parseDistance } from "../geo/distance.js";
 import { geohashOf, lengthWithin, MAX_GEOHASH_LENGTH } from "../geo/geohash.js";
 import { checkPoint, parsePoints } from "../geo/parse-point.js";
@@ -81,9 +82,13 @@ export const completion: FieldKind = {
         precision: precision as number,
       })),
     };
-    const { type } = opaqueTermMapper({ ...context, common: { ...common, aggregatable: false } }, () => undefined, {
+    const opaque = opaqueTermMapper({ ...context, common: { ...common, aggregatable: false } }, () => undefined, {
       completion: options,
-    });
+    }).type as KeywordFieldType;
+    const type =
+      options.contexts.length > 0
+        ? opaque
+        : { ...opaque, termRange: (value: Scalar) => entriesOf(String(value), options) };
     return {
       type,
       plainValues: ({ json }) => parseValue(json).inputs.map(sourceValue),
@@ -105,6 +110,12 @@ export const completion: FieldKind = {
     };
   },
 };
+
+/** The first and the last term that an input with the same key can have. */
+function entriesOf(text: string, options: CompletionOptions): [Uint8Array, Uint8Array] {
+  const [key = ""] = keysOf(options.searchAnalyzer.analyze(checkTermLength(text, "query")), options);
+  return [Buffer.from(`${key}\0`), Buffer.from(`${key}\x01`)];
+}
 
 function parseValue(json: Json): { inputs: string[]; weight: number; contexts?: JsonObject } {
   if (typeof json === "string") return { inputs: [json], weight: 1 };

@@ -1,5 +1,6 @@
 /** The only places that credentials come from. The library's own chain would also ask the instance's metadata service. */
 import { readFile } from "node:fs/promises";
+import type { S3ClientConfig } from "@aws-sdk/client-s3";
 import { fromWebToken } from "@aws-sdk/credential-provider-web-identity";
 import type { Settings } from "../base/settings.js";
 import { repositoryError } from "./blob-store.js";
@@ -17,10 +18,22 @@ type Provider = () => Promise<Credentials>;
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
+type ClientOptions = Pick<
+  S3ClientConfig,
+  | "region"
+  | "defaultsMode"
+  | "retryMode"
+  | "maxAttempts"
+  | "ignoreConfiguredEndpointUrls"
+  | "useFipsEndpoint"
+  | "useDualstackEndpoint"
+  | "requestHandler"
+>;
+
 const CONNECT_MILLIS = 10_000;
 
 /** What keeps a client of the library from looking for its configuration in the environment or on the network. */
-export function explicitClient({ region, maxRetries, timeoutMillis }: S3Settings) {
+export function explicitClient({ region, maxRetries, timeoutMillis }: S3Settings): ClientOptions {
   return {
     region,
     defaultsMode: "standard",
@@ -30,7 +43,7 @@ export function explicitClient({ region, maxRetries, timeoutMillis }: S3Settings
     useFipsEndpoint: false,
     useDualstackEndpoint: false,
     requestHandler: { connectionTimeout: CONNECT_MILLIS, socketTimeout: timeoutMillis },
-  } as const;
+  };
 }
 
 async function readSecret(path: string): Promise<string> {

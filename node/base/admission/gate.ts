@@ -1,4 +1,4 @@
-import type { Cancel, Clock } from "../clock.js";
+import type { Clock } from "../clock.js";
 import { TrawlError } from "../errors.js";
 import type { MemoryLedger, Reservation } from "../memory-ledger.js";
 import { formatBytes } from "../units.js";
@@ -86,7 +86,7 @@ export class Gate {
   readonly #counts = { admitted: 0, delayed: 0, rejected: 0 };
   #share = 1;
   #credit = 0;
-  #cancelRecheck: Cancel | undefined;
+  #isRecheckDue = false;
 
   constructor(
     private readonly limits: GateLimits,
@@ -215,8 +215,10 @@ export class Gate {
   }
 
   #scheduleRecheck(): void {
-    this.#cancelRecheck ??= this.clock.after(RECHECK_MILLIS, () => {
-      this.#cancelRecheck = undefined;
+    if (this.#isRecheckDue) return;
+    this.#isRecheckDue = true;
+    this.clock.after(RECHECK_MILLIS, () => {
+      this.#isRecheckDue = false;
       const now = this.clock.elapsed();
       const maxWaitMillis = this.limits.queue?.maxWaitMillis ?? Infinity;
       for (const waiter of this.#waiters) {

@@ -25,7 +25,7 @@ const TIGHT_LIMIT_BYTES = 2048 * MIB;
 /** Plans the node's memory, and starts looking after the main thread. `onFatal` must end the process. */
 export function setUpThreads(settings: Settings, logger: Logger, onFatal: (error: Error) => void): NodeThreads {
   const plan = planMemory(settings);
-  const memory = MemoryLedger.create(plan, process.memoryUsage.rss);
+  const memory = MemoryLedger.create(plan, () => process.memoryUsage.rss());
   const signs = VitalSigns.create(plan.searchThreads + plan.writeThreads + OTHER_THREADS);
   const timeoutMillis = parseDuration(String(settings["watchdog.timeout"]), "watchdog.timeout");
   const watchdog = new Watchdog({ signs, memory, logger, timeoutMillis, onFatal });

@@ -25,7 +25,7 @@ const TEND_MILLIS = 20;
 export function setUpWorker(): WorkerParts {
   const { thread, plan, timeoutMillis, ...shared } = workerData as WorkerData;
   const main = new Channel(parentPort!);
-  const memory = new MemoryLedger(shared.ledger, process.memoryUsage.rss);
+  const memory = new MemoryLedger(shared.ledger, () => process.memoryUsage.rss());
   const signs = new VitalSigns(shared.signs);
   const libc = new CLibrary(shared.libc, (reason) => main.notify(libraryMissing, reason));
   const keeper = new Housekeeper(memory, plan);

@@ -63,7 +63,7 @@ function poolStats(threads: readonly Channel[], unassigned = 0): actions.PoolSta
   };
 }
 
-function threadPools({ node, shards, writeWorkers, mergeWorkers }: MonitoredParts): Record<string, actions.PoolStats> {
+function threadPools({ node, writeWorkers, mergeWorkers }: MonitoredParts): Record<string, actions.PoolStats> {
   const { write, search } = node.admission.stats();
   return {
     merge: poolStats(mergeWorkers),

@@ -1,4 +1,4 @@
-import type { Cancel, Clock } from "../../base/clock.js";
+import type { Clock } from "../../base/clock.js";
 import { KIB } from "../../base/units.js";
 
 export interface Sender {
@@ -21,7 +21,7 @@ const TICK_MILLIS = 250;
  */
 export class SlowSenders {
   readonly #accounts = new Map<Sender, { millis: number; bytesRead: number }>();
-  #cancelTick: Cancel | undefined;
+  #isTicking = false;
 
   constructor(
     readonly timeoutMillis: number,
@@ -30,7 +30,8 @@ export class SlowSenders {
 
   watch(sender: Sender): void {
     this.#accounts.set(sender, { millis: this.timeoutMillis, bytesRead: sender.socket.bytesRead });
-    this.#cancelTick ??= this.clock.after(TICK_MILLIS, () => this.#tick());
+    if (!this.#isTicking) this.clock.after(TICK_MILLIS, () => this.#tick());
+    this.#isTicking = true;
   }
 
   forget(sender: Sender): void {
@@ -50,6 +51,7 @@ export class SlowSenders {
         sender.onLate();
       }
     }
-    this.#cancelTick = this.#accounts.size > 0 ? this.clock.after(TICK_MILLIS, () => this.#tick()) : undefined;
+    this.#isTicking = this.#accounts.size > 0;
+    if (this.#isTicking) this.clock.after(TICK_MILLIS, () => this.#tick());
   }
 }

@@ -1,6 +1,6 @@
 import type { ServerResponse } from "node:http";
 import { expectReply, LARGE_REPLY_BYTES, replyAllowance } from "../../base/admission/reply-room.js";
-import type { Cancel, Clock } from "../../base/clock.js";
+import type { Clock } from "../../base/clock.js";
 import type { MemoryLedger } from "../../base/memory-ledger.js";
 
 /** When memory is short, this takes the place of `http.write_timeout`. */
@@ -11,7 +11,7 @@ const CHECK_MILLIS = 500;
 export class UnreadReplies {
   /** Oldest first. */
   readonly #replies = new Map<ServerResponse, { readonly bytes: number; isHurried: boolean }>();
-  #cancelCheck: Cancel | undefined;
+  #isChecking = false;
 
   constructor(
     private readonly timeoutMillis: number,
@@ -39,7 +39,8 @@ export class UnreadReplies {
     // This timer knows whether a write is making progress. The HTTP server hangs up when it fires.
     socket.setTimeout(this.timeoutMillis);
     this.#replies.set(response, { bytes, isHurried: false });
-    this.#cancelCheck ??= this.clock.after(CHECK_MILLIS, () => this.#check());
+    if (!this.#isChecking) this.clock.after(CHECK_MILLIS, () => this.#check());
+    this.#isChecking = true;
   }
 
   #check(): void {
@@ -52,6 +53,7 @@ export class UnreadReplies {
       if (!reply.isHurried) response.req.socket.setTimeout(Math.min(SHORT_TIMEOUT_MILLIS, this.timeoutMillis));
       reply.isHurried = true;
     }
-    this.#cancelCheck = this.#replies.size > 0 ? this.clock.after(CHECK_MILLIS, () => this.#check()) : undefined;
+    this.#isChecking = this.#replies.size > 0;
+    if (this.#isChecking) this.clock.after(CHECK_MILLIS, () => this.#check());
   }
 }

@@ -88,9 +88,8 @@ export class RollupRunner implements MasterDuty {
     if (from.isDone) return;
     const hasRoom = (id: string): boolean =>
       [...this.#running.values()].filter((each) => each === id).length < (this.#limits.get(id) ?? 1);
-    const nodeId = state.routing
-      .get(source.uuid)!
-      [shard].find((copy) => copy.state === "started" && hasRoom(copy.nodeId!))?.nodeId;
+    const copies = state.routing.get(source.uuid)![shard];
+    const nodeId = copies.find((copy) => copy.state === "started" && hasRoom(copy.nodeId!))?.nodeId;
     if (nodeId === undefined) return;
     this.#start(target.uuid, shard, nodeId, async () => {
       const { progress, capacity } = await askForSlice(this.node, nodeId, [source, target], shard, from);

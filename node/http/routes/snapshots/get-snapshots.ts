@@ -64,7 +64,14 @@ function compare(a: Position, b: Position): number {
   return differing < 0 ? 0 : a[differing] < b[differing] ? -1 : 1;
 }
 
-function paged(params: Parameters, snapshots: ListedSnapshot[], now: number) {
+interface Page {
+  readonly page: ListedSnapshot[];
+  readonly total: number;
+  readonly remaining: number;
+  readonly next: string | undefined;
+}
+
+function paged(params: Parameters, snapshots: ListedSnapshot[], now: number): Page {
   const sort = choiceParameter(params, "sort", Object.keys(SORTS) as (keyof typeof SORTS)[]) ?? "start_time";
   const direction = choiceParameter(params, "order", ["asc", "desc"]) === "desc" ? -1 : 1;
   const [size, offset] = [params.integer("size") ?? -1, params.integer("offset") ?? 0];

@@ -71,7 +71,7 @@ async function shardsOf(
 
 function describeStats(shards: readonly ShardStatus[]): JsonObject {
   const all = shards.flatMap(({ stats }) => stats ?? []);
-  const sum = (part: "total" | "incremental" | "processed") => ({
+  const sum = (part: "total" | "incremental" | "processed"): { file_count: number; size_in_bytes: number } => ({
     file_count: all.reduce((count, stats) => count + stats[part].files, 0),
     size_in_bytes: all.reduce((count, stats) => count + stats[part].bytes, 0),
   });

@@ -5,7 +5,7 @@ import { askMaster, queryMaster } from "../../../cluster/master-actions.js";
 import { mountRequest } from "../../archive/mount-request.js";
 import { startDeletion, startRestore } from "../../snapshots/actions.js";
 import { checkWritable } from "../../snapshots/records.js";
-import { beginCreating, jobEnded, snapshotsIn } from "../../snapshots/snapshot-client.js";
+import { beginCreating, jobEnded, snapshotsIn, type ListedSnapshot } from "../../snapshots/snapshot-client.js";
 import { awaitPrimaries, READ_ONLY_STEPS } from "../shared-steps.js";
 import type { LifecycleAction, Step, StepContext, Verdict } from "../step.js";
 import { compareCounts, successorOf, swapStep } from "../successor.js";
@@ -33,7 +33,8 @@ function snapshotName({ index, progress }: StepContext): string {
 async function takeSnapshot(context: StepContext, repository: string): Promise<Verdict> {
   const { node, index } = context;
   const name = snapshotName(context);
-  const find = async () => (await snapshotsIn(node, repository)).find((snapshot) => snapshot.name === name);
+  const find = async (): Promise<ListedSnapshot | undefined> =>
+    (await snapshotsIn(node, repository)).find((snapshot) => snapshot.name === name);
   const earlier = await find();
   const id = earlier?.uuid ?? node.newId();
   if (!earlier) await beginCreating(node, { id, repository, name, config: { ...ONE_INDEX, indices: [index.name] } });

@@ -34,6 +34,8 @@ import { LocalShards } from "../shards/local-shards.js";
 import { SearchRunner } from "../shards/search/search-runner.js";
 import { SearchService } from "../shards/search/search-service.js";
 import { describeUsage, type DataDisks } from "../shards/shard-places.js";
+import { SlowSearchLog } from "../shards/slow-log/slow-searches.js";
+import { logSlowWrites } from "../shards/slow-log/slow-writes.js";
 import { holdsData, nodeAttributes, nodeRoles } from "./node-roles.js";
 import type { WorkerKind } from "./threads/worker-threads.js";
 
@@ -154,7 +156,9 @@ export async function assembleNode(world: NodeWorld): Promise<AssembledNode> {
         startMergeWorker,
       })
     : undefined;
-  if (shards) new SearchService({ ...services, shards });
+  const slowLogger = world.auditLogger ?? logger;
+  if (shards) new SearchService({ ...services, shards, slowLog: new SlowSearchLog(cluster, slowLogger, clock) });
+  logSlowWrites(writeWorkers, slowLogger);
   serveSecurity(membership.service);
   const stopSnapshots = serveSnapshots(services, membership.service, repositories, shards);
   const stopLifecycle = startLifecycle(services, membership.service);

@@ -5,6 +5,7 @@ import type { ServeOptions } from "./load-settings.js";
 import type { LoadOptions } from "./load/load.js";
 import type { LocalClusterOptions } from "./local-cluster/layout.js";
 import type { MigrateOptions } from "./migrate/migrate.js";
+import type { ReplayOptions } from "./replay/replay.js";
 import { UsageError } from "./usage-error.js";
 
 const { version, description } = createRequire(import.meta.url)("#package.json") as Record<string, string>;
@@ -182,6 +183,31 @@ Examples:
   )
   .action(async (options: MigrateOptions) => {
     if (!(await (await import("./migrate/migrate.js")).migrate(options))) process.exitCode = 1;
+  });
+
+program
+  .command("replay")
+  .description("send the searches of slow logs again, and print their latencies")
+  .argument("<file...>", 'logs of data nodes; "-" for standard input')
+  .requiredOption("--url <url>", "the node to send to")
+  .option("--user <name>", "log in as this user, with the password in TRAWL_PASSWORD (or set TRAWL_API_KEY instead)")
+  .option("--ca-file <path>", "for https: trust the certificate authorities in this PEM file")
+  .option("--index <expression>", "search these in place of the indices that the log names")
+  .option("--repeat <rounds>", "how often to send each search", between(1, 1000), 1)
+  .option("--warmup <rounds>", "rounds to send first, which do not count", between(0, 1000), 0)
+  .option("--concurrency <searches>", "how many to have under way at once", between(1, 256), 1)
+  .addHelpText(
+    "after",
+    `
+It sends nothing but searches.
+Exit status: 0 if every search that was sent was answered in full, 1 if not.
+
+Examples:
+  trawl replay node.log --url http://127.0.0.1:9200 --warmup 1 --repeat 20
+  kubectl logs --prefix logs-hot-0 | trawl replay - --url http://127.0.0.1:9200`,
+  )
+  .action(async (files: string[], options: ReplayOptions) => {
+    if (!(await (await import("./replay/replay.js")).replay(files, options))) process.exitCode = 1;
   });
 
 try {

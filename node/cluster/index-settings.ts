@@ -1,6 +1,7 @@
 import { didYouMean } from "../base/did-you-mean.js";
 import { illegalArgument } from "../base/errors.js";
 import type { Settings } from "../base/settings.js";
+import { parseSourceLimit, SLOW_THRESHOLD_SETTINGS } from "../base/slow-thresholds.js";
 import { matchesWildcard } from "../base/wildcard.js";
 import { parseActiveShards } from "./active-shards.js";
 import { TIER_PREFERENCE, TIERS } from "./allocation/tiers.js";
@@ -100,6 +101,9 @@ export const INDEX_SETTINGS: ReadonlyMap<string, IndexSetting> = new Map([
   ["index.max_regex_length", dynamic(integer(1), "1000")],
   ["index.highlight.max_analyzed_offset", dynamic(integer(1), "1000000")],
 
+  ...SLOW_THRESHOLD_SETTINGS.map((name) => [name, dynamic(duration, "-1")] as const),
+  ["index.indexing.slowlog.source", dynamic(scalar(parseSourceLimit), "1000")],
+
   ["index.lifecycle.name", dynamic(scalar(String))],
   ["index.lifecycle.rollover_alias", dynamic(scalar(String))],
   ["index.lifecycle.indexing_complete", dynamic(boolean, "false")],
@@ -128,8 +132,11 @@ export const INERT_INDEX_SETTINGS: ReadonlyMap<string, IndexSetting> = new Map([
   ["index.queries.cache.enabled", closed(boolean)],
   ["index.load_fixed_bitset_filters_eagerly", closed(boolean)],
   ["index.search.idle.after", dynamic(duration)],
-  ["index.search.slowlog.*", dynamic(anything)],
-  ["index.indexing.slowlog.*", dynamic(anything)],
+  ["index.search.slowlog.level", dynamic(scalar(String))],
+  ["index.search.slowlog.include.user", dynamic(boolean)],
+  ["index.indexing.slowlog.level", dynamic(scalar(String))],
+  ["index.indexing.slowlog.include.user", dynamic(boolean)],
+  ["index.indexing.slowlog.reformat", dynamic(boolean)],
   ["index.merge.scheduler.*", dynamic(anything)],
   ["index.merge.policy.floor_segment", dynamic(byteSize)],
   ["index.merge.policy.max_merge_at_once", dynamic(integer(2))],

@@ -2,6 +2,7 @@ import { TrawlError } from "../base/errors.js";
 import type { JsonObject } from "../base/json.js";
 import type { MemoryLedger } from "../base/memory-ledger.js";
 import { noteProgress } from "../base/progress.js";
+import { levelReached } from "../base/slow-thresholds.js";
 import { ParsedDocument } from "../mapping/parsed-document.js";
 import { applyUpdate, type UpdateOutcome } from "../mapping/source/apply-update.js";
 import type { CompiledIndex } from "./compiled-index.js";
@@ -51,7 +52,7 @@ export class Primary {
     private readonly storage: ShardStorage,
     private readonly shard: number,
     private readonly memory: MemoryLedger,
-    private readonly host: Pick<WriterHost, "clock" | "runUpdateScript">,
+    private readonly host: Pick<WriterHost, "clock" | "runUpdateScript" | "slowWrite">,
   ) {
     this.contents = storage.contents;
   }
@@ -73,14 +74,26 @@ export class Primary {
   /** Executes the batch's first request that has no result, or returns the fields that it needs first. */
   executeNext(batch: RunningBatch, now: number): JsonObject | undefined {
     parsed.memory = this.memory;
+    const { index } = this.storage;
+    const request = batch.requests[batch.results.length];
+    const startedAt = index.settings.slowLog.thresholds.length > 0 ? this.host.clock.elapsed() : undefined;
     try {
-      const result = this.#execute(batch, batch.requests[batch.results.length], this.storage.index, now);
+      const result = this.#execute(batch, request, index, now);
       if (result.result === "needs_fields") return result.addition;
       batch.results.push(result);
+      if (startedAt !== undefined && request.kind !== "delete") this.#noteIfSlow(request, index, startedAt);
       return undefined;
     } finally {
       parsed.finish();
     }
+  }
+
+  #noteIfSlow(request: WriteRequest, { schema, settings }: CompiledIndex, startedAt: number): void {
+    const { thresholds, sourceBytes } = settings.slowLog;
+    const tookMillis = this.host.clock.elapsed() - startedAt;
+    const threshold = levelReached(thresholds, tookMillis);
+    if (!threshold) return;
+    this.host.slowWrite?.({ request, index: schema.name, shard: this.shard, threshold, tookMillis, sourceBytes });
   }
 
   /** The source that an update returns is not remembered, so it is shown only if nothing has replaced it. */

@@ -2,9 +2,11 @@ import type { Clock } from "../base/clock.js";
 import type { Disk } from "../base/disk.js";
 import type { TrawlError } from "../base/errors.js";
 import type { JsonObject } from "../base/json.js";
+import type { SlowLevel } from "../base/slow-thresholds.js";
 import type { PendingScript, UpdateOutcome } from "../mapping/source/apply-update.js";
 import type { BufferBudget } from "./buffer-budget.js";
 import type { MergeJob, MergeResult } from "./merge/merge-types.js";
+import type { WriteRequest } from "./operation.js";
 import type { ShardSnapshot } from "./shard-snapshot.js";
 
 /** All that a shard's writer asks of the world. */
@@ -23,6 +25,18 @@ export interface WriterHost {
   foundDamage(error: TrawlError): void;
   /** The writer has stopped for good. What it acknowledged is on disk, for the next one to recover. */
   failed(error: TrawlError): void;
+  slowWrite?(write: SlowWrite): void;
+}
+
+/** A document that took its primary longer than a threshold of the slow log. */
+export interface SlowWrite {
+  readonly request: WriteRequest;
+  readonly index: string;
+  readonly shard: number;
+  readonly threshold: SlowLevel;
+  readonly tookMillis: number;
+  /** How much of the body may be shown. */
+  readonly sourceBytes: number;
 }
 
 export interface ScriptedUpdate extends PendingScript {

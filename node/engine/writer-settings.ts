@@ -1,4 +1,5 @@
 import type { Settings } from "../base/settings.js";
+import { parseSourceLimit, readSlowThresholds, type SlowThresholds } from "../base/slow-thresholds.js";
 import { parseBytes, parseDuration } from "../base/units.js";
 import { readIndexSort } from "./index-sort.js";
 import type { MergeLimits } from "./merge/merge-policy.js";
@@ -23,6 +24,7 @@ export interface WriterSettings {
   readonly merge: MergeLimits;
   /** Its segments are in a repository, and are never merged. */
   readonly isMounted: boolean;
+  readonly slowLog: { readonly thresholds: SlowThresholds; readonly sourceBytes: number };
 }
 
 export function readWriterSettings(settings: Settings): WriterSettings {
@@ -50,6 +52,10 @@ export function readWriterSettings(settings: Settings): WriterSettings {
       sort: readIndexSort(settings),
     },
     isMounted: settings[MOUNTED_SETTING] === "true",
+    slowLog: {
+      thresholds: readSlowThresholds(settings, "index"),
+      sourceBytes: parseSourceLimit(text("indexing.slowlog.source", "1000"), "index.indexing.slowlog.source"),
+    },
     merge: {
       segmentsPerTier: Math.max(2, Math.floor(Number(text("merge.policy.segments_per_tier", "10")))),
       targetBytes: bytes("merge.policy.max_merged_segment", "1gb"),

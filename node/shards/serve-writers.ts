@@ -18,6 +18,7 @@ import type { GroupHost } from "./replication/group-host.js";
 import { HostedCopy } from "./replication/hosted-copy.js";
 import { serveHeldCommits } from "./serve-held-commits.js";
 import { claimPath, findStoredEnd, removeShard } from "./shard-directory.js";
+import { slowWriteReporter } from "./slow-log/slow-writes.js";
 import { packWriteResults, readWriteBatch } from "./write-batch.js";
 import * as actions from "./writer-actions.js";
 
@@ -41,6 +42,7 @@ export function serveWriters(
   const copies = new Map<number, HostedCopy>();
   const imports = new Map<number, CommitImport>();
   const writer = (copyId: number): ShardWriter => need(copies, copyId).writer;
+  const slowWrite = slowWriteReporter(main, clock);
   const hostOf = (copyId: number): WriterHost & GroupHost => ({
     disk,
     clock,
@@ -54,6 +56,7 @@ export function serveWriters(
       main.notify(actions.writerFailed, { copyId, error: error.toData() });
     },
     runUpdateScript,
+    slowWrite,
     foundDamage: (error) => main.notify(actions.foundDamage, { copyId, error: error.toData() }),
     send: <Request, Response>(
       nodeId: string,

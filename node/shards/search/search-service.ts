@@ -5,6 +5,7 @@ import type { ShardId } from "../../cluster/cluster-state.js";
 import type { Transport } from "../../transport/transport.js";
 import type { LocalShards } from "../local-shards.js";
 import type { ReaderLease } from "../reader-lease.js";
+import type { SlowSearchLog } from "../slow-log/slow-searches.js";
 import { contextMissing, type Snapshot } from "./holds.js";
 import * as actions from "./search-actions.js";
 import type { PhaseRequest, Prospect, ProspectsRequest, Sealed, Served } from "./search-actions.js";
@@ -18,6 +19,7 @@ export interface SearchServiceParts extends SnapshotsParts {
   readonly transport: Transport;
   readonly searches: SearchRunner;
   readonly tasks: TaskRegistry;
+  readonly slowLog?: SlowSearchLog;
   readonly shards: Pick<LocalShards, "lease" | "failCopy">;
 }
 
@@ -84,7 +86,7 @@ export class SearchService {
         async (snapshot) => {
           const { response: result, serviceMillis } = await this.#run(QUERY, request, snapshot, signal);
           snapshot.taken = 0;
-          this.#count(snapshot, serviceMillis, undefined);
+          this.#count(request, snapshot, serviceMillis, undefined);
           return { response: { result, source: request.search ? undefined : snapshot.search?.source }, serviceMillis };
         },
         BETWEEN_PHASES_MILLIS,
@@ -96,7 +98,7 @@ export class SearchService {
         const { response: fetched, serviceMillis } = await this.#run(FETCH, request, snapshot, signal);
         snapshot.after = fetched.last ?? snapshot.after;
         snapshot.taken = fetched.response.ends.length;
-        this.#count(snapshot, undefined, fetched.fetchMillis);
+        this.#count(request, snapshot, undefined, fetched.fetchMillis);
         return { response: fetched.response, serviceMillis };
       }),
     );
@@ -104,7 +106,7 @@ export class SearchService {
       snapshots.using(request, async (snapshot) => {
         const { response: fetched, serviceMillis } = await this.#run(WHOLE, request, snapshot, signal);
         snapshot.after = fetched.last ?? snapshot.after;
-        this.#count(snapshot, serviceMillis - (fetched.fetchMillis ?? 0), fetched.fetchMillis);
+        this.#count(request, snapshot, serviceMillis - (fetched.fetchMillis ?? 0), fetched.fetchMillis);
         return { response: fetched.response, serviceMillis };
       }),
     );
@@ -156,8 +158,15 @@ export class SearchService {
     }
   }
 
-  #count({ lease }: Snapshot, queryMillis: number | undefined, fetchMillis: number | undefined): void {
-    const stats = this.#counters.of(lease.shardId);
+  #count(
+    request: PhaseRequest,
+    snapshot: Snapshot,
+    queryMillis: number | undefined,
+    fetchMillis: number | undefined,
+  ): void {
+    if (queryMillis !== undefined) this.parts.slowLog?.note("query", queryMillis, request, snapshot);
+    if (fetchMillis !== undefined) this.parts.slowLog?.note("fetch", fetchMillis, request, snapshot);
+    const stats = this.#counters.of(snapshot.lease.shardId);
     stats.query_total += Number(queryMillis !== undefined);
     stats.query_time_in_millis += queryMillis ?? 0;
     stats.fetch_total += Number(fetchMillis !== undefined);

@@ -60,6 +60,7 @@ export const INDEX_SETTINGS: ReadonlyMap<string, IndexSetting> = new Map([
 
   ["index.refresh_interval", dynamic(duration, "1s")],
   ["index.max_refresh_listeners", dynamic(integer(0), "1000")],
+  ["index.default_timestamp", dynamic(boolean, "false")],
   ["index.gc_deletes", dynamic(duration, "60s")],
   ["index.codec", dynamic(oneOf("default", "best_compression"), "default")],
   ["index.sort.field", final(anything)],
@@ -81,6 +82,7 @@ export const INDEX_SETTINGS: ReadonlyMap<string, IndexSetting> = new Map([
   ["index.max_ngram_diff", dynamic(integer(0), "1")],
   ["index.max_shingle_diff", dynamic(integer(0), "3")],
   ["index.mapping.total_fields.limit", dynamic(integer(0), "1000")],
+  ["index.mapping.total_fields.ignore_dynamic_beyond_limit", dynamic(boolean, "false")],
   ["index.mapping.depth.limit", dynamic(integer(1), "20")],
   ["index.mapping.nested_fields.limit", dynamic(integer(0), "50")],
   ["index.mapping.nested_objects.limit", dynamic(integer(0), "10000")],

@@ -6,6 +6,7 @@ export interface MappingSettings {
   readonly ignoreMalformed: boolean;
   readonly ignoreAbove: number;
   readonly maxFields: number;
+  readonly ignoresBeyondMaxFields: boolean;
   readonly maxDepth: number;
   readonly maxNestedFields: number;
   readonly maxNestedDocuments: number;
@@ -19,6 +20,7 @@ export function mappingSettings(settings: Settings): MappingSettings {
     ignoreMalformed: settings["index.mapping.ignore_malformed"] === "true",
     ignoreAbove: number("ignore_above", Infinity),
     maxFields: number("total_fields.limit", 1000),
+    ignoresBeyondMaxFields: settings["index.mapping.total_fields.ignore_dynamic_beyond_limit"] === "true",
     maxDepth: number("depth.limit", 20),
     maxNestedFields: number("nested_fields.limit", 50),
     maxNestedDocuments: number("nested_objects.limit", 10_000),

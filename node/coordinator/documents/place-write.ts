@@ -4,6 +4,7 @@ import type { DocumentTarget } from "../../cluster/index-resolver.js";
 import { shardFor } from "../../cluster/routing.js";
 import { WriteBatchBuilder, writeResultAt } from "../../shards/write-batch.js";
 import type { NodeServices } from "../node-services.js";
+import { withDefaultTimestamp } from "./default-timestamp.js";
 import { seriesRules, seriesWriteTask } from "./series-id.js";
 import { mayCreateIndex, type CheckedWrite, type WriteAction } from "./write-action.js";
 import { privilegesFor } from "./write-privileges.js";
@@ -56,8 +57,11 @@ export async function placeWrite(
   options: WriteOptions,
 ): Promise<WrittenDocument> {
   const { index } = target;
+  const dated = withDefaultTimestamp(target, given, node.clock.now());
   const rules = seriesRules(index);
-  const write = rules ? await node.bulkWorkers.run((worker) => worker.call(seriesWriteTask, { rules, write: given })) : given;
+  const write = rules
+    ? await node.bulkWorkers.run((worker) => worker.call(seriesWriteTask, { rules, write: dated }))
+    : dated;
   const { id } = write;
   const routing = routingFor(target, id, write.routing);
   const batch = new WriteBatchBuilder(write.body.length + BATCH_OVERHEAD_BYTES);

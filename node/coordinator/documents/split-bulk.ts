@@ -9,6 +9,7 @@ import { WriteBatchBuilder } from "../../shards/write-batch.js";
 import type { IngestOutcome } from "../ingest/ingest-tasks.js";
 import type { BulkDefaults } from "./action-line.js";
 import { BulkReader } from "./bulk-reader.js";
+import { withDefaultTimestamp } from "./default-timestamp.js";
 import { seriesWrite, type SeriesRules } from "./series-id.js";
 import { checkDocumentSize, tooManyActions, type WriteLimits } from "./write-limits.js";
 import {
@@ -135,6 +136,7 @@ class Splitter {
     const error = resolution.error ?? (resolution.refusals && refusalOf(resolution.refusals, write));
     if (error) return this.#reject(item, name, action, error);
     const target = checkTarget(resolution.target, name, action);
+    write = withDefaultTimestamp(target, write, this.request.now);
     if (resolution.series) write = seriesWrite(resolution.series, write);
     const routing = routingFor(target, write.id, write.routing);
     const batch = this.#batchFor(target.index, shardFor(target.index, write.id, routing), document.length);

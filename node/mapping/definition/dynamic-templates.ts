@@ -4,6 +4,7 @@ import { JsonFields } from "../../base/json-fields.js";
 import { isArray, isObject, type Json, type JsonObject } from "../../base/json.js";
 import { matchesWildcard } from "../../base/wildcard.js";
 import { mapperError } from "../mapping-errors.js";
+import { parametersOf } from "./merge-field.js";
 
 /** What a value looks like, and the type that it gets unless a template says otherwise. */
 export const DETECTED_TYPES = {
@@ -46,17 +47,26 @@ function parseTemplate(name: string, body: Json | undefined): DynamicTemplate {
   const mapping = fields.object("mapping") ?? fields.missing("mapping");
   fields.finish();
   const hasCondition = match ?? pathMatch ?? matched ?? unmatched;
+  const types = hasCondition ? (matched ?? ALL_TYPES).filter((type) => !unmatched?.includes(type)) : [];
+  const coversTextToo = mapping.type === undefined && types.includes("string");
   return {
     name,
-    types: hasCondition ? (matched ?? ALL_TYPES).filter((type) => !unmatched?.includes(type)) : [],
+    types,
     matches: (path, leafName) => admits(match, unmatch, leafName) && admits(pathMatch, pathUnmatch, path),
     definition(leafName, detected) {
       const type = DETECTED_TYPES[detected];
       const fill = (text: string): string =>
         text.replace(/\{(name|dynamic_type)\}/g, (_, key) => (key === "name" ? leafName : type));
-      return { type, ...(mapStrings(mapping, fill, MAX_TEMPLATE_DEPTH) as JsonObject) };
+      const fitting = coversTextToo ? withoutTextParameters(mapping, type) : mapping;
+      return { type, ...(mapStrings(fitting, fill, MAX_TEMPLATE_DEPTH) as JsonObject) };
     },
   };
+}
+
+/** Telegraf's template turns `norms` off for every new field, whatever its type. */
+function withoutTextParameters(mapping: JsonObject, type: string): JsonObject {
+  const takes = (kind: string, key: string): boolean => Object.hasOwn(parametersOf(kind) ?? {}, key);
+  return Object.fromEntries(Object.entries(mapping).filter(([key]) => takes(type, key) || !takes("text", key)));
 }
 
 type Matcher = (text: string) => boolean;

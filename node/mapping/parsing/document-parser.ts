@@ -278,7 +278,12 @@ export class DocumentParser {
           : this.rules.fromTemplate(parent, name, detection, this.#chosenTemplates);
       if (dynamic === "true") definition ??= this.rules.byDefault(detection);
       if (definition) {
-        const newFields = (this.#newFields ??= new NewFields(this.rules));
+        const newFields = this.#newFields ?? new NewFields(this.rules);
+        if (this.rules.context.settings.ignoresBeyondMaxFields && !newFields.hasRoomFor(definition)) {
+          values.ignore(joinPath(parent.path, name));
+          return undefined;
+        }
+        this.#newFields = newFields;
         return beside ? newFields.addBeside(beside, definition) : newFields.add(parent, name, definition);
       }
     } catch (error) {

@@ -35,6 +35,11 @@ export class NewFields {
     return this.#besideObjects.get(object);
   }
 
+  hasRoomFor(definition: JsonObject): boolean {
+    const { context, mappedFields } = this.rules;
+    return mappedFields + this.#count + fieldsIn(definition) <= context.settings.maxFields;
+  }
+
   add(parent: ObjectNode, name: string, definition: JsonObject): MappingNode {
     const node = this.#build(parent, name, definition);
     this.#nodes.set(node.path, node);
@@ -60,9 +65,9 @@ export class NewFields {
   }
 
   #build(parent: ObjectNode, name: string, definition: JsonObject): MappingNode {
-    const { context, mappedFields } = this.rules;
-    this.#count += 1 + [...walkDefinitions(definition)].length;
-    if (mappedFields + this.#count > context.settings.maxFields) throw tooManyFields(context.settings.maxFields);
+    const { context } = this.rules;
+    if (!this.hasRoomFor(definition)) throw tooManyFields(context.settings.maxFields);
+    this.#count += fieldsIn(definition);
     return buildNode(parent, name, definition, context);
   }
 
@@ -77,6 +82,10 @@ export class NewFields {
     children.set(object.name, addition);
     return addition;
   }
+}
+
+function fieldsIn(definition: JsonObject): number {
+  return 1 + [...walkDefinitions(definition)].length;
 }
 
 function additionOf(definition: JsonObject): Addition {

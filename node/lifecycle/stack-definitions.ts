@@ -1,4 +1,4 @@
-/** The built-in data streams. They are made so that an odd field costs at most that field, and never the event. */
+/** The built-in data streams. They are made so that a field of the wrong kind, or one too many, costs no event. */
 import type { JsonObject } from "../base/json.js";
 import type { IndexTemplate } from "../cluster/cluster-state.js";
 import type { PolicyDefinition } from "./policies/tables.js";

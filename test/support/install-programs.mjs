@@ -3,26 +3,24 @@ import { mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync } from "node:fs
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
 
-const CACHES = process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache");
+export const CACHES = process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache");
 const WITH_VERSION_VERB = ["etcdctl", "helm", "weed"];
 const runs = (program) =>
   spawnSync(program, [WITH_VERSION_VERB.includes(program) ? "version" : "--version"]).status === 0;
 
+/** Options with which apt-get keeps its package lists and downloads below `work`. */
+export function privateApt(work) {
+  const lists = join(work, "lists");
+  mkdirSync(join(lists, "partial"), { recursive: true });
+  const options = [`Dir::State::lists=${lists}`, `Dir::Cache=${work}`, "APT::Sandbox::User=root"];
+  return ["-qq", ...options.flatMap((option) => ["-o", option])];
+}
+
 /** By the program that each needs. Each installs below `work`, and returns the directory of the programs. */
 const INSTALLERS = {
-  // Unpacked, not installed: installing the package would start a service. The package lists are our own as well.
+  // Unpacked, not installed: installing the package would start a service.
   "apt-get"({ debian }, work, run) {
-    const lists = join(work, "lists");
-    const apt = [
-      "-qq",
-      "-o",
-      `Dir::State::lists=${lists}`,
-      "-o",
-      `Dir::Cache=${work}`,
-      "-o",
-      "APT::Sandbox::User=root",
-    ];
-    mkdirSync(join(lists, "partial"), { recursive: true });
+    const apt = privateApt(work);
     mkdirSync(join(work, "package"));
     run("apt-get", [...apt, "update"], work);
     run("apt-get", [...apt, "download", ...debian], join(work, "package"));

@@ -1,25 +1,24 @@
 // The requests of Grafana's Elasticsearch data source, written from its sources.
-import { ok } from "../support/secured-node.js";
+import { ok, startSecuredNode, type Requester } from "../support/secured-node.js";
 import { bulkOf, expectCreated, LINES, START } from "../support/shipped-logs.js";
-import { startNode, type Reply, type TestNode } from "../support/start-node.js";
+import type { Reply } from "../support/start-node.js";
 
 const TIME = "@timestamp";
 const INDEX = "logs-*";
 const END = START + 39_999;
 const BYTES = { field: "bytes" };
 
-let node: TestNode;
-const get = (path: string): Promise<Reply["body"]> => ok(node.request("GET", path));
+let grafana: Requester;
+const get = (path: string): Promise<Reply["body"]> => ok(grafana("GET", path));
 
 async function query(text: string, rest: object): Promise<Reply["body"]> {
   const filter = [
     { range: { [TIME]: { gte: START, lte: END, format: "epoch_millis" } } },
     { query_string: { analyze_wildcard: true, query: text } },
   ];
-  const header = { ignore_unavailable: true, index: `${INDEX},absent`, search_type: "query_then_fetch" };
+  const header = { ignore_unavailable: true, index: `${INDEX},logs-absent`, search_type: "query_then_fetch" };
   const lines = [header, { size: 0, query: { bool: { filter } }, ...rest }];
-  const headers = { "content-type": "application/x-ndjson" };
-  const { responses } = await ok(node.request("POST", "/_msearch?max_concurrent_shard_requests=5", lines, headers));
+  const { responses } = await ok(grafana("POST", "/_msearch?max_concurrent_shard_requests=5", lines));
   expect(responses[0].error).toBeUndefined();
   return responses[0];
 }
@@ -32,9 +31,11 @@ function overTime(aggs: object, interval: object = { fixed_interval: "10s" }): o
 const bucketsOf = async (aggs: object): Promise<Reply["body"]> => (await query("*", { aggs })).aggregations[2].buckets;
 
 beforeAll(async () => {
-  node = await startNode();
+  const { admin, newKey } = await startSecuredNode();
+  const indices = [{ names: [INDEX], privileges: ["read", "view_index_metadata"] }];
+  grafana = await newKey({ cluster: ["monitor"], indices });
   const mappings = { properties: { client: { properties: { location: { type: "geo_point" } } } } };
-  await ok(node.request("PUT", "/_component_template/logs@custom", { template: { mappings } }));
+  await ok(admin("PUT", "/_component_template/logs@custom", { template: { mappings } }));
   const lines = bulkOf({ create: {} }, ({ time, text, labels }, n) => ({
     [TIME]: time,
     message: text,
@@ -42,7 +43,7 @@ beforeAll(async () => {
     bytes: n,
     client: { location: { lat: 57.6, lon: 10.4 } },
   }));
-  expectCreated(await node.request("POST", "/logs-shop-default/_bulk?refresh", lines));
+  expectCreated(await admin("POST", "/logs-shop-default/_bulk?refresh", lines));
 });
 
 test("the data source is healthy, and lists indices and fields", async () => {

@@ -1,8 +1,8 @@
 // The requests of shippers that are not installed here, written from their sources and manuals.
 import { gzipSync } from "node:zlib";
-import { ok } from "../support/secured-node.js";
+import { ADMIN_PASSWORD, basic, ok, startSecuredNode } from "../support/secured-node.js";
 import { bulkOf, expectCreated, expectSearchable, LINES, START, type Line } from "../support/shipped-logs.js";
-import { encode, startNode, type Reply, type TestNode } from "../support/start-node.js";
+import { encode, type Reply, type TestNode } from "../support/start-node.js";
 
 const NDJSON = { "content-type": "application/x-ndjson" };
 const BEATS_FILTER = "filter_path=errors,items.*.error,items.*.status";
@@ -11,14 +11,29 @@ const POLICY = { policy: { phases: { hot: { actions: ROLLOVER } } } };
 const KEYWORD = { type: "keyword", ignore_above: 1024 };
 const POD_FIELDS = { text: "message", labels: "kubernetes.labels" };
 
-let node: TestNode;
+const ROLES = {
+  writer: { cluster: ["monitor"], indices: [{ names: ["*"], privileges: ["create_doc", "auto_configure"] }] },
+  installer: {
+    cluster: ["monitor", "manage_index_templates", "manage_ilm"],
+    indices: [{ names: ["*"], privileges: ["create_doc", "manage"] }],
+  },
+};
+
+type Connection = Pick<TestNode, "request">;
+
+let admin: Connection;
+const shippers: Record<string, Connection> = {};
+/** As the shipper of the test at hand. */
+let node: Connection;
+const asAdmin = (method: string, path: string, body?: unknown): Promise<Reply["body"]> =>
+  ok(admin.request(method, path, body));
 const call = (method: string, path: string, body?: unknown): Promise<Reply["body"]> =>
   ok(node.request(method, path, body));
 const statusOf = async (method: string, path: string): Promise<number> => (await node.request(method, path)).status;
 const sendGzipped = (path: string, lines: object[], type = "application/json"): Promise<Reply> =>
   node.request("POST", path, gzipSync(encode(lines)), { "content-type": type, "content-encoding": "gzip" });
 const count = async (index: string, query: object): Promise<number> =>
-  (await call("POST", `/${index}/_count`, { query })).count;
+  (await asAdmin("POST", `/${index}/_count`, { query })).count;
 const podEvent = ({ time, text, labels }: Line): object => ({
   "@timestamp": time,
   message: text,
@@ -39,7 +54,19 @@ async function putIfMissing(probe: string, path: string, body?: object): Promise
 }
 
 beforeAll(async () => {
-  node = await startNode();
+  const secured = await startSecuredNode();
+  const connect = (credentials: object): Connection => ({
+    request: (method, path, body, headers) => secured.node.request(method, path, body, { ...headers, ...credentials }),
+  });
+  admin = connect(basic("admin", ADMIN_PASSWORD));
+  for (const [name, role] of Object.entries(ROLES)) {
+    const { encoded } = await asAdmin("POST", "/_security/api_key", { name, role_descriptors: { role } });
+    shippers[name] = connect({ authorization: `ApiKey ${encoded}` });
+  }
+});
+
+beforeEach(() => {
+  node = shippers.writer;
 });
 
 test.each([
@@ -47,7 +74,7 @@ test.each([
   ["logstash-2030.01.31", "/_bulk/?pipeline=tag"],
   ["logs-fluent-default", "/_bulk"],
 ])("Fluent Bit ships to %s", async (index, path) => {
-  await call("PUT", "/_ingest/pipeline/tag", { processors: [{ set: { field: "cluster", value: "eu" } }] });
+  await asAdmin("PUT", "/_ingest/pipeline/tag", { processors: [{ set: { field: "cluster", value: "eu" } }] });
   const lines = bulkOf({ create: { _index: index, _type: "_doc" } }, ({ time, text, labels }) => ({
     "@timestamp": time,
     log: text,
@@ -58,7 +85,7 @@ test.each([
   const reply = await node.request("POST", path, lines, NDJSON);
   expectCreated(reply);
   expect(reply.text).toMatch(/^\{"took":\d+,(?:"ingest_took":\d+,)?"errors":false,"items":\[/);
-  await expectSearchable(node, index, { ...POD_FIELDS, text: "log" });
+  await expectSearchable(admin, index, { ...POD_FIELDS, text: "log" });
 });
 
 test.each([
@@ -74,12 +101,13 @@ test.each([
     [timeField]: time.replace("Z", "123456Z"),
   }));
   expectCreated(await node.request("POST", "/_bulk?timeout=60s", lines, NDJSON));
-  await expectSearchable(node, index, { ...POD_FIELDS, labels: "kubernetes.pod_labels" });
+  await expectSearchable(admin, index, { ...POD_FIELDS, labels: "kubernetes.pod_labels" });
   const refused = await node.request("POST", "/_bulk", [{ [action]: { _index: index } }, { [timeField]: "never" }]);
   expect(refused.text).toContain('"errors":true');
 });
 
 test("Filebeat sets up its policy, template and stream, and ships", async () => {
+  node = shippers.installer;
   const name = "filebeat-8.19.0";
   const labelsAsKeyword = (path: string): object => ({
     [path]: { path_match: `${path}.*`, match_mapping_type: "*", mapping: { type: "keyword" } },
@@ -124,7 +152,9 @@ test("Filebeat sets up its policy, template and stream, and ships", async () => 
     template: { settings: { index }, mappings },
   });
   await putIfMissing("GET", `/_data_stream/${name}`);
-  await call("PUT", "/_ingest/pipeline/module", { processors: [{ set: { field: "source.ip", value: "10.0.0.1" } }] });
+  await asAdmin("PUT", "/_ingest/pipeline/module", {
+    processors: [{ set: { field: "source.ip", value: "10.0.0.1" } }],
+  });
   const lines = bulkOf({ create: { _index: name, pipeline: "module" } }, (line) => ({
     ...podEvent(line),
     data_stream: { type: "logs" },
@@ -132,7 +162,7 @@ test("Filebeat sets up its policy, template and stream, and ships", async () => 
   }));
   const type = "application/vnd.elasticsearch+json;compatible-with=8";
   expectCreated(await sendGzipped(`/_bulk?${BEATS_FILTER}`, lines, type));
-  await expectSearchable(node, name, POD_FIELDS);
+  await expectSearchable(admin, name, POD_FIELDS);
   expect(await count(name, { query_string: { query: "r7 AND nginx.remote_ip:10.0.0.1" } })).toBe(1);
 });
 
@@ -145,10 +175,11 @@ describe("Logstash", () => {
     const action = { create: { _id: null, _index: "logs-generic-default", routing: null } };
     const lines = bulkOf(action, (line) => ({ ...event(line), data_stream }));
     expectCreated(await sendGzipped(`/_bulk?${BEATS_FILTER}`, lines));
-    await expectSearchable(node, "logs-generic-default", POD_FIELDS);
+    await expectSearchable(admin, "logs-generic-default", POD_FIELDS);
   });
 
   test("sets up an alias that rolls over, and ships to it", async () => {
+    node = shippers.installer;
     const alias = "ecs-logstash";
     const settings = { "index.lifecycle.name": "logstash-policy", "index.lifecycle.rollover_alias": alias };
     await elasticHandshake();
@@ -171,7 +202,7 @@ describe("Logstash", () => {
     await putIfMissing("GET", "/_ilm/policy/logstash-policy", POLICY);
     const lines = bulkOf({ index: { _id: null, _index: alias, routing: null } }, event);
     expectCreated(await sendGzipped(`/_bulk?${BEATS_FILTER}`, lines));
-    await expectSearchable(node, alias, POD_FIELDS);
+    await expectSearchable(admin, alias, POD_FIELDS);
     expect((await call("POST", `/${alias}/_rollover`)).new_index).toMatch(/^ecs-logstash-\d{4}\.\d\d\.\d\d-000002$/);
   });
 });
@@ -194,7 +225,7 @@ describe("the OpenTelemetry collector", () => {
       body: { text: line.text },
     }));
     expectCreated(await sendGzipped(path, lines));
-    await expectSearchable(node, index, { text: "body.text", labels: "resource.attributes" });
+    await expectSearchable(admin, index, { text: "body.text", labels: "resource.attributes" });
   });
 
   test("ships spans", async () => {
@@ -208,7 +239,7 @@ describe("the OpenTelemetry collector", () => {
       status: { code: "Ok" },
     }));
     expectCreated(await sendGzipped(path, lines));
-    await expectSearchable(node, index, { text: "name", labels: "resource.attributes" });
+    await expectSearchable(admin, index, { text: "name", labels: "resource.attributes" });
   });
 
   test("ships metrics, whose types it chooses by name", async () => {
@@ -226,9 +257,9 @@ describe("the OpenTelemetry collector", () => {
       },
     }));
     expectCreated(await sendGzipped(path, lines));
-    await call("POST", `/${index}/_refresh`);
+    await asAdmin("POST", `/${index}/_refresh`);
     const aggs = Object.fromEntries(chosen.map(([name]) => [name, { avg: { field: `metrics.${name}` } }]));
-    const { aggregations } = await call("POST", `/${index}/_search`, { size: 0, aggs });
+    const { aggregations } = await asAdmin("POST", `/${index}/_search`, { size: 0, aggs });
     expect(chosen.map(([name]) => aggregations[name].value)).toEqual([14.5, 7.25, 1, 3.625, 4, 2.5]);
   });
 });
@@ -237,6 +268,7 @@ describe("Telegraf", () => {
   const index = "telegraf-2030.01.31";
 
   test("puts its template and ships metrics", async () => {
+    node = shippers.installer;
     const number = (type: string): object => ({ match_mapping_type: type, mapping: { type: "float", index: false } });
     expect(await statusOf("HEAD", "/")).toBe(200);
     expect((await call("GET", "/")).version.number).toMatch(/^8\./);
@@ -267,15 +299,16 @@ describe("Telegraf", () => {
       tail: { message: text, seconds: n / 2, cached: n % 2 === 0 },
     }));
     expectCreated(await node.request("POST", "/_bulk", lines, NDJSON));
-    await expectSearchable(node, index, { text: "tail.message", labels: "tag" });
-    const { aggregations } = await call("POST", `/${index}/_search`, {
+    await expectSearchable(admin, index, { text: "tail.message", labels: "tag" });
+    const { aggregations } = await asAdmin("POST", `/${index}/_search`, {
       aggs: { s: { max: { field: "tail.seconds" } } },
     });
     expect(aggregations.s.value).toBe(14.5);
   });
 
   test("reads statistics", async () => {
-    await call("PUT", "/measured/_doc/1?refresh", {});
+    node = shippers.installer;
+    await asAdmin("PUT", "/measured/_doc/1?refresh", {});
     const [id] = Object.keys((await call("GET", "/_nodes/_local/name")).nodes);
     expect((await node.request("GET", "/_cat/master")).text.split(" ")[0]).toBe(id);
     for (const path of ["/_nodes/stats", "/_nodes/_local/stats"]) {
@@ -312,8 +345,15 @@ describe("the built-in template keeps an event", () => {
       expect(await count("logs-shapes-a", { term })).toBe(1);
   });
 
+  test("with a nested object, once subobjects are allowed", async () => {
+    const mappings = { subobjects: true, properties: { links: { type: "nested" } } };
+    await asAdmin("PUT", "/_component_template/traces@custom", { template: { mappings } });
+    await ship("traces-nested-a", [{ links: [{ id: "a" }, { id: "b" }] }]);
+    expect(await count("traces-nested-a", { nested: { path: "links", query: { term: { "links.id": "b" } } } })).toBe(1);
+  });
+
   test("with more fields than the mapping has room for, on every shard at once", async () => {
-    await call("PUT", "/_component_template/logs@custom", { template: { settings: { number_of_shards: 3 } } });
+    await asAdmin("PUT", "/_component_template/logs@custom", { template: { settings: { number_of_shards: 3 } } });
     const keys = (n: number): object => Object.fromEntries(Array.from({ length: 50 }, (_, i) => [`k${n}_${i}`, i]));
     await ship("logs-wide-a", [{ "@timestamp": START, message: "first" }]);
     await ship(
@@ -322,7 +362,7 @@ describe("the built-in template keeps an event", () => {
     );
     expect(await count("logs-wide-a", { match: { message: "served" } })).toBe(LINES.length);
     expect(await count("logs-wide-a", { exists: { field: "_ignored" } })).toBeGreaterThanOrEqual(10);
-    const [{ mappings }] = Object.values<Reply["body"]>(await call("GET", "/logs-wide-a/_mapping"));
+    const [{ mappings }] = Object.values<Reply["body"]>(await asAdmin("GET", "/logs-wide-a/_mapping"));
     expect(Object.keys(mappings.properties)).toHaveLength(1000);
   });
 });

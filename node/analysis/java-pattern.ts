@@ -1,7 +1,7 @@
-import { createRequire } from "node:module";
 import type * as Re2 from "re2js";
 import { checkpoint } from "../base/checkpoint.js";
 import type { JsonFields } from "../base/json-fields.js";
+import { loadRe2 } from "../base/re2.js";
 
 /** Where a match and its groups lie. A group that took no part has -1 for both. */
 export interface PatternMatch {
@@ -19,7 +19,7 @@ export class JavaPattern {
     source: string,
     private readonly options: JsonFields,
   ) {
-    const { RE2JS } = createRequire(import.meta.url)("re2js") as typeof Re2;
+    const RE2JS = loadRe2();
     const known = new Map([
       ["CASE_INSENSITIVE", RE2JS.CASE_INSENSITIVE],
       ["MULTILINE", RE2JS.MULTILINE],

@@ -1,7 +1,6 @@
 /** re2js parses and compiles a pattern. This lays its instructions out in arrays for `search`. */
-import { createRequire } from "node:module";
-import type * as Re2 from "re2js";
 import { illegalArgument } from "../../base/errors.js";
+import { loadRe2 } from "../../base/re2.js";
 import { meter } from "../../script/meter.js";
 import type { Lookaround, Translation } from "./translate.js";
 
@@ -86,7 +85,7 @@ export class Program {
 }
 
 function compile(source: string): { readonly inst: readonly Instruction[]; readonly start: number } {
-  const { RE2JS } = createRequire(import.meta.url)("re2js") as typeof Re2;
+  const RE2JS = loadRe2();
   try {
     return (RE2JS.compile(source) as unknown as { re2(): { prog: ReturnType<typeof compile> } }).re2().prog;
   } catch (error) {

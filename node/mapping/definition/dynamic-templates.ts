@@ -1,7 +1,6 @@
-import { createRequire } from "node:module";
-import type * as Re2 from "re2js";
 import { JsonFields } from "../../base/json-fields.js";
 import { isArray, isObject, type Json, type JsonObject } from "../../base/json.js";
+import { loadRe2 } from "../../base/re2.js";
 import { matchesWildcard } from "../../base/wildcard.js";
 import { mapperError } from "../mapping-errors.js";
 import { parametersOf } from "./merge-field.js";
@@ -81,8 +80,7 @@ function wildcardMatcher(pattern: string): Matcher {
 }
 
 function regexMatcher(pattern: string): Matcher {
-  // Few mappings have a regular expression, and every worker would pay for the import.
-  const { RE2JS } = createRequire(import.meta.url)("re2js") as typeof Re2;
+  const RE2JS = loadRe2();
   try {
     const regex = RE2JS.compile(pattern);
     return (text) => regex.matches(text);

@@ -1,6 +1,6 @@
 /** Regular expressions run in linear time, so they have no back references and no lookaround. */
-import { createRequire } from "node:module";
 import type * as Re2 from "re2js";
+import { loadRe2 } from "../../base/re2.js";
 import { asInt, asString, illegal } from "../casts.js";
 import { made, meter, Thrown } from "../meter.js";
 import { JavaList, JavaObject, joinTexts, type Value } from "../values.js";
@@ -28,7 +28,7 @@ export class JavaPattern extends JavaObject {
 }
 
 export function compileRegex(source: string, letters: string): JavaPattern {
-  const { RE2JS } = createRequire(import.meta.url)("re2js") as typeof Re2;
+  const RE2JS = loadRe2();
   const known = new Map([
     ["i", RE2JS.CASE_INSENSITIVE],
     ["m", RE2JS.MULTILINE],

@@ -16,3 +16,7 @@ export function matchesWildcard(pattern: string, text: string): boolean {
   }
   return text.length - last.length >= position && text.endsWith(last);
 }
+
+export function matchesAnyWildcard(patterns: readonly string[], text: string): boolean {
+  return patterns.some((pattern) => matchesWildcard(pattern, text));
+}

@@ -1,5 +1,5 @@
 import { stringifyJson, type Json, type JsonObject } from "../base/json.js";
-import { matchesWildcard } from "../base/wildcard.js";
+import { matchesAnyWildcard } from "../base/wildcard.js";
 import type { IndexMetadata } from "../cluster/cluster-state.js";
 import type { IndicesOptions } from "../cluster/index-resolver.js";
 import { listCapabilities, type FieldCapability } from "../mapping/field-capabilities.js";
@@ -71,9 +71,7 @@ export function fieldCaps(indices: readonly IndexMetadata[], request: FieldCapsR
 
 function select(fields: readonly FieldCapability[], request: FieldCapsRequest): FieldCapability[] {
   const selected = new Set(
-    fields.filter(
-      (field) => request.patterns.some((pattern) => matchesWildcard(pattern, field.path)) && request.accepts(field),
-    ),
+    fields.filter((field) => matchesAnyWildcard(request.patterns, field.path) && request.accepts(field)),
   );
   // A set's iteration reaches what is added meanwhile, so this climbs to the root.
   for (const { parent } of selected) if (parent) selected.add(parent);

@@ -1,6 +1,6 @@
 /** Which settings of an index travel with it, and when. Whether the target supports one is for the target to say. */
 import type { JsonObject } from "../../base/json.js";
-import { matchesWildcard } from "../../base/wildcard.js";
+import { matchesAnyWildcard } from "../../base/wildcard.js";
 import { without } from "./definitions.js";
 
 /** These describe where the index lies in its old cluster, and what has happened to it there. */
@@ -17,20 +17,17 @@ const SET_LAST = ["index.default_pipeline", "index.final_pipeline", "index.lifec
 /** In place of any that a template of the target would give. The documents have been through their pipelines. */
 const NO_PIPELINES = { "index.default_pipeline": "_none", "index.final_pipeline": "_none" };
 
-const isAmong = (patterns: readonly string[], name: string): boolean =>
-  patterns.some((pattern) => matchesWildcard(pattern, name));
-
 export function portableSettings(settings: JsonObject): JsonObject {
-  const kept = Object.entries(without(settings, (name) => isAmong(OF_THE_SOURCE, name)));
+  const kept = Object.entries(without(settings, (name) => matchesAnyWildcard(OF_THE_SOURCE, name)));
   // OpenSearch 3 calls Elasticsearch's BM25 by this name.
   return Object.fromEntries(kept.map(([name, value]) => [name, value === "LegacyBM25" ? "BM25" : value]));
 }
 
 export function settingsWhileCopying(settings: JsonObject): JsonObject {
-  return { ...without(settings, (name) => isAmong(SET_LAST, name)), ...NO_PIPELINES };
+  return { ...without(settings, (name) => matchesAnyWildcard(SET_LAST, name)), ...NO_PIPELINES };
 }
 
 export function settingsAtTheEnd(settings: JsonObject): JsonObject {
   const reset = Object.fromEntries(Object.keys(NO_PIPELINES).map((name) => [name, null]));
-  return { ...reset, ...without(settings, (name) => !isAmong(SET_LAST, name)) };
+  return { ...reset, ...without(settings, (name) => !matchesAnyWildcard(SET_LAST, name)) };
 }

@@ -2,7 +2,7 @@
 import { illegalArgument } from "../../base/errors.js";
 import type { JsonObject } from "../../base/json.js";
 import type { Settings } from "../../base/settings.js";
-import { matchesWildcard } from "../../base/wildcard.js";
+import { matchesAnyWildcard } from "../../base/wildcard.js";
 import { dateFormat, DEFAULT_DATE_FORMAT } from "../../mapping/dates/date-format.js";
 import { walkDefinitions } from "../../mapping/definition/definitions.js";
 import { isTimeSeries, sourceFields } from "../../mapping/time-series.js";
@@ -58,7 +58,7 @@ function checkMapping({ mapping, settings }: IndexMetadata): void {
   }
   const patterns = routingPath(settings);
   for (const [path, field] of sourceFields(mapping)) {
-    if (field.time_series_dimension || !patterns.some((pattern) => matchesWildcard(pattern, path))) continue;
+    if (field.time_series_dimension || !matchesAnyWildcard(patterns, path)) continue;
     throw illegalArgument(
       `All fields that match routing_path must be configured with [time_series_dimension: true]. [${path}] was not a dimension.`,
     );

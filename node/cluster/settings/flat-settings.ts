@@ -1,7 +1,7 @@
 import { illegalArgument } from "../../base/errors.js";
 import { isArray, isObject, type Json, type JsonObject } from "../../base/json.js";
 import type { Settings } from "../../base/settings.js";
-import { matchesWildcard } from "../../base/wildcard.js";
+import { matchesAnyWildcard } from "../../base/wildcard.js";
 
 export type SettingValue = Settings[string];
 
@@ -38,7 +38,7 @@ function listItem(name: string, item: Json): string {
 export function applyUpdate(current: Settings, update: SettingsUpdate): Settings {
   const resets = Object.keys(update).filter((name) => update[name] === null);
   return Object.fromEntries([
-    ...Object.entries(current).filter(([name]) => !resets.some((pattern) => matchesWildcard(pattern, name))),
+    ...Object.entries(current).filter(([name]) => !matchesAnyWildcard(resets, name)),
     ...Object.entries(update).filter((entry): entry is [string, SettingValue] => entry[1] !== null),
   ]);
 }

@@ -9,7 +9,7 @@
 import { defineAction } from "../../base/action.js";
 import { illegalArgument, TrawlError } from "../../base/errors.js";
 import { isObject, own, parseJson, type JsonObject } from "../../base/json.js";
-import { matchesWildcard } from "../../base/wildcard.js";
+import { matchesAnyWildcard } from "../../base/wildcard.js";
 import type { IndexMetadata } from "../../cluster/cluster-state.js";
 import { dimensionTemplates, routingPath, timeBounds } from "../../cluster/metadata/time-series.js";
 import { routingHash } from "../../cluster/routing-hash.js";
@@ -88,7 +88,7 @@ function makeId(body: Uint8Array, rules: SeriesRules): string {
   const instant = timestampOf(source, rules);
   const [routed, others]: string[][] = [[], []];
   forEachLeaf(source, "", (path, leaf) => {
-    const isRouted = rules.routingPath.some((pattern) => matchesWildcard(pattern, path));
+    const isRouted = matchesAnyWildcard(rules.routingPath, path);
     if (isRouted || rules.dimensions?.has(path))
       (isRouted ? routed : others).push(JSON.stringify([path, `${leaf as string}`]));
   });

@@ -2,7 +2,7 @@
 import { defineAction } from "../../base/action.js";
 import { illegalArgument, TrawlError } from "../../base/errors.js";
 import { taskId, type TaskInfo, type TaskRegistry } from "../../base/task-registry.js";
-import { matchesWildcard } from "../../base/wildcard.js";
+import { matchesAnyWildcard } from "../../base/wildcard.js";
 import { selectNodes } from "../../cluster/node-selector.js";
 import type { Transport } from "../../transport/transport.js";
 import type { NodeServices } from "../node-services.js";
@@ -53,7 +53,7 @@ export function serveTasks(transport: Transport, registry: TaskRegistry): void {
 function matches({ number, actions, parentId }: NodeQuery, task: TaskInfo): boolean {
   if (number !== undefined && number !== task.number) return false;
   if (parentId !== undefined && parentId !== task.parentId) return false;
-  return !actions?.length || actions.some((pattern) => matchesWildcard(pattern, task.action));
+  return !actions?.length || matchesAnyWildcard(actions, task.action);
 }
 
 async function waitForAll(registry: TaskRegistry, tasks: readonly TaskInfo[], millis: number): Promise<void> {

@@ -1,6 +1,6 @@
 import { illegalArgument, validationError } from "../../base/errors.js";
 import { MIB } from "../../base/units.js";
-import { matchesWildcard } from "../../base/wildcard.js";
+import { matchesAnyWildcard } from "../../base/wildcard.js";
 import { askMaster } from "../../cluster/master-actions.js";
 import { deletePipelines, NO_PIPELINE, putPipeline, storedPipelines } from "../../cluster/pipelines.js";
 import { checkPipelineTask, simulateTask } from "../../coordinator/ingest/ingest-tasks.js";
@@ -42,7 +42,7 @@ function get({ params }: RestRequest, { cluster }: NodeServices): RestResponse {
   if (patterns.length > MAX_PATTERNS) throw illegalArgument(`a request may name at most [${MAX_PATTERNS}] pipelines`);
   const isSummary = params.boolean("summary");
   const members = [...storedPipelines(cluster.state)]
-    .filter(([id]) => patterns.some((pattern) => matchesWildcard(pattern, id)))
+    .filter(([id]) => matchesAnyWildcard(patterns, id))
     .map(([id, { source }]) => `${JSON.stringify(id)}:${isSummary ? "{}" : source}`);
   return { status: members.length > 0 ? 200 : 404, rendered: `{${members.join(",")}}` };
 }

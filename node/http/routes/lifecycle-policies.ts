@@ -1,6 +1,6 @@
 import { illegalArgument } from "../../base/errors.js";
 import type { JsonObject } from "../../base/json.js";
-import { matchesWildcard } from "../../base/wildcard.js";
+import { matchesAnyWildcard } from "../../base/wildcard.js";
 import type { ClusterState } from "../../cluster/cluster-state.js";
 import { askMaster } from "../../cluster/master-actions.js";
 import { templateLayers } from "../../cluster/metadata/compose-index.js";
@@ -38,7 +38,7 @@ function get({ params }: RestRequest, { cluster: { state } }: NodeServices): Res
   const patterns = params.list("name") ?? ["*"];
   const missing = patterns.find((name) => !name.includes("*") && !policies.has(name));
   if (missing !== undefined) throw policyNotFound(missing);
-  const found = [...policies].filter(([name]) => patterns.some((pattern) => matchesWildcard(pattern, name)));
+  const found = [...policies].filter(([name]) => matchesAnyWildcard(patterns, name));
   return { json: Object.fromEntries(found.map(([name, policy]) => [name, describe(state, name, policy)])) };
 }
 

@@ -1,7 +1,7 @@
 import { illegalArgument, validationError } from "../../base/errors.js";
 import { JsonFields } from "../../base/json-fields.js";
 import { isObject, own, type JsonObject } from "../../base/json.js";
-import { matchesWildcard } from "../../base/wildcard.js";
+import { matchesAnyWildcard } from "../../base/wildcard.js";
 import { checkBlocks } from "../../cluster/blocks.js";
 import type { IndexMetadata } from "../../cluster/cluster-state.js";
 import { resolveWriteIndex } from "../../cluster/index-resolver.js";
@@ -39,7 +39,7 @@ function getFields({ params }: RestRequest, node: NodeServices): RestResponse {
   return showMappings(params, node, (mapping) => {
     const entries: [string, JsonObject][] = [];
     for (const [path, definition, parentPath] of walkDefinitions(mapping)) {
-      if (isObjectType(typeOf(definition)) || !patterns.some((pattern) => matchesWildcard(pattern, path))) continue;
+      if (isObjectType(typeOf(definition)) || !matchesAnyWildcard(patterns, path)) continue;
       const name = parentPath === "" ? path : path.slice(parentPath.length + 1);
       entries.push([
         path,

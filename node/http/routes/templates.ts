@@ -1,6 +1,6 @@
 import { illegalArgument, TrawlError, validationError } from "../../base/errors.js";
 import type { JsonObject } from "../../base/json.js";
-import { matchesWildcard } from "../../base/wildcard.js";
+import { matchesAnyWildcard } from "../../base/wildcard.js";
 import type { ClusterState, IndexTemplate } from "../../cluster/cluster-state.js";
 import {
   askMaster,
@@ -35,9 +35,7 @@ export function namedTemplates<Template>(
   params: Parameters,
 ): [string, Template][] {
   const patterns = params.list("name") ?? ["*"];
-  return [...templates]
-    .filter(([name]) => patterns.some((pattern) => matchesWildcard(pattern, name)))
-    .sort(([a], [b]) => (a < b ? -1 : 1));
+  return [...templates].filter(([name]) => matchesAnyWildcard(patterns, name)).sort(([a], [b]) => (a < b ? -1 : 1));
 }
 
 function getLegacy({ params }: RestRequest, { cluster }: NodeServices): RestResponse {

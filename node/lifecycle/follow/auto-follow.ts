@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { illegalArgument, TrawlError } from "../../base/errors.js";
 import type { JsonObject } from "../../base/json.js";
-import { matchesWildcard } from "../../base/wildcard.js";
+import { matchesAnyWildcard } from "../../base/wildcard.js";
 import { checkClusterBlocks } from "../../cluster/blocks.js";
 import type { ChangeContext } from "../../cluster/change.js";
 import type { ClusterState } from "../../cluster/cluster-state.js";
@@ -70,9 +70,7 @@ export function patternNamed(state: ClusterState, name: string): AutoFollowPatte
 
 /** A backing index goes by its stream's name. */
 function matches({ patterns, exclusions }: PatternDefinition, { name, stream = name }: Listed): boolean {
-  return (
-    patterns.some((each) => matchesWildcard(each, stream)) && !exclusions.some((each) => matchesWildcard(each, stream))
-  );
+  return matchesAnyWildcard(patterns, stream) && !matchesAnyWildcard(exclusions, stream);
 }
 
 export function followerName({ followPattern = LEADER_PLACEHOLDER }: PatternDefinition, leaderName: string): string {

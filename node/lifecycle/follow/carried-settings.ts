@@ -1,7 +1,7 @@
 /** Which of a leader's index settings its follower has. */
 import { illegalArgument } from "../../base/errors.js";
 import type { Settings } from "../../base/settings.js";
-import { matchesWildcard } from "../../base/wildcard.js";
+import { matchesAnyWildcard } from "../../base/wildcard.js";
 import { TIER_PREFERENCE } from "../../cluster/allocation/tiers.js";
 import { GENERATED_SETTINGS } from "../../cluster/index-settings.js";
 import { applyUpdate, type SettingsUpdate } from "../../cluster/settings/flat-settings.js";
@@ -27,9 +27,8 @@ const COPIED_ONCE = [
   ...["index.search.slowlog.*", "index.indexing.slowlog.*", "index.search.idle.*", "index.*.cache.*"],
 ];
 
-const isAmong = (patterns: readonly string[], name: string): boolean =>
-  patterns.some((each) => matchesWildcard(each, name));
-const isLocal = (name: string): boolean => isAmong(NEVER_COPIED, name) || isAmong(COPIED_ONCE, name);
+const isLocal = (name: string): boolean =>
+  matchesAnyWildcard(NEVER_COPIED, name) || matchesAnyWildcard(COPIED_ONCE, name);
 
 function picked(settings: Settings, isWanted: (name: string) => boolean): Settings {
   return Object.fromEntries(Object.entries(settings).filter(([name]) => isWanted(name)));
@@ -44,7 +43,7 @@ export function checkOverrides(overrides: SettingsUpdate): void {
 export function firstSettings(leader: Settings, overrides: SettingsUpdate): Settings {
   checkOverrides(overrides);
   return applyUpdate(
-    picked(leader, (name) => isAmong(COPIED_ONCE, name) || !isLocal(name)),
+    picked(leader, (name) => matchesAnyWildcard(COPIED_ONCE, name) || !isLocal(name)),
     overrides,
   );
 }

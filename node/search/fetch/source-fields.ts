@@ -1,7 +1,7 @@
 /** The values that `fields` and `stored_fields` read from a hit's source, as the mapping understands them. */
 import { illegalArgument } from "../../base/errors.js";
 import { isObject, parseJson, type Json, type JsonObject } from "../../base/json.js";
-import { matchesWildcard } from "../../base/wildcard.js";
+import { matchesAnyWildcard } from "../../base/wildcard.js";
 import type { FieldType } from "../../mapping/field-type.js";
 import type { Mapping } from "../../mapping/mapping.js";
 import { shortestFloat } from "../execution/shortest-float.js";
@@ -109,7 +109,7 @@ function readLevel(mapping: Mapping, fields: readonly SourceField[], source: Jso
 function readUnmapped(mapping: Mapping, patterns: readonly string[], document: FetchedDocument): Entry[] {
   const found = new Map<string, Json[]>();
   forEachLeaf(document.parsed, document.nestedPath ?? "", (path, leaf) => {
-    if (mapping.field(path) || !patterns.some((pattern) => matchesWildcard(pattern, path))) return;
+    if (mapping.field(path) || !matchesAnyWildcard(patterns, path)) return;
     if (!found.get(path)?.push(leaf)) found.set(path, [leaf]);
   });
   return [...found];

@@ -1,6 +1,6 @@
 /** The body of an `_analyze` response. */
 import { checkpoint } from "../base/checkpoint.js";
-import { TrawlError } from "../base/errors.js";
+import { illegalState, type TrawlError } from "../base/errors.js";
 import type { JsonObject } from "../base/json.js";
 import type { Analyzer, Token } from "./analyzer.js";
 import { Pipeline } from "./pipeline.js";
@@ -72,7 +72,7 @@ function tooManyTokens(maxTokens: number): TrawlError {
   const reason =
     `The number of tokens produced by calling _analyze has exceeded the allowed maximum of [${maxTokens}]. ` +
     "This limit can be set by changing the [index.analyze.max_token_count] index level setting.";
-  return new TrawlError(400, "illegal_state_exception", reason);
+  return illegalState(reason);
 }
 
 function describe({ term, start, end, type, position, positionLength = 1 }: Token): JsonObject {

@@ -76,6 +76,22 @@ export function parsingError(reason: string, cause?: TrawlError): TrawlError {
   return new TrawlError(400, "parsing_exception", reason, {}, cause);
 }
 
+export function illegalState(reason: string): TrawlError {
+  return new TrawlError(400, "illegal_state_exception", reason);
+}
+
+export function parseError(reason: string): TrawlError {
+  return new TrawlError(400, "parse_exception", reason);
+}
+
+export function contentError(reason: string): TrawlError {
+  return new TrawlError(400, "x_content_parse_exception", reason);
+}
+
+export function resourceNotFound(reason: string): TrawlError {
+  return new TrawlError(404, "resource_not_found_exception", reason);
+}
+
 export function validationError(...problems: string[]): TrawlError {
   const list = problems.map((problem, i) => `${i + 1}: ${problem};`).join("");
   return new TrawlError(400, "action_request_validation_exception", `Validation Failed: ${list}`);

@@ -1,4 +1,4 @@
-import { TrawlError } from "./errors.js";
+import { contentError } from "./errors.js";
 
 /** The same as for documents. Code that walks a value by recursion can rely on it. */
 export const MAX_JSON_DEPTH = 1000;
@@ -16,7 +16,7 @@ export function checkJsonDepth(text: string): void {
     else if (isInString) at += code === BACKSLASH ? 1 : 0;
     else if (code === CLOSE_BRACKET || code === CLOSE_BRACE) depth--;
     else if ((code === OPEN_BRACKET || code === OPEN_BRACE) && ++depth > MAX_JSON_DEPTH) {
-      throw new TrawlError(400, "x_content_parse_exception", `JSON may be nested at most [${MAX_JSON_DEPTH}] deep`);
+      throw contentError(`JSON may be nested at most [${MAX_JSON_DEPTH}] deep`);
     }
   }
 }

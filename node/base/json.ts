@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { TrawlError } from "./errors.js";
+import { contentError, TrawlError } from "./errors.js";
 import { checkJsonDepth } from "./json-depth.js";
 import type { Json, JsonObject } from "./json-value.js";
 
@@ -54,7 +54,7 @@ export function parseJson(input: string | Uint8Array): Json {
     return hasScriptReals || LONG_NUMBER.test(text) ? parseExactly(text) : value;
   } catch (error) {
     if (error instanceof TrawlError) throw error;
-    throw new TrawlError(400, "x_content_parse_exception", `malformed JSON: ${(error as Error).message}`);
+    throw contentError(`malformed JSON: ${(error as Error).message}`);
   }
 }
 

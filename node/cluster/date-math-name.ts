@@ -1,4 +1,4 @@
-import { TrawlError } from "../base/errors.js";
+import { parseError } from "../base/errors.js";
 import { dateFormat } from "../mapping/dates/date-format.js";
 import { parseDateMath } from "../mapping/dates/date-math.js";
 import { timeZone, UTC } from "../mapping/dates/time-zone.js";
@@ -14,7 +14,7 @@ export function resolveDateMathName(name: string, now: number): string {
     if (escaped !== undefined) return escaped;
     if (math === undefined) {
       const reason = `invalid dynamic name expression [${name.slice(1, -1)}]. date math placeholder is open ended`;
-      throw new TrawlError(400, "parse_exception", reason);
+      throw parseError(reason);
     }
     const [pattern, zoneId] = style?.split("|") ?? [];
     const format = dateFormat(pattern || DEFAULT_FORMAT);

@@ -1,4 +1,4 @@
-import { illegalArgument, TrawlError } from "../base/errors.js";
+import { illegalArgument, resourceNotFound } from "../base/errors.js";
 import { own } from "../base/json.js";
 import { matchesWildcard } from "../base/wildcard.js";
 import { addressesOf } from "./allocation/node-filters.js";
@@ -42,7 +42,7 @@ export function findNode({ nodes }: ClusterState, idOrName: string): NodeInfo | 
 export function requireNode(state: ClusterState, idOrName: string): NodeInfo {
   const node = findNode(state, idOrName);
   if (node) return node;
-  throw new TrawlError(404, "resource_not_found_exception", `no node [${idOrName}] is in the cluster`);
+  throw resourceNotFound(`no node [${idOrName}] is in the cluster`);
 }
 
 function hasRole(node: NodeInfo, role: string): boolean {

@@ -1,4 +1,4 @@
-import { illegalArgument, TrawlError } from "../base/errors.js";
+import { illegalArgument, resourceNotFound } from "../base/errors.js";
 import { formatBytes, MIB } from "../base/units.js";
 import { matchesWildcard } from "../base/wildcard.js";
 import type { ClusterState } from "./cluster-state.js";
@@ -64,7 +64,7 @@ export function addPipeline(state: ClusterState, request: PutPipeline): ClusterS
 export function removePipelines(state: ClusterState, { pattern }: { readonly pattern: string }): ClusterState {
   const ids = [...storedPipelines(state).keys()].filter((id) => matchesWildcard(pattern, id));
   if (ids.length === 0 && pattern !== "*") {
-    throw new TrawlError(404, "resource_not_found_exception", `pipeline [${pattern}] is missing`);
+    throw resourceNotFound(`pipeline [${pattern}] is missing`);
   }
   return withoutRows(state, PIPELINES, ids);
 }

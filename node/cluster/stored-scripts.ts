@@ -1,4 +1,4 @@
-import { illegalArgument, TrawlError } from "../base/errors.js";
+import { illegalArgument, resourceNotFound } from "../base/errors.js";
 import { formatBytes, MIB } from "../base/units.js";
 import type { StoredScript, StoredScripts } from "../script/script.js";
 import type { ClusterState } from "./cluster-state.js";
@@ -37,11 +37,7 @@ export function mentionedScripts(state: ClusterState, text: string): StoredScrip
 
 export function applyScriptChange(state: ClusterState, { id, script }: ScriptChange): ClusterState {
   if (!script && !storedScripts(state).has(id)) {
-    throw new TrawlError(
-      404,
-      "resource_not_found_exception",
-      `stored script [${id}] does not exist and cannot be deleted`,
-    );
+    throw resourceNotFound(`stored script [${id}] does not exist and cannot be deleted`);
   }
   const next = withRow(state, SCRIPTS, id, script);
   const all = [...storedScripts(next).values()];

@@ -1,4 +1,4 @@
-import { illegalArgument, TrawlError } from "../base/errors.js";
+import { illegalArgument, parseError } from "../base/errors.js";
 import { parseActiveShards } from "../cluster/active-shards.js";
 import type { WriteModifiers } from "../coordinator/documents/write-action.js";
 import type { WriteOptions } from "../coordinator/documents/write-shard.js";
@@ -54,6 +54,6 @@ export function writeModifiers(params: Parameters): WriteModifiers {
 }
 
 export function requiredBody({ body }: RestRequest): Buffer {
-  if (body.length === 0) throw new TrawlError(400, "parse_exception", "request body is required");
+  if (body.length === 0) throw parseError("request body is required");
   return body;
 }

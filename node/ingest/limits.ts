@@ -1,5 +1,5 @@
 /** What one document may cost. Its processors share one meter, as the statements of a script do. */
-import { illegalArgument, TrawlError } from "../base/errors.js";
+import { contentError, illegalArgument, TrawlError } from "../base/errors.js";
 import { KIB } from "../base/units.js";
 import { checkJson } from "../mapping/source/check-json.js";
 import { readValue, writeValue } from "../script/json-values.js";
@@ -52,7 +52,7 @@ export function readJson(json: Uint8Array): Value {
   try {
     text = decoder.decode(json);
   } catch {
-    throw new TrawlError(400, "x_content_parse_exception", "malformed JSON: it is not valid UTF-8");
+    throw contentError("malformed JSON: it is not valid UTF-8");
   }
   return readValue(text);
 }
@@ -60,10 +60,6 @@ export function readJson(json: Uint8Array): Value {
 /** Parts that a script has shared are written many times over. The text is then held as pieces, whole and as bytes. */
 export function writeJson(value: Value): string {
   return writeValue(value, (bytes) => currentBudget().expect(3 * bytes));
-}
-
-export function illegalState(reason: string): TrawlError {
-  return new TrawlError(400, "illegal_state_exception", reason);
 }
 
 /** The start of a value that an error quotes. */

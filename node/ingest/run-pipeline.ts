@@ -1,8 +1,8 @@
-import type { TrawlError } from "../base/errors.js";
+import { illegalState, type TrawlError } from "../base/errors.js";
 import { meter } from "../script/meter.js";
 import type { Value } from "../script/values.js";
 import type { IngestDocument } from "./ingest-document.js";
-import { failureOf, illegalState } from "./limits.js";
+import { failureOf } from "./limits.js";
 import type { Pipeline, Step } from "./pipeline.js";
 import { newPipelineTally, tallied, type PipelineTally, type Tally } from "./stats.js";
 

@@ -1,4 +1,4 @@
-import { illegalArgument, TrawlError } from "../base/errors.js";
+import { contentError, illegalArgument, resourceNotFound } from "../base/errors.js";
 import { JsonFields } from "../base/json-fields.js";
 import { stringifyKeepingReals, type Json, type JsonObject } from "../base/json.js";
 
@@ -37,7 +37,7 @@ export function withStoredScripts<Result>(stored: StoredScripts | undefined, par
 
 export function parseScript(json: Json | undefined, stored = known): Script {
   if (typeof json === "string") return { lang: "painless", source: json, params: "{}" };
-  const fields = new JsonFields(json, "script", (reason) => new TrawlError(400, "x_content_parse_exception", reason));
+  const fields = new JsonFields(json, "script", contentError);
   const given = fields.any("source") ?? fields.any("inline");
   const id = fields.string("id");
   const lang = fields.string("lang");
@@ -70,5 +70,5 @@ export function sourceText(source: Json): string {
 export function findStoredScript(stored: StoredScripts | undefined, id: string): StoredScript {
   const script = stored?.get(id);
   if (script) return script;
-  throw new TrawlError(404, "resource_not_found_exception", `unable to find script [${id}] in cluster state`);
+  throw resourceNotFound(`unable to find script [${id}] in cluster state`);
 }

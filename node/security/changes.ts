@@ -1,5 +1,5 @@
 /** The master's changes to users, roles and API keys. No request holds a password, only its hash. */
-import { illegalArgument, TrawlError, validationError } from "../base/errors.js";
+import { illegalArgument, resourceNotFound, validationError, type TrawlError } from "../base/errors.js";
 import { formatBytes, KIB, MIB } from "../base/units.js";
 import type { ChangeContext } from "../cluster/change.js";
 import type { ClusterState } from "../cluster/cluster-state.js";
@@ -78,7 +78,7 @@ function changedUser(existing: User | undefined, { name, kind, user }: UserChang
   if (kind === "delete") return undefined;
   if (kind === "patch") {
     if (existing) return { ...existing, ...user };
-    throw new TrawlError(404, "resource_not_found_exception", `user [${name}] does not exist`);
+    throw resourceNotFound(`user [${name}] does not exist`);
   }
   const passwordHash = user?.passwordHash ?? existing?.passwordHash;
   if (passwordHash === undefined) {

@@ -1,6 +1,6 @@
 /** Copies of etcd's database in `DATA/etcd-snapshots`. Each is named for its time, so their order is that of their age. */
 import { join } from "node:path";
-import { TrawlError } from "../../base/errors.js";
+import { resourceNotFound } from "../../base/errors.js";
 import { localDisk as disk } from "../../base/local-disk.js";
 import type { Settings } from "../../base/settings.js";
 import { firstDataPath } from "../data-paths.js";
@@ -29,7 +29,7 @@ export function findSnapshot(settings: Settings, name: string): string {
   const names = listSnapshots(settings);
   if (names.includes(name)) return join(directoryOf(settings), name);
   const reason = `this master has no snapshot [${name}] of etcd, only [${names.join(", ")}]`;
-  throw new TrawlError(404, "resource_not_found_exception", reason);
+  throw resourceNotFound(reason);
 }
 
 /** Returns the new snapshot's name, and deletes those beyond `etcd.snapshots.keep`. */

@@ -1,6 +1,6 @@
 /** Changes to etcd's members, made by the elected master. Each is harmless to repeat, and answers with the members. */
 import { defineAction } from "../../base/action.js";
-import { illegalArgument, TrawlError } from "../../base/errors.js";
+import { illegalArgument, resourceNotFound } from "../../base/errors.js";
 import type { MasterService } from "../master-service.js";
 import type { EtcdMember, EtcdMembers } from "./etcd-members.js";
 
@@ -31,7 +31,7 @@ export async function changeMembers(etcd: EtcdMembers, request: MemberRequest): 
     return [...members, await etcd.addLearner(request.peerUrl)];
   }
   const member = members.find(({ id, name }) => id === request.member || name === request.member);
-  if (!member) throw new TrawlError(404, "resource_not_found_exception", `etcd has no member [${request.member}]`);
+  if (!member) throw resourceNotFound(`etcd has no member [${request.member}]`);
   if (request.kind === "promote") {
     if (member.isLearner) await etcd.promoteMember(member.id);
     return members.map((other) => (other === member ? { ...member, isLearner: false } : other));

@@ -1,5 +1,5 @@
 /** A new index that starts with the documents of another, in fewer, more or as many shards. */
-import { illegalArgument, TrawlError, validationError } from "../../base/errors.js";
+import { illegalArgument, illegalState, validationError, type TrawlError } from "../../base/errors.js";
 import type { JsonObject } from "../../base/json.js";
 import type { Settings } from "../../base/settings.js";
 import type { ChangeContext } from "../change.js";
@@ -31,8 +31,6 @@ const OWN_SETTINGS = [
   ...["index.number_of_replicas", "index.auto_expand_replicas"],
 ];
 const METADATA_BLOCKS = ["index.blocks.read_only", "index.blocks.metadata"];
-
-const illegalState = (reason: string): TrawlError => new TrawlError(400, "illegal_state_exception", reason);
 
 /** The ids of the nodes that hold a started copy of each shard. */
 export function nodesWithAllShards(state: ClusterState, { uuid }: IndexMetadata): string[] {

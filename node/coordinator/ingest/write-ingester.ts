@@ -1,7 +1,7 @@
-import { illegalArgument, TrawlError } from "../../base/errors.js";
+import { illegalArgument, illegalState, TrawlError } from "../../base/errors.js";
 import { NO_PIPELINE } from "../../cluster/pipelines.js";
 import { IngestDocument, METADATA_FIELDS } from "../../ingest/ingest-document.js";
-import { failureOf, illegalState, metered, parsedBytes, readJson, writeJson } from "../../ingest/limits.js";
+import { failureOf, metered, parsedBytes, readJson, writeJson } from "../../ingest/limits.js";
 import type { PipelineStore } from "../../ingest/pipeline-store.js";
 import { PipelineRunner } from "../../ingest/run-pipeline.js";
 import { newTally, tallied } from "../../ingest/stats.js";

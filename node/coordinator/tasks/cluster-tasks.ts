@@ -1,6 +1,6 @@
 /** Lists and cancels the tasks of every node. */
 import { defineAction } from "../../base/action.js";
-import { illegalArgument, TrawlError } from "../../base/errors.js";
+import { illegalArgument, resourceNotFound, TrawlError } from "../../base/errors.js";
 import { taskId, type TaskInfo, type TaskRegistry } from "../../base/task-registry.js";
 import { matchesAnyWildcard } from "../../base/wildcard.js";
 import { selectNodes } from "../../cluster/node-selector.js";
@@ -90,12 +90,12 @@ export async function findTasks(node: NodeServices, query: TaskQuery): Promise<F
 export async function findTask(node: NodeServices, id: string, query: TaskQuery): Promise<TaskInfo> {
   const { nodeId, number } = parseTaskId(id);
   if (!node.cluster.state.nodes.has(nodeId)) {
-    throw notFound(
+    throw resourceNotFound(
       `task [${id}] belongs to the node [${nodeId}] which isn't part of the cluster and there is no record of the task`,
     );
   }
   const task = (await node.copies.watch.send(nodeId, nodeTasks, { ...discreet(node, query), number })).at(0);
-  if (!task) throw notFound(`task [${id}] isn't running and hasn't stored its results`);
+  if (!task) throw resourceNotFound(`task [${id}] isn't running and hasn't stored its results`);
   return task;
 }
 
@@ -103,8 +103,4 @@ export function parseTaskId(id: string): Pick<TaskInfo, "nodeId" | "number"> {
   const parts = id.split(":");
   if (parts.length !== 2 || !/^\d+$/.test(parts[1])) throw illegalArgument(`malformed task id ${id}`);
   return { nodeId: parts[0], number: Number(parts[1]) };
-}
-
-function notFound(reason: string): TrawlError {
-  return new TrawlError(404, "resource_not_found_exception", reason);
 }

@@ -1,4 +1,4 @@
-import { TrawlError } from "../../base/errors.js";
+import { parseError } from "../../base/errors.js";
 import { resolveSingleIndex } from "../../cluster/index-resolver.js";
 import { analyzeTask } from "../../coordinator/analyze.js";
 import type { Route } from "../route.js";
@@ -13,8 +13,7 @@ export const analyzeRoutes: Route[] = [
     params: ["index"],
     async handle(request, node) {
       const { params, body } = request;
-      if (body.length === 0)
-        throw new TrawlError(400, "parse_exception", "request body or source parameter is required");
+      if (body.length === 0) throw parseError("request body or source parameter is required");
       const name = params.string("index");
       const metadata = name === undefined ? undefined : resolveSingleIndex(node.cluster.state, name).index;
       const index = metadata && { settings: metadata.settings, mapping: metadata.mapping };

@@ -1,5 +1,5 @@
 import { growReply } from "../../base/admission/reply-room.js";
-import { parsingError, TrawlError, validationError } from "../../base/errors.js";
+import { parseError, parsingError, resourceNotFound, TrawlError, validationError } from "../../base/errors.js";
 import { JsonFields } from "../../base/json-fields.js";
 import { isArray, isObject, stringifyJson, type Json } from "../../base/json.js";
 import {
@@ -65,7 +65,7 @@ function wantedByEntry(json: Json, defaults: Wanted): Wanted {
 }
 
 function parseMultiGet(body: Json | undefined, defaults: Wanted): Wanted[] {
-  if (body === undefined) throw new TrawlError(400, "parse_exception", "request body or source parameter is required");
+  if (body === undefined) throw parseError("request body or source parameter is required");
   const fields = new JsonFields(body, "mget");
   const all = Object.keys(fields.source).flatMap((key) => {
     if (key === "docs") return fields.list(key)?.map((entry) => wantedByEntry(entry, defaults)) ?? [];
@@ -127,7 +127,7 @@ export const getRoutes: Route[] = [
       const source = document && visibleSource(index, document.source, wanted.source ?? WHOLE_SOURCE);
       if (source !== undefined) return { rendered: source };
       const reason = `${document ? "Source" : "Document"} not found [${index.name}]/[${wanted.id}]`;
-      throw new TrawlError(404, "resource_not_found_exception", reason);
+      throw resourceNotFound(reason);
     },
   },
   {

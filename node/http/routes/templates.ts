@@ -1,4 +1,4 @@
-import { illegalArgument, TrawlError, validationError } from "../../base/errors.js";
+import { illegalArgument, resourceNotFound, validationError } from "../../base/errors.js";
 import type { JsonObject } from "../../base/json.js";
 import { matchesAnyWildcard } from "../../base/wildcard.js";
 import type { ClusterState, IndexTemplate } from "../../cluster/cluster-state.js";
@@ -61,7 +61,7 @@ function listTemplates<Template>(
   }));
   const missing = templates.length === 0 && pattern !== undefined;
   if (missing && !pattern.includes("*")) {
-    throw new TrawlError(404, "resource_not_found_exception", `${noun} template matching [${pattern}] not found`);
+    throw resourceNotFound(`${noun} template matching [${pattern}] not found`);
   }
   return { status: missing ? 404 : 200, json: { [`${noun}_templates`]: templates } };
 }

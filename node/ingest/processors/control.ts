@@ -1,6 +1,6 @@
 /** The processors that decide what runs next. */
-import { TrawlError } from "../../base/errors.js";
-import { illegalState, quoted } from "../limits.js";
+import { illegalState, TrawlError } from "../../base/errors.js";
+import { quoted } from "../limits.js";
 import type { Options, Processor } from "../options.js";
 
 export const drop = (): Processor => (document) => void (document.halt = "dropped");

@@ -1,6 +1,6 @@
 /** Patterns that have a leader's new indices followed as they appear. */
 import { isDeepStrictEqual } from "node:util";
-import { illegalArgument, TrawlError } from "../../base/errors.js";
+import { illegalArgument, resourceNotFound, TrawlError } from "../../base/errors.js";
 import type { JsonObject } from "../../base/json.js";
 import { matchesAnyWildcard } from "../../base/wildcard.js";
 import { checkClusterBlocks } from "../../cluster/blocks.js";
@@ -65,7 +65,7 @@ export const activatePattern = masterAction<{ readonly name: string; readonly is
 export function patternNamed(state: ClusterState, name: string): AutoFollowPattern {
   const pattern = rowsOf(state, AUTO_FOLLOW).get(name);
   if (pattern) return pattern;
-  throw new TrawlError(404, "resource_not_found_exception", `auto-follow pattern [${name}] is missing`);
+  throw resourceNotFound(`auto-follow pattern [${name}] is missing`);
 }
 
 /** A backing index goes by its stream's name. */

@@ -1,6 +1,6 @@
 /** What users may ask of the master about policies. */
 import { isDeepStrictEqual } from "node:util";
-import { illegalArgument, TrawlError } from "../../base/errors.js";
+import { illegalArgument, resourceNotFound, type TrawlError } from "../../base/errors.js";
 import { parseJson, stringifyJson, type Json } from "../../base/json.js";
 import { checkClusterBlocks } from "../../cluster/blocks.js";
 import type { ChangeContext } from "../../cluster/change.js";
@@ -33,7 +33,7 @@ export const retryStep = onceOnlyAction<IndicesRequest>("retry-lifecycle-step");
 export const moveToStep = onceOnlyAction<MoveRequest>("move-to-lifecycle-step");
 
 export function policyNotFound(name: string): TrawlError {
-  return new TrawlError(404, "resource_not_found_exception", `Lifecycle policy not found: ${name}`);
+  return resourceNotFound(`Lifecycle policy not found: ${name}`);
 }
 
 /** An unchanged policy keeps its version. */

@@ -1,4 +1,4 @@
-import { illegalArgument, TrawlError } from "../../base/errors.js";
+import { contentError, illegalArgument } from "../../base/errors.js";
 import { JsonFields } from "../../base/json-fields.js";
 import type { Json, JsonObject } from "../../base/json.js";
 import { parseDuration } from "../../base/units.js";
@@ -10,8 +10,6 @@ import { PHASES, type PhaseDefinition, type PhaseName, type PolicyDefinition } f
 /** The others would act on an index that still takes writes. */
 const HOT_WITHOUT_ROLLOVER = ["set_priority", "unfollow", "rollover"];
 const NOT_AFTER_ARCHIVING = ["forcemerge", "freeze", "shrink", "downsample"];
-
-const malformed = (reason: string): TrawlError => new TrawlError(400, "x_content_parse_exception", reason);
 
 export interface PlannedAction {
   readonly name: string;
@@ -33,7 +31,7 @@ export function planPhase(phase: PhaseName, definition: PhaseDefinition): Planne
   const actions = withDefaults(phase, definition.actions);
   return [...ACTIONS].flatMap(([name, action]) => {
     if (!Object.hasOwn(actions, name)) return [];
-    const options = new JsonFields(actions[name], name, malformed);
+    const options = new JsonFields(actions[name], name, contentError);
     const steps = action.steps(options, phase);
     options.finish();
     return steps.length > 0 ? { name, steps } : [];
@@ -45,14 +43,15 @@ export function minAgeOf({ min_age }: PhaseDefinition): number {
 }
 
 function parsePhase(phase: PhaseName, json: JsonObject): PhaseDefinition {
-  const fields = new JsonFields(json, phase, malformed);
+  const fields = new JsonFields(json, phase, contentError);
   const actions = (fields.object("actions") ?? {}) as PhaseDefinition["actions"];
   const definition = { min_age: fields.string("min_age") ?? "0ms", actions };
   fields.finish();
   if (minAgeOf(definition) < 0) throw illegalArgument(`[min_age] of phase [${phase}] must not be negative`);
   for (const name of Object.keys(actions)) {
     const action = ACTIONS.get(name);
-    if (!action) throw malformed(`[actions] unknown field [${name}]: it is misspelt, or Trawl does not implement it`);
+    if (!action)
+      throw contentError(`[actions] unknown field [${name}]: it is misspelt, or Trawl does not implement it`);
     if (!action.phases.includes(phase)) throw illegalArgument(`invalid action [${name}] defined in phase [${phase}]`);
   }
   planPhase(phase, definition);
@@ -89,10 +88,10 @@ function checkSequence(phases: readonly (readonly [PhaseName, PhaseDefinition])[
 }
 
 export function parsePolicy(json: Json | undefined): PolicyDefinition {
-  const body = new JsonFields(json, "put_lifecycle_request", malformed);
-  const fields = new JsonFields(body.object("policy") ?? body.missing("policy"), "policy", malformed);
+  const body = new JsonFields(json, "put_lifecycle_request", contentError);
+  const fields = new JsonFields(body.object("policy") ?? body.missing("policy"), "policy", contentError);
   body.finish();
-  const given = new JsonFields(fields.object("phases") ?? fields.missing("phases"), "phases", malformed);
+  const given = new JsonFields(fields.object("phases") ?? fields.missing("phases"), "phases", contentError);
   const unknown = Object.keys(given.source).find((name) => !PHASES.includes(name as PhaseName));
   if (unknown !== undefined) throw illegalArgument(`Timeseries lifecycle does not support phase [${unknown}]`);
   const phases = PHASES.flatMap((phase) => {

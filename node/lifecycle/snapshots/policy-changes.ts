@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { illegalArgument, TrawlError } from "../../base/errors.js";
+import { illegalArgument, resourceNotFound } from "../../base/errors.js";
 import { parseDuration } from "../../base/units.js";
 import { checkClusterBlocks } from "../../cluster/blocks.js";
 import type { ChangeContext } from "../../cluster/change.js";
@@ -30,7 +30,7 @@ export const setSchedulerStopped = onceOnlyAction<boolean>("set-snapshot-schedul
 export function policyOf(state: ClusterState, id: string): Policy {
   const policy = rowsOf(state, POLICIES).get(id);
   if (policy) return policy;
-  throw new TrawlError(404, "resource_not_found_exception", `snapshot lifecycle policy not found: ${id}`);
+  throw resourceNotFound(`snapshot lifecycle policy not found: ${id}`);
 }
 
 /** The name ends with the job's id, so that it is new however coarse its date. */

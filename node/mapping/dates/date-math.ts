@@ -1,4 +1,4 @@
-import { TrawlError } from "../../base/errors.js";
+import { parseError } from "../../base/errors.js";
 import { addUnits, isWithinDay, startOfUnit, type CalendarUnit } from "./calendar.js";
 import type { Instant } from "./date-fields.js";
 import type { DateFormat } from "./date-format.js";
@@ -59,8 +59,4 @@ function add(millis: number, unit: CalendarUnit, count: number, zone: TimeZone):
   if (isWithinDay(unit)) return addUnits(millis, unit, count);
   const offset = zone.offsetAt(millis);
   return toUtc(zone, addUnits(millis + offset, unit, count), offset);
-}
-
-function parseError(reason: string): TrawlError {
-  return new TrawlError(400, "parse_exception", reason);
 }

@@ -1,9 +1,9 @@
 /** Shapes as GeoJSON spells them, read from that or from well-known text. */
 import { createRequire } from "node:module";
-import { illegalArgument } from "../../base/errors.js";
+import { illegalArgument, parseError } from "../../base/errors.js";
 import { JsonFields } from "../../base/json-fields.js";
 import { isArray, type Json } from "../../base/json.js";
-import { checkPoint, geoError, parseDegrees, parsePoint } from "./parse-point.js";
+import { checkPoint, parseDegrees, parsePoint } from "./parse-point.js";
 
 export type Position = readonly [lon: number, lat: number];
 export type Line = readonly Position[];
@@ -21,8 +21,8 @@ const MAX_DEPTH = 20;
 
 /** With `closesRings`, a polygon need not end where it began. */
 export function parseGeometry(json: Json | undefined, closesRings = false, depth = 0): Geometry {
-  if (depth > MAX_DEPTH) throw geoError(`collections of shapes may be nested at most [${MAX_DEPTH}] deep`);
-  const fields = new JsonFields(typeof json === "string" ? fromWellKnownText(json) : json, "shape", geoError);
+  if (depth > MAX_DEPTH) throw parseError(`collections of shapes may be nested at most [${MAX_DEPTH}] deep`);
+  const fields = new JsonFields(typeof json === "string" ? fromWellKnownText(json) : json, "shape", parseError);
   const type = fields.string("type") ?? fields.missing("type");
   const coordinates = fields.any("coordinates");
   const polygon = (rings: Json | undefined): Polygon => listOf(rings, 1, (each) => ring(each, closesRings));
@@ -42,24 +42,24 @@ export function parseGeometry(json: Json | undefined, closesRings = false, depth
     case "envelope": {
       const corners = listOf(coordinates, 2, position);
       if (corners.length === 2 && corners[0][1] >= corners[1][1]) return { type: "Envelope", coordinates: corners };
-      throw geoError("an envelope is its top left and then its bottom right corner");
+      throw parseError("an envelope is its top left and then its bottom right corner");
     }
     case "geometrycollection": {
       const geometries = listOf(fields.any("geometries"), 1, (each) => parseGeometry(each, closesRings, depth + 1));
       return { type: "GeometryCollection", geometries };
     }
     default:
-      throw geoError(`the shape type [${type}] is not supported`);
+      throw parseError(`the shape type [${type}] is not supported`);
   }
 }
 
 function listOf<Item>(json: Json | undefined, least: number, read: (item: Json) => Item): Item[] {
   if (isArray(json) && json.length >= least) return json.map((item) => read(item));
-  throw geoError(`a part of the shape must be a list of at least [${least}]`);
+  throw parseError(`a part of the shape must be a list of at least [${least}]`);
 }
 
 function position(json: Json | undefined): Position {
-  if (!isArray(json)) throw geoError("a position must be a list of numbers");
+  if (!isArray(json)) throw parseError("a position must be a list of numbers");
   const { lon, lat } = checkPoint(parsePoint(json), "a shape");
   return [lon, lat];
 }
@@ -68,7 +68,7 @@ function ring(json: Json, closes: boolean): Line {
   const corners = listOf(json, closes ? 3 : 4, position);
   if (corners[0].every((degrees, axis) => degrees === corners.at(-1)![axis])) return corners;
   if (closes) return [...corners, corners[0]];
-  throw geoError("first and last points of the linear ring must be the same (it must close itself)");
+  throw parseError("first and last points of the linear ring must be the same (it must close itself)");
 }
 
 function fromWellKnownText(text: string): Json {
@@ -85,7 +85,7 @@ function fromWellKnownText(text: string): Json {
   try {
     return library.wktToGeoJSON(text.toUpperCase());
   } catch {
-    throw geoError(`failed to parse [${text.slice(0, 100)}] as well-known text`);
+    throw parseError(`failed to parse [${text.slice(0, 100)}] as well-known text`);
   }
 }
 

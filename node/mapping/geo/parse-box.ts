@@ -1,6 +1,7 @@
+import { parseError } from "../../base/errors.js";
 import type { JsonFields } from "../../base/json-fields.js";
 import type { Json } from "../../base/json.js";
-import { geoError, geohashCell, parseDegrees, parsePoint, type GeoBox } from "./parse-point.js";
+import { geohashCell, parseDegrees, parsePoint, type GeoBox } from "./parse-point.js";
 
 /** Reads two opposite corners, four sides or `wkt`. The degrees may still be out of range. */
 export function parseBox(fields: JsonFields): GeoBox {
@@ -18,12 +19,12 @@ export function parseBox(fields: JsonFields): GeoBox {
   fields.finish();
   if (wellKnown !== undefined) {
     if ((north ?? south ?? west ?? east) === undefined) return wellKnownBox(wellKnown);
-    throw geoError(
+    throw parseError(
       "failed to parse bounding box. Conflicting definition found using well-known text and explicit corners.",
     );
   }
   if (north === undefined || south === undefined || west === undefined || east === undefined) {
-    throw geoError("failed to parse bounding box. It needs all of its four sides.");
+    throw parseError("failed to parse bounding box. It needs all of its four sides.");
   }
   return { west, south, east, north };
 }
@@ -38,7 +39,7 @@ function cornerArea(json: Json | undefined): GeoBox | undefined {
 
 function wellKnownBox(text: string): GeoBox {
   const sides = /^BBOX *\((.*)\)$/i.exec(text.trim())?.[1].split(",");
-  if (sides?.length !== 4) throw geoError(`failed to parse WKT bounding box [${text}]`);
+  if (sides?.length !== 4) throw parseError(`failed to parse WKT bounding box [${text}]`);
   const [west, east, north, south] = sides.map(parseDegrees);
   return { west, south, east, north };
 }

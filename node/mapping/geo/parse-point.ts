@@ -1,4 +1,4 @@
-import { illegalArgument, TrawlError } from "../../base/errors.js";
+import { illegalArgument, parseError } from "../../base/errors.js";
 import { JsonFields } from "../../base/json-fields.js";
 import { isArray, isObject, type Json } from "../../base/json.js";
 import type { GeoPoint } from "./point.js";
@@ -7,18 +7,14 @@ const GEOHASH_DIGITS = "0123456789bcdefghjkmnpqrstuvwxyz";
 const MAX_GEOHASH_LENGTH = 12;
 const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 
-export function geoError(reason: string): TrawlError {
-  return new TrawlError(400, "parse_exception", reason);
-}
-
 /** Reads `[lon, lat]`, `{lat, lon}`, GeoJSON, WKT, `"lat,lon"` or a geohash. The degrees may still be out of range. */
 export function parsePoint(json: Json | undefined, ignoreHeight = true): GeoPoint {
   const values = coordinates(json);
-  if (values.length < 2 || values.length > 3) throw geoError(`a point cannot have [${values.length}] coordinates`);
+  if (values.length < 2 || values.length > 3) throw parseError(`a point cannot have [${values.length}] coordinates`);
   if (values.length === 3 && !ignoreHeight) {
-    throw geoError(`Exception parsing coordinates: found Z value [${values[2]}] but [ignore_z_value] is [false]`);
+    throw parseError(`Exception parsing coordinates: found Z value [${values[2]}] but [ignore_z_value] is [false]`);
   }
-  if (!values.every(Number.isFinite)) throw geoError("the coordinates of a point must be finite");
+  if (!values.every(Number.isFinite)) throw parseError("the coordinates of a point must be finite");
   return { lat: values[1], lon: values[0] };
 }
 
@@ -34,14 +30,14 @@ export function checkPoint(point: GeoPoint, owner: string): GeoPoint {
 }
 
 export function parseDegrees(text: string): number {
-  if (!NUMBER.test(text.trim())) throw geoError(`a coordinate must be a number, but got [${text}]`);
+  if (!NUMBER.test(text.trim())) throw parseError(`a coordinate must be a number, but got [${text}]`);
   return Number(text);
 }
 
 function coordinates(json: Json | undefined): readonly number[] {
   if (isArray(json) && json.every((item) => typeof item === "number")) return json;
-  if (isObject(json)) return objectCoordinates(new JsonFields(json, "geo_point", geoError));
-  if (typeof json !== "string") throw geoError("geo_point expected");
+  if (isObject(json)) return objectCoordinates(new JsonFields(json, "geo_point", parseError));
+  if (typeof json !== "string") throw parseError("geo_point expected");
   const wellKnown = /^POINT *\((.*)\)$/i.exec(json.trim());
   if (wellKnown) return wellKnown[1].trim().split(/\s+/).map(parseDegrees);
   if (!json.includes(",")) return geohashCorner(json);
@@ -81,10 +77,10 @@ export function geohashCell(hash: string): GeoBox {
   const corner = [-180, -90];
   const size = [360, 180];
   let axis = 0;
-  if (hash === "") throw geoError("empty geohash");
+  if (hash === "") throw parseError("empty geohash");
   for (const symbol of hash.slice(0, MAX_GEOHASH_LENGTH)) {
     const bits = GEOHASH_DIGITS.indexOf(symbol);
-    if (bits < 0) throw geoError(`unsupported symbol [${symbol}] in geohash [${hash}]`);
+    if (bits < 0) throw parseError(`unsupported symbol [${symbol}] in geohash [${hash}]`);
     for (let bit = 16; bit > 0; bit >>= 1, axis ^= 1) {
       size[axis] /= 2;
       if (bits & bit) corner[axis] += size[axis];

@@ -1,4 +1,4 @@
-import { TrawlError } from "../../base/errors.js";
+import { contentError, TrawlError } from "../../base/errors.js";
 
 export const QUOTE = 0x22;
 export const OPEN_BRACE = 0x7b;
@@ -186,7 +186,7 @@ export class JsonScanner {
   }
 
   malformed(problem: string): TrawlError {
-    const cause = new TrawlError(400, "x_content_parse_exception", `${this.location()} ${problem}`);
+    const cause = contentError(`${this.location()} ${problem}`);
     return this.refusal(`failed to parse: ${problem}`, cause);
   }
 

@@ -1,4 +1,4 @@
-import { TrawlError } from "../../base/errors.js";
+import { contentError, type TrawlError } from "../../base/errors.js";
 import {
   BACKSLASH,
   CLOSE_BRACE,
@@ -19,7 +19,7 @@ const HEX_DIGITS = Buffer.from("0123456789abcdefABCDEF");
 const [MINUS, PLUS, POINT, ZERO, NINE, LOWER_E, UPPER_E, LOWER_U] = Buffer.from("-+.09eEu");
 
 function malformed(problem: string, at: number): TrawlError {
-  return new TrawlError(400, "x_content_parse_exception", `malformed JSON: ${problem} at position ${at}`);
+  return contentError(`malformed JSON: ${problem} at position ${at}`);
 }
 
 function checkString(bytes: Uint8Array, at: number): number {

@@ -1,5 +1,5 @@
 import { didYouMean } from "../../base/did-you-mean.js";
-import { TrawlError, validationError } from "../../base/errors.js";
+import { contentError, validationError } from "../../base/errors.js";
 import { JsonFields } from "../../base/json-fields.js";
 import { parseJson, type Json } from "../../base/json.js";
 import { checkJson } from "./check-json.js";
@@ -45,14 +45,11 @@ const KEYS = [
   "if_primary_term",
 ];
 
-function badUpdate(reason: string): TrawlError {
-  return new TrawlError(400, "x_content_parse_exception", reason);
-}
-
 function withOptions(docAt: number | undefined, upsertAt: number | undefined, options: [string, Json][]): UpdateBody {
-  const fields = new JsonFields(Object.fromEntries(options), "UpdateRequest", badUpdate);
+  const fields = new JsonFields(Object.fromEntries(options), "UpdateRequest", contentError);
   const unknown = options.find(([key]) => !KEYS.includes(key))?.[0];
-  if (unknown !== undefined) throw badUpdate(`[UpdateRequest] unknown field [${unknown}]${didYouMean(unknown, KEYS)}`);
+  if (unknown !== undefined)
+    throw contentError(`[UpdateRequest] unknown field [${unknown}]${didYouMean(unknown, KEYS)}`);
   const docAsUpsert = fields.boolean("doc_as_upsert");
   const source = fields.any("_source");
   const rest = {
@@ -73,7 +70,7 @@ function withOptions(docAt: number | undefined, upsertAt: number | undefined, op
 export function parseUpdateBody(body: Uint8Array): UpdateBody {
   checkJson(body);
   let at = skipSpace(body, 0);
-  if (body[at] !== OPEN_BRACE) throw badUpdate("[UpdateRequest] must be an object");
+  if (body[at] !== OPEN_BRACE) throw contentError("[UpdateRequest] must be an object");
   let docAt: number | undefined;
   let upsertAt: number | undefined;
   const options: [string, Json][] = [];
@@ -83,7 +80,7 @@ export function parseUpdateBody(body: Uint8Array): UpdateBody {
     const valueAt = skipSeparator(body, keyEnd);
     const end = skipValue(body, valueAt);
     if (key !== "doc" && key !== "upsert") options.push([key, parseJson(body.subarray(valueAt, end))]);
-    else if (body[valueAt] !== OPEN_BRACE) throw badUpdate(`[UpdateRequest] field [${key}] must be an object`);
+    else if (body[valueAt] !== OPEN_BRACE) throw contentError(`[UpdateRequest] field [${key}] must be an object`);
     else if (key === "doc") docAt = valueAt;
     else upsertAt = valueAt;
     at = skipSeparator(body, end);

@@ -1,6 +1,6 @@
 import { checkpoint } from "../../base/checkpoint.js";
 import { didYouMean } from "../../base/did-you-mean.js";
-import { illegalArgument, parsingError, TrawlError } from "../../base/errors.js";
+import { contentError, illegalArgument, parsingError, TrawlError } from "../../base/errors.js";
 import { JsonFields } from "../../base/json-fields.js";
 import { own, type Json } from "../../base/json.js";
 import type { Query } from "../query/query.js";
@@ -79,8 +79,4 @@ function arranged(list: Aggregation[], parent: Pick<Aggregation, "typeName" | "p
   const enclosing = parent && { ...parent, buckets: AGGREGATION_TYPES[parent.typeName].buckets };
   const byName = new Map(list.map((aggregation) => [aggregation.name, aggregation]));
   return [...others, ...orderPipelines(bindAggregations(list), enclosing).map((name) => byName.get(name)!)];
-}
-
-function contentError(reason: string): TrawlError {
-  return new TrawlError(400, "x_content_parse_exception", reason);
 }

@@ -1,5 +1,5 @@
 /** The `suggest` section of a search: parsed, run on each shard, reduced and rendered. */
-import { illegalArgument, parsingError, TrawlError } from "../../base/errors.js";
+import { illegalArgument, parseError, parsingError } from "../../base/errors.js";
 import { JsonFields } from "../../base/json-fields.js";
 import { isObject, stringifyJson, type Json } from "../../base/json.js";
 import { withScratch } from "../../kernels/heap.js";
@@ -42,13 +42,13 @@ export function parseSuggestions(json: Json): Suggestion[] {
 function parseSuggestion(name: string, outer: JsonFields, sharedText: string | undefined): Suggestion {
   const [text, prefix, regex] = TEXT_KEYS.map((key) => outer.string(key));
   const type = Object.keys(outer.source).find((key) => !TEXT_KEYS.includes(key));
-  if (type === undefined) throw new TrawlError(400, "parse_exception", "missing suggestion object");
+  if (type === undefined) throw parseError("missing suggestion object");
   const kind = SUGGESTERS.get(type);
   if (!kind) throw parsingError(`unknown suggester [${type}], expected one of [${[...SUGGESTERS.keys()].join(", ")}]`);
   const fields = new JsonFields(outer.any(type), type);
   outer.finish();
   const field = fields.string("field");
-  if (!field) throw new TrawlError(400, "parse_exception", "the required field option [field] is missing");
+  if (!field) throw parseError("the required field option [field] is missing");
   const completes = type === "completion";
   const given = (completes ? (prefix ?? regex) : undefined) ?? text ?? prefix ?? sharedText;
   if (given === undefined) throw illegalArgument("The required text option is missing");

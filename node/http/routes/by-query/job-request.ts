@@ -1,5 +1,5 @@
 /** Reads the requests of `_reindex`, `_update_by_query` and `_delete_by_query`. */
-import { illegalArgument, parsingError, TrawlError, validationError } from "../../../base/errors.js";
+import { contentError, illegalArgument, parsingError, TrawlError, validationError } from "../../../base/errors.js";
 import { JsonFields } from "../../../base/json-fields.js";
 import { isArray, isObject, type Json, type JsonObject } from "../../../base/json.js";
 import { storedScripts } from "../../../cluster/stored-scripts.js";
@@ -23,8 +23,6 @@ const SEARCH_KEYS = [
   ...["query", "post_filter", "min_score", "runtime_mappings", "slice", "sort", "terminate_after", "timeout"],
   ...["stats", "_source", "version", "seq_no_primary_term"],
 ];
-
-const malformed = (reason: string): TrawlError => new TrawlError(400, "x_content_parse_exception", reason);
 
 export function requestsPerSecond(params: Parameters): number | undefined {
   const text = params.string("requests_per_second");
@@ -137,9 +135,9 @@ function sourceSize(source: JsonFields): number | undefined {
 
 export function reindexJob(request: RestRequest, node: NodeServices): Job {
   requiredBody(request);
-  const body = new JsonFields(request.json(), "reindex", malformed);
-  const source = new JsonFields(body.object("source") ?? {}, "source", malformed);
-  const dest = new JsonFields(body.object("dest") ?? {}, "dest", malformed);
+  const body = new JsonFields(request.json(), "reindex", contentError);
+  const source = new JsonFields(body.object("source") ?? {}, "source", contentError);
+  const dest = new JsonFields(body.object("dest") ?? {}, "dest", contentError);
   const common = commonParts(request, body);
   const script = scriptOf(body, node);
   body.finish();
@@ -183,7 +181,7 @@ export function reindexJob(request: RestRequest, node: NodeServices): Job {
 
 export function byQueryJob(kind: "update" | "delete", request: RestRequest, node: NodeServices): Job {
   const { params } = request;
-  const body = new JsonFields(request.json() ?? {}, `${kind}_by_query`, malformed);
+  const body = new JsonFields(request.json() ?? {}, `${kind}_by_query`, contentError);
   const common = commonParts(request, body);
   const ownKeys = ["conflicts", "size", "max_docs", ...(kind === "update" ? ["script"] : [])];
   const { query, sort, terminate_after, from, _source } = bodyOverrides(params) ?? {};

@@ -1,5 +1,5 @@
 /** What the `_security` routes share. */
-import { parsingError, TrawlError } from "../../../base/errors.js";
+import { contentError, parsingError, TrawlError } from "../../../base/errors.js";
 import { JsonFields } from "../../../base/json-fields.js";
 import type { Json, JsonObject } from "../../../base/json.js";
 import { KIB } from "../../../base/units.js";
@@ -30,7 +30,7 @@ export function securityBody(request: RestRequest): Json | undefined {
   try {
     return request.json();
   } catch {
-    throw new TrawlError(400, "x_content_parse_exception", "malformed JSON");
+    throw contentError("malformed JSON");
   }
 }
 

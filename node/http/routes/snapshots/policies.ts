@@ -1,4 +1,4 @@
-import { illegalArgument, TrawlError, validationError } from "../../../base/errors.js";
+import { illegalArgument, resourceNotFound, validationError } from "../../../base/errors.js";
 import { JsonFields } from "../../../base/json-fields.js";
 import type { Json, JsonObject } from "../../../base/json.js";
 import { parseDuration } from "../../../base/units.js";
@@ -112,7 +112,7 @@ function get({ params }: RestRequest, { cluster: { state } }: NodeServices): Res
   const ids = selectNames([...rowsOf(state, POLICIES).keys()], patterns, () => undefined).sort();
   if (ids.length === 0 && patterns.length > 0) {
     const reason = `snapshot lifecycle policy or policies [${patterns.join(", ")}] not found`;
-    throw new TrawlError(404, "resource_not_found_exception", reason);
+    throw resourceNotFound(reason);
   }
   return { json: Object.fromEntries(ids.map((id) => [id, describePolicy(state, id, params)])) };
 }

@@ -1,7 +1,6 @@
-import { illegalArgument } from "../../../base/errors.js";
+import { illegalArgument, parseError } from "../../../base/errors.js";
 import { JsonFields } from "../../../base/json-fields.js";
 import { parseBox } from "../../../mapping/geo/parse-box.js";
-import { geoError } from "../../../mapping/geo/parse-point.js";
 import { decodePoint, encodePoint } from "../../../mapping/geo/point.js";
 import { geoFieldName, planArea, pointValidation } from "../geo/geo-options.js";
 import { finishQuery } from "../parse-options.js";
@@ -15,7 +14,7 @@ export const geoBoundingBoxKind: QueryKind<GeoBoundingBoxQuery> = {
       const fields = new JsonFields(body, "geo_bounding_box");
       const field = geoFieldName(fields, ["type"]);
       fields.choice("type", ["memory", "indexed"]);
-      const given = parseBox(new JsonFields(fields.any(field), field, geoError));
+      const given = parseBox(new JsonFields(fields.any(field), field, parseError));
       if (given.north < given.south) {
         throw illegalArgument(`top is below bottom corner: ${given.north} vs. ${given.south}`);
       }

@@ -1,4 +1,4 @@
-import { TrawlError } from "../../../base/errors.js";
+import { parseError, type TrawlError } from "../../../base/errors.js";
 
 type Sign = "(" | ")" | ":" | "+" | "-" | "AND" | "OR" | "NOT" | "end";
 
@@ -29,7 +29,7 @@ const KEYWORDS = new Map<string, Sign>(
 );
 
 export function syntaxError(problem: string, at: number): TrawlError {
-  return new TrawlError(400, "parse_exception", `${problem} at column ${at + 1}`);
+  return parseError(`${problem} at column ${at + 1}`);
 }
 
 /** Splits a query in Lucene's syntax, one lexeme at a time. */

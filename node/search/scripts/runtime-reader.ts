@@ -8,6 +8,7 @@ import { LRUCache } from "lru-cache";
 import type { Disk } from "../../base/disk.js";
 import { stringifyJson, type Json, type JsonObject } from "../../base/json.js";
 import { MIB } from "../../base/units.js";
+import { hasBit } from "../../engine/deletes.js";
 import type { LiveSegment } from "../../engine/live-segment.js";
 import { SegmentBuffer } from "../../engine/segment/segment-buffer.js";
 import { openSegment } from "../../engine/segment/segment-reader.js";
@@ -41,9 +42,6 @@ const cache = new LRUCache<string, Computed>({
     [...files.values()].reduce((sum, file) => sum + file.bytes.length + 8 * file.failed.length, 1),
 });
 let nextNumber = 0;
-
-const hasBit = (bitset: Uint8Array | undefined, doc: number): boolean =>
-  bitset !== undefined && ((bitset[doc >> 3] >> (doc & 7)) & 1) === 1;
 
 /** The reader itself if there are no runtime fields. Otherwise it lasts until the current `withScratch` returns. */
 export function withRuntimeFields(base: ShardReader, requested: JsonObject | undefined): ShardReader {

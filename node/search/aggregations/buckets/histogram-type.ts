@@ -4,12 +4,13 @@ import { illegalArgument } from "../../../base/errors.js";
 import { JsonFields } from "../../../base/json-fields.js";
 import type { Scalar } from "../../../mapping/field-type.js";
 import { currentBudget } from "../../query-budget.js";
+import { scalarOption } from "../../query/parse-options.js";
 import { NO_BUCKET, type Aggregator, type BoundAggregation, type BucketType } from "../aggregation.js";
 import type { BucketJson, Layout, Parent, Period, Rendering } from "../aggregation.js";
 import type { StoredPart } from "../packed-part.js";
 import type { ShardJob } from "../shard-job.js";
 import { reduceParts, Siblings } from "../siblings.js";
-import { parseFieldParams, parseScalar, resolveField, type FieldParams } from "../values/field-values.js";
+import { parseFieldParams, resolveField, type FieldParams } from "../values/field-values.js";
 import { doubleText, numberPrinter, parseNumber, type KeyFormat } from "../values/key-format.js";
 import type { KeysConsumer } from "../values/key-source.js";
 import { roundedKeys } from "../values/number-keys.js";
@@ -102,7 +103,7 @@ export function histogramType<Interval>(scale: Scale<Interval>): BucketType<Hist
 
 function parseBounds(fields: JsonFields, key: string): Bounds<Scalar> {
   const bounds = new JsonFields(fields.any(key) ?? {}, key, fields.fail);
-  const parsed = { min: parseScalar(bounds, "min"), max: parseScalar(bounds, "max") };
+  const parsed = { min: scalarOption(bounds, "min"), max: scalarOption(bounds, "max") };
   bounds.finish();
   return parsed;
 }

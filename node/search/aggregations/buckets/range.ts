@@ -1,6 +1,7 @@
 import type { Numeric, Scalar } from "../../../mapping/field-type.js";
+import { scalarOption } from "../../query/parse-options.js";
 import type { AggregationType, Aggregator } from "../aggregation.js";
-import { parseFieldParams, parseScalar, resolveField, type FieldParams } from "../values/field-values.js";
+import { parseFieldParams, resolveField, type FieldParams } from "../values/field-values.js";
 import {
   canonicalInteger,
   compareKeys,
@@ -37,8 +38,8 @@ function rangeType(accepted: "number" | "date"): AggregationType<RangeParams, Ra
       keyed: fields.boolean("keyed") ?? false,
       ranges: parseRanges(fields, (one) => ({
         key: one.string("key"),
-        from: parseScalar(one, "from"),
-        to: parseScalar(one, "to"),
+        from: scalarOption(one, "from"),
+        to: scalarOption(one, "to"),
       })),
     }),
 

@@ -4,6 +4,7 @@ import { own } from "../../../base/json.js";
 import { timeZone } from "../../../mapping/dates/time-zone.js";
 import type { FieldType, Scalar } from "../../../mapping/field-type.js";
 import { parseScript, type Script } from "../../../script/script.js";
+import { scalarOption } from "../../query/parse-options.js";
 import type { ShardJob } from "../shard-job.js";
 import { fielddata } from "./fielddata.js";
 import { histogramValues } from "./histogram-values.js";
@@ -45,12 +46,6 @@ const VALUE_TYPES: Readonly<Record<string, Family>> = {
 const COUNTING = ["cardinality", "missing", "value_count"];
 const UNMAPPED_FAMILY = { any: "string", number: "float", date: "date", ip: "ip" } as const;
 
-export function parseScalar(fields: JsonFields, key: string): Scalar | undefined {
-  const value = fields.any(key);
-  if (typeof value === "object") throw fields.fail(`[${fields.owner}] field [${key}] must be a single value`);
-  return value;
-}
-
 export function parseFieldParams(fields: JsonFields, defaultField?: string): FieldParams {
   const script = fields.any("script");
   const field = fields.string("field") ?? defaultField;
@@ -62,7 +57,7 @@ export function parseFieldParams(fields: JsonFields, defaultField?: string): Fie
   return {
     field,
     script: script === undefined ? undefined : parseScript(script),
-    missing: parseScalar(fields, "missing"),
+    missing: scalarOption(fields, "missing"),
     format: fields.string("format"),
     timeZone: zone,
     valueType: valueType === undefined ? undefined : own(VALUE_TYPES, valueType),

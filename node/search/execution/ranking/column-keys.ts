@@ -1,13 +1,14 @@
 import type { Column, Segment, TermCursor } from "../../../engine/segment/segment.js";
 import { gatherValueRanks } from "../../../kernels/scoring.js";
 import type { Numeric } from "../../../mapping/field-type.js";
+import { toNumeric } from "../../../mapping/types/numbers.js";
 import type { ShardContext } from "../../shard-context.js";
 import type { SortKey, SortValue } from "../../sort.js";
 import { docsInWindow } from "../segment-scope.js";
 import { ColumnValues } from "./column-values.js";
 import { NestedChildren } from "./nested-children.js";
 import { signed, WHOLE_SEGMENT, type RankKey, type SegmentKey } from "./rank-key.js";
-import { narrow, sortedField, type SortedNumbers, type SortedTerms } from "./sorted-field.js";
+import { sortedField, type SortedNumbers, type SortedTerms } from "./sorted-field.js";
 
 /** Where a key's values are in one segment. */
 interface KeySource {
@@ -156,7 +157,7 @@ class NumberKey extends ColumnKey {
       return storedKind === "float" ? Math.fround(value) : value;
     }
     const sum = values.reduce<bigint>((total, item) => total + BigInt(item), 0n);
-    return narrow(mode === "sum" ? sum : BigInt(Math.round(Number(sum) / values.length)));
+    return toNumeric(mode === "sum" ? sum : BigInt(Math.round(Number(sum) / values.length)));
   }
 }
 

@@ -1,5 +1,6 @@
 import { illegalArgument, TrawlError } from "../../../base/errors.js";
 import type { KeywordFieldType, NumberFieldType, Numeric, Scalar } from "../../../mapping/field-type.js";
+import { toNumeric } from "../../../mapping/types/numbers.js";
 import type { ShardContext } from "../../shard-context.js";
 import type { SortKey, SortValue } from "../../sort.js";
 import { shortestFloat } from "../shortest-float.js";
@@ -125,7 +126,7 @@ export class SortedNumbers {
       return this.cast?.(stored) ?? stored;
     }
     const number =
-      typeof value === "bigint" || WHOLE_NUMBER.test(String(value)) ? narrow(BigInt(value)) : Number(value);
+      typeof value === "bigint" || WHOLE_NUMBER.test(String(value)) ? toNumeric(BigInt(value)) : Number(value);
     if (Number.isNaN(number) || value === "") {
       throw illegalArgument(`Failed to parse [${value}] as a sort value of field [${key.field}]`);
     }
@@ -147,14 +148,9 @@ export class SortedNumbers {
 }
 
 function castBetween(from: NumberKind, to: NumberKind): ((value: Numeric) => Numeric) | undefined {
-  if (from === "date" && to === "date_nanos") return (millis) => narrow(BigInt(millis) * NANOS_PER_MILLI);
+  if (from === "date" && to === "date_nanos") return (millis) => toNumeric(BigInt(millis) * NANOS_PER_MILLI);
   if (from === "date_nanos" && to === "date") return (nanos) => Number(BigInt(nanos) / NANOS_PER_MILLI);
   const fractional = from === "float" || from === "double";
   if (to === "double") return fractional ? undefined : Number;
   return fractional && to !== "float" ? (value) => Math.trunc(Number(value)) : undefined;
-}
-
-/** A bigint only where a number would not do. */
-export function narrow(value: bigint): Numeric {
-  return Number.isSafeInteger(Number(value)) ? Number(value) : value;
 }

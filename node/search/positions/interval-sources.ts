@@ -63,14 +63,15 @@ export class IntervalSources {
   #text(field: TextFieldType, tokens: readonly Token[], arrangement: Arrangement): Source {
     const widened = (source: Source, before: number): Source =>
       before > 0 ? { kind: "widened", source, before, after: 0 } : source;
-    const words = (slots: readonly Slot[]): Source[] =>
+    const words = (slots: readonly Slot[], leading = 0): Source[] =>
       slots.map(({ terms, position }, i) => {
         this.planner.addClauses(terms.length);
         const leaf: Source = { kind: "terms", field: field.path, terms: terms.map(termBytes) };
-        return widened(leaf, i === 0 ? 0 : position - slots[i - 1].position - 1);
+        return widened(leaf, i === 0 ? leading : position - slots[i - 1].position - 1);
       });
     if (tokens.length === 0) return NOTHING;
-    if (!isGraph(tokens)) return this.#arranged(words(slotsOf(tokens)), arrangement);
+    const leading = tokens.length > 1 ? tokens[0].position : 0;
+    if (!isGraph(tokens)) return this.#arranged(words(slotsOf(tokens), leading), arrangement);
     const stretches = stretchesOf(tokens).map(({ gap, paths }, i) =>
       widened(anyOf(paths.map((path) => this.#arranged(words(path), PHRASE))), i === 0 ? 0 : gap),
     );

@@ -117,3 +117,7 @@ describe("work that is skipped", () => {
     expect(result.total).toBeLessThan(docs.length - 5);
   });
 });
+
+test("a float halfway between two shortest forms is printed with the even one", () => {
+  expect([3.30078125, -3.30078125, 3.30859375].map(shortestFloat)).toEqual([3.3007812, -3.3007812, 3.3085938]);
+});

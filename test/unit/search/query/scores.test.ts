@@ -128,4 +128,19 @@ describe("where every field has one word, a score is the word's rarity", () => {
     const boosting = { positive: { term: { w: "brown" } }, negative: { term: { tag: "a" } }, negative_boost: 0.1 };
     expectScores(scoresOf(shard, { boosting }), { 0: 0.1 * rarity(2), 3: rarity(2) });
   });
+
+  test("boosting demotes the finished score of a function_score", () => {
+    const summed = { function_score: { query: { ids: { values: ["0", "3"] } }, weight: 2, boost_mode: "sum" } };
+    for (const positive of [summed, { dis_max: { queries: [summed, { ids: { values: ["0"] } }] } }]) {
+      const boosting = { positive, negative: { term: { tag: "a" } }, negative_boost: 0.25, boost: 2 };
+      expectScores(scoresOf(shard, { boosting }), { 0: 1.5, 3: 6 });
+    }
+  });
+});
+
+test("in intervals, a removed first word takes up a place like any other", () => {
+  const mapping = { properties: { t: { type: "text", analyzer: "stop" } } };
+  const stopped = buildShard({ mapping, segments: [[{ t: "quick fox" }, { t: "very quick fox" }]] });
+  const match = { query: "the quick fox", ordered: true, filter: { overlapping: { match: { query: "very" } } } };
+  expect(Object.keys(scoresOf(stopped, { intervals: { t: { match } } }))).toEqual(["1"]);
 });

@@ -1,0 +1,82 @@
+/** The differences that are meant. docs/differences.md gives the reason for each. */
+import type { Finding } from "./finding.js";
+import { stringify, under, type Json } from "./json.js";
+
+const BM25_QUERIES = ["term", "fuzzy", "span_term", "query_string", "simple_query_string", "multi_match"].concat(
+  ["", "_phrase", "_phrase_prefix", "_bool_prefix"].map((suffix) => `match${suffix}`),
+);
+
+const isRoundedByFloat = ({ from = 0, to = 0 }: Json): boolean => Math.fround(from) !== from || Math.fround(to) !== to;
+
+const shorten = (json: Json): string =>
+  stringify(json).replace(/\d+\.\d{13,}/g, (digits) => String(Number(Number(digits).toPrecision(14))));
+
+/** The first three letters stand for what the analyzers make of a word. */
+function repeatsWord(text: string): boolean {
+  const stems = text.split(" ").map((word) => word.slice(0, 3).toLowerCase());
+  return new Set(stems).size < stems.length;
+}
+
+export const RULES: Record<string, (finding: Finding) => boolean> = {
+  "ignored-above": ({ path, ours, theirs }) => path.endsWith("._ignored") && ours !== undefined && theirs === undefined,
+  "empty-meta": ({ path, ours, theirs }) => path.endsWith(".meta") && ours === undefined && stringify(theirs) === "{}",
+  "missing-integer": ({ path, ours, theirs }) =>
+    path.includes(".sort.") &&
+    ((ours === 2n ** 63n - 1n && theirs === 2 ** 31 - 1) || (ours === -(2n ** 63n) && theirs === -(2 ** 31))),
+  "scaled-float-digits": (found) => shorten(found.ours) === shorten(found.theirs) && found.names("scaled_float"),
+  "scaled-float-decay": ({ ours, theirs }) => ours === "200" && /ScaledFloatFieldType.*only numeric types/.test(theirs),
+  "nested-median": ({ ours, theirs }) => ours === "200" && /Unsupported sort mode: MEDIAN/.test(theirs),
+  "nanosecond-fields": ({ path, ours, theirs }) =>
+    path.includes(".fields.nanos.") && String(ours).replace(/(\.\d{3})\d+Z/, "$1Z") === theirs,
+  "unsigned-as-string": (found) =>
+    found.path.endsWith("value_as_string") && found.ours === undefined && found.names("unsigned_long"),
+  "float-range-bounds": (found) =>
+    found.isIn("range", ({ ranges }, type) => /float/.test(type) && ranges.some(isRoundedByFloat)),
+  "composite-repeats": (found) =>
+    !/^aggregations\.\w+\.(after_key|buckets\.\d+\.key)/.test(found.path) &&
+    found.isIn("composite", ({ sources }) =>
+      under(sources, "field").some(
+        (name) => found.corpus.multiValued.includes(name) && found.mapping(name).type !== "keyword",
+      ),
+    ),
+  "missing-nanoseconds": (found) =>
+    found.path.includes(".sort.") && found.ours === 0 && found.theirs === -(2n ** 63n) && found.names("date_nanos"),
+  "intervals-without-terms": (found) =>
+    found.ours === "200" && /Sub-iterators of ConjunctionDISI/.test(found.theirs) && found.has("intervals"),
+  "intervals-repeated-term": (found) =>
+    found.isRanking && found.has("intervals", (options) => under(options, "query").some(repeatsWord)),
+  "deleted-statistics": (found) =>
+    found.corpus.hasDeletes && found.isRanking && BM25_QUERIES.some((kind) => found.has(kind)),
+  "boolean-as-term": (found) =>
+    found.isRanking && (found.has("range", ({ flag }) => flag) || found.has("terms", ({ flag }) => flag)),
+  "boolean-repeats": (found) =>
+    found.isRanking &&
+    found.corpus.multiValued.includes("flag") &&
+    ["term", "match"].some((kind) => found.has(kind, ({ flag }) => flag !== undefined)),
+  "epoch-with-time-zone": (found) =>
+    found.isIn("date_range", ({ ranges, time_zone }) => time_zone && /:\d{13}/.test(stringify(ranges))),
+  "rounded-query-bounds": (found) =>
+    found.has("range", ({ ratio }) => Object.values<Json>(ratio ?? {}).some((bound) => !Number.isInteger(bound * 2))) ||
+    found.has("query_string", ({ query }) => /ratio:[[{][^\]}]*\./.test(query)),
+  "half-float-fields": (found) =>
+    found.path.includes(".fields.ratio.") &&
+    found.names("half_float") &&
+    Math.abs(found.ours / found.theirs - 1) < 2 ** -11,
+  "unsigned-below-greatest": (found) => found.has("range", ({ unsigned }) => unsigned?.lt === 2n ** 64n - 1n),
+  "unsigned-least-of-several": (found) =>
+    found.path.startsWith("hits.hits") &&
+    found.corpus.multiValued.includes("unsigned") &&
+    under(found.request.sort, "unsigned").some((key) => (key.mode ?? key.order ?? key).match(/min|asc/)),
+  "unsigned-cardinality": (found) =>
+    found.isIn("cardinality", (_, type) => type === "unsigned_long") && found.ours === found.theirs + 1,
+  "under-inner-rare-terms": ({ aggregations }) => aggregations.slice(1, -1).some((each) => each.rare_terms),
+  "under-inner-adjacency-matrix": ({ aggregations }) => aggregations.slice(1, -1).some((each) => each.adjacency_matrix),
+  "auto-interval": (found) => {
+    const [ours, theirs] = found.responses.map((response) => response.aggregations?.[found.path.split(".")[1]]);
+    return found.isIn(
+      "auto_date_histogram",
+      ({ buckets = 10 }) => ours.interval !== theirs.interval && ours.buckets.length <= buckets,
+    );
+  },
+  "terms-under-auto-date-histogram": (found) => found.isIn("auto_date_histogram") && found.isIn("terms"),
+};

@@ -132,9 +132,12 @@ test("scores differ by shard without global statistics", async () => {
 test("an alias's filter limits hits and aggregations but not scores", async () => {
   await node.request("PUT", "/many/_alias/reds", { filter: { term: { colour: "red" } } });
   const body = await search("/reds/_search", { aggs: { colours: { terms: { field: "colour" } } } });
+  const aggs = { all: { global: {}, aggs: { colours: { terms: { field: "colour" } } } } };
+  const { all } = (await search("/reds/_search", { query: { match_none: {} }, aggs })).aggregations;
   const red = items.filter((item) => item.colour === "red").length;
   expect(body.hits).toMatchObject({ total: { value: red }, max_score: 1 });
   expect(body.aggregations.colours.buckets).toEqual([{ key: "red", doc_count: red }]);
+  expect(all).toEqual({ doc_count: red, ...body.aggregations });
 });
 
 test("indices_boost multiplies scores, and the first match decides", async () => {

@@ -1,4 +1,5 @@
 import type { Collector, SegmentCollector } from "../collector.js";
+import type { Query } from "../query/query.js";
 import type { ShardContext } from "../shard-context.js";
 import type { AggregationProfile } from "./aggregation-profile.js";
 import { bindAggregations } from "./aggregation-types.js";
@@ -20,10 +21,14 @@ export function aggregateShard(
   context: ShardContext,
   aggregations: readonly Aggregation[],
   fetchHits: FetchHits,
-  { onlyShard = false, profile }: { onlyShard?: boolean; profile?: AggregationProfile } = {},
+  {
+    onlyShard = false,
+    profile,
+    aliasFilter,
+  }: { onlyShard?: boolean; profile?: AggregationProfile; aliasFilter?: Query } = {},
 ): ShardAggregations {
   const bound = bindAggregations(aggregations).children;
-  const job = new ShardJob(context, fetchHits, profile);
+  const job = new ShardJob(context, fetchHits, profile, aliasFilter);
   const siblings = new Siblings(bound, job, { bucketLimit: 1, nestedPath: undefined, isFinal: onlyShard });
   const collector: SegmentCollector = {
     wants: (window) => siblings.wants(window),

@@ -4,6 +4,7 @@ import { allocate, currentScope, release, type Address } from "../../kernels/hea
 import { DOC_COUNT_FIELD } from "../../mapping/parsed-document.js";
 import { TimedOut } from "../deadline.js";
 import { currentBudget } from "../query-budget.js";
+import type { Query } from "../query/query.js";
 import type { ShardContext } from "../shard-context.js";
 import type { ShardHit } from "../sort.js";
 import type { AggregationProfile } from "./aggregation-profile.js";
@@ -29,6 +30,8 @@ export class ShardJob {
     readonly context: ShardContext,
     readonly fetchHits: FetchHits,
     readonly profile?: AggregationProfile,
+    /** That of the alias through which the shard is searched. */
+    readonly aliasFilter?: Query,
   ) {
     this.hasDocCounts = context.reader.segments.some(({ segment }) => segment.column(DOC_COUNT_FIELD.path));
     this.#scope.defer(() => this.#blocks.forEach((_, address) => release(address)));

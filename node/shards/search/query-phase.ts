@@ -104,6 +104,7 @@ function findMatches(work: ShardWork, onlyShard: boolean): ShardResult {
           aggregateShard(context, request.aggregations, topHitsFetcher(work.fetchContext, request), {
             onlyShard,
             profile: profile?.aggregations,
+            aliasFilter: task.aliasFilter && parseQuery(task.aliasFilter),
           }),
         )
       : undefined;

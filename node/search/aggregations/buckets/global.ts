@@ -1,6 +1,7 @@
 import { TrawlError } from "../../../base/errors.js";
 import { WINDOW_DOCS } from "../../../engine/segment/segment.js";
 import { f32 } from "../../../kernels/heap.js";
+import { planQuery } from "../../query/plan-query.js";
 import type { AggregationType } from "../aggregation.js";
 import type { Batch } from "../batch.js";
 import { collectAllDocs } from "./all-docs.js";
@@ -19,7 +20,7 @@ export const global: AggregationType<undefined, FixedPart> = {
   layout: singleLayout,
 };
 
-/** It has no use for the query's matches, and goes over the shard by itself at the end. */
+/** It has no use for the query's matches, and goes over the shard by itself at the end. An alias's filter holds. */
 class GlobalBucket extends FixedBuckets {
   open(): boolean {
     return false;
@@ -36,11 +37,10 @@ class GlobalBucket extends FixedBuckets {
       this.children.open(segment);
       return true;
     };
-    collectAllDocs(
-      this.job,
-      undefined,
-      { open, collect: (batch) => this.collect(batch), close: () => this.close() },
-      scores,
+    const { job } = this;
+    const listener = { open, collect: (batch: Batch) => this.collect(batch), close: () => this.close() };
+    job.whileTimeRemains(() =>
+      collectAllDocs(job, undefined, listener, scores, job.aliasFilter && planQuery(job.aliasFilter, job.context)),
     );
     return super.partials(parents);
   }

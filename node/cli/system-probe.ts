@@ -1,6 +1,7 @@
 import { readdir, readFile, stat, statfs } from "node:fs/promises";
 import os from "node:os";
 import { setTimeout as delay } from "node:timers/promises";
+import { sumBy } from "../base/sum.js";
 import type * as figures from "../coordinator/admin/process-probe.js";
 import type { HttpServer } from "../http/http-server.js";
 import { workingPaths, type DataDisks } from "../shards/shard-places.js";
@@ -20,7 +21,7 @@ function percent(part: number, whole: number): number {
 
 function machineUsage(): Usage {
   const times = os.cpus().map((cpu) => cpu.times);
-  const all = times.reduce((sum, { user, nice, sys, idle, irq }) => sum + user + nice + sys + idle + irq, 0);
+  const all = sumBy(times, ({ user, nice, sys, idle, irq }) => user + nice + sys + idle + irq);
   return { busy: times.reduce((sum, { idle }) => sum - idle, all), all };
 }
 
@@ -124,7 +125,7 @@ export class SystemProbe implements figures.ProcessProbe {
     const updates = Promise.all(this.workerHeaps.map((heap) => heap.update()));
     await Promise.race([updates, delay(HEAP_PATIENCE_MILLIS, undefined, { ref: false })]);
     const heaps = [ownHeap(), ...this.workerHeaps.flatMap(({ latest }) => latest ?? [])];
-    const sum = (size: keyof HeapSizes): number => heaps.reduce((bytes, heap) => bytes + heap[size], 0);
+    const sum = (size: keyof HeapSizes): number => sumBy(heaps, (heap) => heap[size]);
     return {
       uptime_in_millis: Math.round(performance.now()),
       mem: {
@@ -141,8 +142,7 @@ export class SystemProbe implements figures.ProcessProbe {
     const volumes = (await Promise.all(workingPaths(this.disks).map(measureVolume))).flat();
     if (volumes.length === 0) return undefined;
     const distinct = [...new Map(volumes.map(({ device, space }) => [device, space])).values()];
-    const sum = (key: keyof figures.FsStats["total"]): number =>
-      distinct.reduce((bytes, space) => bytes + space[key], 0);
+    const sum = (key: keyof figures.FsStats["total"]): number => sumBy(distinct, (space) => space[key]);
     const failed = [...this.disks.failures].map(([path, reason]) => ({ path, reason }));
     return {
       total: {

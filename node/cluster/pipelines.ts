@@ -1,4 +1,5 @@
 import { illegalArgument, resourceNotFound } from "../base/errors.js";
+import { sumBy } from "../base/sum.js";
 import { formatBytes, MIB } from "../base/units.js";
 import { matchesWildcard } from "../base/wildcard.js";
 import type { ClusterState } from "./cluster-state.js";
@@ -53,7 +54,7 @@ export function addPipeline(state: ClusterState, request: PutPipeline): ClusterS
   if (current?.source === pipeline.source) return state;
   const next = withRow(state, PIPELINES, id, pipeline);
   const all = [...storedPipelines(next).values()];
-  if (all.length > MAX_PIPELINES || all.reduce((sum, { source }) => sum + source.length, 0) > MAX_TOTAL_LENGTH) {
+  if (all.length > MAX_PIPELINES || sumBy(all, ({ source }) => source.length) > MAX_TOTAL_LENGTH) {
     throw illegalArgument(
       `there may be at most [${MAX_PIPELINES}] pipelines, of [${formatBytes(MAX_TOTAL_LENGTH)}] together`,
     );

@@ -1,4 +1,5 @@
 import { illegalArgument, resourceNotFound } from "../base/errors.js";
+import { sumBy } from "../base/sum.js";
 import { formatBytes, MIB } from "../base/units.js";
 import type { StoredScript, StoredScripts } from "../script/script.js";
 import type { ClusterState } from "./cluster-state.js";
@@ -41,7 +42,7 @@ export function applyScriptChange(state: ClusterState, { id, script }: ScriptCha
   }
   const next = withRow(state, SCRIPTS, id, script);
   const all = [...storedScripts(next).values()];
-  if (all.length > MAX_SCRIPTS || all.reduce((sum, { source }) => sum + source.length, 0) > MAX_TOTAL_LENGTH) {
+  if (all.length > MAX_SCRIPTS || sumBy(all, ({ source }) => source.length) > MAX_TOTAL_LENGTH) {
     throw illegalArgument(
       `there may be at most [${MAX_SCRIPTS}] stored scripts, of [${formatBytes(MAX_TOTAL_LENGTH)}] together`,
     );

@@ -1,4 +1,5 @@
 import { TrawlError } from "../base/errors.js";
+import { sum } from "../base/sum.js";
 import type { IndexMetadata } from "../cluster/cluster-state.js";
 import { broadcast } from "../coordinator/admin/broadcast.js";
 import { STATS_TIMEOUT_MILLIS } from "../coordinator/admin/index-stats.js";
@@ -10,8 +11,6 @@ export interface PrimaryFigures {
   readonly docs: readonly number[];
   readonly bytes: readonly number[];
 }
-
-export const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
 
 export async function measurePrimaries(node: NodeServices, index: IndexMetadata): Promise<PrimaryFigures> {
   const { responses } = await broadcast(node, [index], measureCopies, {}, { timeoutMillis: STATS_TIMEOUT_MILLIS });

@@ -1,9 +1,10 @@
 import { illegalArgument } from "../base/errors.js";
 import type { JsonFields } from "../base/json-fields.js";
+import { sum } from "../base/sum.js";
 import { parseBytes, parseDuration } from "../base/units.js";
 import type { IndexMetadata } from "../cluster/cluster-state.js";
 import type { NodeServices } from "../coordinator/node-services.js";
-import { measurePrimaries, sum, type PrimaryFigures } from "./primary-figures.js";
+import { measurePrimaries, type PrimaryFigures } from "./primary-figures.js";
 
 interface Measure {
   parse(text: string, name: string): number;

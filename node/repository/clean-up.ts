@@ -1,3 +1,4 @@
+import { sum } from "../base/sum.js";
 import { changeCatalog, readGeneration } from "./catalog.js";
 import { BLOBS, readRecord, type Catalog, type Claim, type SnapshotContents } from "./format.js";
 import type { Repository } from "./repository.js";
@@ -51,7 +52,7 @@ export async function sweep(repository: Repository): Promise<Swept> {
     }
   }
   await repository.store.delete([...garbage.keys()]);
-  return { blobs: garbage.size, bytes: [...garbage.values()].reduce((sum, size) => sum + size, 0) };
+  return { blobs: garbage.size, bytes: sum([...garbage.values()]) };
 }
 
 async function spareNeeded(

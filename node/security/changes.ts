@@ -1,5 +1,6 @@
 /** The master's changes to users, roles and API keys. No request holds a password, only its hash. */
 import { illegalArgument, resourceNotFound, validationError, type TrawlError } from "../base/errors.js";
+import { sumBy } from "../base/sum.js";
 import { formatBytes, KIB, MIB } from "../base/units.js";
 import type { ChangeContext } from "../cluster/change.js";
 import type { ClusterState } from "../cluster/cluster-state.js";
@@ -52,7 +53,7 @@ function sizeOf(row: object): number {
 }
 
 function fits(rows: readonly object[], allowance: Allowance): boolean {
-  return rows.length <= allowance.rows && rows.reduce((sum: number, row) => sum + sizeOf(row), 0) <= allowance.bytes;
+  return rows.length <= allowance.rows && sumBy(rows, sizeOf) <= allowance.bytes;
 }
 
 function tooMany(what: string, { rows, bytes }: Allowance): TrawlError {

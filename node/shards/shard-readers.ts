@@ -1,5 +1,6 @@
 import type { Channel } from "../base/channel.js";
 import type { MemoryLedger, Reservation } from "../base/memory-ledger.js";
+import { sumBy } from "../base/sum.js";
 import { isMounted, type IndexMetadata, type ShardId } from "../cluster/cluster-state.js";
 import type { IndexSchema } from "../engine/compiled-index.js";
 import type { ShardSnapshot } from "../engine/shard-snapshot.js";
@@ -30,7 +31,7 @@ interface Reader {
 }
 
 function deleteBytes({ segments }: ShardSnapshot): number {
-  return segments.reduce((sum, { deleted }) => sum + (deleted?.length ?? 0), 0);
+  return sumBy(segments, ({ deleted }) => deleted?.length ?? 0);
 }
 
 let lastReaderId = 0;

@@ -1,4 +1,5 @@
 /** Where a primary gets its first data, if its index has a `recoverySource`. Replicas then copy the primary. */
+import { sumBy } from "../base/sum.js";
 import type { RecoverySource, ShardId } from "../cluster/cluster-state.js";
 import type { FileChunk } from "../engine/commit-transfer.js";
 import { filesOf, type CommitPoint } from "../engine/commit.js";
@@ -35,7 +36,7 @@ export async function importCommit(
   const { recovery, directory } = shard;
   signal.throwIfAborted();
   const missing = await shard.call(writerActions.beginImport, { directory, point, sizes });
-  const bytesOf = (files: Iterable<string>): number => [...files].reduce((sum, file) => sum + sizes.get(file)!, 0);
+  const bytesOf = (files: Iterable<string>): number => sumBy([...files], (file) => sizes.get(file)!);
   const total = bytesOf(sizes.keys());
   recovery.files = { total: sizes.size, reused: sizes.size - missing.length, recovered: 0 };
   recovery.bytes = { total, reused: total - bytesOf(missing), recovered: 0 };

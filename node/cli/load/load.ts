@@ -1,4 +1,5 @@
 import { own, parseJson, type JsonObject } from "../../base/json.js";
+import { sumBy } from "../../base/sum.js";
 import { MIB } from "../../base/units.js";
 import { BulkClient, type BulkEntry } from "./bulk-client.js";
 import { Connection, type ConnectionOptions } from "./connection.js";
@@ -89,7 +90,7 @@ export async function load(paths: readonly string[], options: LoadOptions): Prom
   for (const file of paths.map((path) => new TextFile(path))) {
     sources.push({ file, rows: await fileRows(file, options, (note) => progress.say(note)) });
   }
-  const totalBytes = sources.reduce((sum, { file }) => sum + file.size, 0);
+  const totalBytes = sumBy(sources, ({ file }) => file.size);
   const loader = new Loader(client, progress, options.id);
   let doneBytes = 0;
   try {

@@ -1,4 +1,5 @@
 import type { JsonObject } from "../../base/json.js";
+import { sumBy } from "../../base/sum.js";
 
 /** What one slice has done so far. */
 export class Tally {
@@ -28,7 +29,7 @@ export class Tally {
 
 /** The status of these slices together. */
 export function renderTallies(tallies: readonly Tally[], requestsPerSecond: number, elapsed: number): JsonObject {
-  const sum = (count: (tally: Tally) => number): number => tallies.reduce((total, tally) => total + count(tally), 0);
+  const sum = (count: (tally: Tally) => number): number => sumBy(tallies, count);
   const waits = tallies.flatMap(({ throttledUntil }) =>
     throttledUntil ? Math.max(0, throttledUntil() - elapsed) : [],
   );

@@ -1,5 +1,6 @@
 /** Scrolls and points in time: searches whose snapshots outlive a request. */
 import type { JsonObject } from "../../base/json.js";
+import { sum } from "../../base/sum.js";
 import { isDataNode } from "../../cluster/allocation/tiers.js";
 import { holdShard, releaseHolds, type HoldKind } from "../../shards/search/search-actions.js";
 import type { NodeServices } from "../node-services.js";
@@ -71,7 +72,7 @@ export async function releaseContexts(node: NodeServices, kind: HoldKind, ids?: 
     ),
   );
   const counts = answers.flatMap((answer) => (answer.status === "fulfilled" ? answer.value : []));
-  return { succeeded: counts.length === answers.length, snapshots: counts.reduce((sum, count) => sum + count, 0) };
+  return { succeeded: counts.length === answers.length, snapshots: sum(counts) };
 }
 
 function dataNodeIds({ cluster }: NodeServices): string[] {

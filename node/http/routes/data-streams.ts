@@ -1,6 +1,7 @@
 import { illegalArgument, indexNotFound, validationError } from "../../base/errors.js";
 import { JsonFields } from "../../base/json-fields.js";
 import type { Json, JsonObject } from "../../base/json.js";
+import { sum } from "../../base/sum.js";
 import { formatBytes } from "../../base/units.js";
 import { aliasLookup } from "../../cluster/alias-lookup.js";
 import { activeCopies } from "../../cluster/active-shards.js";
@@ -18,7 +19,6 @@ import { measureCopies } from "../../coordinator/admin/shard-jobs.js";
 import { unrestricted } from "../../coordinator/caller.js";
 import type { NodeServices } from "../../coordinator/node-services.js";
 import { latestTimestamp } from "../../lifecycle/latest-timestamp.js";
-import { sum } from "../../lifecycle/primary-figures.js";
 import { TIMESTAMP_FIELD } from "../../mapping/stream-timestamp.js";
 import { requireLinks } from "../../security/alias-rules.js";
 import { indicesOptions, MASTER_PARAMS, masterTimeout } from "../indices-options.js";

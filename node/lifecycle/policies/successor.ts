@@ -3,6 +3,7 @@
  * sight, and takes the index's place in one change, so a search sees exactly one of the two.
  */
 import { illegalArgument } from "../../base/errors.js";
+import { sum } from "../../base/sum.js";
 import { activeCopies, allShardsActive } from "../../cluster/active-shards.js";
 import { withIndices, type ClusterState, type IndexMetadata } from "../../cluster/cluster-state.js";
 import { isWriteIndex, streamsOf, withHidden, withStream } from "../../cluster/data-streams.js";
@@ -11,7 +12,7 @@ import { removeIndices } from "../../cluster/metadata/index-lifecycle.js";
 import { rowsOf, withRow } from "../../cluster/tables.js";
 import { broadcast } from "../../coordinator/admin/broadcast.js";
 import { refreshCopies } from "../../coordinator/admin/shard-jobs.js";
-import { measurePrimaries, sum } from "../primary-figures.js";
+import { measurePrimaries } from "../primary-figures.js";
 import { lifecycleDate } from "./progress.js";
 import { awaitPrimaries, eligibleNodes } from "./shared-steps.js";
 import type { Step, StepContext, Verdict } from "./step.js";

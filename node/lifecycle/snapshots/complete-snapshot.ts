@@ -1,3 +1,4 @@
+import { sumBy } from "../../base/sum.js";
 import { isMounted, type ClusterState, type IndexMetadata } from "../../cluster/cluster-state.js";
 import { streamsOf } from "../../cluster/data-streams.js";
 import { renderAliases } from "../../cluster/metadata/alias-json.js";
@@ -77,7 +78,7 @@ export async function completeSnapshot(
     dataStreams: dataStreams.map(([each]) => each),
     includeGlobalState,
     metadata,
-    shardCount: present.reduce((sum, index) => sum + index.numberOfShards, 0),
+    shardCount: sumBy(present, (index) => index.numberOfShards),
     failures,
   };
   await finishSnapshot(repository, claimId, info, { indices, dataStreams, global, blobs: blobs.flat() });

@@ -1,4 +1,5 @@
 /** A restore has no job: its indices' metadata and routing say how far it is. */
+import { sumBy } from "../../base/sum.js";
 import { keepsFailing } from "../../cluster/allocation/shard-group.js";
 import { isMounted, type ClusterState, type IndexMetadata, type SnapshotSource } from "../../cluster/cluster-state.js";
 
@@ -41,6 +42,6 @@ export function restoreOutcome(state: ClusterState, restoreUuid: string): Restor
       failures.push({ index: name, shard, reason });
     }
   }
-  const total = indices.reduce((sum, index) => sum + index.numberOfShards, 0);
+  const total = sumBy(indices, (index) => index.numberOfShards);
   return { indices: indices.map(({ name }) => name).sort(), total, failures };
 }

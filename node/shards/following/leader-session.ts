@@ -1,4 +1,5 @@
 import { illegalArgument, isDamage, TrawlError } from "../../base/errors.js";
+import { sumBy } from "../../base/sum.js";
 import { sleep } from "../../cluster/waiting.js";
 import { readChunks, type FileChunk } from "../../engine/commit-transfer.js";
 import { filesOf, pointOf, type CommitPoint } from "../../engine/commit.js";
@@ -107,7 +108,7 @@ export class LeaderSession {
     const { history, index, contents } = this.group.writer.storage;
     const from = this.#cursor?.nextSeqNo ?? Infinity;
     const held = history.logs.filter(({ lastSeqNo }) => lastSeqNo >= from).slice(1);
-    const heldBytes = held.reduce((sum, { sizeBytes }) => sum + sizeBytes, 0);
+    const heldBytes = sumBy(held, ({ sizeBytes }) => sizeBytes);
     return heldBytes > index.settings.history.bytes + contents.store.sizeBytes;
   }
 

@@ -1,5 +1,6 @@
 import type { Clock } from "../../base/clock.js";
 import { TrawlError } from "../../base/errors.js";
+import { sumBy } from "../../base/sum.js";
 import type { ClusterView } from "../../cluster/cluster-state.js";
 import type { FileChunk } from "../../engine/commit-transfer.js";
 import { filesOf, type CommitPoint } from "../../engine/commit.js";
@@ -94,7 +95,7 @@ export class Replica {
       if (!this.#isRecovering) throw new TrawlError(409, "illegal_state_exception", "a started copy keeps its data");
       const missing = await this.#store(shard.call(writerActions.beginImport, { directory, point }));
       const sizes = (this.#fileSizes = filesOf(point));
-      const bytesOf = (files: Iterable<string>): number => [...files].reduce((sum, file) => sum + sizes.get(file)!, 0);
+      const bytesOf = (files: Iterable<string>): number => sumBy([...files], (file) => sizes.get(file)!);
       const total = bytesOf(sizes.keys());
       shard.recovery.stage = "INDEX";
       shard.recovery.files = { total: sizes.size, reused: sizes.size - missing.length, recovered: 0 };

@@ -1,5 +1,6 @@
 import { TrawlError } from "../../../base/errors.js";
 import type { JsonObject } from "../../../base/json.js";
+import { sum, sumBy } from "../../../base/sum.js";
 import type { ClusterState } from "../../../cluster/cluster-state.js";
 import { resolveIndices } from "../../../cluster/index-resolver.js";
 import { remoteDefinitions } from "../../../cluster/settings/remote-settings.js";
@@ -98,7 +99,7 @@ async function followStats(request: RestRequest, node: NodeServices): Promise<Js
     const isKnown = lags.length === shards.length && working[position] === index;
     return {
       index: index.name,
-      total_global_checkpoint_lag: isKnown ? lags.reduce((sum, lag) => sum + lag, 0) : undefined,
+      total_global_checkpoint_lag: isKnown ? sum(lags) : undefined,
       fresh_copy: freshCopyJson(state, index),
       shards: shards.map((status, shard) => shardJson(index, status, shard)),
     };
@@ -118,7 +119,7 @@ function autoFollowStats({ cluster: { state }, caller }: NodeServices): JsonObje
   // The errors name indices.
   const isShown = !caller?.isRestricted || caller.principal.permission.allowsCluster("manage_ccr");
   return {
-    number_of_successful_follow_indices: patterns.reduce((sum, [, { followedCount }]) => sum + followedCount, 0),
+    number_of_successful_follow_indices: sumBy(patterns, ([, { followedCount }]) => followedCount),
     recent_auto_follow_errors: isShown ? errors : undefined,
   };
 }

@@ -1,5 +1,6 @@
 import { illegalArgument, validationError } from "../../../base/errors.js";
 import type { JsonObject } from "../../../base/json.js";
+import { sumBy } from "../../../base/sum.js";
 import { formatBytes } from "../../../base/units.js";
 import { queryMaster } from "../../../cluster/master-actions.js";
 import type { NodeServices } from "../../../coordinator/node-services.js";
@@ -114,7 +115,7 @@ async function indexDetails(
     contents: snapshot.contents,
   });
   const entries = stats.map(([index, shards]) => {
-    const bytes = shards.reduce((sum, shard) => sum + (shard?.total.bytes ?? 0), 0);
+    const bytes = sumBy(shards, (shard) => shard?.total.bytes ?? 0);
     return [
       index,
       { shard_count: shards.length, size: human ? formatBytes(bytes) : undefined, size_in_bytes: bytes },

@@ -1,5 +1,6 @@
 import { indexNotFound } from "../../../base/errors.js";
 import type { JsonObject } from "../../../base/json.js";
+import { sumBy } from "../../../base/sum.js";
 import { isDataNode } from "../../../cluster/allocation/tiers.js";
 import { queryMaster } from "../../../cluster/master-actions.js";
 import type { DeleteJob } from "../../../cluster/snapshot-jobs.js";
@@ -72,8 +73,8 @@ async function shardsOf(
 function describeStats(shards: readonly ShardStatus[]): JsonObject {
   const all = shards.flatMap(({ stats }) => stats ?? []);
   const sum = (part: "total" | "incremental" | "processed"): { file_count: number; size_in_bytes: number } => ({
-    file_count: all.reduce((count, stats) => count + stats[part].files, 0),
-    size_in_bytes: all.reduce((count, stats) => count + stats[part].bytes, 0),
+    file_count: sumBy(all, (stats) => stats[part].files),
+    size_in_bytes: sumBy(all, (stats) => stats[part].bytes),
   });
   const [incremental, processed] = [sum("incremental"), sum("processed")];
   const start = all.reduce((least, { startedAt }) => Math.min(least, startedAt), all.at(0)?.startedAt ?? 0);

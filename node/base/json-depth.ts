@@ -1,7 +1,7 @@
 import { contentError } from "./errors.js";
 
 /** The same as for documents. Code that walks a value by recursion can rely on it. */
-export const MAX_JSON_DEPTH = 1000;
+const MAX_JSON_DEPTH = 1000;
 
 const [QUOTE, BACKSLASH, OPEN_BRACKET, CLOSE_BRACKET, OPEN_BRACE, CLOSE_BRACE] = Buffer.from('"\\[]{}');
 

@@ -20,7 +20,7 @@ export interface MemoryPlan extends LedgerSizes {
   readonly writeBufferBytes: number;
 }
 
-export const MIN_LIMIT_BYTES = 256 * MIB;
+const MIN_LIMIT_BYTES = 256 * MIB;
 /** Each write thread's share of the buffers, which it may double while the others are idle. */
 const MAX_THREAD_BUFFER_BYTES = 48 * MIB;
 

@@ -4,7 +4,7 @@ import { MIB, parseBytes, parseDuration } from "../base/units.js";
 import { repositoryError } from "./blob-store.js";
 
 /** Set on the node as `s3.client.NAME.*`; a repository may override them. */
-export const S3_CONNECTION_SETTINGS = [
+const S3_CONNECTION_SETTINGS = [
   ...["endpoint", "protocol", "region", "path_style_access", "max_retries", "read_timeout"],
 ];
 

@@ -8,7 +8,7 @@ import type { Amount, ShardSnapshotStats, StoredFile, StoredIndex, StoredShard }
 import type { Repository } from "./repository.js";
 import { ignoreDamage } from "./write-snapshot.js";
 
-export const READ_BYTES = 4 * CHECKED_BYTES;
+const READ_BYTES = 4 * CHECKED_BYTES;
 /** From this size on it pays to ask whether an interrupted attempt has left the file. */
 const RESUMABLE_BYTES = 16 * MIB;
 

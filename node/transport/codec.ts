@@ -171,8 +171,3 @@ export function decodeMessage(frame: Uint8Array): unknown {
     unread.frame = NO_FRAME;
   }
 }
-
-/** A value as another node would receive it. */
-export function cloneMessage<Value>(value: Value): Value {
-  return decodeMessage(encodeMessage(value)) as Value;
-}

@@ -1,7 +1,7 @@
 import { DEAD, type Automaton } from "./automaton.js";
 import { MAX_CODE_POINT } from "./expression.js";
 
-export const MAX_EDITS = 2;
+const MAX_EDITS = 2;
 const BAND = 2 * MAX_EDITS + 1;
 const BAND_MASK = (1 << BAND) - 1;
 const NO_LETTER = -1;

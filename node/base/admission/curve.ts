@@ -6,7 +6,7 @@ export interface Watermarks {
 }
 
 /** Caches and write buffers give memory back from 0.6 on, so only what cannot shrink reaches these. */
-export const MEMORY_WATERMARKS: Watermarks = { low: 0.7, high: 1 };
+const MEMORY_WATERMARKS: Watermarks = { low: 0.7, high: 1 };
 
 /** 1 up to the low watermark, 0 from the high one. The curve is flat at both ends, so neither is a step. */
 export function admittedShare(level: number, { low, high }: Watermarks): number {

@@ -5,7 +5,7 @@ import type { Timing } from "../../base/timings.js";
 type Reading = number | undefined;
 type Readings = Readonly<Record<string, Reading>> | undefined;
 
-export const LATENCY_BUCKETS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30];
+const LATENCY_BUCKETS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30];
 
 /** The parts of a node keep their own figures, which are read at each scrape. Every name gets the prefix `trawl_`. */
 export class MetricSet {

@@ -37,7 +37,7 @@ function checkedFilter(filter: JsonObject | undefined, name: string): JsonObject
   return filter;
 }
 
-export function renderAlias(alias: AliasMetadata): JsonObject {
+function renderAlias(alias: AliasMetadata): JsonObject {
   return {
     filter: alias.filter,
     index_routing: alias.indexRouting,

@@ -20,7 +20,7 @@ import { withDefaultRoutingPath } from "./time-series.js";
 
 const BACKING_PREFIX = ".ds-";
 
-export function streamTemplate(state: ClusterState, name: string): IndexTemplate {
+function streamTemplate(state: ClusterState, name: string): IndexTemplate {
   const winner = winningTemplate(state, name);
   if (!winner) throw illegalArgument(`no matching index template found for data stream [${name}]`);
   if (winner[1].dataStream) return winner[1];

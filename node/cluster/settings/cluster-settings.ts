@@ -46,7 +46,7 @@ export function clusterSetting(state: ClusterState, nodeSettings: Settings, name
   );
 }
 
-export function checkClusterSetting(name: string, value: SettingValue, kind = "cluster"): void {
+function checkClusterSetting(name: string, value: SettingValue, kind = "cluster"): void {
   const type = clusterSettingType(name);
   if (!type) throw illegalArgument(`${kind} setting [${name}], not recognized`);
   type(value, name);

@@ -7,7 +7,7 @@ import { selectNodes } from "../../cluster/node-selector.js";
 import type { Transport } from "../../transport/transport.js";
 import type { NodeServices } from "../node-services.js";
 
-export const LIST_ACTION = "cluster:monitor/tasks/lists";
+const LIST_ACTION = "cluster:monitor/tasks/lists";
 
 export interface TaskQuery {
   /** Node selectors. None means every node. */

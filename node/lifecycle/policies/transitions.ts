@@ -47,7 +47,7 @@ export function cachePhase(name: string, policy: Policy, phase: PhaseName): Cach
   return phases[phase] && { policy: name, version, modifiedAt, scope, definition: phases[phase] };
 }
 
-export function nextPhase(policy: Policy, { phase }: StepKey): PhaseName | undefined {
+function nextPhase(policy: Policy, { phase }: StepKey): PhaseName | undefined {
   return PHASES.slice(PHASES.indexOf(phase as PhaseName) + 1).find((name) => policy.phases[name]);
 }
 

@@ -3,7 +3,7 @@ import { HOUR, MINUTE, modulo } from "./calendar.js";
 import { DATE_FIELDS, type DateFieldName, type LocalTime, type ParsedFields } from "./date-fields.js";
 import { findTimeZone } from "./time-zone.js";
 
-export const NO_MATCH = -1;
+const NO_MATCH = -1;
 
 export interface PatternPart {
   /** For a part that is always this many digits, which a number of any length just before it must leave over. */

@@ -12,7 +12,7 @@ import { illegalArgument } from "../../base/errors.js";
 
 export const END_OF_KEY = 0;
 export const END_OF_CONTEXT = "\x1d";
-export const WORD_SEPARATOR = "\x1f";
+const WORD_SEPARATOR = "\x1f";
 export const WEIGHT_DIGITS = 8;
 const END_OF_NAME = "\x1e";
 const RESERVED = ["\0", END_OF_CONTEXT, END_OF_NAME, WORD_SEPARATOR];

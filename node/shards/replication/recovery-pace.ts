@@ -3,6 +3,7 @@ import type { Settings } from "../../base/settings.js";
 import { parseBytes } from "../../base/units.js";
 import type { ClusterView } from "../../cluster/cluster-state.js";
 import { clusterSetting } from "../../cluster/settings/cluster-settings.js";
+import { sleep } from "../../cluster/waiting.js";
 
 const LIMIT = "indices.recovery.max_bytes_per_sec";
 /** A change of the limit takes effect within this. */
@@ -25,9 +26,7 @@ export class RecoveryPace {
   /** Settles when these bytes may go. */
   async admit(bytes: number): Promise<void> {
     for (let millis; (millis = this.#millisOwed()) > 0;) {
-      await new Promise<void>((resolve) =>
-        this.node.clock.after(Math.min(Math.ceil(millis), LONGEST_PAUSE_MILLIS), resolve),
-      );
+      await sleep(this.node.clock, Math.min(Math.ceil(millis), LONGEST_PAUSE_MILLIS));
     }
     this.#owedBytes = bytes;
   }

@@ -18,7 +18,7 @@ export interface SearchStats {
 /** All zero for a shard that has not been searched on the node. */
 export const shardSearchStats = defineAction<{ readonly shardId: ShardId }, SearchStats>("search/stats");
 
-export const NO_SEARCHES: Readonly<SearchStats> = {
+const NO_SEARCHES: Readonly<SearchStats> = {
   open_contexts: 0,
   query_total: 0,
   query_time_in_millis: 0,

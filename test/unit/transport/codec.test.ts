@@ -1,6 +1,6 @@
 import { inspect } from "node:util";
 import fc from "fast-check";
-import { cloneMessage, decodeMessage, encodeMessage } from "../../../node/transport/codec.js";
+import { decodeMessage, encodeMessage } from "../../../node/transport/codec.js";
 
 /** Unlike `toEqual`, it sees the order of keys, and is not misled by one named `constructor`. */
 const show = (value: unknown): string =>
@@ -11,6 +11,8 @@ const text = fc.oneof(
   fc.constantFrom("\ud800", "a\udfffb", "\ufeff", `\ufeff${"é".repeat(100)}`),
 );
 const key = fc.oneof(text, fc.constantFrom("__proto__", "constructor", "toJSON", "hasOwnProperty", "length", "7"));
+
+const roundTrip = (value: unknown): unknown => decodeMessage(encodeMessage(value));
 
 test("any plain data survives", () => {
   const value = fc.anything({
@@ -32,7 +34,7 @@ test("any plain data survives", () => {
   fc.assert(
     fc.property(value, (original) => {
       const before = show(original);
-      expect(show(cloneMessage(original))).toBe(before);
+      expect(show(roundTrip(original))).toBe(before);
       expect(show(original)).toBe(before);
     }),
     { seed: 1, numRuns: 1000 },
@@ -40,14 +42,14 @@ test("any plain data survives", () => {
 });
 
 test("a key named __proto__ stays a key", () => {
-  const copy: unknown = cloneMessage(JSON.parse('{"__proto__": {"type": "text"}}'));
+  const copy = roundTrip(JSON.parse('{"__proto__": {"type": "text"}}'));
   expect(Object.getPrototypeOf(copy)).toBe(Object.prototype);
   expect(JSON.stringify(copy)).toBe('{"__proto__":{"type":"text"}}');
 });
 
 test("an object may have more keys than 16 bits count", () => {
   const wide = Object.fromEntries(Array.from({ length: 70_000 }, (_, i) => [`k${i}`, i]));
-  expect(JSON.stringify(cloneMessage(wide))).toBe(JSON.stringify(wide));
+  expect(JSON.stringify(roundTrip(wide))).toBe(JSON.stringify(wide));
 });
 
 test("each typed array arrives in a buffer of its own", () => {

@@ -15,7 +15,7 @@ interface FoundTerm {
   readonly entries: readonly (TermEntry | undefined)[];
 }
 
-export const NO_MATCHES: Weight = { constant: 0, scorer: () => undefined };
+const NO_MATCHES: Weight = { constant: 0, scorer: () => undefined };
 
 /** Weighs the terms and phrases of one field, by the shard's statistics or those of the whole search. */
 export class FieldWeigher implements ScoredField {

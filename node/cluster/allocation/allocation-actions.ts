@@ -56,7 +56,11 @@ export type StopReport = {
   readonly deciders: readonly NamedVerdict[];
 };
 
-export type Obstacle = { readonly explanation: string; readonly deciders?: readonly NamedVerdict[] };
+export type Obstacle = {
+  readonly explanation: string;
+  readonly deciders?: readonly NamedVerdict[];
+  readonly closed?: true;
+};
 
 export type DrainReport = {
   readonly node_id: string;

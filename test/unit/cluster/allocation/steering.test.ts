@@ -137,6 +137,14 @@ describe("a drain", () => {
     expect(model.state.persistentSettings).toEqual({});
   });
 
+  test("names a closed index first, however many other shards are blocked", () => {
+    const model = new AllocationModel("a", "b").create("open", 21, 1).create("shut", 2, 0).settle();
+    model.apply((state, context) =>
+      changeIndexState(state, { indexUuids: [model.uuid("shut")], state: "close" }, context),
+    );
+    expect(progress(drain(model, "a").settle(), "a")).toHaveProperty(["blocked", 0, "closed"], true);
+  });
+
   test("is not complete while the node has a closed index, or has left with a last copy", () => {
     const model = trio();
     model.apply((state, context) =>

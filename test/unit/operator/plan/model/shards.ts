@@ -26,6 +26,8 @@ export interface Shard {
   readonly replicas: number;
   readonly bytes: number;
   tier: TierName;
+  /** Its copies then stay where they are, and do not keep a node from stopping. */
+  isClosed?: boolean;
   copies: Copy[];
   /** The volumes that hold every acknowledged write. */
   inSync: string[];
@@ -83,7 +85,7 @@ export class Shards {
   }
 
   #place(shard: Shard): void {
-    if (shard.copies.some(({ state }) => state !== "started")) return;
+    if (shard.isClosed || shard.copies.some(({ state }) => state !== "started")) return;
     const isMissing = shard.copies.length <= shard.replicas;
     for (const source of [...(isMissing ? [undefined] : []), ...shard.copies]) {
       const target = this.#targets(shard, source).at(0);
@@ -146,9 +148,10 @@ export class Shards {
     const expectsCopy = (shard: Shard): boolean =>
       shard.copies.length > 1 || (shard.replicas > 0 && this.#targets(shard, undefined).length > 0);
     const held = this.all.filter((shard) => started(shard).some(({ node }) => node === id));
+    const alone = this.onlyOn(id).filter(({ isClosed }) => !isClosed);
     const objections = {
-      last_copy: this.onlyOn(id).filter(expectsCopy),
-      unreplicated: this.onlyOn(id).filter((shard) => !expectsCopy(shard)),
+      last_copy: alone.filter(expectsCopy),
+      unreplicated: alone.filter((shard) => !expectsCopy(shard)),
       recovering: held.filter(({ copies }) => copies.some((copy) => copy.state !== "started" && !copy.replaces)),
     };
     return Object.entries(objections).map(([decider, shards]) => ({
@@ -167,19 +170,27 @@ export class Shards {
   drain(name: string): Drain | "no_such_node" {
     const id = this.idOf(name);
     if (!id) return "no_such_node";
-    const own = (shard: Shard): Copy | undefined => shard.copies.find((copy) => copy.node === id && copy.state !== "away");
-    const remaining = this.all.filter((shard) => own(shard) ?? (started(shard).length === 0 && shard.inSync.includes(id)));
+    const own = (shard: Shard): Copy | undefined =>
+      shard.copies.find((copy) => copy.node === id && copy.state !== "away");
+    const remaining = this.all.filter(
+      (shard) => own(shard) ?? (started(shard).length === 0 && shard.inSync.includes(id)),
+    );
     const blocked = remaining
       .filter((shard) => !shard.copies.some(({ state }) => state === "initializing"))
-      .filter((shard) => !own(shard) || this.#targets(shard, own(shard)).length === 0)
+      .filter((shard) => shard.isClosed || !own(shard) || this.#targets(shard, own(shard)).length === 0)
+      .sort((a, b) => Number(!a.isClosed) - Number(!b.isClosed))
       .map((shard) => {
+        if (shard.isClosed)
+          return { index: shard.index, shard: shard.number, explanation: "the index is closed", closed: true as const };
         const others = [...this.nodes.values()].filter((node) => node.id !== id && node.tier !== "master");
-        const node = others.find(({ tier }) => tier === shard.tier) ?? others.find(({ tier }) => tier !== "coordinator");
+        const node =
+          others.find(({ tier }) => tier === shard.tier) ?? others.find(({ tier }) => tier !== "coordinator");
         const decider = node && this.#refusal(shard, own(shard), node);
         const deciders = decider ? [{ decider, decision: "NO" as const, explanation: `[${node.name}] refuses` }] : [];
         return { index: shard.index, shard: shard.number, explanation: "no other node may take the copy", deciders };
       });
-    const progress = remaining.length === 0 ? "complete" : blocked.length < remaining.length ? "in_progress" : "stalled";
+    const progress =
+      remaining.length === 0 ? "complete" : blocked.length < remaining.length ? "in_progress" : "stalled";
     return {
       node_id: id,
       node_name: name,

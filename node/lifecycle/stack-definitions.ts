@@ -17,7 +17,8 @@ export interface Stack {
 const PROSE = ["message", "*.message", "msg", "log", "body.text", "*stack_trace", "*stacktrace"];
 
 const STRINGS: JsonObject[] = [
-  { messages_as_text: { path_match: PROSE, match_mapping_type: "string", mapping: { type: "text" } } },
+  // Even if the first message is a number, which would leave all later ones unsearchable.
+  { messages_as_text: { path_match: PROSE, unmatch_mapping_type: "object", mapping: { type: "text" } } },
   { strings_as_keyword: { match_mapping_type: "string", mapping: { type: "keyword", ignore_above: 1024 } } },
 ];
 

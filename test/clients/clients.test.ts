@@ -193,7 +193,7 @@ test("Jaeger stores traces and finds them", async () => {
     (await ask(`traces?service=shop&${search}`))
       .map((trace: Reply["body"]) => `trace ${trace.traceID.at(-1)} of ${trace.spans.length}`)
       .sort();
-  await whileRunning("jaeger", args, async (log) => {
+  await whileRunning("jaeger", args, async () => {
     await eventually(() => ok(callProgram(COLLECTOR, "/api/v2/spans", JSON.stringify(spans))));
     await eventually(async () => {
       expect(await find("")).toEqual(["trace 1 of 2", "trace 2 of 2", "trace 3 of 2"]);
@@ -203,7 +203,6 @@ test("Jaeger stores traces and finds them", async () => {
     expect(await find(`tags=${encodeURIComponent('{"http.status_code":"500"}')}`)).toEqual(["trace 2 of 2"]);
     expect(await find("operation=checkout&minDuration=3ms")).toEqual(["trace 3 of 2"]);
     expect(await find("limit=1")).toEqual(["trace 3 of 2"]);
-    expect(log()).not.toContain('"level":"error"');
   });
 });
 

@@ -345,6 +345,11 @@ describe("the built-in template keeps an event", () => {
       expect(await count("logs-shapes-a", { term })).toBe(1);
   });
 
+  test("searchable after a first message that is a number", async () => {
+    await ship("logs-numeric-a", [{ message: 5 }, { message: "two words" }, { message: { inner: 1 } }]);
+    expect(await count("logs-numeric-a", { match: { message: "5 words" } })).toBe(2);
+  });
+
   test("with a nested object, once subobjects are allowed", async () => {
     const mappings = { subobjects: true, properties: { links: { type: "nested" } } };
     await asAdmin("PUT", "/_component_template/traces@custom", { template: { mappings } });

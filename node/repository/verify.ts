@@ -38,6 +38,11 @@ export async function checkAccess(repository: Repository, probe: string | undefi
   await store.delete([own]);
 }
 
+export async function checkLength({ name, store }: Repository, file: StoredFile, signal?: AbortSignal): Promise<void> {
+  const end = await store.read(file.blob, { offset: file.sizeBytes - 1, length: 2 }, signal);
+  if (end?.length !== 1) throw corruptBlob(name, file.blob, end ? "has the wrong length" : "is missing");
+}
+
 export interface Anomaly {
   readonly snapshot: string;
   readonly index?: string;
@@ -73,12 +78,11 @@ export async function verifyIntegrity(
     }
   }
   async function checkFile(file: StoredFile): Promise<void> {
-    const damage = (problem: string): TrawlError => corruptBlob(repository.name, file.blob, problem);
-    const end = await repository.store.read(file.blob, { offset: file.sizeBytes - 1, length: 2 }, transfer.signal);
-    if (end?.length !== 1) throw damage(end ? "has the wrong length" : "is missing");
+    await checkLength(repository, file, transfer.signal);
     if (!readsAll) return;
     for await (const { offset, bytes, checksum } of downloadFile(repository, file, transfer)) {
-      if (crc32(bytes) !== checksum) throw damage(`does not match its checksum at byte ${offset}`);
+      if (crc32(bytes) !== checksum)
+        throw corruptBlob(repository.name, file.blob, `does not match its checksum at byte ${offset}`);
       totals.bytes += bytes.length;
     }
   }

@@ -152,6 +152,48 @@ test("a damaged blob is reported, and never restored", async () => {
   await call("DELETE", "/rotten");
 });
 
+test("a closed index outlives a restore from a snapshot that has lost a file", async () => {
+  await register("holed");
+  await call("PUT", `/_snapshot/holed/s${WAIT}`, { indices: "books" });
+  const before = await documents("books");
+  const blob = blobsOf("holed").find((name) => name.endsWith(".seg"))!;
+  rmSync(join(root, "holed", "blobs", blob));
+  await call("POST", "/books/_close");
+  expect(await refusal("POST", "/_snapshot/holed/s/_restore")).toMatch(`${blob}] is missing`);
+  await call("POST", "/books/_open");
+  expect(await documents("books")).toEqual(before);
+});
+
+test("a closed index is not replaced by one that lacks shards", async () => {
+  await register("gaps");
+  await call("PUT", "/nowhere?wait_for_active_shards=0", { settings: { "routing.allocation.require._name": "none" } });
+  await call("PUT", `/_snapshot/gaps/s${WAIT}`, { indices: "nowhere", partial: true });
+  await call("PUT", "/whole/_doc/1", { n: 1 });
+  await call("POST", "/whole/_close");
+  expect(await refusal("POST", "/_snapshot/gaps/s/_restore", renamed("nowhere", "whole", { partial: true }))).toMatch(
+    /^400.*cannot restore partial index \[whole]/,
+  );
+  await call("DELETE", "/nowhere,whole");
+});
+
+test("a stream that is restored replaces no index that its restorer may not manage", async () => {
+  await register("own");
+  await call("PUT", "/_index_template/own", { index_patterns: "own", data_stream: {} });
+  await call("PUT", "/_data_stream/own");
+  await call("PUT", "/own-part/_doc/1", { "@timestamp": "2020-01-01" });
+  await call("POST", "/_data_stream/_modify", {
+    actions: [{ add_backing_index: { data_stream: "own", index: "own-part" } }],
+  });
+  await call("PUT", `/_snapshot/own/s${WAIT}`, { indices: "own" });
+  await call("DELETE", "/_data_stream/own");
+  await call("PUT", "/theirs");
+  await call("POST", "/theirs/_close");
+  const tenant = await secured.newKey({ cluster: ["manage"], indices: [{ names: ["own*"], privileges: ["all"] }] });
+  const body = { rename_pattern: "own-part", rename_replacement: "theirs" };
+  expect((await tenant("POST", "/_snapshot/own/s/_restore", body)).status).toBe(403);
+  await call("DELETE", "/theirs");
+});
+
 test("a running snapshot shows its progress, holds its indices, and is aborted by deleting it", async () => {
   await register("slow", { max_snapshot_bytes_per_sec: "1b" });
   const waiting = refusal("PUT", `/_snapshot/slow/s${WAIT}`, { indices: "books" });

@@ -4,11 +4,13 @@ import { forEachLimited } from "../../coordinator/search/for-each-limited.js";
 import { readCatalog } from "../../repository/catalog.js";
 import { readRecord, type SnapshotContents, type SnapshotInfo, type StoredIndex } from "../../repository/format.js";
 import type { Repository } from "../../repository/repository.js";
+import { checkLength } from "../../repository/verify.js";
 import type { RestoreRequest } from "./actions.js";
 import type { GlobalState } from "./global-state.js";
 import { cannotRestore, chooseNames, type RestoredStream } from "./restore-names.js";
 
 const INDICES_AT_ONCE = 8;
+const FILES_AT_ONCE = 32;
 
 export interface PlannedIndex {
   readonly target: string;
@@ -50,4 +52,21 @@ export async function planRestore(repository: Repository, request: RestoreReques
   });
   const global = request.includeGlobalState ? await readRecord<GlobalState>(repository, contents.global!) : undefined;
   return { snapshot, indices, streams, global };
+}
+
+/** For an index that is to replace a closed one, which is deleted before the first byte is downloaded. */
+export async function checkWhole(
+  repository: Repository,
+  request: RestoreRequest,
+  { target, blob }: PlannedIndex,
+): Promise<void> {
+  const { shards } = await readRecord<StoredIndex>(repository, blob);
+  if (shards.includes(null)) {
+    throw cannotRestore(request, `cannot restore partial index [${target}] because such index already exists`);
+  }
+  await forEachLimited(
+    shards.flatMap((shard) => shard!.files),
+    FILES_AT_ONCE,
+    (file) => checkLength(repository, file),
+  );
 }

@@ -21,7 +21,7 @@ import { checkWritable, concurrentOperation, repositoryRow } from "./records.js"
 import type { Repositories } from "./repositories.js";
 import { registerRepository, unregisterRepositories } from "./repository-changes.js";
 import { addRestoredIndices } from "./restore-change.js";
-import { planRestore } from "./restore-plan.js";
+import { checkWhole, planRestore } from "./restore-plan.js";
 import { snapshotSourceOf } from "./restore-progress.js";
 import { ShardUploads } from "./shard-uploads.js";
 
@@ -60,7 +60,7 @@ export function serveSnapshots(
     return runner.cleanUp(await repositories.get(name));
   });
   master.answer(actions.verifyRepository, (state, request) => verify(host, repositories, state, request));
-  master.answer(actions.previewRestore, async (_, request) => {
+  master.answer(actions.previewRestore, async (state, request) => {
     const { snapshot, indices, streams } = await planRestore(await repositories.get(request.repository), request);
     const backing = new Set(streams.flatMap(({ stream }) => stream.indices));
     const aliases = request.includeAliases ? indices.flatMap(({ stored }) => Object.keys(stored.aliases)) : [];
@@ -68,7 +68,8 @@ export function serveSnapshots(
       snapshotUuid: snapshot.uuid,
       sources: indices.map(({ stored }) => stored.dataStream ?? stored.name),
       targets: [
-        ...indices.map(({ target }) => target).filter((name) => !backing.has(name)),
+        // The privilege on a stream covers its new indices, but not one that they would replace.
+        ...indices.map(({ target }) => target).filter((name) => !backing.has(name) || state.indices.has(name)),
         ...streams.map(({ target }) => target),
         ...aliases,
       ],
@@ -129,7 +130,11 @@ async function restore(
 ): Promise<Committed> {
   const { id, repository, snapshot } = request;
   const { deletions } = repositoryRow(before, repository);
-  const plan = await planRestore(await repositories.get(repository), request);
+  const source = await repositories.get(repository);
+  const plan = await planRestore(source, request);
+  for (const planned of plan.indices) {
+    if (before.indices.get(planned.target)?.state === "close") await checkWhole(source, request, planned);
+  }
   const { uuid } = plan.snapshot;
   const committed = await master.submit(`restore-snapshot [${snapshot}]`, (state, context) => {
     const isRepeated = [...state.indices.values()].some((index) => snapshotSourceOf(index)?.restoreUuid === id);

@@ -49,6 +49,8 @@ export type RestResponse = { readonly status?: number; readonly headers?: Readon
   | { readonly text: string; readonly mediaType?: string }
 );
 
+export const ACKNOWLEDGED: RestResponse = { json: { acknowledged: true } };
+
 /** Takes the body of a refused request piece by piece, to answer in a form of its own. */
 export interface Refusal {
   write(chunk: Buffer): void;

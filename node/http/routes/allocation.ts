@@ -7,7 +7,7 @@ import { findNode } from "../../cluster/node-selector.js";
 import type { NodeServices } from "../../coordinator/node-services.js";
 import type { Drain, MayStop } from "../admin-api.js";
 import { MASTER_PARAMS, masterTimeout } from "../indices-options.js";
-import type { RestRequest, RestResponse, Route } from "../route.js";
+import { ACKNOWLEDGED, type RestRequest, type RestResponse, type Route } from "../route.js";
 
 function readCopy(request: RestRequest): actions.ExplainRequest["copy"] {
   const { params } = request;
@@ -54,7 +54,7 @@ async function drain({ method, params }: RestRequest, node: NodeServices): Promi
   const target = { node: params.string("node") ?? "" };
   const timeout = masterTimeout(params);
   if (method !== "GET") await askMaster(node, actions.setDraining, { ...target, draining: method === "PUT" }, timeout);
-  if (method === "DELETE") return { json: { acknowledged: true } };
+  if (method === "DELETE") return ACKNOWLEDGED;
   return { json: (await queryMaster(node, actions.drainProgress, target, timeout)) satisfies Drain };
 }
 

@@ -22,10 +22,9 @@ import { latestTimestamp } from "../../lifecycle/latest-timestamp.js";
 import { TIMESTAMP_FIELD } from "../../mapping/stream-timestamp.js";
 import { requireLinks } from "../../security/alias-rules.js";
 import { indicesOptions, MASTER_PARAMS, masterTimeout } from "../indices-options.js";
-import type { Parameters, RestRequest, RestResponse, Route } from "../route.js";
+import { ACKNOWLEDGED, type Parameters, type RestRequest, type RestResponse, type Route } from "../route.js";
 import { shardWaiter } from "./indices.js";
 
-const ACKNOWLEDGED = { json: { acknowledged: true } };
 const CHANGE_KINDS = ["add_backing_index", "remove_backing_index"] as const;
 
 function requestedStreams(params: Parameters, { cluster: { state }, clock }: NodeServices): string[] {

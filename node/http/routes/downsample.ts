@@ -13,7 +13,7 @@ import { ROLLUPS, startRollup, type RollupJob } from "../../lifecycle/rollup/job
 import { checkSource, INTERVAL, parseInterval, STATUS } from "../../lifecycle/rollup/target.js";
 import { requireNewIndex } from "../../security/alias-rules.js";
 import { MASTER_PARAMS, masterTimeout, requestedIndices } from "../indices-options.js";
-import type { RestRequest, RestResponse, Route } from "../route.js";
+import { ACKNOWLEDGED, type RestRequest, type RestResponse, type Route } from "../route.js";
 
 const DEFAULT_WAIT_MILLIS = 86_400_000;
 
@@ -62,7 +62,7 @@ async function downsample(request: RestRequest, node: NodeServices): Promise<Res
   await awaitEarlierWrites(unrestricted(node));
   await askMaster(node, startRollup, { sourceUuid: source.uuid, name, interval }, masterTimeout(params));
   await awaitRollup(unrestricted(node), name, waitMillis, request.signal);
-  return { json: { acknowledged: true } };
+  return ACKNOWLEDGED;
 }
 
 function progressJson(state: ClusterState, { uuid, settings }: IndexMetadata): JsonObject {

@@ -17,7 +17,7 @@ import {
   METADATA_DEFAULTS,
   requestedIndices,
 } from "../indices-options.js";
-import type { Parameters, RestRequest, RestResponse, Route } from "../route.js";
+import { ACKNOWLEDGED, type Parameters, type RestRequest, type RestResponse, type Route } from "../route.js";
 import { ELASTICSEARCH_VERSION } from "./identity.js";
 
 /** `settings`, and `defaults` if asked for, each cut down to the `name` parameter. */
@@ -76,7 +76,7 @@ async function put(request: RestRequest, node: NodeServices): Promise<RestRespon
     const names = indices.map(({ name }) => name);
     for (const warning of unmatchedFilters(node.cluster.state, node.settings, names)) request.warn(warning);
   }
-  return { json: { acknowledged: true } };
+  return ACKNOWLEDGED;
 }
 
 const PARAMS = [...INDICES_PARAMS, ...MASTER_PARAMS, "flat_settings"];

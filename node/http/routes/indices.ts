@@ -22,7 +22,7 @@ import {
   requestedIndices,
   type IndicesDefaults,
 } from "../indices-options.js";
-import type { Parameters, RestRequest, RestResponse, Route } from "../route.js";
+import { ACKNOWLEDGED, type Parameters, type RestRequest, type RestResponse, type Route } from "../route.js";
 import { renderIndexSettings } from "./index-settings.js";
 
 const DEFAULT_TIMEOUT_MILLIS = 30_000;
@@ -98,7 +98,7 @@ function exists({ params }: RestRequest, node: NodeServices): RestResponse {
 async function remove({ params }: RestRequest, node: NodeServices): Promise<RestResponse> {
   const indices = namedIndices(params, node, { ...METADATA_DEFAULTS, forbidAliases: true });
   await askMaster(node, deleteIndices, { indexUuids: uuids(indices) }, masterTimeout(params));
-  return { json: { acknowledged: true } };
+  return ACKNOWLEDGED;
 }
 
 async function open({ params }: RestRequest, node: NodeServices): Promise<RestResponse> {

@@ -8,7 +8,7 @@ import type { NodeServices } from "../../coordinator/node-services.js";
 import { ECS_MODES, patternLibrary } from "../../ingest/grok/library.js";
 import { choiceParameter } from "../choice-parameter.js";
 import { MASTER_PARAMS, masterTimeout } from "../indices-options.js";
-import type { RestRequest, RestResponse, Route } from "../route.js";
+import { ACKNOWLEDGED, type RestRequest, type RestResponse, type Route } from "../route.js";
 import { requiredBody } from "../write-parameters.js";
 
 const MAX_ID_LENGTH = 512;
@@ -34,7 +34,7 @@ async function put(request: RestRequest, node: NodeServices): Promise<RestRespon
     signal,
   );
   await askMaster(node, putPipeline, { id, pipeline, ifVersion }, masterTimeout(params));
-  return { json: { acknowledged: true } };
+  return ACKNOWLEDGED;
 }
 
 function get({ params }: RestRequest, { cluster }: NodeServices): RestResponse {
@@ -82,7 +82,7 @@ export const ingestRoutes: Route[] = [
     params: MASTER_PARAMS,
     async handle({ params }, node) {
       await askMaster(node, deletePipelines, { pattern: params.string("id")! }, masterTimeout(params));
-      return { json: { acknowledged: true } };
+      return ACKNOWLEDGED;
     },
   },
   {

@@ -17,9 +17,7 @@ import {
   METADATA_DEFAULTS,
   requestedIndices,
 } from "../indices-options.js";
-import type { RestRequest, RestResponse, Route } from "../route.js";
-
-const ACKNOWLEDGED = { json: { acknowledged: true } };
+import { ACKNOWLEDGED, type RestRequest, type RestResponse, type Route } from "../route.js";
 
 /** Nothing if it is to be read from a name that has none; the step's info then says so. */
 function dateOf(index: IndexMetadata): number | undefined {

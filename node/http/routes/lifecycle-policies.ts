@@ -10,9 +10,8 @@ import { deletePolicy, policyNotFound, putPolicy, setStopped } from "../../lifec
 import { parsePolicy } from "../../lifecycle/policies/policy-json.js";
 import { isStopped, POLICIES, policyNameOf, type Policy } from "../../lifecycle/policies/tables.js";
 import { MASTER_PARAMS, masterTimeout } from "../indices-options.js";
-import type { RestRequest, RestResponse, Route } from "../route.js";
+import { ACKNOWLEDGED, type RestRequest, type RestResponse, type Route } from "../route.js";
 
-const ACKNOWLEDGED = { json: { acknowledged: true } };
 const MAX_NAME_BYTES = 255;
 
 function describe(state: ClusterState, name: string, policy: Policy): JsonObject {

@@ -16,7 +16,7 @@ import {
   METADATA_DEFAULTS,
   requestedIndices,
 } from "../indices-options.js";
-import type { Parameters, RestRequest, RestResponse, Route } from "../route.js";
+import { ACKNOWLEDGED, type Parameters, type RestRequest, type RestResponse, type Route } from "../route.js";
 
 /** The type in a URL of the old form, under which such a request also nests its mapping. */
 function typeName(params: Parameters): string | undefined {
@@ -75,7 +75,7 @@ async function put(request: RestRequest, node: NodeServices): Promise<RestRespon
     },
     masterTimeout(params),
   );
-  return { json: { acknowledged: true } };
+  return ACKNOWLEDGED;
 }
 
 function writeIndex(params: Parameters, node: NodeServices): IndexMetadata[] {

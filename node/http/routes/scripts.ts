@@ -10,7 +10,7 @@ import { renderTemplate } from "../../coordinator/scripts/render-template.js";
 import { checkScriptTask, listContextsTask, tryScriptTask } from "../../coordinator/scripts/script-tasks.js";
 import { checkScriptSize, parseScript, sourceText, type StoredScript } from "../../script/script.js";
 import { MASTER_PARAMS, masterTimeout } from "../indices-options.js";
-import type { RestRequest, RestResponse, Route } from "../route.js";
+import { ACKNOWLEDGED, type RestRequest, type RestResponse, type Route } from "../route.js";
 import { requiredBody } from "../write-parameters.js";
 
 const MAX_ID_LENGTH = 512;
@@ -58,7 +58,7 @@ async function putScript(request: RestRequest, node: NodeServices): Promise<Rest
     await node.searches.run({ signal }, (worker, flag) => worker.call(checkScriptTask, { ...check, flag }));
   }
   await askMaster(node, changeScript, { id, script }, masterTimeout(params));
-  return { json: { acknowledged: true } };
+  return ACKNOWLEDGED;
 }
 
 async function executeScript(request: RestRequest, node: NodeServices): Promise<RestResponse> {
@@ -119,7 +119,7 @@ export const scriptRoutes: Route[] = [
     params: MASTER_PARAMS,
     async handle({ params }, node) {
       await askMaster(node, changeScript, { id: params.string("id")! }, masterTimeout(params));
-      return { json: { acknowledged: true } };
+      return ACKNOWLEDGED;
     },
   },
   {

@@ -24,7 +24,7 @@ import { renderSettings } from "../../cluster/settings/flat-settings.js";
 import type { NodeServices } from "../../coordinator/node-services.js";
 import { requireTemplateAliases } from "../../security/alias-rules.js";
 import { MASTER_PARAMS, masterTimeout } from "../indices-options.js";
-import type { Parameters, RestRequest, RestResponse, Route } from "../route.js";
+import { ACKNOWLEDGED, type Parameters, type RestRequest, type RestResponse, type Route } from "../route.js";
 
 /** Stands for a template that is being simulated without a name. */
 const UNNAMED = "(simulated)";
@@ -81,7 +81,6 @@ function readPut(kind: TemplateKind, request: RestRequest): PutTemplate {
 
 function routesFor(kind: TemplateKind, base: string, get: Route["handle"], putParams: readonly string[] = []): Route[] {
   const paths = [`${base}/{name}`];
-  const acknowledged = { json: { acknowledged: true } };
   return [
     {
       methods: ["GET", "HEAD"],
@@ -99,7 +98,7 @@ function routesFor(kind: TemplateKind, base: string, get: Route["handle"], putPa
         const put = readPut(kind, request);
         if (node.caller) requireTemplateAliases(node.caller, node.cluster.state, put);
         await askMaster(node, putTemplate, put, masterTimeout(request.params));
-        return acknowledged;
+        return ACKNOWLEDGED;
       },
     },
     {
@@ -109,7 +108,7 @@ function routesFor(kind: TemplateKind, base: string, get: Route["handle"], putPa
       params: MASTER_PARAMS,
       async handle({ params }, node) {
         await askMaster(node, deleteTemplates, { kind, patterns: params.list("name") ?? [] }, masterTimeout(params));
-        return acknowledged;
+        return ACKNOWLEDGED;
       },
     },
   ];

@@ -9,13 +9,11 @@ import * as actions from "../../../lifecycle/follow/actions.js";
 import { readParameters } from "../../../lifecycle/follow/parameters.js";
 import { requireLinks } from "../../../security/alias-rules.js";
 import { MASTER_PARAMS, masterTimeout } from "../../indices-options.js";
-import type { RestRequest, RestResponse, Route } from "../../route.js";
+import { ACKNOWLEDGED, type RestRequest, type RestResponse, type Route } from "../../route.js";
 import { shardWaiter } from "../indices.js";
 import { leaderRoutes } from "./leader.js";
 import { patternRoutes } from "./patterns.js";
 import { statusRoutes } from "./status.js";
-
-const ACKNOWLEDGED = { json: { acknowledged: true } };
 
 async function follow(request: RestRequest, node: NodeServices): Promise<RestResponse> {
   const { params } = request;

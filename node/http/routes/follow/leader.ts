@@ -9,7 +9,7 @@ import { forgetFollower } from "../../../lifecycle/follow/actions.js";
 import { describeLeader, isListed, leaderIndex } from "../../../lifecycle/follow/leader-index.js";
 import { askLeaderShard } from "../../../lifecycle/follow/leader-shards.js";
 import { ANSWER_TYPE, LEADER_PATH, readShardAsk, writeShardAnswer } from "../../../lifecycle/follow/protocol.js";
-import type { RestRequest, RestResponse, Route } from "../../route.js";
+import { ACKNOWLEDGED, type RestRequest, type RestResponse, type Route } from "../../route.js";
 
 const STATE_WAIT_MILLIS = 5000;
 
@@ -56,7 +56,7 @@ async function release(request: RestRequest, node: NodeServices): Promise<RestRe
   const name = readableName(request, node);
   const fields = new JsonFields(request.json(), "forget_request");
   await forget(node, name, fields.string("uuid") ?? fields.missing("uuid"));
-  return { json: { acknowledged: true } };
+  return ACKNOWLEDGED;
 }
 
 /** Elasticsearch names a lease by four things, of which the follower's UUID is enough here. */

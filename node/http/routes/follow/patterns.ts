@@ -20,9 +20,8 @@ import {
 import { checkOverrides } from "../../../lifecycle/follow/carried-settings.js";
 import { readParameters } from "../../../lifecycle/follow/parameters.js";
 import { MASTER_PARAMS, masterTimeout } from "../../indices-options.js";
-import type { RestRequest, RestResponse, Route } from "../../route.js";
+import { ACKNOWLEDGED, type RestRequest, type RestResponse, type Route } from "../../route.js";
 
-const ACKNOWLEDGED = { json: { acknowledged: true } };
 const MAX_NAME_BYTES = 255;
 const MAX_INDEX_PATTERNS = 100;
 

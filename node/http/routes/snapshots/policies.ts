@@ -18,7 +18,7 @@ import { runRetention } from "../../../lifecycle/snapshots/retention.js";
 import { beginCreating } from "../../../lifecycle/snapshots/snapshot-client.js";
 import { formatDuration } from "../../human-units.js";
 import { MASTER_PARAMS, masterTimeout } from "../../indices-options.js";
-import type { Parameters, RestRequest, RestResponse, Route } from "../../route.js";
+import { ACKNOWLEDGED, type Parameters, type RestRequest, type RestResponse, type Route } from "../../route.js";
 import { parseSnapshotConfig } from "./snapshot-request.js";
 
 /** What is left of a name's 255 bytes beside the suffix that each snapshot gets. */
@@ -156,7 +156,7 @@ function change(
   path: string,
   make: (request: RestRequest, node: NodeServices) => Promise<unknown>,
 ): Route {
-  const handle: Route["handle"] = (request, node) => make(request, node).then(() => ({ json: { acknowledged: true } }));
+  const handle: Route["handle"] = (request, node) => make(request, node).then(() => ACKNOWLEDGED);
   return { methods, privilege: "cluster:manage_slm", paths: [path], params: MASTER_PARAMS, handle };
 }
 

@@ -9,9 +9,8 @@ import { repositoryRow } from "../../../lifecycle/snapshots/records.js";
 import { matchRepositories } from "../../../lifecycle/snapshots/repository-changes.js";
 import { repositoryError } from "../../../repository/blob-store.js";
 import { MASTER_PARAMS, masterTimeout } from "../../indices-options.js";
-import type { RestRequest, RestResponse, Route } from "../../route.js";
+import { ACKNOWLEDGED, type RestRequest, type RestResponse, type Route } from "../../route.js";
 
-const ACKNOWLEDGED = { json: { acknowledged: true } };
 /** The master may need this long for work that reads or lists a whole repository. */
 const LONG_WORK_MILLIS = 3_600_000;
 

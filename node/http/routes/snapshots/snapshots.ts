@@ -9,7 +9,7 @@ import { selectNames } from "../../../lifecycle/snapshots/repository-changes.js"
 import { beginCreating, jobEnded, snapshotsFor, snapshotsIn } from "../../../lifecycle/snapshots/snapshot-client.js";
 import { checkNameIsFree, snapshotMissing } from "../../../repository/write-snapshot.js";
 import { MASTER_PARAMS, masterTimeout } from "../../indices-options.js";
-import type { RestRequest, RestResponse, Route } from "../../route.js";
+import { ACKNOWLEDGED, type RestRequest, type RestResponse, type Route } from "../../route.js";
 import { archiveRoutes } from "./archive.js";
 import { getSnapshotsRoute } from "./get-snapshots.js";
 import { policyRoutes } from "./policies.js";
@@ -62,7 +62,7 @@ async function clone(request: RestRequest, node: NodeServices): Promise<RestResp
   const job = { id, repository, name, source: { name: sourceName, uuid: source.uuid }, indices };
   await askMaster(node, startClone, job, masterTimeout(params));
   await jobEnded(node, id, request.signal);
-  return { json: { acknowledged: true } };
+  return ACKNOWLEDGED;
 }
 
 async function remove(request: RestRequest, node: NodeServices): Promise<RestResponse> {
@@ -88,7 +88,7 @@ async function remove(request: RestRequest, node: NodeServices): Promise<RestRes
     await askMaster(node, startDeletion, { id, repository, snapshots }, masterTimeout(params));
     if (waits) await jobEnded(node, id, request.signal);
   }
-  return { json: { acknowledged: true } };
+  return ACKNOWLEDGED;
 }
 
 const ONE = "/_snapshot/{repository}/{snapshot}";

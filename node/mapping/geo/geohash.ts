@@ -1,5 +1,5 @@
-import { geohashCell } from "./parse-point.js";
-import type { GeoPoint } from "./point.js";
+import { parseError } from "../../base/errors.js";
+import type { GeoBox, GeoPoint } from "./point.js";
 
 export const GEOHASH_DIGITS = "0123456789bcdefghjkmnpqrstuvwxyz";
 export const MAX_GEOHASH_LENGTH = 12;
@@ -21,6 +21,23 @@ export function geohashOf({ lat, lon }: GeoPoint, length: number): string {
     for (let i = 5 * digit; i < 5 * digit + 5; i++) value = 2 * value + ((axes[i & 1] >> (29 - (i >> 1))) & 1);
     return GEOHASH_DIGITS[value];
   }).join("");
+}
+
+/** A geohash's bits halve the longitudes and the latitudes in turn. */
+export function geohashCell(hash: string): GeoBox {
+  const corner = [-180, -90];
+  const size = [360, 180];
+  let axis = 0;
+  if (hash === "") throw parseError("empty geohash");
+  for (const symbol of hash.slice(0, MAX_GEOHASH_LENGTH)) {
+    const bits = GEOHASH_DIGITS.indexOf(symbol);
+    if (bits < 0) throw parseError(`unsupported symbol [${symbol}] in geohash [${hash}]`);
+    for (let bit = 16; bit > 0; bit >>= 1, axis ^= 1) {
+      size[axis] /= 2;
+      if (bits & bit) corner[axis] += size[axis];
+    }
+  }
+  return { west: corner[0], south: corner[1], east: corner[0] + size[0], north: corner[1] + size[1] };
 }
 
 /** A cell and the up to eight around it. */

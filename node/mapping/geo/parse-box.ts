@@ -1,7 +1,9 @@
 import { parseError } from "../../base/errors.js";
 import type { JsonFields } from "../../base/json-fields.js";
 import type { Json } from "../../base/json.js";
-import { geohashCell, parseDegrees, parsePoint, type GeoBox } from "./parse-point.js";
+import { geohashCell } from "./geohash.js";
+import { parseDegrees, parsePoint } from "./parse-point.js";
+import type { GeoBox } from "./point.js";
 
 /** Reads two opposite corners, four sides or `wkt`. The degrees may still be out of range. */
 export function parseBox(fields: JsonFields): GeoBox {

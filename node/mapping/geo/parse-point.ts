@@ -1,10 +1,9 @@
 import { illegalArgument, parseError } from "../../base/errors.js";
 import { JsonFields } from "../../base/json-fields.js";
 import { isArray, isObject, type Json } from "../../base/json.js";
+import { geohashCell } from "./geohash.js";
 import type { GeoPoint } from "./point.js";
 
-const GEOHASH_DIGITS = "0123456789bcdefghjkmnpqrstuvwxyz";
-const MAX_GEOHASH_LENGTH = 12;
 const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 
 /** Reads `[lon, lat]`, `{lat, lon}`, GeoJSON, WKT, `"lat,lon"` or a geohash. The degrees may still be out of range. */
@@ -62,29 +61,4 @@ function objectCoordinates(fields: JsonFields): readonly number[] {
 function geohashCorner(hash: string): number[] {
   const { west, south } = geohashCell(hash);
   return [west, south];
-}
-
-/** If `west` is greater than `east`, it crosses the date line. */
-export interface GeoBox {
-  readonly west: number;
-  readonly south: number;
-  readonly east: number;
-  readonly north: number;
-}
-
-/** A geohash's bits halve the longitudes and the latitudes in turn. */
-export function geohashCell(hash: string): GeoBox {
-  const corner = [-180, -90];
-  const size = [360, 180];
-  let axis = 0;
-  if (hash === "") throw parseError("empty geohash");
-  for (const symbol of hash.slice(0, MAX_GEOHASH_LENGTH)) {
-    const bits = GEOHASH_DIGITS.indexOf(symbol);
-    if (bits < 0) throw parseError(`unsupported symbol [${symbol}] in geohash [${hash}]`);
-    for (let bit = 16; bit > 0; bit >>= 1, axis ^= 1) {
-      size[axis] /= 2;
-      if (bits & bit) corner[axis] += size[axis];
-    }
-  }
-  return { west: corner[0], south: corner[1], east: corner[0] + size[0], north: corner[1] + size[1] };
 }

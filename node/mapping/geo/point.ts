@@ -10,6 +10,14 @@ export interface GeoPoint {
   readonly lon: number;
 }
 
+/** If `west` is greater than `east`, it crosses the date line. */
+export interface GeoBox {
+  readonly west: number;
+  readonly south: number;
+  readonly east: number;
+  readonly north: number;
+}
+
 const STEPS = 2 ** 32;
 const LAST_STEP = 2 ** 31 - 1;
 const LATITUDE_STEP = 180 / STEPS;

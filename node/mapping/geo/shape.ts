@@ -1,8 +1,7 @@
 /** How shapes lie to each other, on a flat map of longitudes and latitudes. A shape includes its edges. */
 import { checkpoint } from "../../base/checkpoint.js";
 import type { Geometry, Line, Polygon, Position } from "./geometry.js";
-import type { GeoBox } from "./parse-point.js";
-import { decodePoint, encodePoint } from "./point.js";
+import { decodePoint, encodePoint, type GeoBox } from "./point.js";
 
 /** A point is an edge without length. */
 type Edge = readonly [Position, Position];

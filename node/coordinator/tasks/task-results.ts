@@ -10,8 +10,8 @@ import { readSearchPage, type Hit } from "../by-query/search-page.js";
 import { unrestricted } from "../caller.js";
 import { runBulk } from "../documents/bulk.js";
 import type { NodeServices } from "../node-services.js";
+import { ownSearch } from "../search/own-search.js";
 import { renderResponse } from "../search/render-response.js";
-import { search } from "../search/search.js";
 import { parseTaskId } from "./cluster-tasks.js";
 import { describeTask } from "./task-json.js";
 
@@ -39,21 +39,7 @@ function ownerOf({ caller }: NodeServices): string | undefined {
 }
 
 async function find(node: NodeServices, body: JsonObject): Promise<readonly Hit[]> {
-  const expand = { open: true, closed: false, hidden: true };
-  const outcome = await search(node, {
-    source: { api: "search", body: stringifyJson(body), overrides: undefined },
-    indices: [INDEX],
-    indicesOptions: {
-      ignoreUnavailable: true,
-      allowNoIndices: true,
-      expand,
-      forbidClosed: true,
-      now: node.clock.now(),
-    },
-    routing: undefined,
-    preference: undefined,
-    allowPartial: false,
-  });
+  const outcome = await ownSearch(node, INDEX, body, { ignoreUnavailable: true, allowPartial: false });
   return readSearchPage(Buffer.concat(renderResponse(outcome, false))).hits;
 }
 

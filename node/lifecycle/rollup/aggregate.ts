@@ -1,8 +1,8 @@
 /** The searches that a rollup makes. */
-import { stringifyJson, type JsonObject } from "../../base/json.js";
+import { type JsonObject } from "../../base/json.js";
 import type { IndexMetadata } from "../../cluster/cluster-state.js";
 import type { NodeServices } from "../../coordinator/node-services.js";
-import { search } from "../../coordinator/search/search.js";
+import { ownSearch } from "../../coordinator/search/own-search.js";
 import { SUMMARY_METRICS, type SummaryMetric } from "../../mapping/field-type.js";
 import { sourceFields } from "../../mapping/time-series.js";
 import { isGauge } from "./target.js";
@@ -21,21 +21,9 @@ export async function aggregate(
   aggs: JsonObject,
   preference: string,
 ): Promise<Uint8Array> {
-  const expand = { open: true, closed: false, hidden: true };
-  const { summary } = await search(node, {
-    indices: [index.name],
-    indicesOptions: {
-      ignoreUnavailable: false,
-      allowNoIndices: false,
-      expand,
-      forbidClosed: true,
-      now: node.clock.now(),
-    },
-    routing: undefined,
-    preference,
-    allowPartial: false,
-    source: { api: "search", body: stringifyJson({ size: 0, track_total_hits: false, aggs }), overrides: undefined },
-  });
+  const body = { size: 0, track_total_hits: false, aggs };
+  const options = { ignoreUnavailable: false, allowPartial: false, preference };
+  const { summary } = await ownSearch(node, index.name, body, options);
   return summary.aggregations!;
 }
 

@@ -1,10 +1,11 @@
 /** Where a primary gets its first data, if its index has a `recoverySource`. Replicas then copy the primary. */
-import { sumBy } from "../base/sum.js";
+import { sum, sumBy } from "../base/sum.js";
 import type { RecoverySource, ShardId } from "../cluster/cluster-state.js";
 import type { FileChunk } from "../engine/commit-transfer.js";
 import { filesOf, type CommitPoint } from "../engine/commit.js";
 import type { MergeJob, MergeResult } from "../engine/merge/merge-types.js";
 import type { LocalShard } from "./local-shard.js";
+import type { RecoveryProgress } from "./shard-actions.js";
 import * as writerActions from "./writer-actions.js";
 
 export interface Filling {
@@ -36,10 +37,7 @@ export async function importCommit(
   const { recovery, directory } = shard;
   signal.throwIfAborted();
   const missing = await shard.call(writerActions.beginImport, { directory, point, sizes });
-  const bytesOf = (files: Iterable<string>): number => sumBy([...files], (file) => sizes.get(file)!);
-  const total = bytesOf(sizes.keys());
-  recovery.files = { total: sizes.size, reused: sizes.size - missing.length, recovered: 0 };
-  recovery.bytes = { total, reused: total - bytesOf(missing), recovered: 0 };
+  planCopying(recovery, sizes, missing);
   for (const file of missing) {
     for await (const chunk of chunksOf(file)) {
       await shard.call(writerActions.importChunk, { chunk });
@@ -48,4 +46,15 @@ export async function importCommit(
     recovery.files.recovered++;
   }
   await shard.call(writerActions.finishImport, { globalCheckpoint: point.maxSeqNo });
+}
+
+/** Notes which of a commit's files have to be copied, and which the directory holds already. */
+export function planCopying(
+  recovery: RecoveryProgress,
+  sizes: ReadonlyMap<string, number>,
+  missing: readonly string[],
+): void {
+  const total = sum([...sizes.values()]);
+  recovery.files = { total: sizes.size, reused: sizes.size - missing.length, recovered: 0 };
+  recovery.bytes = { total, reused: total - sumBy(missing, (file) => sizes.get(file)!), recovered: 0 };
 }

@@ -1,12 +1,12 @@
 import type { Clock } from "../../base/clock.js";
 import { TrawlError } from "../../base/errors.js";
-import { sumBy } from "../../base/sum.js";
 import type { ClusterView } from "../../cluster/cluster-state.js";
 import type { FileChunk } from "../../engine/commit-transfer.js";
 import { filesOf, type CommitPoint } from "../../engine/commit.js";
 import type { RefreshPolicy } from "../../engine/operation.js";
 import type { LocalShard } from "../local-shard.js";
 import { shardNotOpen } from "../shard-errors.js";
+import { planCopying } from "../shard-source.js";
 import * as writerActions from "../writer-actions.js";
 import type { Align, Aligned, Append, Appended, ToReplica } from "./replica-actions.js";
 
@@ -95,11 +95,8 @@ export class Replica {
       if (!this.#isRecovering) throw new TrawlError(409, "illegal_state_exception", "a started copy keeps its data");
       const missing = await this.#store(shard.call(writerActions.beginImport, { directory, point }));
       const sizes = (this.#fileSizes = filesOf(point));
-      const bytesOf = (files: Iterable<string>): number => sumBy([...files], (file) => sizes.get(file)!);
-      const total = bytesOf(sizes.keys());
       shard.recovery.stage = "INDEX";
-      shard.recovery.files = { total: sizes.size, reused: sizes.size - missing.length, recovered: 0 };
-      shard.recovery.bytes = { total, reused: total - bytesOf(missing), recovered: 0 };
+      planCopying(shard.recovery, sizes, missing);
       return missing;
     });
   }

@@ -2,7 +2,7 @@ import { didYouMean } from "./did-you-mean.js";
 import { parsingError, type TrawlError } from "./errors.js";
 import { isArray, isObject, own, stringifyJson, type Json, type JsonObject } from "./json.js";
 
-const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
+export const DECIMAL_NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 
 /**
  * Reads one object of a request, coercing as Elasticsearch does ("3" is a number, "true" a boolean, null is absent).
@@ -34,7 +34,7 @@ export class JsonFields {
   number(key: string): number | undefined {
     const value = this.any(key);
     if (value === undefined || typeof value === "number") return value;
-    if (typeof value === "bigint" || (typeof value === "string" && NUMBER.test(value))) return Number(value);
+    if (typeof value === "bigint" || (typeof value === "string" && DECIMAL_NUMBER.test(value))) return Number(value);
     throw this.#mistyped(key, "a number", value);
   }
 

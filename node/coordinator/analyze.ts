@@ -11,6 +11,7 @@ import { JsonFields } from "../base/json-fields.js";
 import { parseJson, stringifyJson, type JsonObject } from "../base/json.js";
 import type { Settings } from "../base/settings.js";
 import { compileMapping } from "../mapping/compile-mapping.js";
+import { DEFAULT_POSITION_GAP } from "../mapping/types/text.js";
 import { currentBudget } from "../search/query-budget.js";
 
 interface AnalyzedIndex {
@@ -30,7 +31,6 @@ interface Choice {
 
 const PARSED_PER_BYTE = 16;
 const DEFAULT_MAX_TOKENS = 10_000;
-const DEFAULT_POSITION_GAP = 100;
 
 /** Answers with the JSON of the response. */
 export const analyzeTask = defineAction<AnalyzeRequest & { readonly flag: number }, string>("analyze");

@@ -55,7 +55,6 @@ export function compileNormalForm(
   return {
     analysis,
     runtime: definition.runtime as Mapping["runtime"],
-    routingRequired: definition._routing !== undefined,
     source: { enabled: true, includes: [], excludes: [], ...(definition._source as Partial<Mapping["source"]>) },
     field: (path) => fields.get(path) ?? findKey(fields, path),
     fieldNames: () => fieldNames,

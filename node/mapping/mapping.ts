@@ -23,7 +23,6 @@ export interface SourceDocument {
 /** One version of an index's mapping, ready for use on one thread. Between threads it travels as its JSON. */
 export interface Mapping {
   readonly analysis: IndexAnalysis;
-  readonly routingRequired: boolean;
   /** `field` does not know these. A search adds them. */
   readonly runtime?: RuntimeDefinitions;
   /** What `_source` in the mapping says. The engine always keeps the whole source; this limits what is shown. */

@@ -1,10 +1,8 @@
 import { illegalArgument, parseError } from "../../base/errors.js";
-import { JsonFields } from "../../base/json-fields.js";
+import { DECIMAL_NUMBER, JsonFields } from "../../base/json-fields.js";
 import { isArray, isObject, type Json } from "../../base/json.js";
 import { geohashCell } from "./geohash.js";
 import type { GeoPoint } from "./point.js";
-
-const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 
 /** Reads `[lon, lat]`, `{lat, lon}`, GeoJSON, WKT, `"lat,lon"` or a geohash. The degrees may still be out of range. */
 export function parsePoint(json: Json | undefined, ignoreHeight = true): GeoPoint {
@@ -29,7 +27,7 @@ export function checkPoint(point: GeoPoint, owner: string): GeoPoint {
 }
 
 export function parseDegrees(text: string): number {
-  if (!NUMBER.test(text.trim())) throw parseError(`a coordinate must be a number, but got [${text}]`);
+  if (!DECIMAL_NUMBER.test(text.trim())) throw parseError(`a coordinate must be a number, but got [${text}]`);
   return Number(text);
 }
 

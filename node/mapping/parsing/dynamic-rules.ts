@@ -1,4 +1,5 @@
 import { TrawlError } from "../../base/errors.js";
+import { DECIMAL_NUMBER } from "../../base/json-fields.js";
 import type { JsonObject } from "../../base/json.js";
 import { dateFormat, type DateFormat } from "../dates/date-format.js";
 import { joinPath } from "../definition/definitions.js";
@@ -22,7 +23,6 @@ const ISO_FORMAT = "strict_date_optional_time";
 const DEFAULT_DATE_FORMATS = [ISO_FORMAT, "yyyy/MM/dd HH:mm:ss||yyyy/MM/dd"];
 const TEXT_WITH_KEYWORD = { type: "text", fields: { keyword: { type: "keyword", ignore_above: 256 } } };
 const WHOLE_NUMBER = /^[+-]?\d{1,18}$/;
-const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 
 /** What one mapping says about the fields that it lacks. */
 export class DynamicRules {
@@ -44,7 +44,7 @@ export class DynamicRules {
   }
 
   detectString(text: string): Detection {
-    if (NUMBER.test(text)) {
+    if (DECIMAL_NUMBER.test(text)) {
       // A bare number is never taken for a date, though some formats would read it as a year.
       return { type: !this.#detectsNumbers ? "string" : WHOLE_NUMBER.test(text) ? "long" : "double" };
     }

@@ -18,6 +18,7 @@ const INFINITE = /^[+-]?Infinity$/;
 /** Past any 64-bit integer. */
 const HUGE = 2 ** 65;
 
+/** A bigint only where a number would not do. */
 export function toNumeric(value: bigint): Numeric {
   return Number.isSafeInteger(Number(value)) ? Number(value) : value;
 }

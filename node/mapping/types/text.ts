@@ -18,7 +18,7 @@ import {
   type Parameter,
 } from "./parameters.js";
 
-const DEFAULT_POSITION_GAP = 100;
+export const DEFAULT_POSITION_GAP = 100;
 const ANALYZER: Parameter = { ...word("default"), explicit: true };
 const ANALYZERS = {
   analyzer: ANALYZER,

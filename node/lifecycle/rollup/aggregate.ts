@@ -1,5 +1,5 @@
 /** The searches that a rollup makes. */
-import { type JsonObject } from "../../base/json.js";
+import type { JsonObject } from "../../base/json.js";
 import type { IndexMetadata } from "../../cluster/cluster-state.js";
 import type { NodeServices } from "../../coordinator/node-services.js";
 import { ownSearch } from "../../coordinator/search/own-search.js";

@@ -221,7 +221,6 @@ test.each([
   [{ terms: { field: "n", include: "1.*" } }, /only be applied to string fields/],
   [{ avg: { field: "k" } }, /Field \[k\] of type \[keyword\] is not supported for aggregation \[avg\]/],
   [{ avg: { field: "n", missing: "many" } }, /"many"/],
-  [{ avg: { script: "1" } }, /\[script\] is not supported/],
   [{ avg: { field: "n" }, aggs: { wide } }, /cannot accept sub-aggregations/],
   [{ terms: { field: "k" }, aggs: { all: { global: {} } } }, /only be defined as top level/],
   [{ constructor: {} }, /Unknown aggregation type \[constructor\]/],

@@ -44,13 +44,6 @@ export interface Masters {
   }[];
 }
 
-/** `POST /_node/etcd/_snapshot`. The other routes under `/_node` answer with `acknowledged` alone. */
-export interface EtcdSnapshot {
-  readonly acknowledged: true;
-  /** As `NodeStatus` lists it. */
-  readonly snapshot: string;
-}
-
 export interface Verdict {
   readonly decider: string;
   readonly decision: "YES" | "NO" | "THROTTLE";

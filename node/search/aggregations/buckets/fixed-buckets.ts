@@ -24,7 +24,7 @@ export abstract class FixedBuckets implements Aggregator<FixedPart> {
 
   /** The children's documents are at the parent's `nestedPath`. */
   constructor(
-    private readonly aggregation: BoundAggregation,
+    aggregation: BoundAggregation,
     protected readonly job: ShardJob,
     parent: Parent,
     private readonly width: number,

@@ -12,10 +12,17 @@ export interface PrimaryFigures {
   readonly bytes: readonly number[];
 }
 
-export async function measurePrimaries(node: NodeServices, index: IndexMetadata): Promise<PrimaryFigures> {
+export async function measurePrimaries(
+  node: NodeServices,
+  index: IndexMetadata,
+): Promise<PrimaryFigures & { readonly operations: number }> {
   const { responses } = await broadcast(node, [index], measureCopies, {}, { timeoutMillis: STATS_TIMEOUT_MILLIS });
   const primaries = responses.filter(({ copy }) => copy.primary).map(({ response }) => response);
-  return { docs: primaries.map(({ docs }) => docs.count), bytes: primaries.map(({ store }) => store.size_in_bytes) };
+  return {
+    docs: primaries.map(({ docs }) => docs.count),
+    bytes: primaries.map(({ store }) => store.size_in_bytes),
+    operations: sum(primaries.map(({ seq_no }) => seq_no.max_seq_no + 1)),
+  };
 }
 
 /** The fewest shards that an index can shrink to, none of them above `maxBytes`. */

@@ -132,3 +132,28 @@ test("a policy archives a stream's old index, and deletes its snapshot with it a
   await call("POST", `/_snapshot/b/${snapshot}/_restore${WAIT}`, { ignore_index_settings: "index.lifecycle.name" });
   expect(await found()).toHaveLength(2);
 });
+
+test("a policy does not replace an index that has been updated since its snapshot", async () => {
+  const phases = { cold: { actions: { searchable_snapshot: { snapshot_repository: "r", force_merge_index: false } } } };
+  const allocate = (which: string | null): Promise<unknown> =>
+    call("PUT", "/_cluster/settings", { persistent: { "cluster.routing.allocation.enable": which } });
+  const shows = (text: string): Promise<void> =>
+    eventually(async () => expect(JSON.stringify(await call("GET", "/mended/_ilm/explain"))).toContain(text));
+  await call("PUT", "/_ilm/policy/cold", { policy: { phases } });
+  await call("PUT", "/mended/_doc/1", { n: 1 });
+  await allocate("none");
+  await call("PUT", "/mended/_settings", { "lifecycle.name": "cold" });
+  await shows("swap-for-successor");
+  await call("PUT", "/mended/_settings", { "blocks.write": false });
+  await call("PUT", "/mended/_doc/1", { n: 2 });
+  await call("PUT", "/mended/_block/write");
+  await allocate(null);
+  await shows("has been written to since");
+
+  await call("POST", "/mended/_ilm/remove");
+  await eventually(async () => expect(await call("GET", "/restored-mended?ignore_unavailable")).toEqual({}));
+  await call("PUT", "/mended/_settings", { "lifecycle.name": "cold" });
+  await eventually(async () =>
+    expect(await call("GET", "/mended/_doc/1")).toMatchObject({ _index: "restored-mended", _source: { n: 2 } }),
+  );
+});

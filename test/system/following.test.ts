@@ -281,7 +281,9 @@ test("a pattern follows new indices and streams, and a policy unfollows those th
     number_of_successful_follow_indices: 4,
     recent_auto_follow_errors: [{ leader_index: "logs:log-taken" }],
   });
-  expect((await follower("POST", "/logstream-east/_rollover")).status).toBe(400);
+  await ok(follower("PUT", "/logstream-east/_alias/streamed", { is_write_index: true }));
+  for (const name of ["logstream-east", "streamed"])
+    expect((await follower("POST", `/${name}/_rollover`)).text).toContain("it is a replicated data stream");
   for (const [verb, active] of [
     ["pause", false],
     ["resume", true],

@@ -85,10 +85,17 @@ test("snapshots are incremental, and outlive those that they build on", async ()
 test("a restore replaces a closed index and the global state, and refuses what it cannot do", async () => {
   await register("undo");
   await call("PUT", "/_index_template/kept", { index_patterns: "kept-*" });
+  const definitions = Object.entries({
+    "/_ingest/pipeline/kept": { processors: [] },
+    "/_scripts/kept": { script: { lang: "painless", source: "1" } },
+    "/_ilm/policy/kept": { policy: { phases: {} } },
+  });
+  for (const [path, body] of definitions) await call("PUT", path, body);
   await call("PUT", `/_snapshot/undo/s${WAIT}`, { indices: "shelf" });
   const before = await documents("books");
   await call("DELETE", "/books/_doc/1");
   await call("DELETE", "/_index_template/kept");
+  for (const [path] of definitions) await call("DELETE", path);
   await call("PUT", "/_cluster/settings", { persistent: { "search.max_buckets": 5 } });
   const restore = `/_snapshot/undo/s/_restore${WAIT}`;
   expect(await refusal("POST", restore)).toMatch(/^400 snapshot_restore_exception.*an open index with same name/);
@@ -109,6 +116,7 @@ test("a restore replaces a closed index and the global state, and refuses what i
   await call("POST", restore, { include_global_state: true });
   expect(await documents("shelf")).toEqual(before);
   await call("GET", "/_index_template/kept");
+  for (const [path] of definitions) await call("GET", path);
   expect((await call("GET", "/_cluster/settings")).persistent).toEqual({});
 });
 

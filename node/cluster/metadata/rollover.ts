@@ -64,9 +64,9 @@ export function applyRollover(before: ClusterState, request: RolloverRequest, co
     throw new TrawlError(409, ROLLED_OVER_MEANWHILE, `[${request.name}] has been rolled over by another request`);
   }
   checkBlocks(before, found, "metadata_write");
-  if (streamsOf(before).get(request.name)?.replicated) {
+  if (streamsOf(before).get(found.dataStream ?? "")?.replicated) {
     throw illegalArgument(
-      `data stream [${request.name}] cannot be rolled over, because it is a replicated data stream`,
+      `data stream [${found.dataStream}] cannot be rolled over, because it is a replicated data stream`,
     );
   }
   const source = { ...found, rolledOverAt: context.now };

@@ -39,12 +39,16 @@ export function withoutSuccessor(state: ClusterState, index: IndexMetadata): Clu
   return successor ? removeIndices(state, { indexUuids: [successor.uuid] }) : state;
 }
 
-/** Throws unless both indices hold the same number of documents. */
-export async function compareCounts({ node, index }: StepContext, successor: IndexMetadata): Promise<Verdict> {
+/** Throws unless both indices hold the same number of documents, and the successor has every write. */
+export async function compareContents({ node, index }: StepContext, successor: IndexMetadata): Promise<Verdict> {
   await broadcast(node, [index, successor], refreshCopies, {});
   const [before, after] = await Promise.all([index, successor].map((each) => measurePrimaries(node, each)));
   if (before.docs.length < index.numberOfShards || after.docs.length < successor.numberOfShards) {
     return { wait: "not every shard has reported how many documents it has" };
+  }
+  // An update changes no count. A shrink and a mount both keep the sum of the sequence numbers.
+  if (before.operations > after.operations) {
+    throw illegalArgument(`[${index.name}] has been written to since [${successor.name}] was made from it`);
   }
   if (sum(before.docs) === sum(after.docs)) return undefined;
   throw illegalArgument(
@@ -69,6 +73,9 @@ function swap(before: ClusterState, source: IndexMetadata): ClusterState {
   const made = successorOf(before, source);
   if (!made) throw illegalArgument(`the successor of [${source.name}] has been deleted`);
   if (isWriteIndex(before, source)) throw illegalArgument(`[${source.name}] is the write index of its data stream`);
+  if (source.settings["index.blocks.write"] !== "true") {
+    throw illegalArgument(`[index.blocks.write] has been lifted from [${source.name}], which is about to be replaced`);
+  }
   const inherited = Object.entries(source.settings).filter(([name]) => name.startsWith("index.lifecycle."));
   const successor: IndexMetadata = {
     ...withHidden(made, isHidden(source)),

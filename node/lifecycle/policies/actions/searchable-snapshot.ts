@@ -8,7 +8,7 @@ import { checkWritable } from "../../snapshots/records.js";
 import { beginCreating, jobEnded, snapshotsIn, type ListedSnapshot } from "../../snapshots/snapshot-client.js";
 import { awaitPrimaries, READ_ONLY_STEPS } from "../shared-steps.js";
 import type { LifecycleAction, Step, StepContext, Verdict } from "../step.js";
-import { compareCounts, successorOf, swapStep } from "../successor.js";
+import { compareContents, successorOf, swapStep } from "../successor.js";
 import { forceMerge } from "./force-merge.js";
 
 const CREATE = "create-snapshot";
@@ -97,7 +97,7 @@ export const searchableSnapshot: LifecycleAction = {
         check: (context) =>
           successorOf(context.state, context.index) ? undefined : mount(context, repository, prefix, perNode),
       },
-      swapStep(MOUNT, compareCounts),
+      swapStep(MOUNT, compareContents),
     ];
     return steps;
   },

@@ -7,7 +7,7 @@ import { askMaster, updateSettings } from "../../../cluster/master-actions.js";
 import { shardsForSize } from "../../primary-figures.js";
 import { awaitPrimaries, eligibleNodes, READ_ONLY_STEPS, settingsStep, withSettings } from "../shared-steps.js";
 import type { LifecycleAction, Step, StepContext, Verdict } from "../step.js";
-import { asSuccessor, compareCounts, successorOf, swapStep, withoutSuccessor } from "../successor.js";
+import { asSuccessor, compareContents, successorOf, swapStep, withoutSuccessor } from "../successor.js";
 
 const PINNED_TO = "index.routing.allocation.require._id";
 const PER_NODE = "index.routing.allocation.total_shards_per_node";
@@ -90,7 +90,7 @@ const copyShards: readonly Step[] = [
       return waiting && (ifNodeIsUnfit(context) ?? waiting);
     },
   },
-  swapStep(CHOOSE_NODE, compareCounts),
+  swapStep(CHOOSE_NODE, compareContents),
 ];
 
 export const shrink: LifecycleAction = {

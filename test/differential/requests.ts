@@ -11,13 +11,16 @@ function sortKey(scope: Scope): Json {
   const nested = dice.chance(0.15) ? scope.nested : undefined;
   const field = (nested ?? scope).column();
   const isNumber = field.family === "whole" || field.family === "fraction";
+  const order = dice.pick(["asc", "desc"]);
   return {
     [field.name]: {
-      order: dice.pick(["asc", "desc"]),
+      order,
       ...dice.options({
         mode: isNumber && !field.extreme ? ["min", "max", "sum", "avg", "median"] : ["min", "max"],
         missing: ["_first", "_last", ...(isNumber || field.family === "keyword" ? [scope.value(field)] : [])],
       }),
+      // OpenSearch may never answer where a missing date_nanos sorts lowest.
+      ...(field.mapping.type === "date_nanos" && { missing: order === "asc" ? "_last" : "_first" }),
       ...(nested && { nested: { path: NESTED, ...dice.options({ filter: [randomQuery(nested, 0)] }) } }),
     },
   };
@@ -25,7 +28,7 @@ function sortKey(scope: Scope): Json {
 
 function searchAfter(scope: Scope): Json {
   const field = scope.column();
-  // OpenSearch may never answer this.
+  // As above.
   if (field.mapping.type === "date_nanos") return searchAfter(scope);
   const value = field.family === "boolean" ? scope.dice.int(0, 1) : scope.value(field);
   return {

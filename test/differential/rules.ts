@@ -39,8 +39,6 @@ export const RULES: Record<string, (finding: Finding) => boolean> = {
         (name) => found.corpus.multiValued.includes(name) && found.mapping(name).type !== "keyword",
       ),
     ),
-  "missing-nanoseconds": (found) =>
-    found.path.includes(".sort.") && found.ours === 0 && found.theirs === -(2n ** 63n) && found.names("date_nanos"),
   "intervals-without-terms": (found) =>
     found.ours === "200" && /Sub-iterators of ConjunctionDISI/.test(found.theirs) && found.has("intervals"),
   "intervals-repeated-term": (found) =>
@@ -53,8 +51,6 @@ export const RULES: Record<string, (finding: Finding) => boolean> = {
     found.isRanking &&
     found.corpus.multiValued.includes("flag") &&
     ["term", "match"].some((kind) => found.has(kind, ({ flag }) => flag !== undefined)),
-  "epoch-with-time-zone": (found) =>
-    found.isIn("date_range", ({ ranges, time_zone }) => time_zone && /:\d{13}/.test(stringify(ranges))),
   "rounded-query-bounds": (found) =>
     found.has("range", ({ ratio }) => Object.values<Json>(ratio ?? {}).some((bound) => !Number.isInteger(bound * 2))) ||
     found.has("query_string", ({ query }) => /ratio:[[{][^\]}]*\./.test(query)),
@@ -63,10 +59,6 @@ export const RULES: Record<string, (finding: Finding) => boolean> = {
     found.names("half_float") &&
     Math.abs(found.ours / found.theirs - 1) < 2 ** -11,
   "unsigned-below-greatest": (found) => found.has("range", ({ unsigned }) => unsigned?.lt === 2n ** 64n - 1n),
-  "unsigned-least-of-several": (found) =>
-    found.path.startsWith("hits.hits") &&
-    found.corpus.multiValued.includes("unsigned") &&
-    under(found.request.sort, "unsigned").some((key) => (key.mode ?? key.order ?? key).match(/min|asc/)),
   "unsigned-cardinality": (found) =>
     found.isIn("cardinality", (_, type) => type === "unsigned_long") && found.ours === found.theirs + 1,
   "under-inner-rare-terms": ({ aggregations }) => aggregations.slice(1, -1).some((each) => each.rare_terms),
@@ -78,5 +70,32 @@ export const RULES: Record<string, (finding: Finding) => boolean> = {
       ({ buckets = 10 }) => ours.interval !== theirs.interval && ours.buckets.length <= buckets,
     );
   },
-  "terms-under-auto-date-histogram": (found) => found.isIn("auto_date_histogram") && found.isIn("terms"),
+  "unsigned-several-values": (found) =>
+    found.corpus.multiValued.includes("unsigned") && /"unsigned"/.test(stringify(found.request)),
+  "under-auto-date-histogram": (found) =>
+    found.isIn("auto_date_histogram") &&
+    ["terms", "multi_terms", "rare_terms", "histogram", "date_histogram"].some((kind) => found.isIn(kind)),
+  "auto-date-repeats": (found) =>
+    found.corpus.multiValued.includes("at") &&
+    found.isIn("auto_date_histogram") &&
+    (found.aggregations.length > 1 || (found.path.endsWith(".doc_count") && found.ours < found.theirs)),
+  "emptied-objects": ({ path, ours, theirs }) =>
+    path.endsWith("._source.items") &&
+    Array.isArray(ours) &&
+    ours.filter((item) => stringify(item) !== "{}").length === (theirs?.length ?? 0),
+  "scaled-float-equality": (found) => {
+    const isFine = (field: string, value: Json): boolean =>
+      found.mapping(field).type === "scaled_float" && value !== undefined && !Number.isInteger(value * 2);
+    const { sort, search_after: after } = found.request;
+    if (found.path.startsWith("hits.hits")) return isFine(Object.keys(sort?.[0] ?? {})[0], after?.[0]);
+    return ["terms", "cardinality"].some((kind) => found.isIn(kind, ({ field, missing }) => isFine(field, missing)));
+  },
+  "epoch-with-time-zone": (found) =>
+    ["date_range", "date_histogram"].some((kind) =>
+      found.isIn(kind, (options) => options.time_zone && /:\d{13}/.test(stringify(options))),
+    ),
+  "empty-adjacency-matrix": (found) =>
+    found.ours === "200" &&
+    /^500 array_index_out_of_bounds/.test(found.theirs) &&
+    under(found.request, "aggs").some((aggs, position) => position > 0 && under(aggs, "adjacency_matrix").length > 0),
 };

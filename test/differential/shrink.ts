@@ -21,7 +21,11 @@ function* simpler(json: Json): Generator<Json> {
     isList ? from.map(([, value]) => value) : Object.fromEntries(from);
   yield* parts(json);
   for (const [key, value] of entries) {
-    const isKept = KEPT.includes(key) || value === "id" || (key === "sort" && json.collapse);
+    const isKept =
+      KEPT.includes(key) ||
+      (json.order && /^_(first|last)$/.test(json.missing) && ["order", "missing"].includes(key)) ||
+      value === "id" ||
+      (key === "sort" && json.collapse);
     if (!isKept && entries.length > 1) yield rebuild(entries.filter(([other]) => other !== key));
   }
   for (const [key, value] of entries) {

@@ -139,6 +139,8 @@ export interface QueryStringOptions extends Labels {
   readonly options: TextOptions;
   readonly minimumShouldMatch?: string;
   readonly quoteAnalyzer?: string;
+  /** Takes the place of `tieBreaker` between the fields of a quoted phrase. */
+  readonly phraseTieBreaker?: number;
   readonly quoteFieldSuffix?: string;
   readonly analyzeWildcard: boolean;
   readonly allowLeadingWildcard: boolean;

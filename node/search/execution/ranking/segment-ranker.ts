@@ -3,8 +3,11 @@ import { nextSetBit } from "../../../kernels/bitsets.js";
 import { f32, f64, i32, type Address } from "../../../kernels/heap.js";
 import { kthRank } from "../../../kernels/scoring.js";
 import type { HitList } from "../top-hits.js";
-import { WORKSPACE } from "../workspace.js";
+import { Workspace, WORKSPACE } from "../workspace.js";
 import type { HitOrder, SegmentKeys } from "./hit-order.js";
+
+/** Not the shared one: while the candidates are read from here, a later key may run the filter of a nested sort. */
+const CANDIDATES = new Workspace();
 
 const FLOAT = new Float32Array(1);
 const FLOAT_BITS = new Int32Array(FLOAT.buffer);
@@ -61,9 +64,9 @@ export class SegmentRanker {
     const low = top.start ? Number(top.start[0]) : -Infinity;
     let high = top.bottom ? Number(top.bottom[0]) : Infinity;
     if (this.order.lead === "score") high = -this.floor(window);
-    const count = gather(window, mask, scores, low, high, WORKSPACE);
-    const { offsets, sums: ranks, inner } = WORKSPACE;
-    if (count > top.size && top.takesAnyFirst) high = kthRank(ranks, count, top.size, low, inner.sums);
+    const count = gather(window, mask, scores, low, high, CANDIDATES);
+    const { offsets, sums: ranks } = CANDIDATES;
+    if (count > top.size && top.takesAnyFirst) high = kthRank(ranks, count, top.size, low, WORKSPACE.sums);
     for (let i = 0; i < count; i++) {
       if (f64[(ranks >> 3) + i] <= high) this.#add(window, i32[(offsets >> 2) + i], scores);
     }

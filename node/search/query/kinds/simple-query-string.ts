@@ -50,6 +50,7 @@ export const simpleQueryStringKind: QueryKind<SimpleQueryStringQuery> = {
         fields: fields.strings("fields")?.map(parseWeightedField) ?? [],
         type: "most_fields",
         tieBreaker: 1,
+        phraseTieBreaker: 0,
         options: {
           mode: "boolean",
           analyzer: fields.string("analyzer"),

@@ -88,13 +88,13 @@ export class TermPlanner {
 
   #phrase(name: string | undefined, text: string, amount: string): Clauses {
     if (name === "_exists_") return [planExists(this.planner, text)];
-    const { quoteAnalyzer, quoteFieldSuffix, tieBreaker } = this.query;
+    const { quoteAnalyzer, quoteFieldSuffix, tieBreaker, phraseTieBreaker = tieBreaker } = this.query;
     const slop = /^\d/.test(amount) ? parseInt(amount) : this.#options.slop;
     const analyzer = quoteAnalyzer ?? this.#options.analyzer;
     const options: TextOptions = { ...this.#options, mode: "phrase", slop, analyzer };
     return multiFieldClauses(this.planner, this.#fields(name, quoteFieldSuffix), text, {
       type: "phrase",
-      tieBreaker,
+      tieBreaker: phraseTieBreaker,
       options,
     });
   }

@@ -132,3 +132,15 @@ test("hits of different shards compare exactly, unless their types clash", () =>
   expect(compare([1, Buffer.from("z")], [1, Buffer.from("z")])).toBe(0);
   expect(() => compare([1, null], [Buffer.from("1"), null])).toThrow("incompatible sort types");
 });
+
+test("the filter of a later, nested key leaves the first key's candidates alone", () => {
+  const properties = { offers: { type: "nested", properties: { note: { type: "text" }, cost: { type: "long" } } } };
+  const docs = Array.from({ length: 30 }, (_, i) => ({ rank: i % 3, offers: [{ note: "on sale", cost: 30 - i }] }));
+  const shard = contextOf(buildShard({ mapping: { properties }, segments: [docs] }));
+  const nested = { path: "offers", filter: { match_phrase: { "offers.note": "on sale" } } };
+  const sort = parseSort(["rank", { "offers.cost": { nested } }]);
+  const options = { size: 30, sort, trackTotalHits: 0, trackScores: false };
+  const { hits } = withScratch(() => runSearch(shard, { kind: "all" }, options));
+  const expected = docs.map(({ rank, offers }) => [rank, offers[0].cost]).sort((a, b) => a[0] - b[0] || a[1] - b[1]);
+  expect(hits.map((hit) => hit.sortValues)).toEqual(expected);
+});

@@ -144,3 +144,10 @@ test("in intervals, a removed first word takes up a place like any other", () =>
   const match = { query: "the quick fox", ordered: true, filter: { overlapping: { match: { query: "very" } } } };
   expect(Object.keys(scoresOf(stopped, { intervals: { t: { match } } }))).toEqual(["1"]);
 });
+
+test("simple_query_string adds up a word's fields, but takes a phrase's best", () => {
+  const twice = buildShard({ segments: [[{ t: "a b", u: "a b" }]] });
+  const score = (query: string, fields: string[]) => scoresOf(twice, { simple_query_string: { query, fields } })[0];
+  expect(score("a", ["t", "u"])).toBeCloseTo(2 * score("a", ["t"]));
+  expect(score('"a b"', ["t", "u"])).toBeCloseTo(score('"a b"', ["t"]));
+});

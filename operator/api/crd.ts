@@ -2,7 +2,9 @@ import { structuralSchema } from "./json-schema.js";
 import { GROUP, VERSION, type ResourceKind } from "./resource-kind.js";
 
 export function customResourceDefinition(resource: ResourceKind): object {
-  const { kind, plural, shortNames } = resource;
+  const { kind, plural } = resource;
+  // The API server drops what is empty, and a later server-side apply would take that for a conflict.
+  const [shortNames, rules] = [resource.shortNames, resource.rules].map((list) => (list.length > 0 ? list : undefined));
   const openAPIV3Schema = {
     type: "object",
     description: resource.description,
@@ -14,7 +16,7 @@ export function customResourceDefinition(resource: ResourceKind): object {
       spec: structuralSchema(resource.spec),
       status: structuralSchema(resource.status),
     },
-    "x-kubernetes-validations": resource.rules,
+    "x-kubernetes-validations": rules,
   };
   return {
     apiVersion: "apiextensions.k8s.io/v1",

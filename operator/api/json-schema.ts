@@ -43,7 +43,8 @@ function structural(draft: Draft): Schema {
   if (items) fields.set("items", structural(items));
   if (properties) {
     const each = Object.entries(properties).map(([name, field]) => [name, structural(field)] as const);
-    fields.set("properties", Object.fromEntries(each));
+    if (each.length > 0) fields.set("properties", Object.fromEntries(each));
+    else fields.delete("properties");
     if (fields.delete("additionalProperties")) fields.set("x-kubernetes-preserve-unknown-fields", true);
   } else if (additionalProperties) {
     fields.set("additionalProperties", structural(additionalProperties));

@@ -40,7 +40,8 @@ test("scenario 20: an index, its templates and its cluster converge in any order
   await apply({ apiVersion: "v1", kind: "ConfigMap", metadata: { name: "words" }, data: { "same.txt": "tv, telly" } });
   await kubectl("apply", example("catalog"));
   await apply(manifest("laptop", { ...specOf("laptop"), wordLists: { configMap: "words" } }));
-  await timed("all are ready", () => ready(example("catalog"), "searchcluster/laptop"));
+  await timed("all are ready", () => ready(example("catalog")));
+  await laptop.green();
 
   await laptop.ok("POST", "/products/_doc?refresh=true", { title: "Crème" });
   const storefront = await loginFrom(laptop, "storefront-credentials");
@@ -50,7 +51,6 @@ test("scenario 20: an index, its templates and its cluster converge in any order
   expect((await laptop.ok("POST", "/_analyze", { tokenizer: "standard", filter, text: "tv" })).tokens).toHaveLength(2);
 
   // Each kind has been looked at again, and nothing was written.
-  await laptop.green();
   const before = await operatorMetrics();
   const after = await until(async () => {
     const now = await operatorMetrics();
@@ -92,7 +92,7 @@ test("scenario 20: an index, its templates and its cluster converge in any order
     const cluster = new ManagedCluster("stream");
     await cluster.makeRoom();
     await kubectl("apply", example("log-stream"));
-    await timed("all are ready", () => ready(example("log-stream"), "searchcluster/stream"));
+    await timed("all are ready", () => ready(example("log-stream")));
     await ready("snapshotrepository/stream-snapshots");
     const disks = Object.values<{ fs: { data: object[] } }>(
       (await cluster.ok("GET", "/_nodes/stream-hot-0/stats/fs")).nodes,

@@ -11,7 +11,6 @@ spec:
     listKind: LifecyclePolicyList
     plural: lifecyclepolicies
     singular: lifecyclepolicy
-    shortNames: []
     categories:
       - trawl-all
   versions:
@@ -95,7 +94,6 @@ spec:
                           type: object
                           additionalProperties:
                             type: object
-                            properties: {}
                             x-kubernetes-preserve-unknown-fields: true
                     warm:
                       type: object
@@ -106,7 +104,6 @@ spec:
                           type: object
                           additionalProperties:
                             type: object
-                            properties: {}
                             x-kubernetes-preserve-unknown-fields: true
                     cold:
                       type: object
@@ -117,7 +114,6 @@ spec:
                           type: object
                           additionalProperties:
                             type: object
-                            properties: {}
                             x-kubernetes-preserve-unknown-fields: true
                     frozen:
                       type: object
@@ -128,7 +124,6 @@ spec:
                           type: object
                           additionalProperties:
                             type: object
-                            properties: {}
                             x-kubernetes-preserve-unknown-fields: true
                     delete:
                       type: object
@@ -139,7 +134,6 @@ spec:
                           type: object
                           additionalProperties:
                             type: object
-                            properties: {}
                             x-kubernetes-preserve-unknown-fields: true
                   description: hot, warm, cold, frozen and delete, each with min_age and actions as _ilm takes them.
               required:

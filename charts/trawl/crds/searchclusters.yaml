@@ -1160,7 +1160,6 @@ spec:
                     indexSettings:
                       description: Settings to change in each index.
                       type: object
-                      properties: {}
                       x-kubernetes-preserve-unknown-fields: true
                     ignoreIndexSettings:
                       description: Settings to reset, such as index.lifecycle.name.

@@ -11,7 +11,6 @@ spec:
     listKind: SearchIndexList
     plural: searchindices
     singular: searchindex
-    shortNames: []
     categories:
       - trawl-all
   versions:
@@ -86,19 +85,16 @@ spec:
                 settings:
                   description: Index settings, nested or dotted.
                   type: object
-                  properties: {}
                   x-kubernetes-preserve-unknown-fields: true
                 mappings:
                   description: The mapping.
                   type: object
-                  properties: {}
                   x-kubernetes-preserve-unknown-fields: true
                 aliases:
                   description: Aliases by name.
                   type: object
                   additionalProperties:
                     type: object
-                    properties: {}
                     x-kubernetes-preserve-unknown-fields: true
                 allowReopen:
                   default: false

@@ -11,7 +11,6 @@ spec:
     listKind: SearchUserList
     plural: searchusers
     singular: searchuser
-    shortNames: []
     categories:
       - trawl-all
   versions:

@@ -11,7 +11,6 @@ spec:
     listKind: SnapshotRepositoryList
     plural: snapshotrepositories
     singular: snapshotrepository
-    shortNames: []
     categories:
       - trawl-all
   versions:
@@ -132,7 +131,6 @@ spec:
                 settings:
                   description: More settings of the repository, such as max_snapshot_bytes_per_sec.
                   type: object
-                  properties: {}
                   x-kubernetes-preserve-unknown-fields: true
                 readOnly:
                   default: false

@@ -11,7 +11,6 @@ spec:
     listKind: SnapshotRestoreList
     plural: snapshotrestores
     singular: snapshotrestore
-    shortNames: []
     categories:
       - trawl-all
   versions:
@@ -82,7 +81,6 @@ spec:
                 indexSettings:
                   description: Settings to change in each index.
                   type: object
-                  properties: {}
                   x-kubernetes-preserve-unknown-fields: true
                 ignoreIndexSettings:
                   description: Settings to reset, such as index.lifecycle.name.
@@ -189,4 +187,3 @@ spec:
                 isFinished:
                   description: Nothing more will be done, whatever becomes of spec or cluster.
                   type: boolean
-          x-kubernetes-validations: []

@@ -18,10 +18,13 @@ function compile(roles: NamedRoles): Grants {
   };
 }
 
+/** Also under the prefixes with which a lifecycle policy replaces such an index. */
+const MAYBE_DOTTED = /^(?:[.*]|(?:shrink|downsample|restored|partial)-(?:.*-)?\.)/;
+
 /** `name` may be a pattern too: only a `*` can match its `*`, so it is covered if all that it could match is. */
 function covers(patterns: readonly string[], name: string): boolean {
   return patterns.some((pattern) =>
-    pattern === UNDOTTED_NAMES ? !name.startsWith(".") && !name.startsWith("*") : matchesWildcard(pattern, name),
+    pattern === UNDOTTED_NAMES ? !MAYBE_DOTTED.test(name) : matchesWildcard(pattern, name),
   );
 }
 

@@ -43,4 +43,6 @@ test("a limited permission allows only what both sides do", () => {
 test("a viewer reads all but names that start with a dot", () => {
   const viewer = new Permission(findRoles(EMPTY_STATE, ["viewer"]));
   expect(["logs", "l*", ".hidden", "*"].filter((name) => viewer.allowsIndex("read", name))).toEqual(["logs", "l*"]);
+  const replaced = ["shrink-a1-.own", "partial-.own", "restored-downsample-1h-.own", "partial-logs-2026.01.02"];
+  expect(replaced.filter((name) => viewer.allowsIndex("read", name))).toEqual(["partial-logs-2026.01.02"]);
 });

@@ -98,4 +98,29 @@ export const RULES: Record<string, (finding: Finding) => boolean> = {
     found.ours === "200" &&
     /^500 array_index_out_of_bounds/.test(found.theirs) &&
     under(found.request, "aggs").some((aggs, position) => position > 0 && under(aggs, "adjacency_matrix").length > 0),
+  "epoch-query-with-time-zone": (found) =>
+    found.has("range", ({ at, "items.at": inner = at }) => inner?.time_zone && /:\d{13}/.test(stringify(inner))),
+  "scaled-float-null-value": (found) => {
+    const { type, null_value: standIn } = found.mapping("ratio");
+    if (type !== "scaled_float" || standIn === undefined || !/\.fields(\.ratio)?$/.test(found.path)) return false;
+    const [ours, theirs] = [found.ours, found.theirs].map((value) =>
+      found.path.endsWith("ratio") ? value : value?.ratio,
+    );
+    return ours?.length > (theirs?.length ?? 0);
+  },
+  "sorted-post-filter-total": ({ path, ours, theirs, request }) =>
+    path === "hits.total.value" && ours > theirs && "post_filter" in request && "sort" in request,
+  "least-double": ({ ours, theirs }) => typeof ours === "string" && ours.replace("5.0E-324", "4.9E-324") === theirs,
+  "nested-sort-then-score": ({ ours, theirs, request }) =>
+    ours === "200" &&
+    /^500 unsupported_operation/.test(theirs) &&
+    request.sort?.includes("_score") &&
+    under(request.sort, "nested").length > 0,
+  "epoch-with-format": (found) =>
+    found.ours === "200" &&
+    /failed to parse date field \[\d{13}\]/.test(found.theirs) &&
+    found.has("missing", Number.isInteger),
+  "nested-sum-order": ({ path, request }) =>
+    /^hits\.hits\.\d+\.(_id|sort)/.test(path) &&
+    under(request.sort, "items.price").some(({ mode }) => mode === "sum" || mode === "avg"),
 };

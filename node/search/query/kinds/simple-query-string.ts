@@ -89,9 +89,14 @@ export const simpleQueryStringKind: QueryKind<SimpleQueryStringQuery> = {
     function fold(group: readonly SimpleClause[]): { clauses: Clauses; operator: Operator } {
       let clauses: Plan[] = [];
       let [current, isRun] = [implied, false];
-      for (const { operator = implied, negated, body } of group) {
+      // The sign before a word that the analyzer removes passes on to the next word, in place of that word's own.
+      let pending: Operator | undefined;
+      for (const { operator: written, negated, body } of group) {
+        if (clauses.length > 0) pending ??= written;
         const inner = "kind" in body ? { clauses: terms.clauses(body, undefined), operator: implied } : fold(body);
         if (inner.clauses.length === 0) continue;
+        const operator = pending ?? implied;
+        pending = undefined;
         const added = negated ? [bool({ should: [ALL], mustNot: [joinClauses(inner.clauses, inner)] })] : inner.clauses;
         if (clauses.length === 0) {
           [clauses, current] = [[...added], inner.operator];

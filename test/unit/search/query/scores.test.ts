@@ -151,3 +151,12 @@ test("simple_query_string adds up a word's fields, but takes a phrase's best", (
   expect(score("a", ["t", "u"])).toBeCloseTo(2 * score("a", ["t"]));
   expect(score('"a b"', ["t", "u"])).toBeCloseTo(score('"a b"', ["t"]));
 });
+
+test("in simple_query_string, the sign before a removed word joins the next one", () => {
+  const mapping = { properties: { t: { type: "text", analyzer: "stop" } } };
+  const stopped = buildShard({ mapping, segments: [[{ t: "quick fox" }, { t: "quick" }, { t: "fox" }]] });
+  const matches = (query: string) => Object.keys(scoresOf(stopped, { simple_query_string: { query, fields: ["t"] } }));
+  expect(matches("quick + the fox")).toEqual(["0"]);
+  expect(matches("quick + the | fox")).toEqual(["0"]);
+  expect(matches("the + quick fox")).toEqual(["0", "1", "2"]);
+});

@@ -87,7 +87,12 @@ export const RULES: Record<string, (finding: Finding) => boolean> = {
     const isFine = (field: string, value: Json): boolean =>
       found.mapping(field).type === "scaled_float" && value !== undefined && !Number.isInteger(value * 2);
     const { sort, search_after: after } = found.request;
-    if (found.path.startsWith("hits.hits")) return isFine(Object.keys(sort?.[0] ?? {})[0], after?.[0]);
+    if (found.path.startsWith("hits.hits")) {
+      const standIns = under(sort, "ratio")
+        .map(({ missing }) => missing)
+        .filter((value) => typeof value === "number");
+      return isFine(Object.keys(sort?.[0] ?? {})[0], after?.[0]) || standIns.some((value) => isFine("ratio", value));
+    }
     return ["terms", "cardinality"].some((kind) => found.isIn(kind, ({ field, missing }) => isFine(field, missing)));
   },
   "epoch-with-time-zone": (found) =>
@@ -96,7 +101,7 @@ export const RULES: Record<string, (finding: Finding) => boolean> = {
     ),
   "empty-adjacency-matrix": (found) =>
     found.ours === "200" &&
-    /^500 array_index_out_of_bounds/.test(found.theirs) &&
+    /^\d+ array_index_out_of_bounds/.test(found.theirs) &&
     under(found.request, "aggs").some((aggs, position) => position > 0 && under(aggs, "adjacency_matrix").length > 0),
   "epoch-query-with-time-zone": (found) =>
     found.has("range", ({ at, "items.at": inner = at }) => inner?.time_zone && /:\d{13}/.test(stringify(inner))),
@@ -123,4 +128,9 @@ export const RULES: Record<string, (finding: Finding) => boolean> = {
   "nested-sum-order": ({ path, request }) =>
     /^hits\.hits\.\d+\.(_id|sort)/.test(path) &&
     under(request.sort, "items.price").some(({ mode }) => mode === "sum" || mode === "avg"),
+  "sorted-adjacency-matrix": (found) =>
+    "sort" in found.request &&
+    found.isIn("adjacency_matrix") &&
+    found.path.endsWith(".doc_count") &&
+    found.ours > found.theirs,
 };

@@ -19,10 +19,9 @@ export function createTlsServer(
 ): Server {
   let current = credentials();
   const checks = { requestCert: current.ca !== undefined, rejectUnauthorized: true };
-  const server = createServer(
-    { ...options, ...current, ...checks, handshakeTimeout: LIMITS.handshakeMillis },
-    listener,
-  );
+  // A client gets as long as for its headers: one that opens many connections at once is slow to finish each.
+  const handshakeTimeout = options.headersTimeout ?? LIMITS.handshakeMillis;
+  const server = createServer({ ...options, ...current, ...checks, handshakeTimeout }, listener);
   server.prependListener("connection", () => {
     const latest = credentials();
     if (latest !== current) server.setSecureContext((current = latest));

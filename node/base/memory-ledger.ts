@@ -47,6 +47,8 @@ const CELLS = FIRST_ACCOUNT + ACCOUNTS.length * CELLS_PER_ACCOUNT;
 
 // Measuring takes some microseconds, which is nothing beside filling this much memory.
 const MEASURE_ABOVE_KIB = MIB / KIB;
+/** From this pressure on, the garbage of a few large documents could take the process past its ceiling. */
+const CROWDED_FROM = 0.8;
 
 const toKib = (bytes: number): number => Math.ceil(bytes / KIB);
 const cellOf = (account: Account): number => FIRST_ACCOUNT + ACCOUNTS.indexOf(account) * CELLS_PER_ACCOUNT;
@@ -113,6 +115,16 @@ export class MemoryLedger implements LedgerSizes {
   /** 0 when idle, 1 when nothing more can be reserved, and more past that. It costs a few loads. */
   pressure(): number {
     return this.#committedKib() / this.#cells[CAPACITY];
+  }
+
+  get isCrowded(): boolean {
+    return this.pressure() >= CROWDED_FROM;
+  }
+
+  /** For a loop that leaves megabytes of garbage in each turn: a thread otherwise tidies only between its tasks. */
+  relieve(): void {
+    this.sample();
+    if (this.isCrowded) this.onShortage?.();
   }
 
   /** The process's resident size at the last sample. */

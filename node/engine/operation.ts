@@ -20,6 +20,8 @@ export interface WriteRequest {
   readonly conditions: WriteConditions | undefined;
   /** An update whose response shows the resulting source. */
   readonly returnSource: boolean;
+  /** An update whose document is larger than this fails before it is applied, and says how large it is. */
+  readonly returnableBytes?: number;
   /** By a field's path, the dynamic template that maps it if it is new. */
   readonly dynamicTemplates?: ReadonlyMap<string, string>;
 }

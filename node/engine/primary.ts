@@ -3,6 +3,7 @@ import type { JsonObject } from "../base/json.js";
 import type { MemoryLedger } from "../base/memory-ledger.js";
 import { noteProgress } from "../base/progress.js";
 import { levelReached } from "../base/slow-thresholds.js";
+import { MIB } from "../base/units.js";
 import { ParsedDocument } from "../mapping/parsed-document.js";
 import { applyUpdate, type UpdateOutcome } from "../mapping/source/apply-update.js";
 import type { CompiledIndex } from "./compiled-index.js";
@@ -139,9 +140,10 @@ export class Primary {
     const current = live && this.contents.read(live);
     // A batch of small updates can take long, if their documents are large.
     noteProgress();
+    if (current && current.source.length >= MIB) this.memory.relieve();
     let update;
     try {
-      if (current && request.returnSource) expectReturnedSource(this.memory, batch, current.source);
+      if (current && request.returnSource) expectReturnedSource(this.memory, batch, request, current.source);
       const decided = this.#decided.get(request);
       update = decided && decided.seqNo === live?.seqNo ? decided.outcome : applyUpdate(request.body, current?.source);
       if (update.kind === "script") {

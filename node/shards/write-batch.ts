@@ -3,7 +3,7 @@
  * a hundred documents.
  *
  *   batch      = request*
- *   request    = flags:u8 id:text routing:text? conditions? body:bytes templates:bytes?
+ *   request    = flags:u8 id:text routing:text? conditions? body:bytes templates:bytes? returnableBytes:f64?
  *   conditions = ifSeqNo:f64 ifPrimaryTerm:f64 version:f64 versionType:u8     (NaN for an absent number)
  *   templates  = the JSON of a list of [path, dynamic template]
  */
@@ -19,6 +19,7 @@ const GENERATED_ID = 4;
 const HAS_ROUTING = 8;
 const HAS_CONDITIONS = 16;
 const RETURN_SOURCE = 32;
+const HAS_RETURNABLE = 64;
 const HAS_TEMPLATES = 128;
 
 export class WriteBatchBuilder {
@@ -35,7 +36,9 @@ export class WriteBatchBuilder {
   }
 
   /** Copies the request, which the caller may then reuse. */
-  add({ kind, id, generatedId, routing, body, conditions, returnSource, dynamicTemplates }: WriteRequest): void {
+  add(request: WriteRequest): void {
+    const { kind, id, generatedId, routing, body, conditions, returnSource, returnableBytes, dynamicTemplates } =
+      request;
     const writer = this.#writer;
     writer.u8(
       KINDS.indexOf(kind) |
@@ -43,6 +46,7 @@ export class WriteBatchBuilder {
         (routing === undefined ? 0 : HAS_ROUTING) |
         (conditions ? HAS_CONDITIONS : 0) |
         (dynamicTemplates ? HAS_TEMPLATES : 0) |
+        (returnableBytes === undefined ? 0 : HAS_RETURNABLE) |
         (returnSource ? RETURN_SOURCE : 0),
     );
     writer.text(id);
@@ -55,6 +59,7 @@ export class WriteBatchBuilder {
     }
     writer.bytes(body);
     if (dynamicTemplates) writer.bytes(Buffer.from(JSON.stringify([...dynamicTemplates])));
+    if (returnableBytes !== undefined) writer.f64(returnableBytes);
     this.count++;
   }
 
@@ -79,6 +84,7 @@ export function readWriteBatch(batch: Uint8Array): WriteRequest[] {
       body: reader.bytes(),
       dynamicTemplates: flags & HAS_TEMPLATES ? new Map(parseJson(reader.bytes()) as [string, string][]) : undefined,
       returnSource: (flags & RETURN_SOURCE) !== 0,
+      returnableBytes: flags & HAS_RETURNABLE ? reader.f64() : undefined,
     });
   }
   return requests;

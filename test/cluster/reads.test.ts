@@ -59,6 +59,15 @@ test("a preference decides which node does the work", async () => {
   expect((await cluster.request("GET", "/items/_search?preference=_only_local")).status).toBe(503);
 }, 60_000);
 
+test("an update that returns a large source from another node is applied once", async () => {
+  const blob = "é".repeat(100_000);
+  await cluster.ok("PUT", "/large", { mappings: { dynamic: false } });
+  await cluster.ok("PUT", "/large/_doc/1", { blob, n: 0 });
+  const reply = await cluster.ok("POST", "/large/_update/1?_source=true", { script: "ctx._source.n++" });
+  expect(reply).toMatchObject({ result: "updated", _version: 2, get: { _source: { blob, n: 1 } } });
+  await cluster.ok("DELETE", "/large");
+}, 60_000);
+
 test("ties come in the same order from copies with different segments", async () => {
   // Only the copies on one node refresh between these writes.
   for (const id of range(6)) {

@@ -10,6 +10,10 @@ export const LARGE_REPLY_BYTES = 32 * KIB;
 const KEPT_PART = 1 / 8;
 /** As it is read, as it crosses to the main thread, and as it is rendered. */
 const COPIES = 3;
+/** As it is received in pieces, as a frame, decoded, and encrypted for the client. */
+const RELAYED_COPIES = 4;
+/** What replies may hold before no more room is promised. Promised room is not resident yet, so no sample shows it. */
+const PROMISED_PART = 1 / 4;
 /** Up to this part of the capacity, the room above the ceiling absorbs a reply. */
 const ABSORBED_PART = 1 / 512;
 
@@ -18,14 +22,24 @@ export function replyAllowance(memory: MemoryLedger): number {
   return memoryShare(memory) < 1 ? KEPT_PART * memory.capacityBytes : Infinity;
 }
 
+function expectHeldWithin(memory: MemoryLedger, allowedBytes: number): void {
+  const heldBytes = memory.usedBytes("replies");
+  if (heldBytes > allowedBytes) {
+    throw new Overloaded(`memory is short, and replies that are not yet read hold [${formatBytes(heldBytes)}]`);
+  }
+}
+
 /** Throws a 429 unless the node can hold one more reply of this size. */
 export function expectReply(memory: MemoryLedger, bytes: number): void {
   if (bytes < LARGE_REPLY_BYTES) return;
-  const heldBytes = memory.usedBytes("replies");
-  if (heldBytes > replyAllowance(memory)) {
-    throw new Overloaded(`memory is short, and replies that are not yet read hold [${formatBytes(heldBytes)}]`);
-  }
+  expectHeldWithin(memory, replyAllowance(memory));
   if (bytes > ABSORBED_PART * memory.capacityBytes) memory.reserve("replies", COPIES * bytes, "reply").release();
+}
+
+/** Sets room aside for a reply from another node that cannot be refused once it comes. Throws a 429 if there is none. */
+export function reserveReply(memory: MemoryLedger, bytes: number): Reservation {
+  expectHeldWithin(memory, Math.min(replyAllowance(memory), PROMISED_PART * memory.capacityBytes));
+  return memory.reserve("replies", RELAYED_COPIES * bytes, "reply");
 }
 
 /** For a reply of many parts. It fails whole while the parts that remain could still run, rather than each of them after its work. */

@@ -4,13 +4,15 @@
  */
 import { getHeapSpaceStatistics, getHeapStatistics, setFlagsFromString } from "node:v8";
 import { collectGarbage } from "../../base/collect-garbage.js";
+import { MIB } from "../../base/units.js";
 
 /** Collections that we ask for take at most about a tenth of a thread's time. */
 const REST_PER_COLLECTION = 9;
 const RECHECK_MILLIS = 1000;
+/** A few large documents leave this much in buffers well within one rest, so a crowded node does not wait it out. */
+const URGENT_BUFFER_BYTES = 16 * MIB;
 
-function heldBytes(): number {
-  const heap = getHeapStatistics();
+function heldBytes(heap = getHeapStatistics()): number {
   return heap.used_heap_size + heap.external_memory;
 }
 
@@ -18,23 +20,29 @@ export class Garbage {
   /** The least that the thread has held since the last collection, and since the last one that found it idle. */
   #floorBytes = heldBytes();
   #idleFloorBytes = this.#floorBytes;
+  #bufferFloorBytes = Infinity;
   #collectedAt = 0;
   #restMillis = 0;
 
   /** Collects if more than `allowedBytes` may be dead. */
-  limitTo(allowedBytes: number, isIdle: boolean): void {
-    const held = heldBytes();
+  limitTo(allowedBytes: number, isIdle: boolean, isCrowded: boolean): void {
+    const heap = getHeapStatistics();
+    const held = heldBytes(heap);
+    this.#bufferFloorBytes = Math.min(this.#bufferFloorBytes, heap.external_memory);
+    const isUrgent = isCrowded && heap.external_memory - this.#bufferFloorBytes > URGENT_BUFFER_BYTES;
     this.#floorBytes = Math.min(this.#floorBytes, held);
     this.#idleFloorBytes = Math.min(this.#idleFloorBytes, held);
     const startedAt = performance.now();
     const rested = startedAt - this.#collectedAt;
     // What was alive at the last collection may have died since, without the thread growing at all.
     const floor = rested >= RECHECK_MILLIS ? this.#idleFloorBytes : this.#floorBytes;
-    if (held - floor <= allowedBytes || rested < this.#restMillis) return;
+    if (!isUrgent && (held - floor <= allowedBytes || rested < this.#restMillis)) return;
     collectGarbage();
     this.#collectedAt = performance.now();
     this.#restMillis = REST_PER_COLLECTION * (this.#collectedAt - startedAt);
-    this.#floorBytes = heldBytes();
+    const left = getHeapStatistics();
+    this.#floorBytes = heldBytes(left);
+    this.#bufferFloorBytes = left.external_memory;
     if (isIdle) this.#idleFloorBytes = this.#floorBytes;
   }
 }

@@ -48,7 +48,7 @@ export class Housekeeper {
   }
 
   collectGarbage(allowedBytes = this.allowanceBytes): void {
-    this.#garbage.limitTo(allowedBytes, this.isIdle);
+    this.#garbage.limitTo(allowedBytes, this.isIdle, this.memory.isCrowded);
   }
 }
 

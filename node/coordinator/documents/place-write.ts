@@ -1,7 +1,13 @@
+import { LARGE_REPLY_BYTES, reserveReply } from "../../base/admission/reply-room.js";
 import { TrawlError } from "../../base/errors.js";
+import type { Reservation } from "../../base/memory-ledger.js";
+import type { IndexMetadata } from "../../cluster/cluster-state.js";
 import { resolveDateMathName } from "../../cluster/date-math-name.js";
 import type { DocumentTarget } from "../../cluster/index-resolver.js";
 import { shardFor } from "../../cluster/routing.js";
+import type { WriteRequest } from "../../engine/operation.js";
+import { roomWanted } from "../../engine/returned-sources.js";
+import type { WriteShardResponse } from "../../shards/shard-actions.js";
 import { WriteBatchBuilder, writeResultAt } from "../../shards/write-batch.js";
 import type { NodeServices } from "../node-services.js";
 import { withDefaultTimestamp } from "./default-timestamp.js";
@@ -19,10 +25,12 @@ export interface WrittenDocument {
   readonly id: string;
   readonly routing: string | undefined;
   readonly status: number;
-  readonly json: string;
+  readonly json: string | Buffer[];
 }
 
 const BATCH_OVERHEAD_BYTES = 256;
+/** Others may add to a document between two attempts. */
+const GROWTH = 1.125;
 
 /** The index behind the action's name, if there is one. Throws unless the caller may make the write there. */
 export function permittedTarget(
@@ -50,6 +58,39 @@ export async function readyTarget(
   return checkTarget(found, action.index, write.generatedId ? { ...action, kind: "create" } : action);
 }
 
+function sendAlone(
+  node: NodeServices,
+  index: IndexMetadata,
+  write: WriteRequest,
+  options: WriteOptions,
+): Promise<WriteShardResponse> {
+  const batch = new WriteBatchBuilder(write.body.length + BATCH_OVERHEAD_BYTES);
+  batch.add(write);
+  return sendToPrimary(node, index, shardFor(index, write.id, write.routing), batch.finish(), options);
+}
+
+/** An update that is applied must be answered, so the primary applies it only once this node has room for its source. */
+async function sendWithRoom(
+  node: NodeServices,
+  index: IndexMetadata,
+  update: WriteRequest,
+  options: WriteOptions,
+): Promise<WriteShardResponse> {
+  let room: Reservation | undefined;
+  try {
+    for (let returnableBytes = LARGE_REPLY_BYTES; ;) {
+      const response = await sendAlone(node, index, { ...update, returnableBytes }, options);
+      const wantedBytes = roomWanted(writeResultAt(response.results, 0));
+      if (wantedBytes === undefined) return response;
+      returnableBytes = Math.ceil(GROWTH * wantedBytes);
+      room?.release();
+      room = reserveReply(node.memory, returnableBytes);
+    }
+  } finally {
+    room?.release();
+  }
+}
+
 export async function placeWrite(
   node: NodeServices,
   target: DocumentTarget,
@@ -64,13 +105,13 @@ export async function placeWrite(
     : dated;
   const { id } = write;
   const routing = routingFor(target, id, write.routing);
-  const batch = new WriteBatchBuilder(write.body.length + BATCH_OVERHEAD_BYTES);
-  batch.add(routing === write.routing ? write : { ...write, routing });
-  const response = await sendToPrimary(node, index, shardFor(index, id, routing), batch.finish(), options);
+  const mayReturnFromAfar = write.kind === "update" && write.returnSource && node.transport.address !== undefined;
+  const send = mayReturnFromAfar ? sendWithRoom : sendAlone;
+  const response = await send(node, index, routing === write.routing ? write : { ...write, routing }, options);
   const result = writeResultAt(response.results, 0);
   if (result.result === "failed") throw TrawlError.fromData(result.error);
   // An update that went through pipelines is written whole, and shows what was written.
   const shown = write.sourceFilter && write.kind !== "update" ? { ...result, source: write.body } : result;
-  const json = `${new WriteReply(index, response).open(JSON.stringify(id), shown, write.sourceFilter)}}`;
+  const json = new WriteReply(index, response).whole(JSON.stringify(id), shown, write.sourceFilter);
   return { index: index.name, id, routing, status: writeStatus(result), json };
 }

@@ -1,3 +1,4 @@
+import { LARGE_REPLY_BYTES } from "../../base/admission/reply-room.js";
 import type { IndexMetadata } from "../../cluster/cluster-state.js";
 import type { WriteSuccess } from "../../engine/operation.js";
 import type { SourceFilter } from "../../mapping/source/source-filter.js";
@@ -15,6 +16,10 @@ export function droppedReply(index: string, id: string | null | undefined): stri
     0,
     -1,
   );
+}
+
+function beforeSource({ seqNo, primaryTerm }: WriteSuccess): string {
+  return `,"get":{"_seq_no":${seqNo},"_primary_term":${primaryTerm},"found":true,"_source":`;
 }
 
 /** Renders the results of one batch. What they have in common is put together only once. */
@@ -36,7 +41,18 @@ export class WriteReply {
     const json = `${this.#opening}${idJson},"_version":${version}${middle}${seqNo},"_primary_term":${primaryTerm}`;
     const source = filter && success.source && visibleSource(this.index, success.source, filter)?.toString();
     if (source === undefined) return json;
-    return `${json},"get":{"_seq_no":${seqNo},"_primary_term":${primaryTerm},"found":true,"_source":${source}}`;
+    return `${json}${beforeSource(success)}${source}}`;
+  }
+
+  /** For a write that came alone. A large source is a piece of its own, so that it is neither decoded nor copied. */
+  whole(idJson: string, success: WriteSuccess, filter: SourceFilter | undefined): string | Buffer[] {
+    const json = this.open(idJson, success, undefined);
+    const source = filter && success.source && visibleSource(this.index, success.source, filter);
+    if (!source) return `${json}}`;
+    const start = json + beforeSource(success);
+    return source.length < LARGE_REPLY_BYTES
+      ? `${start}${source.toString()}}}`
+      : [Buffer.from(start), source, Buffer.from("}}")];
   }
 
   #middle(result: WriteSuccess["result"]): string {

@@ -19,6 +19,7 @@ const request: fc.Arbitrary<WriteRequest> = fc.record({
   routing: optional(text),
   body: fc.uint8Array(),
   returnSource: fc.boolean(),
+  returnableBytes: optional(number),
   conditions: optional(
     fc.record({
       ifSeqNo: optional(number),

@@ -1,4 +1,4 @@
-import { expectReply, growReply } from "../../../../node/base/admission/reply-room.js";
+import { expectReply, growReply, reserveReply } from "../../../../node/base/admission/reply-room.js";
 import { MemoryLedger } from "../../../../node/base/memory-ledger.js";
 import { KIB, MIB } from "../../../../node/base/units.js";
 
@@ -33,4 +33,12 @@ test("a reply of many parts fails before the memory is full", () => {
   const held = memory.charge("replies", 0);
   growReply(memory, held, 65 * MIB, "msearch");
   expect(() => growReply(memory, held, 10 * MIB, "msearch")).toThrow(refusal);
+});
+
+test("room for replies from other nodes is promised only to a few at a time", () => {
+  const memory = ledgerWith(0, 0);
+  const [first] = [reserveReply(memory, 5 * MIB), reserveReply(memory, 5 * MIB)];
+  expect(() => reserveReply(memory, 5 * MIB)).toThrow(refusal);
+  first.release();
+  expect(reserveReply(memory, 5 * MIB).bytes).toBe(20 * MIB);
 });

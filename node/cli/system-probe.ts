@@ -3,6 +3,7 @@ import os from "node:os";
 import { setTimeout as delay } from "node:timers/promises";
 import { sumBy } from "../base/sum.js";
 import type * as figures from "../coordinator/admin/process-probe.js";
+import type { ThreadSamples } from "../coordinator/admin/thread-samples.js";
 import type { HttpServer } from "../http/http-server.js";
 import { workingPaths, type DataDisks } from "../shards/shard-places.js";
 import { ownHeap, type HeapSizes, type WorkerHeap } from "./threads/thread-heap.js";
@@ -153,6 +154,10 @@ export class SystemProbe implements figures.ProcessProbe {
       data: volumes.map(({ path, space }) => ({ path, ...space })),
       failed: failed.length > 0 ? failed : undefined,
     };
+  }
+
+  async sampleThreads(millis: number, signal: AbortSignal | undefined): Promise<ThreadSamples[]> {
+    return (await import("./threads/sample-threads.js")).sampleAllThreads(millis, signal);
   }
 
   http(): figures.HttpStats | undefined {

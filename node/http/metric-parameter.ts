@@ -16,6 +16,12 @@ const INDEX_METRICS: MetricNames<keyof typeof STATS_GROUPS> = {
   ],
 };
 
+/** They choose among figures that Trawl does not have, and so change nothing. */
+export const INERT_STATS_PARAMS = [
+  ...["fields", "completion_fields", "fielddata_fields"],
+  ...["include_segment_file_sizes", "include_unloaded_segments"],
+];
+
 /** The measured ones among the metrics at the end of a path; all of them if it names none. */
 export function chooseMetrics<Metric extends string>(
   { measured, absent }: MetricNames<Metric>,

@@ -43,6 +43,7 @@ import { userRoutes } from "./routes/security/users.js";
 import { snapshotRoutes } from "./routes/snapshots/snapshots.js";
 import { taskRoutes } from "./routes/tasks.js";
 import { templateRoutes } from "./routes/templates.js";
+import { threadProfileRoutes } from "./routes/thread-profiles.js";
 import { termVectorsRoutes } from "./routes/term-vectors.js";
 
 /** Every route of the node. The order does not matter. */
@@ -97,4 +98,5 @@ export const routes: readonly Route[] = [
   ...rolloverRoutes,
   ...snapshotRoutes,
   ...templateRoutes,
+  ...threadProfileRoutes,
 ];

@@ -9,7 +9,7 @@ import { parseArgs } from "node:util";
 import { run, serve } from "../support/serve.mjs";
 
 const LIST = join(import.meta.dirname, "passing.txt");
-const LEAST_SHARES = { core: 0.7, cluster: 0.6 };
+const LEAST_SHARES = { core: 0.97, cluster: 0.9, wide: 0.7 };
 const SETTINGS = {
   "action.destructive_requires_name": false,
   "node.attr.testattr": "test",

@@ -91,7 +91,7 @@ test.each([
   ["/_nodes/stats/proces", "did you mean [process]?"],
   ["/_nodes/stats/indices/doc", "did you mean [docs]?"],
   ["/_nodes/_all/nonsense", "[nonsense]"],
-  ["/_nodes/hot_threads", "[hot_threads]"],
+  ["/_nodes/usage", "[usage]"],
   ["/_nodes/stats?level=cluster", "level"],
   ["/_stats/constructor", "[constructor]"],
   ["/_cluster/state/__proto__", "[__proto__]"],
@@ -147,4 +147,36 @@ test("a new index starts empty, and a restart replays its log", async () => {
   ]);
   expect(await ok("GET", "/_recovery?active_only")).toEqual({});
   expect(Object.keys((await ok("GET", "/_shard_stores")).indices)).toEqual(["books"]);
+});
+
+test("searches count towards the groups that they name", async () => {
+  await ok("POST", "/books/_search", { stats: ["bar", "__proto__", "bar"] });
+  await ok("GET", "/books/_search?stats=bar,baz&size=0");
+  const search = async (query: string): Promise<Reply["body"]> =>
+    (await ok("GET", `/books/_stats${query}`))._all.total.search;
+  expect(await search("")).not.toHaveProperty("groups");
+  expect(Object.keys((await search("?groups=_all")).groups).sort()).toEqual(["__proto__", "bar", "baz"]);
+  expect((await search("/search?groups=b*")).groups).toMatchObject({
+    bar: { query_total: 4, query_current: 0 },
+    baz: { query_total: 2, fetch_total: 0 },
+  });
+  await ok("POST", "/books/_refresh");
+  expect(Object.keys((await ownEntry("/_nodes/stats/indices?groups=baz")).indices.search.groups)).toEqual(["baz"]);
+  expect(await node.request("GET", `/books/_search?stats=${"x".repeat(256)}`)).toMatchObject({ status: 400 });
+});
+
+test("_cat/component_templates counts what each holds", async () => {
+  const mappings = { properties: { a: { type: "long" }, b: { properties: { c: { type: "ip" }, d: { type: "ip" } } } } };
+  const template = { mappings, settings: { number_of_shards: 1 }, aliases: { x: {}, y: {} } };
+  await ok("PUT", "/_component_template/part", { template, version: 7, _meta: { by: "test" } });
+  await ok("PUT", "/_index_template/whole", { index_patterns: ["whole*"], composed_of: ["part"] });
+  expect((await ok("GET", "/_cat/component_templates/pa*")).trim()).toBe("part 7 2 3 1 1 [whole]");
+});
+
+test("what Trawl has none of is empty rather than an error", async () => {
+  for (const table of ["plugins", "fielddata", "segment_replication"]) {
+    expect(await ok("GET", `/_cat/${table}?format=json`)).toEqual([]);
+  }
+  expect(await ok("POST", "/books/_cache/clear?query=true")).toMatchObject({ _shards: { successful: 2, failed: 0 } });
+  expect(await node.request("POST", "/absent/_cache/clear")).toMatchObject({ status: 404 });
 });

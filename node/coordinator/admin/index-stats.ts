@@ -1,8 +1,12 @@
-import type { SearchStats } from "../../shards/search/search-stats.js";
+import type { JsonObject } from "../../base/json.js";
+import { matchesWildcard } from "../../base/wildcard.js";
+import type { GroupStats, SearchStats } from "../../shards/search/search-stats.js";
 import type { ShardStats } from "../../shards/shard-actions.js";
+import { describeGroups } from "./group-by.js";
 
 export interface CopyFigures extends Omit<ShardStats, "segmentList"> {
   readonly search: SearchStats;
+  readonly searchGroups: GroupStats;
 }
 
 /** The groups that shards measure, by the name of their metric in `_stats/{metric}`. */
@@ -59,4 +63,22 @@ export function sumStats(parts: readonly Summable[], groups = ALL_GROUPS): Stats
       return present.length > 0 ? [[group, sumGroup(present)]] : [];
     }),
   );
+}
+
+/** The sums, with `search.groups` for those of the copies' groups that fit a pattern. */
+export function withSearchGroups(
+  sums: StatsSums,
+  copies: readonly CopyFigures[],
+  patterns: readonly string[] = [],
+): JsonObject {
+  const chosen = copies
+    .flatMap(({ searchGroups }) => searchGroups)
+    .filter(([name]) => patterns.some((pattern) => pattern === "_all" || matchesWildcard(pattern, name)));
+  if (!sums.search || chosen.length === 0) return sums;
+  const groups = describeGroups(
+    chosen,
+    ([name]) => name,
+    (same) => sumGroup(same.map(([, stats]) => stats)),
+  );
+  return { ...sums, search: { ...sums.search, groups } };
 }

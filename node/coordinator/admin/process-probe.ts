@@ -1,4 +1,5 @@
 /** What a node can learn of its process and machine. Names are those of `_nodes`; what cannot be read is left out. */
+import type { ThreadSamples } from "./thread-samples.js";
 
 export type OsInfo = {
   readonly name: string;
@@ -73,4 +74,5 @@ export interface ProcessProbe {
   runtime(): Promise<RuntimeStats>;
   fs(): Promise<FsStats | undefined>;
   http(): HttpStats | undefined;
+  sampleThreads(millis: number, signal: AbortSignal | undefined): Promise<ThreadSamples[]>;
 }

@@ -12,6 +12,7 @@ import { NO_COPIES, sumStats, type StatsSums } from "./index-stats.js";
 import * as actions from "./node-actions.js";
 import type { ProcessProbe } from "./process-probe.js";
 import { measureCopies, runOnShards, serveShardJobs } from "./shard-jobs.js";
+import { sampleThreads } from "./thread-samples.js";
 import { trawlVersion } from "./trawl-version.js";
 
 export interface MonitoredParts {
@@ -131,6 +132,22 @@ function details(parts: MonitoredParts): actions.NodeDetails {
   };
 }
 
+function serveSampling({ transport }: NodeServices, probe: ProcessProbe): void {
+  let isSampling = false;
+  transport.handle(sampleThreads, async (millis, signal) => {
+    if (isSampling)
+      throw new TrawlError(409, "illegal_state_exception", "the node's threads are already being sampled");
+    isSampling = true;
+    try {
+      return await probe.sampleThreads(millis, signal);
+    } catch (error) {
+      throw signal?.aborted ? new TrawlError(400, "task_cancelled_exception", "the profile was cancelled") : error;
+    } finally {
+      isSampling = false;
+    }
+  });
+}
+
 /** Answers the questions of `_nodes`, `_stats`, `_cat` and the like about this node and its copies. */
 export function serveMonitoring(parts: MonitoredParts): void {
   const { node, probe } = parts;
@@ -163,6 +180,7 @@ export function serveMonitoring(parts: MonitoredParts): void {
     if (state.routing !== previous.routing) copies.clear();
   });
   serveShardJobs(transport, () => copies.clear());
+  if (probe) serveSampling(node, probe);
   transport.handle(actions.nodeDetails, () => details(parts));
   transport.handle(actions.nodeStats, async (metrics) => {
     // Measuring copies is work for the threads, which must not show in their own figures.

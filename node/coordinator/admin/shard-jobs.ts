@@ -2,7 +2,7 @@
 import { defineAction, type Action } from "../../base/action.js";
 import { TrawlError, type ErrorData } from "../../base/errors.js";
 import type { ShardId } from "../../cluster/cluster-state.js";
-import { shardSearchStats } from "../../shards/search/search-stats.js";
+import { shardGroupStats, shardSearchStats } from "../../shards/search/search-stats.js";
 import * as shardActions from "../../shards/shard-actions.js";
 import type { Transport } from "../../transport/transport.js";
 import { forEachLimited } from "../search/for-each-limited.js";
@@ -42,6 +42,9 @@ export const flushCopies = onEach("flush", shardActions.flushShard);
 export const forceMergeCopies = onEach("force-merge", shardActions.forceMergeShard);
 export const listRecoveries = onEach("recovery", shardActions.shardRecovery);
 
+/** Trawl keeps no results of queries or requests, and no field data, so a copy has nothing to do. */
+export const clearCaches = job<object, void>("clear-caches", () => Promise.resolve());
+
 export const listSegments = job("segments", async (transport, shardId) => {
   const { segmentList } = await transport.send(transport.localNodeId, shardActions.shardStats, { shardId });
   return segmentList;
@@ -50,7 +53,8 @@ export const listSegments = job("segments", async (transport, shardId) => {
 export const measureCopies = job("stats", async (transport, shardId): Promise<CopyFigures> => {
   const stats = await transport.send(transport.localNodeId, shardActions.shardStats, { shardId });
   const search = await transport.send(transport.localNodeId, shardSearchStats, { shardId });
-  const figures = { ...stats, search, segmentList: undefined };
+  const searchGroups = await transport.send(transport.localNodeId, shardGroupStats, { shardId });
+  const figures = { ...stats, search, searchGroups, segmentList: undefined };
   return figures;
 });
 
@@ -77,6 +81,7 @@ export function serveShardJobs(transport: Transport, onChanged: () => void): voi
   serve(refreshCopies, onChanged);
   serve(flushCopies, onChanged);
   serve(forceMergeCopies, onChanged);
+  serve(clearCaches);
   serve(listRecoveries);
   serve(listSegments);
   serve(measureCopies);

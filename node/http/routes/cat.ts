@@ -1,3 +1,5 @@
+import { fielddataTable, pluginsTable, segmentReplicationTable } from "../cat/absent-tables.js";
+import { componentTemplatesTable } from "../cat/component-templates-table.js";
 import { countTable } from "../cat/count-table.js";
 import { allocationTable, masterTable, nodeAttributesTable, nodesTable, threadPoolTable } from "../cat/node-tables.js";
 import { recoveryTable } from "../cat/recovery-table.js";
@@ -11,15 +13,19 @@ import type { Route } from "../route.js";
 const tableRoutes = [
   catRoute(aliasesTable),
   catRoute(allocationTable),
+  catRoute(componentTemplatesTable),
   catRoute(countTable),
+  catRoute(fielddataTable),
   catRoute(healthTable),
   catRoute(indicesTable),
   catRoute(masterTable),
   catRoute(nodeAttributesTable),
   catRoute(nodesTable),
   catRoute(pendingTasksTable),
+  catRoute(pluginsTable),
   catRoute(recoveryTable),
   catRoute(repositoriesTable),
+  catRoute(segmentReplicationTable),
   catRoute(segmentsTable),
   catRoute(shardsTable),
   catRoute(snapshotsTable),

@@ -2,7 +2,12 @@ import type { Json, JsonObject } from "../../base/json.js";
 import { healthOf } from "../../cluster/health.js";
 import { broadcast, type CopyResponse } from "../../coordinator/admin/broadcast.js";
 import { describeGroups } from "../../coordinator/admin/group-by.js";
-import { STATS_TIMEOUT_MILLIS, sumStats, type CopyFigures } from "../../coordinator/admin/index-stats.js";
+import {
+  STATS_TIMEOUT_MILLIS,
+  sumStats,
+  withSearchGroups,
+  type CopyFigures,
+} from "../../coordinator/admin/index-stats.js";
 import { describePlace, type CopyAddress } from "../../coordinator/admin/routing-json.js";
 import { listSegments, measureCopies } from "../../coordinator/admin/shard-jobs.js";
 import type { NodeServices } from "../../coordinator/node-services.js";
@@ -10,7 +15,7 @@ import type { SegmentStats } from "../../engine/writer-stats.js";
 import { choiceParameter } from "../choice-parameter.js";
 import { withUnits } from "../human-units.js";
 import { INDICES_PARAMS, requestedIndices } from "../indices-options.js";
-import { chooseGroups } from "../metric-parameter.js";
+import { chooseGroups, INERT_STATS_PARAMS } from "../metric-parameter.js";
 import type { RestRequest, RestResponse, Route } from "../route.js";
 
 type CopyStats = CopyResponse<CopyFigures>;
@@ -36,11 +41,10 @@ function byIndex<Copy extends CopyAddress>(
 async function stats({ params }: RestRequest, node: NodeServices): Promise<RestResponse> {
   const groups = chooseGroups(params.list("metric"), "/_stats");
   const level = choiceParameter(params, "level", ["cluster", "indices", "shards"]);
-  const sum = (copies: readonly CopyStats[]): JsonObject =>
-    sumStats(
-      copies.map(({ response }) => response),
-      groups,
-    );
+  const sum = (copies: readonly CopyStats[]): JsonObject => {
+    const figures = copies.map(({ response }) => response);
+    return withSearchGroups(sumStats(figures, groups), figures, params.list("groups"));
+  };
   const totals = (copies: readonly CopyStats[]): JsonObject => ({
     primaries: sum(copies.filter(({ copy }) => copy.primary)),
     total: sum(copies),
@@ -80,7 +84,7 @@ export const indexStatsRoutes: Route[] = [
     methods: ["GET"],
     privilege: "index:monitor",
     paths: ["/_stats", "/_stats/{metric}", "/{index}/_stats", "/{index}/_stats/{metric}"],
-    params: [...INDICES_PARAMS, "level", "forbid_closed_indices"],
+    params: [...INDICES_PARAMS, ...INERT_STATS_PARAMS, "level", "groups", "forbid_closed_indices"],
     handle: stats,
   },
   {

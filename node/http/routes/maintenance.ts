@@ -1,6 +1,12 @@
 import { illegalArgument, validationError } from "../../base/errors.js";
 import { broadcast, type Reach } from "../../coordinator/admin/broadcast.js";
-import { flushCopies, forceMergeCopies, refreshCopies, type ShardJob } from "../../coordinator/admin/shard-jobs.js";
+import {
+  clearCaches,
+  flushCopies,
+  forceMergeCopies,
+  refreshCopies,
+  type ShardJob,
+} from "../../coordinator/admin/shard-jobs.js";
 import type { NodeServices } from "../../coordinator/node-services.js";
 import { INDICES_PARAMS, requestedIndices } from "../indices-options.js";
 import type { RestRequest, RestResponse, Route } from "../route.js";
@@ -66,5 +72,12 @@ export const maintenanceRoutes: Route[] = [
     paths: ["/_forcemerge", "/{index}/_forcemerge"],
     params: [...INDICES_PARAMS, "max_num_segments", "only_expunge_deletes", "flush", "wait_for_completion"],
     handle: forceMerge,
+  },
+  {
+    methods: ["POST"],
+    privilege: "index:manage",
+    paths: ["/_cache/clear", "/{index}/_cache/clear"],
+    params: [...INDICES_PARAMS, "index", "query", "request", "fielddata", "fields"],
+    handle: (request, node) => onEveryCopy(request, node, clearCaches, {}),
   },
 ];

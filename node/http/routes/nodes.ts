@@ -7,7 +7,12 @@ import { renderSettings } from "../../cluster/settings/flat-settings.js";
 import { askNodes, nodesSummary, type NodeAnswers } from "../../coordinator/admin/ask-nodes.js";
 import { CLUSTER_METRICS, describeIndices, describeNodes } from "../../coordinator/admin/cluster-stats.js";
 import { describeGroups } from "../../coordinator/admin/group-by.js";
-import { STATS_TIMEOUT_MILLIS, sumStats, type StatsGroup } from "../../coordinator/admin/index-stats.js";
+import {
+  STATS_TIMEOUT_MILLIS,
+  sumStats,
+  withSearchGroups,
+  type StatsGroup,
+} from "../../coordinator/admin/index-stats.js";
 import {
   nodeDetails,
   nodeStats,
@@ -21,7 +26,7 @@ import { unrestricted } from "../../coordinator/caller.js";
 import type { NodeServices } from "../../coordinator/node-services.js";
 import { choiceParameter } from "../choice-parameter.js";
 import { withUnits } from "../human-units.js";
-import { chooseGroups, chooseMetrics, type MetricNames } from "../metric-parameter.js";
+import { chooseGroups, chooseMetrics, INERT_STATS_PARAMS, type MetricNames } from "../metric-parameter.js";
 import type { Parameters, RestRequest, RestResponse, Route } from "../route.js";
 import { claimedVersion } from "./identity.js";
 
@@ -43,7 +48,7 @@ const STATS_METRICS: MetricNames<NodeMetric> = {
   absent: ["_none", "script", "script_cache", "repositories", "allocations"],
 };
 
-const OTHER_APIS = ["usage", "hot_threads", "hotthreads"];
+const OTHER_APIS = ["usage", "hotthreads", "cpu_profile"];
 
 function selected({ cluster, transport }: NodeServices, selectors: readonly string[] = []): NodeInfo[] {
   return selectNodes(cluster.state, selectors, transport.localNodeId);
@@ -139,8 +144,9 @@ async function nodesStats({ params }: RestRequest, node: NodeServices): Promise<
   const metrics = chooseMetrics(STATS_METRICS, params.list("metrics"), "/_nodes/stats");
   const groups = chooseGroups(params.list("index_metrics"), `/_nodes/stats/${params.string("metrics")}`);
   const level = choiceParameter(params, "level", ["node", "indices", "shards"]) ?? "node";
+  const searchGroups = params.list("groups");
   const wanted: readonly NodeMetric[] =
-    level !== "node" && metrics.includes("indices") ? [...metrics, "copies"] : metrics;
+    (level !== "node" || searchGroups) && metrics.includes("indices") ? [...metrics, "copies"] : metrics;
   const outcome = await askNodes(node, selected(node, params.list("nodes")), nodeStats, wanted, timeoutOf(params));
   const isKnown = ({ index }: { readonly index: string }): boolean =>
     node.cluster.state.indices.has(index) || (node.caller?.allowsIndex(undefined, index) ?? true);
@@ -149,8 +155,12 @@ async function nodesStats({ params }: RestRequest, node: NodeServices): Promise<
     admission: admission && { ...admission, rejected_documents: admission.rejected_documents.filter(isKnown) },
     breakers: breaker,
     indices: indices && {
-      ...sumStats([indices], groups),
-      ...(copies && breakDown(copies.filter(isKnown), groups, level)),
+      ...withSearchGroups(
+        sumStats([indices], groups),
+        copies?.filter(isKnown).map(({ figures }) => figures) ?? [],
+        searchGroups,
+      ),
+      ...(copies && level !== "node" && breakDown(copies.filter(isKnown), groups, level)),
     },
   }));
 }
@@ -187,7 +197,7 @@ export const nodeRoutes: Route[] = [
       `${path}/{metrics}`,
       `${path}/{metrics}/{index_metrics}`,
     ]),
-    params: ["timeout", "level"],
+    params: [...INERT_STATS_PARAMS, "timeout", "level", "groups"],
     handle: nodesStats,
   },
   {

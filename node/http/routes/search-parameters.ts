@@ -10,8 +10,8 @@ import { SOURCE_PARAMETERS, sourceParameters } from "../source-parameters.js";
 export const SELECTION_PARAMS = [...INDICES_PARAMS, "routing", "preference"];
 export const QUERY_STRING_PARAMS = ["q", "df", "default_operator", "analyzer", "analyze_wildcard", "lenient"];
 
-/** There is no request cache, no remote cluster and no group of statistics, so these change nothing. */
-export const INERT_PARAMS = ["request_cache", "ccs_minimize_roundtrips", "stats"];
+/** There is no request cache and no search of remote clusters, so these change nothing. */
+export const INERT_PARAMS = ["request_cache", "ccs_minimize_roundtrips"];
 
 export const EXECUTION_PARAMS = [
   "search_type",
@@ -28,6 +28,7 @@ const BODY_PARAMS: readonly (readonly [name: string, form: "integer" | "boolean"
   ["terminate_after", "integer"],
   ["timeout", "string"],
   ["min_score", "string"],
+  ["stats", "list"],
   ["stored_fields", "list"],
   ["docvalue_fields", "list"],
   ["track_scores", "boolean"],

@@ -127,7 +127,7 @@ function parseRequest(source: SearchSource): SearchRequest {
     typedKeys: fields.boolean("typed_keys") ?? false,
     suggestions: suggest === undefined ? [] : parseSuggestions(suggest),
   };
-  // The coordinator has read this one; `stats` only labels statistics.
+  // The coordinator has read these.
   fields.any("indices_boost");
   fields.strings("stats");
   const cached = fields.boolean("request_cache") ?? false;

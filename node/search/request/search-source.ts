@@ -22,6 +22,8 @@ export interface SearchSource {
   readonly resolved?: SearchQueries;
   /** The stored scripts that the body names. */
   readonly scripts?: StoredScripts;
+  /** The groups of statistics that it counts towards. */
+  readonly statsGroups?: readonly string[];
   /** The document that `_explain` is asked about. */
   readonly explainedId?: string;
   /** Makes this the search for one of a collapse's `inner_hits`, by its place in the list, within one group. */
@@ -44,7 +46,12 @@ export interface SearchOutline {
   readonly expandsGroups: boolean;
   /** Whether the first key of the sort is a field. */
   readonly sortsByField: boolean;
+  readonly statsGroups: readonly string[] | undefined;
 }
+
+/** In one search, and of one shard copy. */
+export const MAX_STATS_GROUPS = 100;
+const MAX_GROUP_NAME_LENGTH = 255;
 
 export function parseBody({ body }: SearchSource): JsonObject {
   const json = body.trim() === "" ? {} : parseJson(body);
@@ -60,7 +67,18 @@ export function outlineSearch(source: SearchSource): SearchOutline {
     hasQuery: (source.overrides?.query ?? body.query) !== undefined,
     expandsGroups: isObject(body.collapse) && body.collapse.inner_hits !== undefined,
     sortsByField: startsWithField(body.sort ?? source.overrides?.sort),
+    statsGroups: parseStatsGroups(source.overrides?.stats ?? body.stats),
   };
+}
+
+function parseStatsGroups(stats: Json | undefined): string[] | undefined {
+  const groups = stats === undefined ? undefined : new JsonFields({ stats }, "search").strings("stats");
+  if (groups && (groups.length > MAX_STATS_GROUPS || groups.some(({ length }) => length > MAX_GROUP_NAME_LENGTH))) {
+    throw illegalArgument(
+      `[stats] takes at most [${MAX_STATS_GROUPS}] names of at most [${MAX_GROUP_NAME_LENGTH}] characters`,
+    );
+  }
+  return groups && [...new Set(groups)];
 }
 
 function startsWithField(sort: Json | undefined): boolean {

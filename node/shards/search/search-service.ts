@@ -10,7 +10,7 @@ import { contextMissing, type Snapshot } from "./holds.js";
 import * as actions from "./search-actions.js";
 import type { PhaseRequest, Prospect, ProspectsRequest, Sealed, Served } from "./search-actions.js";
 import type { SearchRunner } from "./search-runner.js";
-import { SearchCounters, shardSearchStats } from "./search-stats.js";
+import { SearchCounters, shardGroupStats, shardSearchStats } from "./search-stats.js";
 import * as tasks from "./search-tasks.js";
 import type { ShardTask } from "./search-tasks.js";
 import { Snapshots, type SnapshotsParts } from "./snapshots.js";
@@ -66,6 +66,7 @@ export class SearchService {
     });
 
     transport.handle(shardSearchStats, ({ shardId }) => this.#counters.report(shardId));
+    transport.handle(shardGroupStats, ({ shardId }) => this.#counters.reportGroups(shardId));
     transport.handle(actions.matchProspects, (request, signal) => this.#prospects(request, signal));
     transport.handle(actions.holdShard, (request) =>
       snapshots.using(request, () => Promise.resolve({ response: undefined, serviceMillis: 0 })),
@@ -127,8 +128,8 @@ export class SearchService {
     const cursor = request.search ? undefined : { after, share: request.fullPage ? undefined : likelyShare(taken) };
     const startedAt = clock.elapsed() - request.spentMillis;
     const describe = (): string => `shardId[[${lease.index.name}][${lease.shardId.shard}]]`;
-    const stats = this.#counters.of(lease.shardId);
-    if (gauge) stats[gauge]++;
+    const counters = this.#counters.withGroups(lease.shardId, search.source.statsGroups);
+    if (gauge) for (const stats of counters) stats[gauge]++;
     try {
       return await searches.lend(signal, (flag) =>
         this.parts.tasks.run({ action: name, describe, parentId, opaqueId, cancel: () => searches.cancel(flag) }, () =>
@@ -154,7 +155,7 @@ export class SearchService {
       if (isDamage(error) && lease.isOpen) shards.failCopy(lease.shardId, error);
       throw error;
     } finally {
-      if (gauge) stats[gauge]--;
+      if (gauge) for (const stats of counters) stats[gauge]--;
     }
   }
 
@@ -166,11 +167,13 @@ export class SearchService {
   ): void {
     if (queryMillis !== undefined) this.parts.slowLog?.note("query", queryMillis, request, snapshot);
     if (fetchMillis !== undefined) this.parts.slowLog?.note("fetch", fetchMillis, request, snapshot);
-    const stats = this.#counters.of(snapshot.lease.shardId);
-    stats.query_total += Number(queryMillis !== undefined);
-    stats.query_time_in_millis += queryMillis ?? 0;
-    stats.fetch_total += Number(fetchMillis !== undefined);
-    stats.fetch_time_in_millis += fetchMillis ?? 0;
+    const { statsGroups } = (request.search ?? snapshot.search)!.source;
+    for (const stats of this.#counters.withGroups(snapshot.lease.shardId, statsGroups)) {
+      stats.query_total += Number(queryMillis !== undefined);
+      stats.query_time_in_millis += queryMillis ?? 0;
+      stats.fetch_total += Number(fetchMillis !== undefined);
+      stats.fetch_time_in_millis += fetchMillis ?? 0;
+    }
   }
 
   async #prospects({ search, shards }: ProspectsRequest, signal: AbortSignal | undefined): Promise<Prospect[]> {

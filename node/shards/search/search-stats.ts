@@ -1,15 +1,22 @@
 import { defineAction } from "../../base/action.js";
 import type { ShardId } from "../../cluster/cluster-state.js";
+import { MAX_STATS_GROUPS } from "../../search/request/search-source.js";
 
-/** The `search` section of one copy's statistics, since the copy came to its node. Every number adds up over copies. */
-export interface SearchStats {
-  open_contexts: number;
+/** What is also counted for each group that searches name in `stats`. */
+export interface PhaseStats {
   query_total: number;
   query_time_in_millis: number;
   query_current: number;
   fetch_total: number;
   fetch_time_in_millis: number;
   fetch_current: number;
+}
+
+export type GroupStats = readonly (readonly [name: string, stats: PhaseStats])[];
+
+/** The `search` section of one copy's statistics, since the copy came to its node. Every number adds up over copies. */
+export interface SearchStats extends PhaseStats {
+  open_contexts: number;
   scroll_total: number;
   scroll_time_in_millis: number;
   scroll_current: number;
@@ -18,22 +25,38 @@ export interface SearchStats {
 /** All zero for a shard that has not been searched on the node. */
 export const shardSearchStats = defineAction<{ readonly shardId: ShardId }, SearchStats>("search/stats");
 
-const NO_SEARCHES: Readonly<SearchStats> = {
-  open_contexts: 0,
+export const shardGroupStats = defineAction<{ readonly shardId: ShardId }, GroupStats>("search/group-stats");
+
+const NO_PHASES: Readonly<PhaseStats> = {
   query_total: 0,
   query_time_in_millis: 0,
   query_current: 0,
   fetch_total: 0,
   fetch_time_in_millis: 0,
   fetch_current: 0,
+};
+
+const NO_SEARCHES: Readonly<SearchStats> = {
+  open_contexts: 0,
+  ...NO_PHASES,
   scroll_total: 0,
   scroll_time_in_millis: 0,
   scroll_current: 0,
 };
 
+function rounded<Stats extends PhaseStats>(stats: Stats): Stats {
+  return {
+    ...stats,
+    query_time_in_millis: Math.round(stats.query_time_in_millis),
+    fetch_time_in_millis: Math.round(stats.fetch_time_in_millis),
+  };
+}
+
 export class SearchCounters {
   /** By index UUID, then shard. */
   readonly #indices = new Map<string, Map<number, SearchStats>>();
+  /** By the counters of their copy. */
+  readonly #groups = new WeakMap<SearchStats, Map<string, PhaseStats>>();
 
   /** The counters themselves, to add to. */
   of({ indexUuid, shard }: ShardId): SearchStats {
@@ -44,14 +67,26 @@ export class SearchCounters {
     return stats;
   }
 
+  /** The counters of the copy and of these groups. Once a copy has its fill of groups, new ones are not counted. */
+  withGroups(shardId: ShardId, names: readonly string[] | undefined): PhaseStats[] {
+    const stats = this.of(shardId);
+    if (!names) return [stats];
+    const groups = this.#groups.get(stats) ?? new Map<string, PhaseStats>();
+    this.#groups.set(stats, groups);
+    for (const name of names) {
+      if (!groups.has(name) && groups.size < MAX_STATS_GROUPS) groups.set(name, { ...NO_PHASES });
+    }
+    return [stats, ...names.flatMap((name) => groups.get(name) ?? [])];
+  }
+
+  reportGroups({ indexUuid, shard }: ShardId): GroupStats {
+    const stats = this.#indices.get(indexUuid)?.get(shard);
+    return Array.from((stats && this.#groups.get(stats)) ?? [], ([name, group]) => [name, rounded(group)]);
+  }
+
   report({ indexUuid, shard }: ShardId): SearchStats {
     const stats = this.#indices.get(indexUuid)?.get(shard) ?? NO_SEARCHES;
-    return {
-      ...stats,
-      query_time_in_millis: Math.round(stats.query_time_in_millis),
-      fetch_time_in_millis: Math.round(stats.fetch_time_in_millis),
-      scroll_time_in_millis: Math.round(stats.scroll_time_in_millis),
-    };
+    return { ...rounded(stats), scroll_time_in_millis: Math.round(stats.scroll_time_in_millis) };
   }
 
   forget(isGone: (shardId: ShardId) => boolean): void {

@@ -17,6 +17,23 @@ function repeatsWord(text: string): boolean {
   return new Set(stems).size < stems.length;
 }
 
+/** The field by which the request sorts first, if it is one of those that OpenSearch skips wrongly by. */
+function skippingSort(found: Finding): Json | undefined {
+  const [first] = found.request.sort ?? [];
+  const [field, options] = typeof first === "object" ? Object.entries<Json>(first)[0] : [first, {}];
+  return options.nested || found.mapping(field).type === "scaled_float" ? options : undefined;
+}
+
+/** Whether our page has a hit that theirs lacks, although by its first sort value it belongs there. */
+function isHitSkipped(found: Finding): boolean {
+  const sort = skippingSort(found);
+  if (!sort || !/^hits\.hits\.\d+\.(_id|sort)/.test(found.path)) return false;
+  const [ours, theirs] = found.responses.map(({ hits }) => hits.hits as Json[]);
+  const edge = Number(theirs.at(-1).sort[0]);
+  const belongs = (value: number): boolean => (sort.order === "desc" ? value >= edge : value <= edge);
+  return ours.some((hit) => !theirs.some(({ _id }) => _id === hit._id) && belongs(Number(hit.sort[0])));
+}
+
 export const RULES: Record<string, (finding: Finding) => boolean> = {
   "ignored-above": ({ path, ours, theirs }) => path.endsWith("._ignored") && ours !== undefined && theirs === undefined,
   "empty-meta": ({ path, ours, theirs }) => path.endsWith(".meta") && ours === undefined && stringify(theirs) === "{}",
@@ -43,6 +60,19 @@ export const RULES: Record<string, (finding: Finding) => boolean> = {
     found.ours === "200" && /Sub-iterators of ConjunctionDISI/.test(found.theirs) && found.has("intervals"),
   "intervals-repeated-term": (found) =>
     found.isRanking && found.has("intervals", (options) => under(options, "query").some(repeatsWord)),
+  "intervals-across-values": (found) =>
+    found.isRanking &&
+    found.has("intervals", (fields) =>
+      Object.keys(fields).some(
+        (name) => found.corpus.multiValued.includes(name) && /^(stop|english)$/.test(found.mapping(name).analyzer),
+      ),
+    ),
+  "sort-skips-hits": isHitSkipped,
+  "scaled-float-sort-failure": (found) =>
+    found.ours === "200" &&
+    /^500 unsupported_operation/.test(found.theirs) &&
+    found.names("scaled_float") &&
+    "sort" in found.request,
   "deleted-statistics": (found) =>
     found.corpus.hasDeletes && found.isRanking && BM25_QUERIES.some((kind) => found.has(kind)),
   "boolean-as-term": (found) =>

@@ -1,5 +1,6 @@
 import type { Action } from "./action.js";
 import { TrawlError, type ErrorData } from "./errors.js";
+import { MIB } from "./units.js";
 
 /** One end of a message pipe: a `Worker`, its `parentPort`, or a test's stand-in. */
 export interface Port {
@@ -22,6 +23,16 @@ type Message =
 /** Whether a message that a `Channel` has posted wants no response. */
 export function isNotification(message: unknown): boolean {
   return (message as Message)[1] === 0;
+}
+
+/** The buffers worth transferring, of arrays that the sender has done with. Cloning one would make two more copies. */
+export function largeBuffers(arrays: Iterable<Uint8Array | undefined>): ArrayBuffer[] {
+  const buffers: ArrayBuffer[] = [];
+  for (const array of arrays) {
+    if (array && array.length >= MIB && array.length === array.buffer.byteLength)
+      buffers.push(array.buffer as ArrayBuffer);
+  }
+  return buffers;
 }
 
 interface Waiter {

@@ -35,6 +35,8 @@ export function failedWrite(error: unknown): WriteResult {
 const UNKNOWN_OUTCOME = "the write was sent again, and the shard can no longer tell whether it was applied before";
 /** What Elasticsearch reports for an upsert that its script called off. */
 const NEVER_WRITTEN = { version: -1, seqNo: -2, primaryTerm: 0, source: undefined };
+/** Merged, in the write buffer, as a log record, and as that is read back for a replica. */
+const UPDATE_COPIES = 4;
 const parsed = new ParsedDocument();
 
 /**
@@ -140,9 +142,9 @@ export class Primary {
     const current = live && this.contents.read(live);
     // A batch of small updates can take long, if their documents are large.
     noteProgress();
-    if (current && current.source.length >= MIB) this.memory.relieve();
     let update;
     try {
+      if (current && current.source.length >= MIB) this.#expectCopies(current.source.length);
       if (current && request.returnSource) expectReturnedSource(this.memory, batch, request, current.source);
       const decided = this.#decided.get(request);
       update = decided && decided.seqNo === live?.seqNo ? decided.outcome : applyUpdate(request.body, current?.source);
@@ -177,6 +179,12 @@ export class Primary {
     const result = this.#index(batch, request, update.source, routing, nextVersion(request, lastVersion), index, live);
     if (result.result === "needs_fields") this.#decided.set(request, { seqNo: live?.seqNo, outcome: update });
     return result;
+  }
+
+  /** Admission saw only the small request, and not the document that it rewrites. */
+  #expectCopies(sourceBytes: number): void {
+    this.memory.relieve();
+    this.memory.reserve("write_buffers", UPDATE_COPIES * sourceBytes, "update").release();
   }
 
   #index(

@@ -2,6 +2,7 @@ import type { Clock } from "../base/clock.js";
 import type { Disk } from "../base/disk.js";
 import { corruption, isDiskFull } from "../base/errors.js";
 import type { MemoryLedger } from "../base/memory-ledger.js";
+import { MIB } from "../base/units.js";
 import { ParsedDocument } from "../mapping/parsed-document.js";
 import { pointOf, writeCommit, type ClosedLog, type Commit, type CommitPoint } from "./commit.js";
 import { CompiledIndex, type IndexSchema } from "./compiled-index.js";
@@ -94,6 +95,7 @@ export class ShardStorage {
         logs = replayLog(disk, directory, commit, start, agreeWith, clock.now(), (batch) => {
           this.#apply(batch, directory);
           if (this.contents.bufferBytes > limitBytes) this.contents.writeBuffer(index.settings.segment);
+          if (batch.operations.some((each) => each.kind === "index" && each.source.length >= MIB)) memory.relieve();
         });
       }
       Object.assign(this.contents.counts, { index_total: 0, delete_total: 0 });

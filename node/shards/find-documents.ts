@@ -1,14 +1,19 @@
 import { expectReply } from "../base/admission/reply-room.js";
+import { largeBuffers } from "../base/channel.js";
 import type { MemoryLedger } from "../base/memory-ledger.js";
 import { MIB } from "../base/units.js";
 import type { StoredDocument } from "../engine/segment/segment.js";
 
 const ANSWER_BYTES = MIB;
 
-/** Looks up the first ids, at least one, until their sources fill an answer. The coordinator asks again for the rest. */
+/**
+ * Looks up the first ids, at least one, until their sources fill an answer. The coordinator asks again for the rest.
+ * `find` must return copies, as large ones are added to `transfer`.
+ */
 export function findDocuments(
   memory: MemoryLedger,
   ids: readonly string[],
+  transfer: ArrayBuffer[],
   find: (id: string) => StoredDocument | undefined,
 ): (StoredDocument | undefined)[] {
   const documents: (StoredDocument | undefined)[] = [];
@@ -17,6 +22,10 @@ export function findDocuments(
     const document = find(ids[documents.length]);
     documents.push(document);
     bytes += document?.source.length ?? 0;
+  }
+  if (bytes >= ANSWER_BYTES) {
+    memory.relieve();
+    transfer.push(...largeBuffers(documents.map((document) => document?.source)));
   }
   expectReply(memory, bytes);
   return documents;

@@ -1,5 +1,5 @@
 import type { Action } from "../base/action.js";
-import type { Channel } from "../base/channel.js";
+import { largeBuffers, type Channel } from "../base/channel.js";
 import type { Clock } from "../base/clock.js";
 import type { MemoryLedger } from "../base/memory-ledger.js";
 import type { Settings } from "../base/settings.js";
@@ -221,7 +221,8 @@ export class LocalShard {
   }
 
   async append(request: Append, refresh: boolean): Promise<Appended> {
-    const appended = await this.call(actions.append, { request, refresh, isAlone: this.worker.load === 0 });
+    const message = { copyId: this.copyId, request, refresh, isAlone: this.worker.load === 0 };
+    const appended = await this.worker.call(actions.append, message, largeBuffers([request.records]));
     this.#acknowledgedSeqNo = Math.max(this.#acknowledgedSeqNo, appended.maxSeqNo);
     return appended;
   }

@@ -1,5 +1,5 @@
 import type { Action } from "../base/action.js";
-import type { Channel } from "../base/channel.js";
+import { largeBuffers, type Channel } from "../base/channel.js";
 import type { Clock } from "../base/clock.js";
 import type { Disk } from "../base/disk.js";
 import { TrawlError } from "../base/errors.js";
@@ -16,6 +16,7 @@ import { serveFollowerShards } from "./following/serve-follower-shards.js";
 import { serveLeaderShards } from "./following/serve-leader-shards.js";
 import type { GroupHost } from "./replication/group-host.js";
 import { HostedCopy } from "./replication/hosted-copy.js";
+import { append, type Append } from "./replication/replica-actions.js";
 import { serveHeldCommits } from "./serve-held-commits.js";
 import { claimPath, findStoredEnd, removeShard } from "./shard-directory.js";
 import { slowWriteReporter } from "./slow-log/slow-writes.js";
@@ -63,8 +64,11 @@ export function serveWriters(
       action: Action<Request, Response>,
       request: Request,
       timeoutMillis: number,
-    ) =>
-      main.call(actions.sendToNode, { nodeId, action: untyped(action), request, timeoutMillis }) as Promise<Response>,
+    ) => {
+      const transfer = action.name === append.name ? largeBuffers([(request as Append).records]) : undefined;
+      const relayed = { nodeId, action: untyped(action), request, timeoutMillis };
+      return main.call(actions.sendToNode, relayed, transfer) as Promise<Response>;
+    },
     askMaster: (action, request) => main.call(actions.askMaster, { action: untyped(action), request }),
   });
 
@@ -86,13 +90,15 @@ export function serveWriters(
     return closing;
   });
   main.handle(actions.setPlan, ({ copyId, plan }) => copies.get(copyId)?.setPlan(plan));
-  main.handle(actions.write, async ({ copyId, batch, refresh, isAlone, id }) => {
+  main.handle(actions.write, async ({ copyId, batch, refresh, isAlone, id }, transfer) => {
     const { group } = need(copies, copyId);
     const { results, ...outcome } = await group.write(readWriteBatch(batch), refresh, isAlone, id);
-    return { ...outcome, results: packWriteResults(results), maxSeqNo: group.writer.maxSeqNo };
+    const packed = packWriteResults(results);
+    if (packed.sources) transfer.push(...largeBuffers(packed.sources.values()));
+    return { ...outcome, results: packed, maxSeqNo: group.writer.maxSeqNo };
   });
-  main.handle(actions.getLatest, ({ copyId, ids }) =>
-    findDocuments(budget.memory, ids, (id) => writer(copyId).get(id)),
+  main.handle(actions.getLatest, ({ copyId, ids }, transfer) =>
+    findDocuments(budget.memory, ids, transfer, (id) => writer(copyId).get(id)),
   );
   main.handle(actions.refresh, ({ copyId }) => writer(copyId).refresh());
   main.handle(actions.flush, ({ copyId }) => writer(copyId).flush());

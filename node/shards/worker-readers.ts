@@ -50,9 +50,9 @@ export class WorkerReaders {
       for (const [readerId, entry] of this.#entries) if (entry.copy === copy) this.#entries.delete(readerId);
       closeSegments(copy, [...copy.segments.keys()]);
     });
-    main.handle(getVisible, ({ readerId, ids }) => {
+    main.handle(getVisible, ({ readerId, ids }, transfer) => {
       const segments = this.#segmentsOf(this.#entry(readerId));
-      return findDocuments(memory, ids, (id) => findDocument(segments, id));
+      return findDocuments(memory, ids, transfer, (id) => findDocument(segments, id));
     });
   }
 

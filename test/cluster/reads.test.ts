@@ -60,11 +60,16 @@ test("a preference decides which node does the work", async () => {
 }, 60_000);
 
 test("an update that returns a large source from another node is applied once", async () => {
-  const blob = "é".repeat(100_000);
+  const blob = "é".repeat(600_000);
   await cluster.ok("PUT", "/large", { mappings: { dynamic: false } });
+  await cluster.green();
   await cluster.ok("PUT", "/large/_doc/1", { blob, n: 0 });
   const reply = await cluster.ok("POST", "/large/_update/1?_source=true", { script: "ctx._source.n++" });
   expect(reply).toMatchObject({ result: "updated", _version: 2, get: { _source: { blob, n: 1 } } });
+  expect(reply._shards).toEqual({ total: 2, successful: 2, failed: 0 });
+  for (const preference of ["_primary", "_replica", "_replica&refresh=true"]) {
+    expect((await cluster.ok("GET", `/large/_doc/1?preference=${preference}`))._source).toEqual({ blob, n: 1 });
+  }
   await cluster.ok("DELETE", "/large");
 }, 60_000);
 

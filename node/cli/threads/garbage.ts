@@ -4,13 +4,10 @@
  */
 import { getHeapSpaceStatistics, getHeapStatistics, setFlagsFromString } from "node:v8";
 import { collectGarbage } from "../../base/collect-garbage.js";
-import { MIB } from "../../base/units.js";
 
 /** Collections that we ask for take at most about a tenth of a thread's time. */
 const REST_PER_COLLECTION = 9;
 const RECHECK_MILLIS = 1000;
-/** A few large documents leave this much in buffers well within one rest, so a crowded node does not wait it out. */
-const URGENT_BUFFER_BYTES = 16 * MIB;
 
 function heldBytes(heap = getHeapStatistics()): number {
   return heap.used_heap_size + heap.external_memory;
@@ -24,12 +21,12 @@ export class Garbage {
   #collectedAt = 0;
   #restMillis = 0;
 
-  /** Collects if more than `allowedBytes` may be dead. */
-  limitTo(allowedBytes: number, isIdle: boolean, isCrowded: boolean): void {
+  /** Collects if more than `allowedBytes` may be dead; and without a rest, if buffers have grown by `urgentBufferBytes`. */
+  limitTo(allowedBytes: number, isIdle: boolean, urgentBufferBytes: number): void {
     const heap = getHeapStatistics();
     const held = heldBytes(heap);
     this.#bufferFloorBytes = Math.min(this.#bufferFloorBytes, heap.external_memory);
-    const isUrgent = isCrowded && heap.external_memory - this.#bufferFloorBytes > URGENT_BUFFER_BYTES;
+    const isUrgent = heap.external_memory - this.#bufferFloorBytes > urgentBufferBytes;
     this.#floorBytes = Math.min(this.#floorBytes, held);
     this.#idleFloorBytes = Math.min(this.#idleFloorBytes, held);
     const startedAt = performance.now();

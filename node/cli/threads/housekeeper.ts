@@ -6,6 +6,7 @@ import { Garbage } from "./garbage.js";
 
 const LEAST_ALLOWANCE_BYTES = 4 * MIB;
 const IDLE_ALLOWANCE_BYTES = 8 * MIB;
+const [CROWDED_BUFFER_BYTES, FULL_BUFFER_BYTES] = [16 * MIB, 4 * MIB];
 const IDLE_AFTER_MILLIS = 2000;
 const BUSY_SHARE = 0.02;
 const WINDOW_MILLIS = 1000;
@@ -48,7 +49,13 @@ export class Housekeeper {
   }
 
   collectGarbage(allowedBytes = this.allowanceBytes): void {
-    this.#garbage.limitTo(allowedBytes, this.isIdle, this.memory.isCrowded);
+    this.#garbage.limitTo(allowedBytes, this.isIdle, this.#urgentBufferBytes);
+  }
+
+  /** A few large documents leave more in buffers, within one rest between collections, than a crowded node has left. */
+  get #urgentBufferBytes(): number {
+    if (!this.memory.isCrowded) return Infinity;
+    return this.memory.pressure() >= 1 ? FULL_BUFFER_BYTES : CROWDED_BUFFER_BYTES;
   }
 }
 

@@ -109,7 +109,8 @@ try {
     }),
   );
   const trials = TRIALS.filter(([title]) => title.includes(options.only));
-  if (trials.some(([, path]) => path.startsWith("/large"))) await load("large", {}, 10_000, 100, (n) => ({ text: String(n).padEnd(40_000, " lorem ipsum") }));
+  if (trials.some(([, path]) => path.startsWith("/large")))
+    await load("large", {}, 10_000, 100, (n) => ({ text: String(n).padEnd(40_000, " lorem ipsum") }));
 
   for (const [name, path, body, statuses, copies = 1] of trials) {
     // Linux then starts the peak again from the present size.

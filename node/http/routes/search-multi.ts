@@ -102,7 +102,7 @@ async function answer(node: NodeServices, request: Search, url: Parameters, temp
 }
 
 function multiSearchRoute(templated: boolean): Route {
- return {
+  return {
     methods: ["GET", "POST"],
     privilege: "index:read",
     share: "search",

@@ -23,7 +23,7 @@ function searchSource({ body, params }: RestRequest, api: SearchSource["api"]): 
 }
 
 function searchRoute(templated: boolean): Route {
- return {
+  return {
     methods: ["GET", "POST"],
     privilege: "index:read",
     share: "search",

@@ -9,7 +9,11 @@ test("views share their accounts, and a refusal changes nothing but its count", 
   const body = ledger.reserve("request_bodies", 6 * MIB, "a body");
   expect(() => other.reserve("aggregations", 5 * MIB, "terms")).toThrow("data for [terms]");
   expect(() => body.grow(5 * MIB)).toThrow(refusal);
-  expect([body.bytes, other.usedBytes("request_bodies"), ledger.refusals("aggregations")]).toEqual([6 * MIB, 6 * MIB, 1]);
+  expect([body.bytes, other.usedBytes("request_bodies"), ledger.refusals("aggregations")]).toEqual([
+    6 * MIB,
+    6 * MIB,
+    1,
+  ]);
   const admitted = other.charge("queues", 9 * MIB);
   expect([ledger.pressure(), ledger.availableBytes()]).toEqual([1.5, 0]);
   admitted.release();

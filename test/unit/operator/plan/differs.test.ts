@@ -6,7 +6,11 @@ function setWith(container: object, spec: object = {}): StatefulSet {
   return { apiVersion: "apps/v1", kind: "StatefulSet", metadata: { name: "s" }, spec: { selector: {}, template } };
 }
 
-const CONTAINER = { args: ["a", "b"], resources: { requests: { cpu: "0.5", memory: "1.5Gi" } }, env: [{ name: "A", value: "" }] };
+const CONTAINER = {
+  args: ["a", "b"],
+  resources: { requests: { cpu: "0.5", memory: "1.5Gi" } },
+  env: [{ name: "A", value: "" }],
+};
 const wanted = setWith(CONTAINER, { hostNetwork: false, tolerations: [] });
 const stored = (container: object): StatefulSet => ({
   ...setWith({ ...CONTAINER, ...container }),

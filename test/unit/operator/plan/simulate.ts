@@ -25,13 +25,19 @@ const EVENT_KINDS: readonly Event[] = [
   (_, random) => ({ masters: { storage: storage(random) } }),
   (_, random) => ({ data: { hot: { replicas: random.int(1, 4) } } }),
   (_, random) => ({ data: { hot: { storage: storage(random) } } }),
-  (_, random) => ({ data: { warm: random.chance(0.5) ? { replicas: random.int(0, 2), storage: storage(random) } : null } }),
+  (_, random) => ({
+    data: { warm: random.chance(0.5) ? { replicas: random.int(0, 2), storage: storage(random) } : null },
+  }),
   (_, random) => ({ coordinators: { replicas: random.int(1, 3) } }),
-  (_, random) => ({ data: { hot: { podTemplate: random.chance(0.5) ? { spec: { nodeSelector: { a: "b" } } } : null } } }),
+  (_, random) => ({
+    data: { hot: { podTemplate: random.chance(0.5) ? { spec: { nodeSelector: { a: "b" } } } : null } },
+  }),
   (_, random) => ({ settings: { [random.pick(["cluster.a", "cluster.b", "nonsense"])]: random.pick([1, 2, null]) } }),
   (_, random) => (random.chance(0.5) ? { paused: random.chance(0.3) } : { rollout: { paused: random.chance(0.3) } }),
   ({ store }, random) => {
-    store.patch("SearchCluster", "logs", { metadata: { annotations: { [ROTATE_CA_ANNOTATION]: random.pick(["first", "second"]) } } });
+    store.patch("SearchCluster", "logs", {
+      metadata: { annotations: { [ROTATE_CA_ANNOTATION]: random.pick(["first", "second"]) } },
+    });
     return "rotate the authority";
   },
   ({ store }, random) => {
@@ -43,7 +49,10 @@ const EVENT_KINDS: readonly Event[] = [
   (world, random) => {
     if (isGivingUpVolume(world)) return false;
     const share = random.pick([0.15, 0.15, 1]);
-    const names = world.store.list("Pod").map(({ metadata }) => metadata.name).filter(() => random.chance(share));
+    const names = world.store
+      .list("Pod")
+      .map(({ metadata }) => metadata.name)
+      .filter(() => random.chance(share));
     for (const name of names) world.kubernetes.killPod(name);
     return `kill ${names.join(" ")}`;
   },
@@ -92,7 +101,12 @@ export async function simulate(seed: number, log: (line: string) => void = () =>
     data: { hot: { replicas: random.int(2, 3), storage: { size: "20Gi", className: "standard" } } },
     coordinators: { replicas: random.int(1, 2) },
   });
-  const [speed, staleness, silence, loss] = [[1, 0.7], [0, 0.4, 0.8], [0, 0.05, 0.2], [0, 0.2]].map((list) => random.pick(list));
+  const [speed, staleness, silence, loss] = [
+    [1, 0.7],
+    [0, 0.4, 0.8],
+    [0, 0.05, 0.2],
+    [0, 0.2],
+  ].map((list) => random.pick(list));
   world.weather = {
     isTime: () => random.chance(speed),
     isStale: () => random.chance(staleness),
@@ -138,7 +152,11 @@ function corrections({ cluster, trawl }: World): Fields {
     paused: false,
     rollout: { paused: false },
     settings: { nonsense: null },
-    masters: { ...fixed(masters), replicas: masters.storage.className || masters.storage.size !== "10Gi" ? Math.max(3, masters.replicas) : masters.replicas },
+    masters: {
+      ...fixed(masters),
+      replicas:
+        masters.storage.className || masters.storage.size !== "10Gi" ? Math.max(3, masters.replicas) : masters.replicas,
+    },
     data: {
       hot: { ...fixed(data.hot), podTemplate: null, replicas: Math.max(2, data.hot.replicas) },
       ...(data.warm && { warm: fixed(data.warm) }),
@@ -149,14 +167,22 @@ function corrections({ cluster, trawl }: World): Fields {
 async function checkConverged(world: World): Promise<void> {
   const { store, trawl } = world;
   const { spec, status, metadata } = world.cluster!;
-  assert.deepEqual([...world.lastPlan.steps, ...world.lastPlan.waits].map(({ message }) => message), []);
+  assert.deepEqual(
+    [...world.lastPlan.steps, ...world.lastPlan.waits].map(({ message }) => message),
+    [],
+  );
   const ready = status?.conditions?.find(({ type }) => type === "Ready");
   assert.deepEqual([ready?.status, ready?.observedGeneration, status?.health], ["True", metadata.generation, "green"]);
 
   const wanted = TIERS.flatMap((tier) =>
-    Array.from({ length: tierSpec(spec, tier)?.replicas ?? 0 }, (_, ordinal) => ({ tier, name: `logs-${tier}-${ordinal}` })),
+    Array.from({ length: tierSpec(spec, tier)?.replicas ?? 0 }, (_, ordinal) => ({
+      tier,
+      name: `logs-${tier}-${ordinal}`,
+    })),
   );
-  const pods = store.list("Pod").map(({ metadata }) => `${metadata.name} ${metadata.annotations?.[VERSION_ANNOTATION]}`);
+  const pods = store
+    .list("Pod")
+    .map(({ metadata }) => `${metadata.name} ${metadata.annotations?.[VERSION_ANNOTATION]}`);
   assert.deepEqual(pods.sort(), wanted.map(({ name }) => `${name} ${spec.version}`).sort());
   const claims = store.list("PersistentVolumeClaim");
   assert.equal(claims.length, wanted.filter(({ tier }) => tier !== "coordinator").length);
@@ -166,7 +192,10 @@ async function checkConverged(world: World): Promise<void> {
     assert.deepEqual([claim?.resources?.requests?.storage, claim?.storageClassName], [size, className ?? "standard"]);
   }
   assert.deepEqual([trawl.voters.length, trawl.members.length], [spec.masters.replicas, spec.masters.replicas]);
-  assert.ok([...trawl.shards.draining.keys()].every((id) => !trawl.shards.nodes.has(id)), "a node is still draining");
+  assert.ok(
+    [...trawl.shards.draining.keys()].every((id) => !trawl.shards.nodes.has(id)),
+    "a node is still draining",
+  );
   const settings = Object.entries(trawl.shards.settings).filter(([name]) => !name.includes("awareness"));
   const specified = Object.entries(spec.settings ?? {}).map(([name, value]) => [name, String(value)]);
   assert.deepEqual(settings.sort(), [...specified, [PERSONS_SETTING, "kept"]].sort());

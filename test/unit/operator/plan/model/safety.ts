@@ -23,12 +23,21 @@ export class Safety {
       const isKept = inSync.length === 0 || inSync.some((volume) => trawl.volumes.has(volume));
       assert.ok(isKept, `the last copy of [${index}][${number}] was lost`);
     }
-    const ids = store.list("PersistentVolumeClaim").map(({ metadata }) => metadata.annotations?.[CLUSTER_ID_ANNOTATION]);
-    assert.ok(ids.every((id) => id === undefined || id === trawl.clusterId), "a claim bears another cluster's id");
+    const ids = store
+      .list("PersistentVolumeClaim")
+      .map(({ metadata }) => metadata.annotations?.[CLUSTER_ID_ANNOTATION]);
+    assert.ok(
+      ids.every((id) => id === undefined || id === trawl.clusterId),
+      "a claim bears another cluster's id",
+    );
     const isServing = [...trawl.processes.values()].some(({ tier, hasJoined }) => tier === "coordinator" && hasJoined);
-    assert.ok(!isServing || ids.length === 0 || ids.includes(trawl.clusterId), "clients can write before the id is recorded");
+    assert.ok(
+      !isServing || ids.length === 0 || ids.includes(trawl.clusterId),
+      "clients can write before the id is recorded",
+    );
     const { name = "", uid } = this.#takenDown ?? {};
-    if (!this.#isWanted(name) || (this.#works(name) && store.get("Pod", name)?.metadata.uid !== uid)) this.#takenDown = undefined;
+    if (!this.#isWanted(name) || (this.#works(name) && store.get("Pod", name)?.metadata.uid !== uid))
+      this.#takenDown = undefined;
   }
 
   /** Call it before a step, and what it returns after. */
@@ -63,7 +72,12 @@ export class Safety {
 
   #stoppedBy(step: Step): string[] {
     if (step.kind === "delete") return step.target.kind === "Pod" ? [step.target.name] : [];
-    const set = step.kind === "apply" ? step.object : step.kind === "patch" ? { metadata: step.target, ...step.patch } : undefined;
+    const set =
+      step.kind === "apply"
+        ? step.object
+        : step.kind === "patch"
+          ? { metadata: step.target, ...step.patch }
+          : undefined;
     const replicas = (set as { spec?: { replicas?: number } } | undefined)?.spec?.replicas;
     if (!set || replicas === undefined) return [];
     const pods = [...this.trawl.processes.keys()];
@@ -85,7 +99,12 @@ export class Safety {
 
   #isWanted(name: string): boolean {
     const spec = this.store.get("SearchCluster", "logs")?.spec;
-    const tiers = { master: spec?.masters, hot: spec?.data.hot, warm: spec?.data.warm, coordinator: spec?.coordinators };
+    const tiers = {
+      master: spec?.masters,
+      hot: spec?.data.hot,
+      warm: spec?.data.warm,
+      coordinator: spec?.coordinators,
+    };
     return ordinalOf(name) < (tiers[name.split("-")[1] as keyof typeof tiers]?.replicas ?? 0);
   }
 }

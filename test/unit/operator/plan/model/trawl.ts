@@ -113,7 +113,8 @@ export class Trawl {
   }
 
   tick(): void {
-    for (const process of this.processes.values()) if (process.tier === "master" && this.isTime()) this.#runEtcd(process);
+    for (const process of this.processes.values())
+      if (process.tier === "master" && this.isTime()) this.#runEtcd(process);
     this.#checkElected();
     if (this.hasQuorum()) this.elected ??= this.voters.find((member) => this.runs(member))?.pod;
     if (!this.elected) return;
@@ -135,7 +136,12 @@ export class Trawl {
     if (!volume.memberId && member && !member.started && this.hasQuorum()) {
       member.started = true;
       volume.memberId = member.id;
-    } else if (!volume.memberId && volume.mayFound && !volume.clusterId && !this.members.some((one) => this.runs(one))) {
+    } else if (
+      !volume.memberId &&
+      volume.mayFound &&
+      !volume.clusterId &&
+      !this.members.some((one) => this.runs(one))
+    ) {
       const remains = [...this.volumes.values()].some(({ clusterId, memberId }) => clusterId ?? memberId);
       assert.ok(!remains, "a second cluster was founded");
       this.clusterId = `cluster-${++this.#foundings}`;
@@ -221,7 +227,10 @@ export class Trawl {
     switch (action.kind) {
       case "addMember":
         if (this.members.some(({ pod }) => pod === action.pod)) return;
-        assert.ok(this.members.every(({ learner }) => !learner), "etcd allows one learner");
+        assert.ok(
+          this.members.every(({ learner }) => !learner),
+          "etcd allows one learner",
+        );
         this.members.push({ id: `member-${++this.#ids}`, pod: action.pod, learner: true, started: false });
         return;
       case "promoteMember":

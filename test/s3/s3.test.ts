@@ -48,7 +48,8 @@ function secretFile(contents: string): string {
   return path;
 }
 
-testBlobStore(open);
+// SeaweedFS makes each loser of a race wait seconds for a lock.
+testBlobStore(open, 3);
 
 test("a large blob goes in parts through a server that fails every other request, and no upload is left open", async () => {
   let requests = 0;

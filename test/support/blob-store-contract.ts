@@ -8,7 +8,7 @@ export async function namesIn(store: BlobStore, folder: string): Promise<string[
 }
 
 /** What the repository's safety rests on, asked of each kind of store. */
-export function testBlobStore(open: () => Promise<BlobStore>): void {
+export function testBlobStore(open: () => Promise<BlobStore>, racers = 8): void {
   test("a blob is read whole or in ranges, and one that is missing is nothing", async () => {
     const store = await open();
     const bytes = randomBytes(3000);
@@ -35,7 +35,9 @@ export function testBlobStore(open: () => Promise<BlobStore>): void {
     const store = await open();
     for (let round = 0; round < 3; round++) {
       const name = `race/${round}`;
-      const outcomes = await Promise.all(Array.from({ length: 8 }, (_, i) => store.create(name, Buffer.from([i]))));
+      const outcomes = await Promise.all(
+        Array.from({ length: racers }, (_, i) => store.create(name, Buffer.from([i]))),
+      );
       expect(outcomes.filter(Boolean)).toHaveLength(1);
       expect([...(await store.read(name))!]).toEqual([outcomes.indexOf(true)]);
     }

@@ -35,6 +35,12 @@ export function largeBuffers(arrays: Iterable<Uint8Array | undefined>): ArrayBuf
   return buffers;
 }
 
+/** Hears of the calls that one side of a channel makes. */
+export interface CallWatcher {
+  onCall(): void;
+  onAnswer(): void;
+}
+
 interface Waiter {
   resolve(response: unknown): void;
   reject(error: TrawlError): void;
@@ -52,7 +58,10 @@ export class Channel {
   #answered = 0;
   #closedBy: TrawlError | undefined;
 
-  constructor(private readonly port: Port) {
+  constructor(
+    private readonly port: Port,
+    private readonly watcher?: CallWatcher,
+  ) {
     port.on("message", (message) => this.#receive(message as Message));
   }
 
@@ -80,6 +89,7 @@ export class Channel {
       const id = ++this.#lastId;
       this.#send(["request", id, request, action.name], transfer);
       this.#waiting.set(id, { resolve, reject });
+      this.watcher?.onCall();
     });
   }
 
@@ -109,6 +119,7 @@ export class Channel {
     const waiter = this.#waiting.get(id);
     this.#waiting.delete(id);
     this.#answered++;
+    this.watcher?.onAnswer();
     if (message[0] === "response") waiter?.resolve(message[2]);
     else waiter?.reject(TrawlError.fromData(message[2]));
   }

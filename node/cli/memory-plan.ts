@@ -8,6 +8,8 @@ import { UsageError } from "./usage-error.js";
 export interface MemoryPlan extends LedgerSizes {
   readonly searchThreads: number;
   readonly writeThreads: number;
+  /** Whether threads may wait for the next small read awake. */
+  readonly polls: boolean;
   /** V8's limits for each thread: one half of the young generation, and the old one. */
   readonly semiSpaceBytes: number;
   readonly oldSpaceBytes: number;
@@ -77,6 +79,7 @@ export function planMemory(settings: Settings, limitBytes = memoryLimit(settings
     capacityBytes,
     searchThreads,
     writeThreads,
+    polls: processors > 1 && settings["node.busy_poll"] !== "false",
     semiSpaceBytes,
     // Above the capacity, so that the ledger refuses long before V8 would end a thread.
     oldSpaceBytes: limitBytes,

@@ -104,6 +104,7 @@ export const NODE_SETTINGS: ReadonlyMap<string, NodeSetting> = new Map(
     "management.port": { type: port(0) },
     "network.host": { type: nonEmpty, fallback: "127.0.0.1" },
     "network.publish_host": { type: nonEmpty },
+    "node.busy_poll": { type: boolean, fallback: "true" },
     "node.data": { type: boolean },
     "node.host": { type: nonEmpty },
     "node.ingest": { type: boolean, ignored: "the node that receives a write runs its pipelines" },

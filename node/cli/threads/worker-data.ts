@@ -11,6 +11,7 @@ export interface WorkerData {
   readonly ledger: SharedArrayBuffer;
   readonly signs: SharedArrayBuffer;
   readonly libc: SharedArrayBuffer;
+  readonly poll: SharedArrayBuffer;
 }
 
 /** A worker could not load the C library, for this reason. */

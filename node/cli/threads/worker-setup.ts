@@ -4,6 +4,7 @@ import { MemoryLedger } from "../../base/memory-ledger.js";
 import { noteProgress } from "../../base/progress.js";
 import type { MemoryPlan } from "../memory-plan.js";
 import { enableTokenScripts } from "../token-scripts.js";
+import { pollWithMain } from "./busy-poll.js";
 import { CLibrary } from "./c-library.js";
 import { everyPeriod, Housekeeper } from "./housekeeper.js";
 import { reportHeap } from "./thread-heap.js";
@@ -40,7 +41,11 @@ export function setUpWorker(): WorkerParts {
   signs.reportAs(thread);
   enableTokenScripts();
   reportHeap(main);
-  parentPort!.on("message", () => performance.now() - tendedAt >= TEND_MILLIS && tend());
+  const poll = pollWithMain(shared.poll);
+  parentPort!.on("message", () => {
+    if (performance.now() - tendedAt >= TEND_MILLIS) tend();
+    poll();
+  });
   everyPeriod(WORKER_PERIOD_MILLIS, (elapsedMillis) => {
     keeper.noteActivity(elapsedMillis);
     tend();

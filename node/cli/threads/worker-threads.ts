@@ -3,6 +3,7 @@ import { Channel, isNotification, type Port } from "../../base/channel.js";
 import { TrawlError } from "../../base/errors.js";
 import type { Logger } from "../../base/logger.js";
 import { MIB } from "../../base/units.js";
+import { BusyPoll } from "./busy-poll.js";
 import { WorkerHeap } from "./thread-heap.js";
 import { MAIN_THREAD } from "./vital-signs.js";
 import type { Watchdog } from "./watchdog.js";
@@ -44,11 +45,12 @@ export class WorkerThreads {
   readonly heaps: WorkerHeap[] = [];
   readonly #workers: Worker[] = [];
   readonly #kinds = new Set<string>();
+  readonly #poll = new BusyPoll();
   #stopping = false;
   #lacksLibrary = false;
 
   constructor(
-    private readonly shared: Omit<WorkerData, "thread">,
+    private readonly shared: Omit<WorkerData, "thread" | "poll">,
     private readonly watchdog: Watchdog,
     private readonly logger: Logger,
     private readonly onDeath: (error: Error) => void,
@@ -57,7 +59,7 @@ export class WorkerThreads {
   /** The first of each kind starts at once, and the others when they get work. */
   start(kind: WorkerKind | "watch"): Channel {
     const port = new LazyPort(() => this.#spawn(kind, channel));
-    const channel: Channel = new Channel(port);
+    const channel: Channel = new Channel(port, this.#poll.watcher(kind === "search" && this.shared.plan.polls));
     channel.handle(libraryMissing, (reason) => {
       if (!this.#lacksLibrary)
         this.logger.warn({ reason }, "cannot load ffi-rs, so freed memory stays with the process");
@@ -84,7 +86,7 @@ export class WorkerThreads {
     const thread = MAIN_THREAD + 1 + this.#workers.length;
     const worker = new Worker(new URL(`./${kind}-worker.js`, import.meta.url), {
       name: kind,
-      workerData: { ...this.shared, thread } satisfies WorkerData,
+      workerData: { ...this.shared, thread, poll: this.#poll.shared } satisfies WorkerData,
       resourceLimits: {
         // V8 counts both halves, and as much again as one of them for large objects.
         maxYoungGenerationSizeMb: (3 * plan.semiSpaceBytes) / MIB,

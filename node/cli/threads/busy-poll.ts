@@ -1,0 +1,65 @@
+/**
+ * Waking a thread takes longer than a small search does, and a request wakes three. So while the node has one small
+ * read after another and nothing else to do, the main thread and the worker turn their event loops instead of sleeping.
+ */
+import type { CallWatcher } from "../../base/channel.js";
+
+/** How long a thread waits awake for the next step, and how soon a read must follow the last to count as the next. */
+const PATIENCE_MILLIS = 0.6;
+/** Reads in a row, none beside another, from which it is worth a core to wait for one more. */
+const LEAST_RUN = 4;
+
+/** Turns the calling thread's event loop for as long as `isWanted`, once it is started. */
+function turner(isWanted: () => boolean): () => void {
+  let isTurning = false;
+  const turn = (): void => {
+    isTurning = isWanted();
+    if (isTurning) setImmediate(turn);
+  };
+  return () => {
+    if (!isTurning) turn();
+  };
+}
+
+/** The main thread's side. It hears of every call to a worker. */
+export class BusyPoll {
+  /** Its one word is 1 while the main thread polls. */
+  readonly shared = new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT);
+  readonly #isOn = new Int32Array(this.shared);
+  #calls = 0;
+  #run = 0;
+  #until = 0;
+
+  readonly #start = turner(() => {
+    const isOn = this.#run >= LEAST_RUN && performance.now() < this.#until;
+    Atomics.store(this.#isOn, 0, Number(isOn));
+    return isOn;
+  });
+
+  /** For one worker's channel. A call to a worker that does not `read` needs the core that polling would take. */
+  watcher(reads: boolean): CallWatcher {
+    return {
+      onCall: () => {
+        const follows = reads && this.#calls === 0 && performance.now() < this.#until;
+        this.#run = follows ? this.#run + 1 : 0;
+        this.#calls++;
+        this.#extend();
+      },
+      onAnswer: () => {
+        this.#calls--;
+        this.#extend();
+      },
+    };
+  }
+
+  #extend(): void {
+    this.#until = performance.now() + PATIENCE_MILLIS;
+    this.#start();
+  }
+}
+
+/** A worker's side. Returns what to call after each message. */
+export function pollWithMain(shared: SharedArrayBuffer): () => void {
+  const isOn = new Int32Array(shared);
+  return turner(() => Atomics.load(isOn, 0) === 1);
+}

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { createRequire } from "node:module";
 import { Command, InvalidArgumentError, Option } from "commander";
-import type { ServeOptions } from "./load-settings.js";
+import type { ServeOptions } from "./settings/load-settings.js";
 import type { LoadOptions } from "./load/load.js";
 import type { LocalClusterOptions } from "./local-cluster/layout.js";
 import type { MigrateOptions } from "./migrate/migrate.js";
@@ -51,7 +51,7 @@ Examples:
   trawl serve --data /var/lib/trawl --port 9201 -E cluster.name=staging`,
   )
   .action(async (options: ServeOptions) => {
-    await (await import("./serve.js")).serve(options);
+    await (await import("./serve/serve.js")).serve(options);
     process.exit();
   });
 
@@ -104,7 +104,7 @@ Examples:
   trawl check /mnt/a/trawl /mnt/b/trawl`,
   )
   .action(async (directories: string[]) => {
-    process.exitCode = await (await import("./check-data.js")).checkData(directories);
+    process.exitCode = await (await import("./data/check-data.js")).checkData(directories);
   });
 
 program

@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { clientAuthorization } from "../../node/cli/admin-password.js";
+import { clientAuthorization } from "../../node/cli/settings/admin-password.js";
 import { eventually } from "../support/eventually.js";
 import { reservePorts } from "../support/port-range.js";
 import { scratchDirectory, send, TRAWL } from "../support/start-node.js";

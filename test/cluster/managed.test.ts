@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { Agent } from "node:https";
 import { join } from "node:path";
-import { digestOf } from "../../node/cli/tls-files.js";
+import { digestOf } from "../../node/cli/settings/tls-files.js";
 import { createAuthority } from "../support/certificates.js";
 import { eventually } from "../support/eventually.js";
 import { ManagedCluster, type ManagedNode } from "./harness/managed-cluster.js";

@@ -7,8 +7,8 @@ import { chmodSync, rmSync } from "node:fs";
 import { connect, createServer, type Socket } from "node:net";
 import { join } from "node:path";
 import { TrawlError, type ErrorData } from "../../base/errors.js";
-import type { EtcdOrder, EtcdOutcome } from "../../http/routes/this-master.js";
-import { lockDataDirectory } from "../data-lock.js";
+import type { EtcdOrder, EtcdOutcome } from "../../http/routes/cluster/this-master.js";
+import { lockDataDirectory } from "../data/data-lock.js";
 import { within } from "../unix-socket.js";
 
 export type ControlRequest = EtcdOrder | { readonly kind: "status" };

@@ -9,9 +9,9 @@ import { EtcdGateway } from "../../cluster/etcd/etcd-gateway.js";
 import { planEtcdLaunch, type EtcdLaunch, type EtcdSituation } from "../../cluster/etcd/etcd-launch.js";
 import type { EtcdMember } from "../../cluster/etcd/etcd-members.js";
 import type { TlsCredentials } from "../../transport/web-sockets.js";
-import { bindHost, joinAddress } from "../addresses.js";
-import { listOf } from "../node-roles.js";
-import { followTransportTls, tlsFiles } from "../tls-files.js";
+import { bindHost, joinAddress } from "../settings/addresses.js";
+import { listOf } from "../settings/node-roles.js";
+import { followTransportTls, tlsFiles } from "../settings/tls-files.js";
 import { UsageError } from "../usage-error.js";
 import { MemberData } from "./member-data.js";
 

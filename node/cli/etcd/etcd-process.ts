@@ -8,9 +8,9 @@ import type { EtcdSituation } from "../../cluster/etcd/etcd-launch.js";
 import { mayFound } from "../../cluster/membership/founding.js";
 import { localDisk } from "../../base/local-disk.js";
 import { readId } from "../../cluster/store/id-file.js";
-import { firstDataPath } from "../data-paths.js";
+import { firstDataPath } from "../settings/data-paths.js";
 import { writePidFile } from "../pid-file.js";
-import { digestOf, tlsFiles } from "../tls-files.js";
+import { digestOf, tlsFiles } from "../settings/tls-files.js";
 import { etcdFlags, foundingOf } from "./etcd-member.js";
 import { MemberData } from "./member-data.js";
 

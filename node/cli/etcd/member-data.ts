@@ -9,7 +9,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { localDisk as disk } from "../../base/local-disk.js";
 import type { Settings } from "../../base/settings.js";
 import type { EtcdPeer } from "../../cluster/etcd/etcd-launch.js";
-import { firstDataPath } from "../data-paths.js";
+import { firstDataPath } from "../settings/data-paths.js";
 import { readRecord, writeRecord } from "../record-file.js";
 import { etcdctl } from "./etcdctl.js";
 

@@ -1,8 +1,8 @@
-import { firstDataPath } from "../data-paths.js";
-import { loadSettings, type ServeOptions } from "../load-settings.js";
+import { firstDataPath } from "../settings/data-paths.js";
+import { loadSettings, type ServeOptions } from "../settings/load-settings.js";
 import { createLogger } from "../node-logger.js";
 import { stopSignal } from "../stop-signal.js";
-import { followTransportTls } from "../tls-files.js";
+import { followTransportTls } from "../settings/tls-files.js";
 import { serveControl } from "./control-socket.js";
 import { describeMember, requireEtcd } from "./etcd-member.js";
 import { Supervisor } from "./supervisor.js";

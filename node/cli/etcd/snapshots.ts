@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { resourceNotFound } from "../../base/errors.js";
 import { localDisk as disk } from "../../base/local-disk.js";
 import type { Settings } from "../../base/settings.js";
-import { firstDataPath } from "../data-paths.js";
-import { tlsFiles } from "../tls-files.js";
+import { firstDataPath } from "../settings/data-paths.js";
+import { tlsFiles } from "../settings/tls-files.js";
 import { etcdctl } from "./etcdctl.js";
 
 const NAME = /^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d\.\d{3})Z\.db$/;

@@ -4,7 +4,7 @@ import type { Logger } from "../../base/logger.js";
 import type { Settings } from "../../base/settings.js";
 import { EtcdGateway } from "../../cluster/etcd/etcd-gateway.js";
 import type { TlsCredentials } from "../../transport/web-sockets.js";
-import { listOf } from "../node-roles.js";
+import { listOf } from "../settings/node-roles.js";
 import type { ControlAnswer, ControlRequest } from "./control-socket.js";
 import { describeMember, findMembers } from "./etcd-member.js";
 import { EtcdProcess } from "./etcd-process.js";

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { request as httpRequest, type IncomingMessage } from "node:http";
 import { request as httpsRequest, type RequestOptions } from "node:https";
 import { buffer } from "node:stream/consumers";
-import { clientAuthorization, PASSWORD_VARIABLE } from "../admin-password.js";
+import { clientAuthorization, PASSWORD_VARIABLE } from "../settings/admin-password.js";
 import { UsageError } from "../usage-error.js";
 
 export interface ConnectionOptions {

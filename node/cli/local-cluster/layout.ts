@@ -1,7 +1,7 @@
 /** Which nodes a local cluster has, and the settings of each. */
 import { join } from "node:path";
 import type { Settings } from "../../base/settings.js";
-import { parseAssignment } from "../load-settings.js";
+import { parseAssignment } from "../settings/load-settings.js";
 import { UsageError } from "../usage-error.js";
 
 export interface Counts {

@@ -4,13 +4,13 @@ import { EtcdGateway } from "../../cluster/etcd/etcd-gateway.js";
 import { maintainMember, type MemberMaintenance } from "../../cluster/etcd/etcd-maintenance.js";
 import { mayFound, permitFounding } from "../../cluster/membership/founding.js";
 import type { NodeStatus } from "../../http/admin-api.js";
-import type { EtcdOrder, EtcdOutcome, ThisMaster } from "../../http/routes/this-master.js";
+import type { EtcdOrder, EtcdOutcome, ThisMaster } from "../../http/routes/cluster/this-master.js";
 import type { TlsCredentials } from "../../transport/web-sockets.js";
-import { firstDataPath } from "../data-paths.js";
+import { firstDataPath } from "../settings/data-paths.js";
 import { askControl } from "../etcd/control-socket.js";
 import { MemberData } from "../etcd/member-data.js";
 import { listSnapshots } from "../etcd/snapshots.js";
-import { listOf } from "../node-roles.js";
+import { listOf } from "../settings/node-roles.js";
 
 const STATUS_MILLIS = 1000;
 

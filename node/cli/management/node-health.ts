@@ -4,8 +4,8 @@ import type { ClusterView } from "../../cluster/cluster-state.js";
 import { readId } from "../../cluster/store/id-file.js";
 import { trawlVersion } from "../../coordinator/admin/trawl-version.js";
 import type { NodeStatus } from "../../http/admin-api.js";
-import { firstDataPath } from "../data-paths.js";
-import { digestOf, type NodeTls } from "../tls-files.js";
+import { firstDataPath } from "../settings/data-paths.js";
+import { digestOf, type NodeTls } from "../settings/tls-files.js";
 import type { LocalMaster } from "./local-master.js";
 
 export interface HealthSources {

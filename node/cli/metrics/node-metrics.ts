@@ -1,8 +1,8 @@
 /** Every metric of a node. See docs/monitoring.md. */
 import type { NodeServices } from "../../coordinator/node-services.js";
 import type { LocalMaster } from "../management/local-master.js";
-import { holdsData, nodeRoles } from "../node-roles.js";
-import type { NodeTls } from "../tls-files.js";
+import { holdsData, nodeRoles } from "../settings/node-roles.js";
+import type { NodeTls } from "../settings/tls-files.js";
 import { addAdmissionMetrics } from "./admission-metrics.js";
 import { addClusterMetrics, addEtcdMetrics } from "./cluster-metrics.js";
 import { addFollowMetrics } from "./follow-metrics.js";

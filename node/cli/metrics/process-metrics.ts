@@ -3,7 +3,7 @@ import { ACCOUNTS } from "../../base/memory-ledger.js";
 import { nodeStats } from "../../coordinator/admin/node-actions.js";
 import { trawlVersion } from "../../coordinator/admin/trawl-version.js";
 import type { NodeServices } from "../../coordinator/node-services.js";
-import type { NodeTls } from "../tls-files.js";
+import type { NodeTls } from "../settings/tls-files.js";
 import { byEntry, byKey, type MetricSet } from "./metric-set.js";
 import { Sampled } from "./sampled.js";
 

@@ -1,7 +1,7 @@
 /** Gives back what one thread holds but does not use: sooner as the node fills up, and all of it once it is idle. */
 import type { MemoryLedger } from "../../base/memory-ledger.js";
 import { MIB } from "../../base/units.js";
-import type { MemoryPlan } from "../memory-plan.js";
+import type { MemoryPlan } from "../settings/memory-plan.js";
 import { Garbage } from "./garbage.js";
 
 const LEAST_ALLOWANCE_BYTES = 4 * MIB;

@@ -3,7 +3,7 @@ import { MemoryLedger } from "../../base/memory-ledger.js";
 import { noteProgress } from "../../base/progress.js";
 import type { Settings } from "../../base/settings.js";
 import { MIB, parseDuration } from "../../base/units.js";
-import { planMemory, type MemoryPlan } from "../memory-plan.js";
+import { planMemory, type MemoryPlan } from "../settings/memory-plan.js";
 import { CLibrary } from "./c-library.js";
 import { boundYoungGeneration } from "./garbage.js";
 import { everyPeriod, Housekeeper } from "./housekeeper.js";

@@ -1,7 +1,7 @@
 import { systemClock } from "../../base/clock.js";
 import { localDisk } from "../../base/local-disk.js";
 import { withArchive } from "../../shards/archive/archive-disk.js";
-import { serveSearchWorker } from "../serve-search-worker.js";
+import { serveSearchWorker } from "../serve/serve-search-worker.js";
 import { sizeCaches } from "./worker-memory.js";
 import { setUpWorker } from "./worker-setup.js";
 

@@ -1,5 +1,5 @@
 import { defineAction } from "../../base/action.js";
-import type { MemoryPlan } from "../memory-plan.js";
+import type { MemoryPlan } from "../settings/memory-plan.js";
 
 /** What the main thread gives each worker at its start. */
 export interface WorkerData {

@@ -3,7 +3,7 @@ import type { JsonObject } from "../../base/json.js";
 import type { IndexMetadata } from "../../cluster/cluster-state.js";
 import type { NodeServices } from "../node-services.js";
 import { askNode } from "./ask-nodes.js";
-import { groupBy } from "./group-by.js";
+import { groupBy } from "../../base/group-by.js";
 import { everyCopyOf, type CopyAddress } from "./routing-json.js";
 import type { ShardJob, ShardOutcome } from "./shard-jobs.js";
 

@@ -1,6 +1,6 @@
 import type { JsonObject } from "../../base/json.js";
 import type { ClusterState } from "../../cluster/cluster-state.js";
-import { describeGroups, groupBy } from "./group-by.js";
+import { describeGroups, groupBy } from "../../base/group-by.js";
 import { NO_COPIES, sumStats } from "./index-stats.js";
 import type { NodeMetric } from "./node-actions.js";
 import { copiesOf } from "./routing-json.js";

@@ -2,7 +2,7 @@ import type { JsonObject } from "../../base/json.js";
 import { matchesWildcard } from "../../base/wildcard.js";
 import type { GroupStats, SearchStats } from "../../shards/search/search-stats.js";
 import type { ShardStats } from "../../shards/shard-actions.js";
-import { describeGroups } from "./group-by.js";
+import { describeGroups } from "../../base/group-by.js";
 
 export interface CopyFigures extends Omit<ShardStats, "segmentList"> {
   readonly search: SearchStats;

@@ -1,6 +1,6 @@
 import { isObject, type Json } from "../../base/json.js";
 import type { ComponentTemplate } from "../../cluster/cluster-state.js";
-import { namedTemplates } from "../routes/templates.js";
+import { namedTemplates } from "../routes/indices/templates.js";
 import { column, type CatTable } from "./table.js";
 
 interface ComponentRow extends ComponentTemplate {

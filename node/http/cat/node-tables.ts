@@ -2,14 +2,14 @@ import { matchesWildcard } from "../../base/wildcard.js";
 import { isDataNode } from "../../cluster/allocation/tiers.js";
 import type { NodeInfo } from "../../cluster/cluster-state.js";
 import { selectNodes } from "../../cluster/node-selector.js";
-import { groupBy } from "../../coordinator/admin/group-by.js";
+import { groupBy } from "../../base/group-by.js";
 import type { PoolStats } from "../../coordinator/admin/node-actions.js";
 import { nodeIp } from "../../coordinator/admin/node-address.js";
 import { everyCopyOf } from "../../coordinator/admin/routing-json.js";
 import { survey, type SurveyedNode } from "../../coordinator/admin/survey.js";
 import { unrestricted } from "../../coordinator/caller.js";
 import type { NodeServices } from "../../coordinator/node-services.js";
-import { claimedVersion } from "../routes/identity.js";
+import { claimedVersion } from "../routes/nodes/identity.js";
 import { figureOf, statColumns } from "./stat-columns.js";
 import { BYTES, column, EXTRA, MILLIS, type CatTable, type Column } from "./table.js";
 

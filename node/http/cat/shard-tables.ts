@@ -1,7 +1,7 @@
 import type { ClusterState, IndexMetadata, NodeInfo } from "../../cluster/cluster-state.js";
 import { healthOf, STATUSES, type HealthStatus } from "../../cluster/health.js";
 import { broadcast, type CopyResponse } from "../../coordinator/admin/broadcast.js";
-import { groupBy } from "../../coordinator/admin/group-by.js";
+import { groupBy } from "../../base/group-by.js";
 import {
   STATS_TIMEOUT_MILLIS,
   sumStats,

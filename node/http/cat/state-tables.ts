@@ -5,8 +5,8 @@ import type { PendingTasks } from "../../cluster/master-actions.js";
 import { masterQueue } from "../../coordinator/admin/master-queue.js";
 import { unrestricted } from "../../coordinator/caller.js";
 import { EVERY_INDEX, requestedIndices } from "../indices-options.js";
-import { selectsAlias } from "../routes/aliases.js";
-import { namedTemplates } from "../routes/templates.js";
+import { selectsAlias } from "../routes/indices/aliases.js";
+import { namedTemplates } from "../routes/indices/templates.js";
 import { column, EXTRA, MILLIS, type CatTable, type Column } from "./table.js";
 
 export const CLOCK_COLUMNS: Column<{ readonly now: number }>[] = [

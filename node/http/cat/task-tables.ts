@@ -3,7 +3,7 @@ import type { NodeInfo } from "../../cluster/cluster-state.js";
 import type { PendingTask } from "../../cluster/master-actions.js";
 import { nodeIp } from "../../coordinator/admin/node-address.js";
 import { listTasks } from "../../coordinator/tasks/cluster-tasks.js";
-import { waitingChanges } from "../routes/cluster-state.js";
+import { waitingChanges } from "../routes/cluster/cluster-state.js";
 import { column, EXTRA, MILLIS, type CatTable } from "./table.js";
 
 export const tasksTable: CatTable<TaskInfo & { readonly info: NodeInfo | undefined }> = {

@@ -1,10 +1,10 @@
 import { cpSync, mkdirSync, readdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Settings } from "../../../node/base/settings.js";
-import { withAttributeFiles } from "../../../node/cli/attribute-files.js";
+import { withAttributeFiles } from "../../../node/cli/settings/attribute-files.js";
 import { MemberData } from "../../../node/cli/etcd/member-data.js";
-import { checkHttpIsPrivate } from "../../../node/cli/http-port.js";
-import { loadSettings } from "../../../node/cli/load-settings.js";
+import { checkHttpIsPrivate } from "../../../node/cli/serve/http-port.js";
+import { loadSettings } from "../../../node/cli/settings/load-settings.js";
 import { MetricSet } from "../../../node/cli/metrics/metric-set.js";
 import { Sampled } from "../../../node/cli/metrics/sampled.js";
 import { localDisk } from "../../../node/base/local-disk.js";

@@ -8,8 +8,8 @@ import { runDetached } from "../../../coordinator/tasks/task-results.js";
 import { choiceParameter } from "../../choice-parameter.js";
 import type { RestRequest, RestResponse, Route } from "../../route.js";
 import { SOURCE_PARAMETERS } from "../../source-parameters.js";
-import { QUERY_STRING_PARAMS, SELECTION_PARAMS } from "../search-parameters.js";
-import { renderTasks } from "../tasks.js";
+import { QUERY_STRING_PARAMS, SELECTION_PARAMS } from "../search/search-parameters.js";
+import { renderTasks } from "../nodes/tasks.js";
 import { byQueryJob, reindexJob, requestsPerSecond } from "./job-request.js";
 
 const JOB_PARAMS = [

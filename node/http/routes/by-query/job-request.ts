@@ -11,7 +11,7 @@ import { parseSourceFilter } from "../../../mapping/source/source-filter.js";
 import { parseScript, type Script } from "../../../script/script.js";
 import type { Parameters, RestRequest } from "../../route.js";
 import { requiredBody, writeOptions } from "../../write-parameters.js";
-import { bodyOverrides, executionOptions, shardSelection } from "../search-parameters.js";
+import { bodyOverrides, executionOptions, shardSelection } from "../search/search-parameters.js";
 
 type Common = Pick<Job, "scrollMillis" | "maxDocs" | "requestsPerSecond" | "slices" | "abortsOnConflict" | "write">;
 

@@ -3,7 +3,7 @@ import type { ClusterState } from "../../../cluster/cluster-state.js";
 import { CREATED_VERSION } from "../../../cluster/metadata/create-index.js";
 import { unfinishedShards } from "../../../lifecycle/snapshots/job-changes.js";
 import { stateOf, type ListedSnapshot } from "../../../lifecycle/snapshots/snapshot-client.js";
-import { ELASTICSEARCH_VERSION } from "../identity.js";
+import { ELASTICSEARCH_VERSION } from "../nodes/identity.js";
 
 export function indexNamesOf(snapshot: ListedSnapshot): readonly string[] {
   if (!snapshot.job) return snapshot.indices;

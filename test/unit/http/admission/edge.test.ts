@@ -11,7 +11,7 @@ import type { NodeServices } from "../../../../node/coordinator/node-services.js
 import { dispatcher } from "../../../../node/http/dispatch.js";
 import { listen, type HttpServer } from "../../../../node/http/http-server.js";
 import type { Route } from "../../../../node/http/route.js";
-import { bulkRoutes } from "../../../../node/http/routes/bulk.js";
+import { bulkRoutes } from "../../../../node/http/routes/documents/bulk.js";
 import { eventually } from "../../../support/eventually.js";
 import { SimulatedClock } from "../../../support/simulated-clock.js";
 import { send } from "../../../support/start-node.js";

@@ -1,4 +1,4 @@
-import { loadSettings } from "../../../../node/cli/load-settings.js";
+import { loadSettings } from "../../../../node/cli/settings/load-settings.js";
 import type { Container, PodDisruptionBudget } from "../../../../operator/api/kubernetes.js";
 import { parseQuantity } from "../../../../operator/api/quantity.js";
 import type { SearchCluster, TierName } from "../../../../operator/api/search-cluster.js";

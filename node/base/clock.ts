@@ -1,3 +1,5 @@
+import { performance } from "node:perf_hooks";
+
 export type Cancel = () => void;
 
 /** Time is passed in, so that a test can drive it. */
@@ -12,11 +14,12 @@ export interface Clock {
   soon(job: () => void): void;
 }
 
+const { timeOrigin } = performance;
 const MAX_TIMER_MILLIS = 2 ** 31 - 1;
 
 export const systemClock: Clock = {
   now: Date.now,
-  elapsed: () => performance.timeOrigin + performance.now(),
+  elapsed: () => timeOrigin + performance.now(),
   after(millis, job) {
     const timer = setTimeout(job, Math.min(millis, MAX_TIMER_MILLIS)).unref();
     return () => clearTimeout(timer);

@@ -1,15 +1,14 @@
 import type { Channel } from "./channel.js";
 import { illegalArgument } from "./errors.js";
 
-type Job = (worker: Channel) => Promise<void>;
-
 // One job runs while the next waits in the worker's own queue, so a busy worker never idles between two.
 const JOBS_PER_WORKER = 2;
 
 /** Interchangeable workers. Jobs start in the order in which they came. */
 export class WorkerPool {
   readonly #running: number[];
-  readonly #queue: Job[] = [];
+  /** Each hears which worker is its own. */
+  readonly #queue: ((index: number) => void)[] = [];
 
   constructor(readonly workers: readonly Channel[]) {
     this.#running = workers.map(() => 0);
@@ -26,27 +25,36 @@ export class WorkerPool {
   }
 
   /** Calls `job` with the least busy worker. Among equals the first wins, because its caches are the warmest. */
-  run<Result>(job: (worker: Channel) => Promise<Result>): Promise<Result> {
-    return new Promise((resolve, reject) => {
-      if (this.workers.length === 0) {
-        throw illegalArgument("this master has no workers for such a request: send it to a node that serves HTTP");
-      }
-      this.#queue.push((worker) => new Promise<Result>((started) => started(job(worker))).then(resolve, reject));
+  async run<Result>(job: (worker: Channel) => Promise<Result>): Promise<Result> {
+    if (this.workers.length === 0) {
+      throw illegalArgument("this master has no workers for such a request: send it to a node that serves HTTP");
+    }
+    let index = this.#queue.length === 0 ? this.#claim() : undefined;
+    index ??= await new Promise<number>((start) => {
+      this.#queue.push(start);
       this.#startNext();
     });
+    try {
+      return await job(this.workers[index]);
+    } finally {
+      this.#running[index]--;
+      this.#startNext();
+    }
   }
 
   #startNext(): void {
-    const least = Math.min(...this.#running);
+    const index = this.#queue.length > 0 ? this.#claim() : undefined;
+    if (index !== undefined) this.#queue.shift()!(index);
+  }
+
+  /** Takes a place on the least busy worker, if it has one. */
+  #claim(): number | undefined {
+    const running = this.#running;
+    let index = 0;
+    for (let i = 1; i < running.length; i++) if (running[i] < running[index]) index = i;
     // With few jobs waiting, one is better kept here than put behind what may be a long search.
-    const limit = this.#queue.length > this.workers.length ? JOBS_PER_WORKER : 1;
-    const job = least < limit ? this.#queue.shift() : undefined;
-    if (!job) return;
-    const index = this.#running.indexOf(least);
-    this.#running[index]++;
-    void job(this.workers[index]).then(() => {
-      this.#running[index]--;
-      this.#startNext();
-    });
+    if (running[index] >= (this.#queue.length > running.length ? JOBS_PER_WORKER : 1)) return undefined;
+    running[index]++;
+    return index;
   }
 }

@@ -1,5 +1,6 @@
 import type { Clock } from "../base/clock.js";
 import type { Logger } from "../base/logger.js";
+import { onAbort } from "../base/on-abort.js";
 import type { ClusterState, ClusterView } from "./cluster-state.js";
 
 type Listener = (state: ClusterState, previous: ClusterState) => void;
@@ -50,7 +51,7 @@ export class AppliedState implements ClusterView {
       const finish = (state?: ClusterState): void => {
         this.#waiters.delete(waiter);
         cancelTimer();
-        signal?.removeEventListener("abort", giveUp);
+        stopListening?.();
         resolve(state);
       };
       const giveUp = (): void => finish();
@@ -63,7 +64,7 @@ export class AppliedState implements ClusterView {
         }
       };
       const cancelTimer = this.#clock.after(timeoutMillis < 0 ? Infinity : timeoutMillis, giveUp);
-      signal?.addEventListener("abort", giveUp);
+      const stopListening = signal && onAbort(signal, giveUp);
       this.#waiters.add(waiter);
     });
   }

@@ -48,7 +48,7 @@ export function checkBlocks(state: ClusterState, index: IndexMetadata, level: Bl
   checkClusterBlocks(state, level);
   if (index.following && level === "write") throw refusedByFollower(index, "write to");
   for (const candidate of INDEX_BLOCKS) {
-    if (hasBlock(index, candidate) && candidate.levels.includes(level)) {
+    if (candidate.levels.includes(level) && hasBlock(index, candidate)) {
       throw blocked(candidate, `index [${index.name}] `);
     }
   }

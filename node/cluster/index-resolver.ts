@@ -55,6 +55,8 @@ export function resolveIndices(
   expressions: readonly string[] | undefined,
   options: IndicesOptions,
 ): ResolvedIndex[] {
+  const only = expressions?.length === 1 && !state.guard ? state.indices.get(expressions[0]) : undefined;
+  if (only?.state === "open") return [{ index: only, aliases: [], filter: undefined, routing: undefined }];
   const reached = new Map<IndexMetadata, { whole: boolean; aliases: string[] }>();
   const reach = (index: IndexMetadata, named: boolean, alias?: string): void => {
     if (!named && !expandsTo(index, options)) return;

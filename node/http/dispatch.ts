@@ -30,7 +30,8 @@ function noRoute(method: string, url: string, allowed: readonly string[]): RestR
 }
 
 function checkQuery(query: ReadonlyMap<string, string>, params: Parameters, endpoint: Endpoint, path: string): void {
-  const unknown = [...query.keys()].filter((name) => !endpoint.queryParameters.has(name));
+  const unknown: string[] = [];
+  for (const name of query.keys()) if (!endpoint.queryParameters.has(name)) unknown.push(name);
   if (unknown.length > 0) {
     const names = unknown.map((name) => `[${name}]`).join(", ");
     throw illegalArgument(
@@ -81,6 +82,7 @@ export function dispatcher(routes: readonly Route[], node: NodeServices): Reques
       endpoint.parameterNames.forEach((name, i) => name && values.set(name, parts[i]));
       if (endpoint.typed) exchange.warn(TYPES_WARNING);
       const { route } = endpoint;
+      exchange.onlyReads = route.share === "search";
       // While replies pile up, making one only to refuse it would keep health checks waiting.
       if (!route.share && !ABOUT_THE_NODE.test(path)) visit.expectReply(LARGE_REPLY_BYTES);
       const body = await visit.admit(route.share ?? "management", (error) => route.refused?.(exchange, error, node));

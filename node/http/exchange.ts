@@ -6,6 +6,7 @@ import type { RequestOrigin } from "../security/audit-log.js";
 import type { Visit } from "./admission/visit.js";
 import { errorJson } from "./error-trace.js";
 import { filterPaths } from "./filter-path.js";
+import { connectionHangUp, requestHangUp } from "./hang-up.js";
 import { UrlParameters } from "./parameters.js";
 import { prettyJson } from "./pretty-json.js";
 import { NO_BODY } from "./request-body.js";
@@ -15,6 +16,7 @@ const JSON_TYPE = "application/json";
 const TEXT_TYPE = "text/plain; charset=UTF-8";
 /** Smaller pieces, on average, cost less to copy into one than to write one by one. */
 const MIN_UNJOINED_PIECE_BYTES = 8192;
+const NO_PARAMETERS = new UrlParameters(new Map());
 const MAX_WARNINGS = 20;
 const MAX_WARNING_LENGTH = 500;
 
@@ -29,8 +31,10 @@ function headerSafe(text: string): string {
 
 /** One request, as routes see it, and the writing of its response. It uses nothing but Node's own HTTP objects. */
 export class Exchange implements RestRequest {
-  params: Parameters = new UrlParameters(new Map());
+  params: Parameters = NO_PARAMETERS;
   body: Buffer = NO_BODY;
+  /** Set for a request of which nothing goes on after its response. */
+  onlyReads = false;
   #warnings: Set<string> | undefined;
   #abort: AbortController | undefined;
 
@@ -50,15 +54,15 @@ export class Exchange implements RestRequest {
   }
 
   get signal(): AbortSignal {
-    if (this.#abort) return this.#abort.signal;
-    const abort = (this.#abort = new AbortController());
-    if (this.request.socket.destroyed) abort.abort();
-    else this.response.on("close", () => this.response.writableEnded || abort.abort());
-    return abort.signal;
+    return this.#controller.signal;
   }
 
   abort(): void {
-    (this.#abort ??= new AbortController()).abort();
+    this.#controller.abort();
+  }
+
+  get #controller(): AbortController {
+    return (this.#abort ??= this.onlyReads ? connectionHangUp(this.request.socket) : requestHangUp(this.response));
   }
 
   header(name: string): string | undefined {

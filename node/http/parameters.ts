@@ -33,10 +33,9 @@ export class UrlParameters implements Parameters {
   }
 
   list(name: string): string[] | undefined {
-    return this.values
-      .get(name)
-      ?.split(",")
-      .filter((item) => item !== "");
+    const value = this.values.get(name);
+    if (value === undefined) return undefined;
+    return value === "" || value.includes(",") ? value.split(",").filter((item) => item !== "") : [value];
   }
 
   boolean(name: string): boolean | undefined {

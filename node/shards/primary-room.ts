@@ -4,7 +4,7 @@ import { ByteMeter } from "../base/byte-meter.js";
 import type { Cancel, Clock } from "../base/clock.js";
 import type { MemoryLedger } from "../base/memory-ledger.js";
 import { KIB } from "../base/units.js";
-import { onAbort } from "../transport/handlers.js";
+import { onAbort } from "../base/on-abort.js";
 import type { RoomRequest, WriteShardRequest } from "./shard-actions.js";
 
 /** A batch is held as a frame, decoded, on the writer's thread, and as log records. */

@@ -1,15 +1,8 @@
-import { setMaxListeners } from "node:events";
 import type { Action } from "../base/action.js";
 import { TrawlError } from "../base/errors.js";
+import { onAbort } from "../base/on-abort.js";
 import { cancelled, notConnected } from "./transport-errors.js";
 import type { TransportHandler } from "./transport.js";
-
-/** Returns how to stop listening. One signal may stand for a request to each of a thousand shards. */
-export function onAbort(signal: AbortSignal, listener: () => void): () => void {
-  setMaxListeners(0, signal);
-  signal.addEventListener("abort", listener);
-  return () => signal.removeEventListener("abort", listener);
-}
 
 /** What this node answers, by the name of the action. */
 export class Handlers {

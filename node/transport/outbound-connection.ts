@@ -1,7 +1,7 @@
 import type { Cancel } from "../base/clock.js";
 import { TrawlError } from "../base/errors.js";
+import { onAbort } from "../base/on-abort.js";
 import { formatBytes } from "../base/units.js";
-import { onAbort } from "./handlers.js";
 import type { Dial, Link } from "./link.js";
 import type { Hello, Message, Wire } from "./protocol.js";
 import { SilenceWatch } from "./silence-watch.js";

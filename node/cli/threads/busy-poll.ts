@@ -3,6 +3,9 @@
  * read after another and nothing else to do, the main thread and the worker turn their event loops instead of sleeping.
  */
 import type { CallWatcher } from "../../base/channel.js";
+import type { Clock } from "../../base/clock.js";
+
+type Time = Pick<Clock, "elapsed" | "soon">;
 
 /** How long a thread waits awake for the next step, and how soon a read must follow the last to count as the next. */
 const PATIENCE_MILLIS = 0.6;
@@ -10,11 +13,11 @@ const PATIENCE_MILLIS = 0.6;
 const LEAST_RUN = 4;
 
 /** Turns the calling thread's event loop for as long as `isWanted`, once it is started. */
-function turner(isWanted: () => boolean): () => void {
+function turner(clock: Time, isWanted: () => boolean): () => void {
   let isTurning = false;
   const turn = (): void => {
     isTurning = isWanted();
-    if (isTurning) setImmediate(turn);
+    if (isTurning) clock.soon(turn);
   };
   return () => {
     if (!isTurning) turn();
@@ -29,18 +32,21 @@ export class BusyPoll {
   #calls = 0;
   #run = 0;
   #until = 0;
+  readonly #start: () => void;
 
-  readonly #start = turner(() => {
-    const isOn = this.#run >= LEAST_RUN && performance.now() < this.#until;
-    Atomics.store(this.#isOn, 0, Number(isOn));
-    return isOn;
-  });
+  constructor(private readonly clock: Time) {
+    this.#start = turner(clock, () => {
+      const isOn = this.#run >= LEAST_RUN && this.clock.elapsed() < this.#until;
+      Atomics.store(this.#isOn, 0, Number(isOn));
+      return isOn;
+    });
+  }
 
   /** For one worker's channel. A call to a worker that does not `read` needs the core that polling would take. */
   watcher(reads: boolean): CallWatcher {
     return {
       onCall: () => {
-        const follows = reads && this.#calls === 0 && performance.now() < this.#until;
+        const follows = reads && this.#calls === 0 && this.clock.elapsed() < this.#until;
         this.#run = follows ? this.#run + 1 : 0;
         this.#calls++;
         this.#extend();
@@ -53,13 +59,13 @@ export class BusyPoll {
   }
 
   #extend(): void {
-    this.#until = performance.now() + PATIENCE_MILLIS;
+    this.#until = this.clock.elapsed() + PATIENCE_MILLIS;
     this.#start();
   }
 }
 
 /** A worker's side. Returns what to call after each message. */
-export function pollWithMain(shared: SharedArrayBuffer): () => void {
+export function pollWithMain(clock: Time, shared: SharedArrayBuffer): () => void {
   const isOn = new Int32Array(shared);
-  return turner(() => Atomics.load(isOn, 0) === 1);
+  return turner(clock, () => Atomics.load(isOn, 0) === 1);
 }

@@ -1,5 +1,6 @@
 import { parentPort, workerData } from "node:worker_threads";
 import { Channel } from "../../base/channel.js";
+import { systemClock } from "../../base/clock.js";
 import { MemoryLedger } from "../../base/memory-ledger.js";
 import { noteProgress } from "../../base/progress.js";
 import type { MemoryPlan } from "../settings/memory-plan.js";
@@ -41,7 +42,7 @@ export function setUpWorker(): WorkerParts {
   signs.reportAs(thread);
   enableTokenScripts();
   reportHeap(main);
-  const poll = pollWithMain(shared.poll);
+  const poll = pollWithMain(systemClock, shared.poll);
   parentPort!.on("message", () => {
     if (performance.now() - tendedAt >= TEND_MILLIS) tend();
     poll();

@@ -1,5 +1,6 @@
 import { Worker } from "node:worker_threads";
 import { Channel, isNotification, type Port } from "../../base/channel.js";
+import { systemClock } from "../../base/clock.js";
 import { TrawlError } from "../../base/errors.js";
 import type { Logger } from "../../base/logger.js";
 import { MIB } from "../../base/units.js";
@@ -45,7 +46,7 @@ export class WorkerThreads {
   readonly heaps: WorkerHeap[] = [];
   readonly #workers: Worker[] = [];
   readonly #kinds = new Set<string>();
-  readonly #poll = new BusyPoll();
+  readonly #poll = new BusyPoll(systemClock);
   #stopping = false;
   #lacksLibrary = false;
 

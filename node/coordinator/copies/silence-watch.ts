@@ -5,6 +5,7 @@
 import { defineAction, type Action } from "../../base/action.js";
 import type { Clock } from "../../base/clock.js";
 import { TrawlError } from "../../base/errors.js";
+import { onAbort } from "../../base/on-abort.js";
 import type { ClusterView } from "../../cluster/cluster-state.js";
 import type { Transport } from "../../transport/transport.js";
 
@@ -65,7 +66,7 @@ export class SilenceWatch {
     };
     const waiter = { canMove, abandon };
     node.waiters.add(waiter);
-    signal?.addEventListener("abort", abort);
+    const stopListening = signal && onAbort(signal, abort);
     try {
       const response = await transport.send(nodeId, action, request, controller.signal);
       node.quietTicks = 0;
@@ -74,7 +75,7 @@ export class SilenceWatch {
       throw silence ?? error;
     } finally {
       node.waiters.delete(waiter);
-      signal?.removeEventListener("abort", abort);
+      stopListening?.();
     }
   }
 

@@ -94,8 +94,8 @@ export class SearchPhases {
   /** The shard's worker runs the same steps one after another, which saves two round trips. */
   async #searchOnlyShard(): Promise<SearchOutcome> {
     let outcome!: SearchOutcome;
-    await this.group.ask(searchOnlyShard, this.#request, (whole) => {
-      outcome = this.#outcome(whole, whole.hits.length > 0 ? [whole.hits] : [], 1);
+    await this.group.ask(searchOnlyShard, this.#request, ({ summary, hits }) => {
+      outcome = this.#outcome(summary, hits.length > 0 ? [hits] : [], 1);
     });
     this.group.check("query");
     this.#checkTime(outcome.summary);

@@ -88,7 +88,9 @@ export class HitFetcher {
     const matched = matchedQueries(context, queries, namedScores, nestedPath);
     if (matched) this.#sections.push(["matched_queries", ({ address }) => matched(address)]);
     if (options.explain) this.#sections.push(["_explanation", explanationSection(context, origin)]);
-    this.#innerHits = innerHits.flatMap((definition) => innerHitsSection(context, definition, origin) ?? []);
+    this.#innerHits = innerHits
+      .map((definition) => innerHitsSection(context, definition, origin))
+      .filter((section) => section !== undefined);
   }
 
   /** In the order given, but read in address order, so that neighbours share a decompression. */
@@ -143,8 +145,9 @@ export class HitFetcher {
   }
 
   #metadata({ address, stored, nested }: FetchedDocument): string {
-    const ignored = this.#ignored.terms(address).map((name) => decoder.decode(name));
-    return member("_ignored", unlessEmpty(ignored)) + member("_routing", nested ? undefined : stored.routing);
+    const ignored = this.#ignored.terms(address);
+    const names = ignored.length > 0 ? ignored.map((name) => decoder.decode(name)) : undefined;
+    return member("_ignored", names) + member("_routing", nested ? undefined : stored.routing);
   }
 
   #source({ source, nestedPath }: FetchedDocument): Uint8Array {
@@ -195,8 +198,4 @@ function innerHitsSection(
 
 function member(key: string, value: Json | undefined): string {
   return value === undefined ? "" : `,"${key}":${stringifyJson(value)}`;
-}
-
-function unlessEmpty(names: string[]): string[] | undefined {
-  return names.length > 0 ? names : undefined;
 }

@@ -40,8 +40,9 @@ export function parseInnerHits(fields: JsonFields, defaultName: string): InnerHi
 }
 
 export function findInnerHits(queries: readonly Query[]): InnerHits[] {
-  const found = queries.flatMap(innerHitsOf);
-  checkNames(found);
+  const found: InnerHits[] = [];
+  collectInnerHits(queries, found);
+  if (found.length > 1) checkNames(found);
   return found;
 }
 
@@ -53,14 +54,19 @@ export function checkNames(all: readonly InnerHitsOptions[]): void {
   }
 }
 
-function innerHitsOf(query: Query): InnerHits[] {
-  if (query.kind === "bool") return [...query.must, ...query.filter, ...query.should].flatMap(innerHitsOf);
-  if (!("innerHits" in query)) return kindOf(query).children?.(query).flatMap(innerHitsOf) ?? [];
-  if (!query.innerHits) return [];
+function collectInnerHits(queries: readonly Query[], found: InnerHits[]): void {
+  for (const query of queries) {
+    if (query.kind === "bool") collectInnerHits([...query.must, ...query.filter, ...query.should], found);
+    else if (!("innerHits" in query)) collectInnerHits(kindOf(query).children?.(query) ?? [], found);
+    else if (query.innerHits) found.push(innerHitsOf(query));
+  }
+}
+
+function innerHitsOf(query: JoiningQuery): InnerHits {
   const fields = new JsonFields(query.innerHits, "inner_hits");
   const options = parseInnerHits(fields, query.kind === "nested" ? query.path : query.type);
   fields.finish();
-  return [{ ...options, owner: query, inner: findInnerHits([query.query]) }];
+  return { ...options, owner: query, inner: findInnerHits([query.query]) };
 }
 
 export function checkInnerWindow({ reader }: ShardContext, { name, from, size }: InnerHitsOptions): void {

@@ -132,7 +132,7 @@ function parseRequest(source: SearchSource): SearchRequest {
   fields.strings("stats");
   const cached = fields.boolean("request_cache") ?? false;
   fields.finish();
-  mergeRuntimeFields(undefined, request.runtimeMappings);
+  if (request.runtimeMappings) mergeRuntimeFields(undefined, request.runtimeMappings);
   if (scrolling) checkScroll(request, cached);
   if (slice && !scrolling && !inPointInTime) {
     throw validationError("[slice] can only be used with [scroll] or [point-in-time] requests");
@@ -152,7 +152,7 @@ function joinParts(source: SearchSource): JsonObject {
     if (!body.query && !overrides?.query) throw validationError("query is missing");
     return { ...body, ...overrides, size: 1 };
   }
-  const misplaced = URL_ONLY_KEYS.find((key) => key in body);
+  const misplaced = URL_ONLY_KEYS.find((key) => Object.hasOwn(body, key));
   if (misplaced) throw parsingError(`[search] unknown field [${misplaced}]`);
   if (!overrides) return body;
   const sort = body.sort && overrides.sort ? [body.sort, overrides.sort].flat() : (overrides.sort ?? body.sort);

@@ -30,11 +30,19 @@ export function reduceSealed(request: SearchRequest, sealed: readonly Sealed[]):
 
 /** Folds results into one of the same form, so that it may be folded again. */
 export function reduceResults(request: SearchRequest, results: readonly ShardResult[]): ShardResult {
-  const partials = results.flatMap((result) => (result.partials ? [result.partials] : []));
-  const suggested = results.flatMap((result) => (result.suggested ? [result.suggested] : []));
+  const { hits, positions } = results.length === 1 ? results[0] : mergeHits(request, results);
+  const partials: NonNullable<ShardResult["partials"]>[] = [];
+  const suggested: NonNullable<ShardResult["suggested"]>[] = [];
+  const shares: ShardResult["shares"][number][] = [];
+  for (const result of results) {
+    if (result.partials) partials.push(result.partials);
+    if (result.suggested) suggested.push(result.suggested);
+    for (const share of result.shares) shares.push(share);
+  }
   return {
-    ...(results.length === 1 ? results[0] : mergeHits(request, results)),
-    shares: results.flatMap(({ shares }) => shares),
+    hits,
+    positions,
+    shares,
     total: results.reduce((sum, { total }) => sum + total, 0),
     totalIsLowerBound: results.some((result) => result.totalIsLowerBound),
     maxScore: results.reduce((max, { maxScore }) => (maxScore > max || Number.isNaN(max) ? maxScore : max), NaN),

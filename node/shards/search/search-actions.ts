@@ -71,7 +71,8 @@ export interface FetchedHits {
 }
 
 /** The summary and hits of a search of one shard. */
-export interface WholeSearch extends SearchSummary {
+export interface WholeSearch {
+  readonly summary: SearchSummary;
   readonly hits: Uint8Array;
 }
 

@@ -1,5 +1,6 @@
 import type { Channel } from "../../base/channel.js";
 import { TrawlError } from "../../base/errors.js";
+import { onAbort } from "../../base/on-abort.js";
 import type { WorkerPool } from "../../base/worker-pool.js";
 import { shareTaskTable } from "./search-tasks.js";
 import { MAX_TASKS, NEEDS_LANE, searchCancelled, searchShares, TaskTable } from "./task-table.js";
@@ -46,13 +47,12 @@ export class SearchRunner {
     if (flag === undefined) {
       throw new TrawlError(429, "es_rejected_execution_exception", `the search queue is full: ${MAX_TASKS} tasks`);
     }
-    const cancel = (): void => this.cancel(flag);
     this.#table.setCancelled(flag, signal?.aborted ?? false);
-    signal?.addEventListener("abort", cancel);
+    const stopListening = signal && onAbort(signal, () => this.cancel(flag));
     try {
       return await job(flag);
     } finally {
-      signal?.removeEventListener("abort", cancel);
+      stopListening?.();
       if (this.#table.leaveLane(flag, this.#waiters.at(0)?.flag)) this.#waiters.shift()?.wake();
       this.#freeFlags.push(flag);
     }

@@ -125,7 +125,11 @@ function searchWhole(work: ShardWork, clock: Clock, transfer: ArrayBuffer[]): Fe
   const { response, last, fetchMillis } = fetchHits(work, result.hits.slice(request.from), clock, transfer);
   move(summary.aggregations, transfer);
   const profiles = summary.profiles?.map(([position, json]) => [position, json + (response.profile ?? "")] as const);
-  return { response: { ...summary, profiles, hits: response.json }, last, fetchMillis };
+  return {
+    response: { summary: profiles ? { ...summary, profiles } : summary, hits: response.json },
+    last,
+    fetchMillis,
+  };
 }
 
 function reduceFinally({ source, results, maxBuckets }: ReduceTask, transfer: ArrayBuffer[]): FinalReduction {

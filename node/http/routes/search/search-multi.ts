@@ -14,11 +14,10 @@ import type { Parameters, RestRequest, Route } from "../../route.js";
 import {
   bodyOverrides,
   EXECUTION_PARAMS,
-  executionOptions,
   INERT_PARAMS,
   positiveParameter,
+  searchByUrl,
   SELECTION_PARAMS,
-  shardSelection,
 } from "./search-parameters.js";
 import { asSearchTask } from "./search-task.js";
 
@@ -78,7 +77,7 @@ function parseSearches({ body, params }: RestRequest, now: number): Search[] {
   return splitPairs(body).map(([header, text]) => {
     const options = headerParameters(header, params);
     const source = { api: "search", body: text.toString(), overrides } as const;
-    return { source, ...shardSelection(options, now), ...executionOptions(options) };
+    return searchByUrl(options, now, { source });
   });
 }
 

@@ -80,6 +80,30 @@ export function executionOptions(
   };
 }
 
+/** Written out, because spreading these costs a small search more than all its parameters do. */
+export function searchByUrl(
+  params: Parameters,
+  now: number,
+  { source, scrollMillis, task }: Pick<Search, "source" | "scrollMillis" | "task">,
+): Search {
+  const { indices, indicesOptions, routing, preference } = shardSelection(params, now);
+  const { globalStatistics, allowPartial, reduceBatchSize, concurrency, preFilterThreshold } = executionOptions(params);
+  return {
+    source,
+    scrollMillis,
+    task,
+    indices,
+    indicesOptions,
+    routing,
+    preference,
+    globalStatistics,
+    allowPartial,
+    reduceBatchSize,
+    concurrency,
+    preFilterThreshold,
+  };
+}
+
 export function positiveParameter(params: Parameters, name: string): number | undefined {
   const value = params.integer(name);
   if (value !== undefined && value < 1) throw illegalArgument(`[${name}] must be at least 1, but was [${value}]`);
@@ -92,7 +116,7 @@ export function bodyOverrides(params: Parameters): JsonObject | undefined {
   const set = (key: string, value: Json | undefined): void => {
     if (value !== undefined) (overrides ??= {})[key] = value;
   };
-  for (const [name, form] of BODY_PARAMS) set(name, params[form](name));
+  for (const [name, form] of BODY_PARAMS) if (params.string(name) !== undefined) set(name, params[form](name));
   const trackTotalHits = params.string("track_total_hits");
   set("track_total_hits", trackTotalHits === "" || trackTotalHits);
   set("request_cache", params.boolean("request_cache") || undefined);

@@ -1,4 +1,3 @@
-import { setMaxListeners } from "node:events";
 import { own } from "../../../base/json.js";
 import type { NodeServices } from "../../../coordinator/node-services.js";
 import type { ParentTask } from "../../../coordinator/search/shard-group.js";
@@ -24,8 +23,6 @@ export function asSearchTask<Result>(
   job: (task: ParentTask) => Promise<Result>,
 ): Promise<Result> {
   const { signal } = request;
-  // Each shard request in flight listens.
-  setMaxListeners(0, signal);
   const opaqueId = request.header("x-opaque-id");
   return node.tasks.run(
     {

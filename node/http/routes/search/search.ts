@@ -1,5 +1,6 @@
 import { expandTemplate } from "../../../coordinator/scripts/render-template.js";
 import { renderResponse } from "../../../coordinator/search/render-response.js";
+import type { SearchOutcome } from "../../../coordinator/search/search-phases.js";
 import { search } from "../../../coordinator/search/search.js";
 import { shardsSection } from "../../../coordinator/search/shard-failures.js";
 import { validateQuery } from "../../../coordinator/search/validate-query.js";
@@ -9,10 +10,10 @@ import type { RestRequest, Route } from "../../route.js";
 import {
   bodyOverrides,
   EXECUTION_PARAMS,
-  executionOptions,
   INERT_PARAMS,
   OVERRIDE_PARAMS,
   QUERY_STRING_PARAMS,
+  searchByUrl,
   SELECTION_PARAMS,
   shardSelection,
 } from "./search-parameters.js";
@@ -32,16 +33,12 @@ function searchRoute(templated: boolean): Route {
     async handle(request, node) {
       const { params } = request;
       const scrollMillis = params.duration("scroll");
-      const source = searchSource(request, scrollMillis === undefined ? "search" : "scroll");
-      const outcome = await asSearchTask(request, node, "search", async (task) =>
-        search(node, {
-          source: templated ? await expandTemplate(node, source, task.signal) : source,
-          scrollMillis,
-          task,
-          ...shardSelection(params, node.clock.now()),
-          ...executionOptions(params),
-        }),
-      );
+      const given = searchSource(request, scrollMillis === undefined ? "search" : "scroll");
+      const outcome = await asSearchTask(request, node, "search", (task) => {
+        const run = (source: SearchSource): Promise<SearchOutcome> =>
+          search(node, searchByUrl(params, node.clock.now(), { source, scrollMillis, task }));
+        return templated ? expandTemplate(node, given, task.signal).then(run) : run(given);
+      });
       return { rendered: renderResponse(outcome, params.boolean("rest_total_hits_as_int") ?? false) };
     },
   };
@@ -58,11 +55,7 @@ export const searchRoutes: Route[] = [
     params: [...SELECTION_PARAMS, ...QUERY_STRING_PARAMS, "min_score", "terminate_after"],
     async handle(request, node) {
       const { summary, shardCount, failures, skipped } = await asSearchTask(request, node, "search", (task) =>
-        search(node, {
-          source: searchSource(request, "count"),
-          task,
-          ...shardSelection(request.params, node.clock.now()),
-        }),
+        search(node, searchByUrl(request.params, node.clock.now(), { source: searchSource(request, "count"), task })),
       );
       const _shards = shardsSection(shardCount, failures, skipped);
       return { json: { terminated_early: summary.terminatedEarly, count: summary.total, _shards } };

@@ -1,9 +1,10 @@
+import fc from "fast-check";
 import { systemClock } from "../../../../node/base/clock.js";
 import type { Json } from "../../../../node/base/json.js";
 import { withScratch } from "../../../../node/kernels/heap.js";
 import { Deadline } from "../../../../node/search/deadline.js";
 import { runSearch } from "../../../../node/search/execution/run-search.js";
-import { shortestFloat } from "../../../../node/search/execution/shortest-float.js";
+import { shortestByPrinting, shortestFloat } from "../../../../node/search/execution/shortest-float.js";
 import { collectStatistics, sumStatistics } from "../../../../node/search/execution/statistics.js";
 import type { Plan } from "../../../../node/search/plan.js";
 import { parseQuery } from "../../../../node/search/query/parse-query.js";
@@ -120,4 +121,13 @@ describe("work that is skipped", () => {
 
 test("a float halfway between two shortest forms is printed with the even one", () => {
   expect([3.30078125, -3.30078125, 3.30859375].map(shortestFloat)).toEqual([3.3007812, -3.3007812, 3.3085938]);
+});
+
+test("rounding a float by arithmetic agrees with printing it", () => {
+  const floats = fc.oneof(
+    fc.float({ noNaN: true }),
+    fc.nat(2 ** 30).map((n) => Math.fround(n / 2 ** (10 + (n % 30)))),
+  );
+  const agrees = fc.property(floats, (value) => Object.is(shortestFloat(value), shortestByPrinting(value)));
+  fc.assert(agrees, { seed: 1, numRuns: 20_000 });
 });

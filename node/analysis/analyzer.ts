@@ -15,6 +15,12 @@ export interface Token {
   keyword?: boolean;
 }
 
+export interface Piece {
+  readonly tokens: Token[];
+  /** How many positions the text has taken so far. Words that were removed from its end count. */
+  readonly positions: number;
+}
+
 export interface Analyzer {
   /** True if on ASCII text this is exactly the standard tokenizer plus lower-casing, which a kernel can do instead. */
   readonly isStandard: boolean;
@@ -28,7 +34,7 @@ export interface Analyzer {
    * The same tokens in batches, for a text of any length. Where it must hold much at once, it first tells `expect`
    * about how many bytes that is, which may refuse by throwing.
    */
-  analyzeInPieces(text: string, expect: (bytes: number) => void): Iterable<Token[]>;
+  analyzeInPieces(text: string, expect: (bytes: number) => void): Iterable<Piece>;
   /** Only the filters that work on characters, such as lower-casing: for prefixes, wildcards and fuzzy terms. */
   normalize(text: string): string;
 }

@@ -27,9 +27,18 @@ export interface Tokenizer {
   readonly density?: number;
 }
 
+/** The words that earlier filters removed from the end of a text. */
+export interface Tail {
+  readonly positions: number;
+  /** Where the last of them ended. */
+  readonly end: number;
+}
+
 export interface TokenFilter {
   /** It may change the tokens that it is given. */
-  filter(tokens: Token[]): Token[];
+  filter(tokens: Token[], tail?: Tail): Token[];
+  /** Whether the tokens that it drops keep their positions. */
+  readonly leavesGaps?: boolean;
   /** Only a filter that works on characters has this; only such a filter may be part of a normalizer. */
   readonly normalize?: (text: string) => string;
   /** Whether it treats each token by itself, so that it can be given a text's tokens in several batches. */
@@ -68,7 +77,7 @@ export function normalizingFilter(normalize: (term: string) => string): TokenFil
 
 /** A filter that drops tokens, and leaves gaps in the positions. */
 export function keepingFilter(keeps: (token: Token) => boolean): TokenFilter {
-  return { isLocal: true, filter: (tokens) => tokens.filter(keeps) };
+  return { isLocal: true, leavesGaps: true, filter: (tokens) => tokens.filter(keeps) };
 }
 
 /** A list in settings may also be one string with commas. */

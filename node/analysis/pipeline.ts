@@ -1,6 +1,6 @@
 import { checkpoint } from "../base/checkpoint.js";
-import type { Analyzer, Token } from "./analyzer.js";
-import type { CharFilter, FilteredText, TokenFilter, Tokenizer } from "./components.js";
+import type { Analyzer, Piece, Token } from "./analyzer.js";
+import type { CharFilter, FilteredText, Tail, TokenFilter, Tokenizer } from "./components.js";
 import { canBeCut, PIECE_CHARS, tokenizeInPieces } from "./pieces.js";
 
 export interface Named<Component> {
@@ -53,15 +53,19 @@ export class Pipeline implements Analyzer {
   }
 
   analyze(text: string): Token[] {
+    return this.#analyzeWhole(text).tokens;
+  }
+
+  #analyzeWhole(text: string): Piece {
     const steps = this.#filterChars(text);
     return this.#filterTokens(this.stages.tokenizer.component(steps.at(0)?.text ?? text), steps);
   }
 
-  analyzeInPieces(text: string, expect: (bytes: number) => void): Iterable<Token[]> {
-    return text.length <= PIECE_CHARS ? [this.analyze(text)] : this.#analyzeLong(text, expect);
+  analyzeInPieces(text: string, expect: (bytes: number) => void): Iterable<Piece> {
+    return text.length <= PIECE_CHARS ? [this.#analyzeWhole(text)] : this.#analyzeLong(text, expect);
   }
 
-  *#analyzeLong(text: string, expect: (bytes: number) => void): Generator<Token[]> {
+  *#analyzeLong(text: string, expect: (bytes: number) => void): Generator<Piece> {
     const { charFilters, filters } = this.stages;
     const tokenizer = this.stages.tokenizer.component;
     const filteredBytes = charFilters.length * FILTERED_CHAR_BYTES * text.length;
@@ -69,7 +73,8 @@ export class Pipeline implements Analyzer {
     const steps = this.#filterChars(text);
     const filtered = steps.at(0)?.text ?? text;
     if (canBeCut(tokenizer) && filters.every(({ component }) => component.isLocal)) {
-      for (const tokens of tokenizeInPieces(tokenizer, filtered)) yield this.#filterTokens(tokens, steps);
+      for (const tokens of tokenizeInPieces(tokenizer, filtered))
+        if (tokens.length > 0) yield this.#filterTokens(tokens, steps);
     } else {
       const density = filters.reduce((all, { component }) => all * (component.growth ?? 1), tokenizer.density ?? 0.5);
       expect(filteredBytes + TOKEN_BYTES * density * filtered.length);
@@ -88,18 +93,22 @@ export class Pipeline implements Analyzer {
     return steps;
   }
 
-  #filterTokens(tokens: Token[], steps: readonly FilteredText[]): Token[] {
+  #filterTokens(tokens: Token[], steps: readonly FilteredText[]): Piece {
     for (const step of steps) {
       for (const token of tokens) {
         token.start = step.originalOffset(token.start);
         token.end = step.originalOffset(token.end);
       }
     }
+    let tail: Tail | undefined;
     for (const { component } of this.stages.filters) {
       checkpoint();
-      tokens = component.filter(tokens);
+      const last = tokens.at(-1);
+      tokens = component.filter(tokens, tail);
+      const lost = component.leavesGaps && last ? last.position + 1 - positionsOf(tokens) : 0;
+      if (lost > 0) tail = { positions: lost + (tail?.positions ?? 0), end: tail?.end ?? last!.end };
     }
-    return tokens;
+    return { tokens, positions: positionsOf(tokens) + (tail?.positions ?? 0) };
   }
 
   normalize(text: string): string {
@@ -107,6 +116,10 @@ export class Pipeline implements Analyzer {
     for (const { component } of this.stages.filters) text = component.normalize?.(text) ?? text;
     return text;
   }
+}
+
+function positionsOf(tokens: readonly Token[]): number {
+  return (tokens.at(-1)?.position ?? -1) + 1;
 }
 
 export function builtInPipeline(tokenizer: Tokenizer, filters: readonly TokenFilter[], isStandard = false): Pipeline {

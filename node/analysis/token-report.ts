@@ -53,16 +53,21 @@ function analyzeAll(analyzer: Analyzer, { texts, positionGap, maxTokens, expect 
   let [position, offset] = [0, 0];
   for (const text of texts) {
     checkpoint();
-    let last = -1;
-    for (const tokens of analyzer.analyzeInPieces(text, expect)) {
+    let taken = 0;
+    for (const { tokens, positions } of analyzer.analyzeInPieces(text, expect)) {
       if (all.length + tokens.length > maxTokens) throw tooManyTokens(maxTokens);
       expect((all.length + tokens.length) * REPORTED_TOKEN_BYTES);
       for (const token of tokens) {
-        last = token.position;
-        all.push({ ...token, position: position + last, start: offset + token.start, end: offset + token.end });
+        all.push({
+          ...token,
+          position: position + token.position,
+          start: offset + token.start,
+          end: offset + token.end,
+        });
       }
+      taken = positions;
     }
-    position += last + 1 + positionGap;
+    position += taken + positionGap;
     offset += text.length + 1;
   }
   return all;

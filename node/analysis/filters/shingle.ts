@@ -1,7 +1,7 @@
 import { illegalArgument } from "../../base/errors.js";
 import type { JsonFields } from "../../base/json-fields.js";
 import type { Token } from "../analyzer.js";
-import { integerOption, type Environment, type TokenFilter } from "../components.js";
+import { integerOption, type Environment, type Tail, type TokenFilter } from "../components.js";
 
 /** Joins neighbouring tokens. A filler stands for each token that an earlier filter removed. */
 export function shingleFilter(options: JsonFields, { settings }: Environment): TokenFilter {
@@ -21,10 +21,16 @@ export function shingleFilter(options: JsonFields, { settings }: Environment): T
     });
   }
 
+  function lastFillers({ positions, end }: Tail): Token[] {
+    const blank = { term: filler, position: 0, start: end, end, type: "filler" };
+    return Array.from({ length: Math.min(positions, max - 1) }, () => blank);
+  }
+
   return {
     growth: max - min + 2 + Number(unigrams),
-    filter(tokens) {
+    filter(tokens, tail) {
       const slots = withFillers(tokens);
+      if (tail) slots.push(...lastFillers(tail));
       const output: Token[] = [];
       let position = 0;
       slots.forEach((first, i) => {

@@ -36,7 +36,7 @@ export function stopping(
 export function stopFilter(options: JsonFields): TokenFilter {
   const [stop = keepingFilter(() => true)] = stopping(options, "english", options.boolean("ignore_case"));
   if (options.boolean("remove_trailing") ?? true) return stop;
-  return { filter: (tokens) => [...stop.filter(tokens.slice(0, -1)), ...tokens.slice(-1)] };
+  return { leavesGaps: true, filter: (tokens) => [...stop.filter(tokens.slice(0, -1)), ...tokens.slice(-1)] };
 }
 
 export function keywordMarkerFilter(isKeyword: (term: string) => boolean): TokenFilter {

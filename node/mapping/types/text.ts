@@ -115,9 +115,9 @@ export function mapperOfText(type: TextFieldType): FieldMapper {
         into.addStandardText(type, value.text, gap);
       } else {
         let last = -1;
-        for (const tokens of indexAnalyzer.analyzeInPieces(value.text, into.expectBriefly)) {
-          for (const { term, position } of tokens)
-            into.addToken(type, checkTermLength(term, type.path), (last = position));
+        for (const { tokens, positions } of indexAnalyzer.analyzeInPieces(value.text, into.expectBriefly)) {
+          for (const { term, position } of tokens) into.addToken(type, checkTermLength(term, type.path), position);
+          last = positions - 1;
         }
         into.endTokens(type, last, gap);
       }

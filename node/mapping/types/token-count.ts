@@ -18,14 +18,15 @@ export const tokenCount: FieldKind = {
     const mapper = numberMapper(context, {
       ...(integer.build(context).type as NumberFieldType),
       convert({ text }) {
-        let [last, distinct] = [-1, 0];
-        for (const tokens of analyzer.analyzeInPieces(text, (bytes) => tape?.expectBriefly(bytes))) {
+        let [last, distinct, all] = [-1, 0, 0];
+        for (const { tokens, positions } of analyzer.analyzeInPieces(text, (bytes) => tape?.expectBriefly(bytes))) {
+          all = positions;
           for (const { position } of tokens) {
             if (position > last) distinct++;
             last = position;
           }
         }
-        return countsGaps ? last + 1 : distinct;
+        return countsGaps ? all : distinct;
       },
     });
     return {

@@ -17,7 +17,7 @@ import type { Plan } from "../plan.js";
 import { anyOf, bool } from "../query/combine-plans.js";
 import type { ShardContext } from "../shard-context.js";
 import { findIntervals } from "./find-intervals.js";
-import { describeSource, leastWidth, leavesOf, type Interval, type Source, type Terms } from "./source.js";
+import { describeSource, freeWidth, leavesOf, type Interval, type Source, type Terms } from "./source.js";
 
 interface Scoring {
   readonly ceiling: number;
@@ -31,10 +31,10 @@ const COUNTING: Scoring = { ceiling: 1, worth: () => 1, finish() {} };
 
 /** Scores rise from 0 towards 1 with the number of intervals, of which loose ones count less. */
 export function intervalsPlan(source: Source): Plan {
-  const least = leastWidth(source);
+  const free = freeWidth(source);
   return positionalPlan(source, (boost) => ({
     ceiling: boost,
-    worth: ({ start, end }) => 1 / Math.max(end - start + 2 - least, 1),
+    worth: ({ start, end }) => 1 / Math.max(end - start + 2 - free, 1),
     finish(_scope, _window, mask, scores) {
       for (let doc = 0; (doc = nextSetBit(mask, doc, WINDOW_DOCS)) < WINDOW_DOCS; doc++) {
         const at = (scores >> 2) + doc;

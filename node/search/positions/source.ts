@@ -1,4 +1,5 @@
 /** What `intervals` and the span queries come down to: a tree that finds stretches of positions in one document. */
+import { sum } from "../../base/sum.js";
 
 /** Both ends are included. */
 export interface Interval {
@@ -68,6 +69,18 @@ export function leastWidth(source: Source): number {
   const widths = source.sources.map(leastWidth);
   if (source.kind === "any" || source.kind === "merged") return widths.reduce((a, b) => Math.min(a, b), Infinity);
   return widths.reduce((a, b) => a + b, 0);
+}
+
+/** The width beyond which an interval scores less. As in Lucene, a repeated part counts once unless it is in a phrase. */
+export function freeWidth(source: Source): number {
+  if (source.kind === "terms") return 1;
+  if (source.kind === "widened") return freeWidth(source.source) + source.before + source.after;
+  if (!("sources" in source)) return freeWidth(source.source);
+  const widths = source.sources.map(freeWidth);
+  if (source.kind === "any") return widths.reduce((a, b) => Math.min(a, b), Infinity);
+  const names = source.sources.map(describeSource);
+  if (source.kind === "unordered") return sum([...new Map(names.map((name, i) => [name, widths[i]])).values()]);
+  return sum(source.kind === "ordered" ? widths.filter((_, i) => names[i] !== names[i - 1]) : widths);
 }
 
 /** Equal sources have equal descriptions. */

@@ -51,7 +51,7 @@ function longText(seed: number, pieces: number): string {
 function expectSameInPieces(definition, text: string): number {
   const analyzer = new Definitions({}).customAnalyzer({ charFilters: [], filters: [], ...definition });
   const batches = [...analyzer.analyzeInPieces(text, () => undefined)];
-  expect(JSON.stringify(batches.flat()) === JSON.stringify(analyzer.analyze(text))).toBe(true);
+  expect(JSON.stringify(batches.flatMap(({ tokens }) => tokens)) === JSON.stringify(analyzer.analyze(text))).toBe(true);
   return batches.length;
 }
 
@@ -76,4 +76,18 @@ test("an analyzer that needs the whole text says so before it makes a token", ()
     if (bytes > 1e6) throw new Error("no room");
   };
   expect(() => [...analyzer.analyzeInPieces(longText(1, 5), refuseLarge)]).toThrow("no room");
+});
+
+test.each([1, PIECE_CHARS])("%d stop words at the end of a text take their positions", (count) => {
+  const analyzer = new Definitions({}).customAnalyzer({ charFilters: [], tokenizer: "standard", filters: ["stop"] });
+  const text = `fox${" the".repeat(count)}${" ".repeat(2 * count)}`;
+  expect([...analyzer.analyzeInPieces(text, () => undefined)].at(-1)!.positions).toBe(1 + count);
+});
+
+test("a shingle has a filler for a stop word at the end of a text", () => {
+  const recipe = { charFilters: [], tokenizer: "standard", filters: ["stop", "shingle"] };
+  expect(new Definitions({}).customAnalyzer(recipe).analyze("fox of the")).toMatchObject([
+    { term: "fox" },
+    { term: "fox _", start: 0, end: 10 },
+  ]);
 });

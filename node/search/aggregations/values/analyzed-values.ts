@@ -43,7 +43,7 @@ export function analyzedValues(job: ShardJob, { field, sourceFields, dropsDuplic
     for (const value of fieldValues(parsed, source, nestedPath)) {
       if (typeof value === "object") continue;
       const terms: string[] = [];
-      for (const tokens of type.indexAnalyzer.analyzeInPieces(String(value), (bytes) => job.budget.expect(bytes))) {
+      for (const { tokens } of type.indexAnalyzer.analyzeInPieces(String(value), (bytes) => job.budget.expect(bytes))) {
         for (const { term } of tokens) terms.push(term);
         job.budget.expect(TOKEN_BYTES * (terms.length + found.size));
       }

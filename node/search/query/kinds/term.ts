@@ -1,5 +1,8 @@
 import { literal } from "../../../analysis/automata/expression.js";
 import { matchesWildcard } from "../../../base/wildcard.js";
+import { WINDOW_DOCS, type Column, type ColumnCursor } from "../../../engine/segment/segment.js";
+import { countWindow } from "../../../kernels/bitsets.js";
+import { scratch, withScratch, type Address } from "../../../kernels/heap.js";
 import type { NumberFieldType, Scalar } from "../../../mapping/field-type.js";
 import type { Plan } from "../../plan.js";
 import { ALL, boosted, constantScore, NONE } from "../combine-plans.js";
@@ -69,18 +72,31 @@ export function termLeaf(planner: Planner, field: QueryField, value: Scalar): Pl
   }
 }
 
-/** Elasticsearch scores a boolean by BM25. The counts that BM25 needs are in the column's headers. */
+/** Elasticsearch scores a boolean by BM25, to which `[true, true]` is one value. */
 function booleanScore(planner: Planner, field: NumberFieldType, value: number): number {
-  let [docs, values, trues] = [0, 0, 0];
+  let [docs, falses, trues] = [0, 0, 0];
   for (const { segment } of planner.context.reader.segments) {
     const column = segment.column(field.path);
     if (!column) continue;
     docs += column.docCount;
-    values += column.valueCount;
-    trues += column.sums.reduce((sum, windowSum) => sum + windowSum, 0);
+    falses += documentsWith(column, 0);
+    trues += documentsWith(column, 1);
   }
   if (docs === 0) return 1;
-  const frequency = Math.min(value === 1 ? trues : values - trues, docs);
+  const frequency = value === 1 ? trues : falses;
   const rarity = Math.log(1 + (docs - frequency + 0.5) / (frequency + 0.5));
-  return (rarity * 2.2) / (1 + 1.2 * (0.25 + (0.75 * docs) / values));
+  return (rarity * 2.2) / (1 + 1.2 * (0.25 + (0.75 * docs) / (falses + trues)));
+}
+
+/** A window's header has the count, unless one of its documents has several values. */
+function documentsWith(column: Column, bit: number): number {
+  return withScratch(() => {
+    let cursor: ColumnCursor | undefined;
+    let bitset: Address = 0;
+    return column.docCounts.reduce((count, docs, window) => {
+      if (docs === column.valueCounts[window]) return count + (bit ? column.sums[window] : docs - column.sums[window]);
+      (cursor ??= column.cursor()).matchRange(window, bit, bit, (bitset ||= scratch(WINDOW_DOCS / 8)));
+      return count + countWindow(bitset);
+    }, 0);
+  });
 }

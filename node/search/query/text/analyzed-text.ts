@@ -1,4 +1,4 @@
-import type { Analyzer, Token } from "../../../analysis/analyzer.js";
+import type { Analyzer, Piece, Token } from "../../../analysis/analyzer.js";
 import type { Plan } from "../../plan.js";
 import { currentBudget } from "../../query-budget.js";
 import { bool, boosted } from "../combine-plans.js";
@@ -37,6 +37,12 @@ const TOKEN_BYTES_PER_CHARACTER = 40;
 export function analyzeWithinBudget(analyzer: Analyzer, text: string): Token[] {
   currentBudget().expect(TOKEN_BYTES_PER_CHARACTER * text.length);
   return analyzer.analyze(text);
+}
+
+export function piecesWithinBudget(analyzer: Analyzer, text: string): Piece[] {
+  const budget = currentBudget();
+  budget.expect(TOKEN_BYTES_PER_CHARACTER * text.length);
+  return [...analyzer.analyzeInPieces(text, (bytes) => budget.expect(bytes))];
 }
 
 export function tokensOf(analyzer: Analyzer | undefined, text: string): Token[] {

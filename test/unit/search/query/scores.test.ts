@@ -101,6 +101,17 @@ describe("where every field has one word, a score is the word's rarity", () => {
     expectScores(scoresOf(shard, { term: { on: false } }), { 1: rarity(2, 3), 3: rarity(2, 3) });
   });
 
+  test("a boolean that a document repeats counts once", () => {
+    const scores = (on: Json): Scores =>
+      scoresOf(buildShard({ segments: [[{ on }, { on: false }, { on: [true, false] }]] }), { term: { on: true } });
+    expect(scores([true, true, true])).toEqual(scores(true));
+  });
+
+  test("an interval that repeats a word scores as if one were a gap", () => {
+    const words = buildShard({ segments: [[{ t: "a a" }]] });
+    expectScores(scoresOf(words, { intervals: { t: { match: { query: "a a" } } } }), { 0: 1 / 3 });
+  });
+
   test("fuzzy terms share the highest frequency and weigh by likeness", () => {
     const [exact, near, shorter] = [1, 1 - 1 / 5, 1 - 1 / 4].map((likeness) => likeness * rarity(2));
     expectScores(scoresOf(shard, { fuzzy: { w: "brown" } }), {

@@ -27,9 +27,8 @@ export class ColumnReader implements Column {
     private readonly file: PagedFile,
     contents: ColumnContents,
   ) {
-    const table = new Uint8Array(Math.ceil(file.contents.docCount / WINDOW_DOCS) * HEADER_BYTES_PER_WINDOW);
-    file.readOnce(contents.headersOffset, table);
-    const headers = columnHeaders(table.buffer);
+    const tableBytes = Math.ceil(file.contents.docCount / WINDOW_DOCS) * HEADER_BYTES_PER_WINDOW;
+    const headers = columnHeaders(file.read(contents.headersOffset, tableBytes).buffer);
     this.min = headers.mins.reduce((a, b) => Math.min(a, b));
     this.max = headers.maxes.reduce((a, b) => Math.max(a, b));
     this.docCount = contents.docCount;

@@ -5,7 +5,8 @@ import { lexiconCompressor, lexiconDecompressor } from "./lexicon.js";
 
 /** It may live in scratch memory, and each block that it returns is valid until the next. */
 export type Compress = (text: Address, length: number) => Uint8Array;
-export type Decompress = (block: Buffer) => Buffer;
+/** It is called inside a `withScratch`. */
+export type Decompress = (block: Address, length: number) => Buffer;
 
 /** A dictionary in a segment, which is read only if it is needed. */
 export interface StoredDictionary {
@@ -32,7 +33,7 @@ function zstdMethod(level: number, blockBytes: number): Method {
     },
     decompressor(dictionary) {
       const decoder = new zstd.Decoder(dictionary.sizeBytes > 0 ? dictionary.read() : undefined);
-      return (block) => decoder.decodeSync(block);
+      return (block, length) => decoder.decodeSync(bytes.subarray(block, block + length));
     },
   };
 }

@@ -35,20 +35,24 @@ export interface DictionaryContents {
   readonly keysOffset: number;
 }
 
-export interface StoredContents {
+export interface BlockIndexContents {
+  readonly blockCount: number;
+  readonly sizesOffset: number;
+  readonly groupsOffset: number;
+}
+
+export interface StoredContents extends BlockIndexContents {
   readonly codec: Codec;
   readonly method: Compression["method"];
   readonly trialRatio?: number;
   readonly dictionaryId: string;
   readonly dictionaryOffset: number;
   readonly dictionaryBytes: number;
-  readonly blockCount: number;
-  readonly firstDocsOffset: number;
-  readonly blockOffsetsOffset: number;
 }
 
 export interface IdContents {
   readonly filterOffset: number;
   readonly filterWords: number;
+  readonly bucketsOffset: number;
   readonly tableOffset: number;
 }

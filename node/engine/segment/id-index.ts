@@ -1,11 +1,15 @@
 /**
  * Finds documents by id. The ids themselves are only in the stored documents, so a match here is a candidate.
  *
- *   filter = u64*                        a Bloom filter: each hash sets five bits of one word
- *   table  = (doc:u32 hash:u32)*         ascending by hash, then document
+ *   filter  = u64*                       a Bloom filter: each hash sets five bits of one word
+ *   buckets = firstEntry:i32*            by the top bits of the hash, and one more for the end
+ *   table   = (rest:u32 docLow:u8)*      ascending by hash, then document
+ *
+ * A bucket's number has as many bits as a document's has above its low byte. `rest` is the hash shifted left by that
+ * many, with those bits of the document in the room that this makes.
  */
 import type { ByteVector } from "../../kernels/byte-vector.js";
-import { i32, u32, u8, zeroedScratch, type Address } from "../../kernels/heap.js";
+import { i32, memory, scratch, u32, u8, zeroedScratch, type Address } from "../../kernels/heap.js";
 import { segmentKernels } from "../../kernels/segment.js";
 import type { IdContents } from "./contents.js";
 import type { PagedFile } from "./paged-file.js";
@@ -13,8 +17,10 @@ import type { PagedWriter } from "./paged-writer.js";
 
 const { imul } = Math;
 const ENTRY_BYTES = 8;
+const TABLE_ENTRY_BYTES = 5;
 const IDS_PER_FILTER_WORD = 5;
 const NONE: readonly number[] = [];
+const unaligned = new DataView(memory.buffer);
 
 function mix(value: number): number {
   value = imul(value ^ (value >>> 16), 0x85ebca6b);
@@ -46,6 +52,10 @@ function share(hash: number, count: number): number {
 const lowBits = (mixed: number): number => (1 << mixed) | (1 << (mixed >>> 5)) | (1 << (mixed >>> 10));
 const highBits = (mixed: number): number => (1 << (mixed >>> 15)) | (1 << (mixed >>> 20));
 
+const bucketBitsFor = (docCount: number): number => 32 - Math.clz32((docCount - 1) >> 8);
+// In two steps, because a shift by 32 is a shift by 0.
+const bucketOf = (hash: number, bits: number): number => (hash >>> 1) >>> (31 - bits);
+
 export function appendId(entries: ByteVector, doc: number, hash: number): void {
   const entry = entries.append(ENTRY_BYTES) >> 2;
   u32[entry] = doc;
@@ -53,28 +63,42 @@ export function appendId(entries: ByteVector, doc: number, hash: number): void {
 }
 
 /** `entries` come from `appendId`, in any order. */
-export function writeIds(file: PagedWriter, entries: ByteVector): IdContents {
+export function writeIds(file: PagedWriter, entries: ByteVector, docCount: number): IdContents {
   const count = entries.length / ENTRY_BYTES;
   segmentKernels.sortEntries8(entries.data, count);
   const filterWords = Math.ceil(count / IDS_PER_FILTER_WORD);
   const filter = zeroedScratch(8 * filterWords);
-  for (let entry = entries.data >> 2, end = entries.end >> 2; entry < end; entry += 2) {
-    const word = (filter >> 2) + 2 * share(u32[entry + 1], filterWords);
-    const mixed = mix(u32[entry + 1]);
+  const bits = bucketBitsFor(docCount);
+  const buckets = new Int32Array(2 ** bits + 1);
+  const table = scratch(TABLE_ENTRY_BYTES * count);
+  for (let entry = entries.data >> 2, end = entries.end >> 2, at = table; entry < end; entry += 2) {
+    const doc = u32[entry];
+    const hash = u32[entry + 1];
+    buckets[bucketOf(hash, bits) + 1]++;
+    unaligned.setInt32(at, (hash << bits) | (doc >> 8), true);
+    u8[at + 4] = doc;
+    at += TABLE_ENTRY_BYTES;
+    const word = (filter >> 2) + 2 * share(hash, filterWords);
+    const mixed = mix(hash);
     i32[word] |= lowBits(mixed);
     i32[word + 1] |= highBits(mixed);
   }
-  const filterOffset = file.writeAligned(u8.subarray(filter, filter + 8 * filterWords));
-  return { filterOffset, filterWords, tableOffset: file.writeAligned(entries.view()) };
+  for (let bucket = 1; bucket < buckets.length; bucket++) buckets[bucket] += buckets[bucket - 1];
+  return {
+    filterWords,
+    filterOffset: file.writeAligned(u8.subarray(filter, filter + 8 * filterWords)),
+    bucketsOffset: file.writeAligned(buckets),
+    tableOffset: file.writeAligned(u8.subarray(table, table + TABLE_ENTRY_BYTES * count)),
+  };
 }
 
 export class IdReader {
   readonly #contents: IdContents;
-  readonly #count: number;
+  readonly #bucketBits: number;
 
   constructor(private readonly file: PagedFile) {
     this.#contents = file.contents.ids;
-    this.#count = file.contents.rootCount;
+    this.#bucketBits = bucketBitsFor(file.contents.docCount);
   }
 
   /** The documents whose ids have this hash, ascending. */
@@ -83,41 +107,41 @@ export class IdReader {
     const word = this.file.view(filterOffset + 8 * share(hash, filterWords), 8) >> 2;
     const mixed = mix(hash);
     if (lowBits(mixed) & ~i32[word] || highBits(mixed) & ~i32[word + 1]) return NONE;
+    const bits = this.#bucketBits;
+    const rest = (hash << bits) >>> bits;
+    const [start, end] = this.#entriesOf(bucketOf(hash, bits));
+    let entry = start;
+    while (entry < end && unaligned.getUint32(entry, true) >>> bits < rest) entry += TABLE_ENTRY_BYTES;
     const docs = [];
-    for (let index = this.#firstAtLeast(hash); index < this.#count && this.#hashAt(index) === hash; index++) {
-      docs.push(i32[this.#entry(index)]);
+    for (; entry < end && unaligned.getUint32(entry, true) >>> bits === rest; entry += TABLE_ENTRY_BYTES) {
+      docs.push(this.#docAt(entry));
     }
     return docs;
   }
 
   /** For merges: appends the ids of the documents that `docMap` keeps. */
   appendTo(entries: ByteVector, docMap: Address): void {
-    for (let index = 0; index < this.#count; index++) {
-      const entry = this.#entry(index);
-      const doc = i32[(docMap >> 2) + i32[entry]];
-      if (doc >= 0) appendId(entries, doc, u32[entry + 1]);
+    const bits = this.#bucketBits;
+    for (let bucket = 0; bucket < 2 ** bits; bucket++) {
+      const [start, end] = this.#entriesOf(bucket);
+      const top = (bucket << 1) << (31 - bits);
+      for (let entry = start; entry < end; entry += TABLE_ENTRY_BYTES) {
+        const doc = i32[(docMap >> 2) + this.#docAt(entry)];
+        if (doc >= 0) appendId(entries, doc, top | (unaligned.getUint32(entry, true) >>> bits));
+      }
     }
   }
 
-  /** Hashes are spread evenly, so a guess from the hash itself lands within a page or two. */
-  #firstAtLeast(hash: number): number {
-    const guess = share(hash, this.#count);
-    const reach = Math.ceil(2 * Math.sqrt(this.#count));
-    let low = guess > reach && this.#hashAt(guess - reach) < hash ? guess - reach : 0;
-    let high = guess + reach < this.#count && this.#hashAt(guess + reach) >= hash ? guess + reach : this.#count;
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if (this.#hashAt(middle) < hash) low = middle + 1;
-      else high = middle;
-    }
-    return low;
+  /** Valid until the next read of any segment. */
+  #entriesOf(bucket: number): [start: Address, end: Address] {
+    const { bucketsOffset, tableOffset } = this.#contents;
+    const first = this.file.int32(bucketsOffset + 4 * bucket);
+    const length = TABLE_ENTRY_BYTES * (this.file.int32(bucketsOffset + 4 * bucket + 4) - first);
+    const start = length === 0 ? 0 : this.file.view(tableOffset + TABLE_ENTRY_BYTES * first, length);
+    return [start, start + length];
   }
 
-  #hashAt(index: number): number {
-    return u32[this.#entry(index) + 1];
-  }
-
-  #entry(index: number): number {
-    return this.file.view(this.#contents.tableOffset + index * ENTRY_BYTES, ENTRY_BYTES) >> 2;
+  #docAt(entry: Address): number {
+    return ((unaligned.getInt32(entry, true) & ((1 << this.#bucketBits) - 1)) << 8) | u8[entry + 4];
   }
 }

@@ -9,7 +9,7 @@
  * Entries are in the order of their codes, which are canonical. Every single byte is an entry.
  */
 import { ByteVector } from "../../kernels/byte-vector.js";
-import { bytes, i32, scratch, u16, u32, u8, withScratch, type Address } from "../../kernels/heap.js";
+import { i32, scratch, u16, u32, u8, type Address } from "../../kernels/heap.js";
 import { lexiconKernels } from "../../kernels/lexicon.js";
 import { derived } from "./derived-cache.js";
 
@@ -59,22 +59,19 @@ export function lexiconCompressor(lexicon: Buffer): (text: Address, length: numb
 }
 
 /** `id` names the lexicon's contents, so that segments which share one also share its decoder. */
-export function lexiconDecompressor(id: string, sizeBytes: number, read: () => Buffer): (block: Uint8Array) => Buffer {
+export function lexiconDecompressor(id: string, sizeBytes: number, read: () => Buffer): (block: Address) => Buffer {
   const key = `lexicon ${id}`;
   const fill = (decoder: Address): void => fillDecoder(decoder, read());
-  return (block) =>
-    withScratch(() => {
-      // An entry takes at least 2 bytes of the lexicon, and 3 more in the decoder.
-      const decoder = derived(key, EXTENTS + 3 * sizeBytes, fill);
-      const input = scratch(block.length);
-      u8.set(block, input);
-      const length = lexiconKernels.lexiconDecodedBytes(input);
-      const out = scratch(length + DECODER_OVERRUN_BYTES);
-      lexiconKernels.lexiconDecode(decoder, input, out);
-      const text = Buffer.allocUnsafe(length);
-      bytes.copy(text, 0, out, out + length);
-      return text;
-    });
+  return (block) => {
+    // An entry takes at least 2 bytes of the lexicon, and 3 more in the decoder.
+    const decoder = derived(key, EXTENTS + 3 * sizeBytes, fill);
+    const length = lexiconKernels.lexiconDecodedBytes(block);
+    const out = scratch(length + DECODER_OVERRUN_BYTES);
+    lexiconKernels.lexiconDecode(decoder, block, out);
+    const text = Buffer.allocUnsafe(length);
+    text.set(u8.subarray(out, out + length));
+    return text;
+  };
 }
 
 function fillDecoder(decoder: Address, lexicon: Buffer): void {

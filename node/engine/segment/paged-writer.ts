@@ -18,8 +18,10 @@ export const SEGMENT_VERSION = 1;
 export const SEGMENT_MAGIC = "TRSG";
 export const PAGE_BYTES = 16 * KIB;
 export const TRAILER_BYTES = 20;
+export const SEAL_BYTES = 4;
 
 const BUFFER_BYTES = 16 * PAGE_BYTES;
+const seal = Buffer.alloc(SEAL_BYTES);
 
 /** Appends to a new segment file. It lives inside a `withScratch`, which closes the file. */
 export class PagedWriter {
@@ -47,6 +49,13 @@ export class PagedWriter {
       if (length === rest.length) return;
       rest = rest.subarray(length);
     }
+  }
+
+  /** Writes bytes and then their own CRC-32, so that they can be read and checked alone. */
+  writeSealed(bytes: Uint8Array): void {
+    seal.writeUInt32LE(crc32(bytes));
+    this.write(bytes);
+    this.write(seal);
   }
 
   /** Writes a vector's bytes, and empties it. */

@@ -148,6 +148,6 @@ export class SegmentBuffer {
     for (let entry = this.#ids.data >> 2, end = this.#ids.end >> 2; entry < end; entry += 2) {
       appendId(entries, docMap ? i32[(docMap >> 2) + i32[entry]] : i32[entry], u32[entry + 1]);
     }
-    return writeIds(file, entries);
+    return writeIds(file, entries, this.docCount);
   }
 }

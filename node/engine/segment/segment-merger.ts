@@ -50,7 +50,7 @@ export function mergeSegments(
 
     const { docCount } = plan;
     const rootCount = fields.find((field) => field.path === SEQ_NO_FIELD)!.column.docCount;
-    const sizeBytes = file.finish({ docCount, rootCount, fields, stored, ids: writeIds(file, ids) });
+    const sizeBytes = file.finish({ docCount, rootCount, fields, stored, ids: writeIds(file, ids, docCount) });
     return { docCount, rootCount, sizeBytes, docMaps: plan.inputs.map((input) => docMapOf(input).slice()) };
   });
 }

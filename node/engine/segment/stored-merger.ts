@@ -38,13 +38,13 @@ function appendInput(
   compatible: boolean,
 ): void {
   const { stored } = segment;
-  const { blockCount } = stored.contents;
-  for (let block = 0; block < blockCount; block++) {
+  for (let first = 0, end; first < segment.docCount; first = end) {
     plan.checkpoint();
-    const [first, end] = [stored.firstDocOf(block), stored.firstDocOf(block + 1)];
+    end = stored.blockEnd(first);
+    const docs = end - first;
     // The last block is short. Copying it would leave a segment made of many small ones with as many short blocks.
-    if (compatible && block < blockCount - 1 && keepsAll(docMap, first, end)) {
-      writer.addCompressed(stored.compressedBlock(block), end - first);
+    if (compatible && end < segment.docCount && keepsAll(docMap, first, end)) {
+      stored.withBlock(first, (block, length) => writer.addCompressed(block, length, docs));
     } else {
       for (let doc = first; doc < end; doc++) if (i32[(docMap >> 2) + doc] >= 0) writer.add(stored.record(doc));
     }

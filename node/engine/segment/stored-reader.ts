@@ -1,12 +1,16 @@
+import { scratch, withScratch, type Address } from "../../kernels/heap.js";
+import { BlockCursor } from "./block-index.js";
 import { METHODS, type Compression, type Decompress } from "./compression.js";
 import type { StoredContents } from "./contents.js";
 import type { PagedFile } from "./paged-file.js";
+import { SEAL_BYTES } from "./paged-writer.js";
 import type { Codec } from "./segment-options.js";
 import type { StoredDocument } from "./segment.js";
 import { RecordCursor } from "./stored-record.js";
 
 export class StoredReader {
   readonly contents: StoredContents;
+  readonly #blocks: BlockCursor;
   #decompress: Decompress | undefined;
   /** The block that was read last, and the document at which its cursor stands. */
   #cursor = new RecordCursor(Buffer.alloc(0));
@@ -16,6 +20,7 @@ export class StoredReader {
 
   constructor(private readonly file: PagedFile) {
     this.contents = file.contents.stored;
+    this.#blocks = new BlockCursor(file, this.contents);
   }
 
   document(doc: number): StoredDocument {
@@ -35,52 +40,41 @@ export class StoredReader {
     return codec === this.contents.codec ? { method, trialRatio, dictionary: this.#dictionary() } : undefined;
   }
 
-  /** With `blockCount`, the number of documents. */
-  firstDocOf(block: number): number {
-    return this.file.int32(this.contents.firstDocsOffset + 4 * block);
+  /** The document after the last in this one's block. */
+  blockEnd(doc: number): number {
+    return this.#blocks.seek(doc).endDoc;
   }
 
-  compressedBlock(block: number): Buffer {
-    const entry = this.contents.blockOffsetsOffset + 8 * block;
-    const offset = this.file.float64(entry);
-    return this.#read(offset, this.file.float64(entry + 8) - offset);
+  /** Lends `use` the block that holds a document, with its checksum at the end. */
+  withBlock<Result>(doc: number, use: (block: Address, length: number) => Result): Result {
+    const { offset, length } = this.#blocks.seek(doc);
+    return withScratch(() => {
+      const block = scratch(length);
+      this.file.readSealed(offset, length, block);
+      return use(block, length);
+    });
   }
 
   /** The caller moves the cursor past the document's record. */
   #cursorAt(doc: number): RecordCursor {
-    if (doc < this.#firstDoc || doc >= this.#endDoc) this.#load(this.#blockOf(doc));
+    if (doc < this.#firstDoc || doc >= this.#endDoc) this.#load(doc);
     else if (doc < this.#cursorDoc) [this.#cursor.at, this.#cursorDoc] = [0, this.#firstDoc];
     for (; this.#cursorDoc < doc; this.#cursorDoc++) this.#cursor.skip();
     this.#cursorDoc++;
     return this.#cursor;
   }
 
-  #blockOf(doc: number): number {
-    let low = 0;
-    for (let high = this.contents.blockCount - 1; low < high;) {
-      const middle = (low + high + 1) >> 1;
-      if (this.firstDocOf(middle) > doc) high = middle - 1;
-      else low = middle;
-    }
-    return low;
-  }
-
-  #load(block: number): void {
+  #load(doc: number): void {
     const { method, dictionaryId: id, dictionaryBytes: sizeBytes } = this.contents;
     this.#decompress ??= METHODS[method].decompressor({ id, sizeBytes, read: () => this.#dictionary() });
-    const [firstDoc, endDoc] = [this.firstDocOf(block), this.firstDocOf(block + 1)];
-    this.#cursor = new RecordCursor(this.#decompress(this.compressedBlock(block)));
-    this.#firstDoc = this.#cursorDoc = firstDoc;
-    this.#endDoc = endDoc;
+    this.#cursor = new RecordCursor(
+      this.withBlock(doc, (block, length) => this.#decompress!(block, length - SEAL_BYTES)),
+    );
+    this.#firstDoc = this.#cursorDoc = this.#blocks.firstDoc;
+    this.#endDoc = this.#blocks.endDoc;
   }
 
   #dictionary(): Buffer {
-    return this.#read(this.contents.dictionaryOffset, this.contents.dictionaryBytes);
-  }
-
-  #read(offset: number, length: number): Buffer {
-    const bytes = Buffer.allocUnsafe(length);
-    this.file.readOnce(offset, bytes);
-    return bytes;
+    return this.file.read(this.contents.dictionaryOffset, this.contents.dictionaryBytes);
   }
 }

@@ -1,15 +1,16 @@
 /**
  * Stored documents: a compression dictionary, blocks of records (see stored-record.ts) that are each compressed alone,
- * and two tables with an entry per block and one more for the end.
+ * and their index (see block-index.ts).
  *
- *   stored = dictionary block* firstDoc:i32* blockOffset:f64*
+ *   stored = dictionary (block crc32:u32)* index
  */
 import { createHash } from "node:crypto";
 import { ByteVector } from "../../kernels/byte-vector.js";
-import { f64, i32, u8 } from "../../kernels/heap.js";
+import { u8, type Address } from "../../kernels/heap.js";
+import { BlockIndexWriter } from "./block-index.js";
 import { METHODS, type Compress, type Compression } from "./compression.js";
 import type { StoredContents } from "./contents.js";
-import type { PagedWriter } from "./paged-writer.js";
+import { SEAL_BYTES, type PagedWriter } from "./paged-writer.js";
 import type { Codec } from "./segment-options.js";
 
 /** Takes every document's record in order. Nothing else may write to the file meanwhile. */
@@ -18,10 +19,8 @@ export class StoredWriter {
   readonly #compress: Compress;
   readonly #dictionaryOffset: number;
   readonly #pending = ByteVector.scratch();
-  readonly #firstDocs = ByteVector.scratch();
-  readonly #offsets = ByteVector.scratch();
+  readonly #index = new BlockIndexWriter();
   #pendingDocs = 0;
-  #writtenDocs = 0;
 
   constructor(
     private readonly file: PagedWriter,
@@ -41,16 +40,15 @@ export class StoredWriter {
     if (this.#pending.length >= METHODS[this.compression.method].blockBytes) this.#compressPending();
   }
 
-  /** Takes a block of another segment with the same method and dictionary, as it is. */
-  addCompressed(block: Uint8Array, docs: number): void {
+  /** Takes a block of another segment with the same method and dictionary, as it is, with its checksum. */
+  addCompressed(block: Address, length: number, docs: number): void {
     this.#compressPending();
-    this.#writeBlock(block, docs);
+    this.#index.add(this.file.position, length, docs);
+    this.file.write(u8.subarray(block, block + length));
   }
 
   finish(): StoredContents {
     this.#compressPending();
-    const blockCount = this.#firstDocs.length / 4;
-    this.#markBoundary();
     return {
       codec: this.codec,
       method: this.compression.method,
@@ -58,26 +56,15 @@ export class StoredWriter {
       dictionaryId: this.dictionaryId,
       dictionaryOffset: this.#dictionaryOffset,
       dictionaryBytes: this.compression.dictionary.length,
-      blockCount,
-      firstDocsOffset: this.file.writeAligned(this.#firstDocs.view()),
-      blockOffsetsOffset: this.file.writeAligned(this.#offsets.view()),
+      ...this.#index.finish(this.file),
     };
   }
 
   #compressPending(): void {
     if (this.#pendingDocs === 0) return;
-    this.#writeBlock(this.#compress(this.#pending.data, this.#pending.length), this.#pendingDocs);
+    const block = this.#compress(this.#pending.data, this.#pending.length);
+    this.#index.add(this.file.position, block.length + SEAL_BYTES, this.#pendingDocs);
+    this.file.writeSealed(block);
     this.#pending.length = this.#pendingDocs = 0;
-  }
-
-  #writeBlock(block: Uint8Array, docs: number): void {
-    this.#markBoundary();
-    this.file.write(block);
-    this.#writtenDocs += docs;
-  }
-
-  #markBoundary(): void {
-    i32[this.#firstDocs.append(4) >> 2] = this.#writtenDocs;
-    f64[this.#offsets.append(8) >> 3] = this.file.position;
   }
 }

@@ -65,7 +65,7 @@ test.each([
         r.chance(0.3) ? noise(r, r.int(0, 40)) : sample.subarray(r.int(0, sample.length)).subarray(0, r.int(0, 300));
       const text = Buffer.concat(Array.from({ length: r.int(0, 4) }, piece));
       const block = Buffer.from(compress(inHeap(text), text.length));
-      expect(decompress(block).toString("hex")).toBe(text.toString("hex"));
+      expect(decompress(inHeap(block)).toString("hex")).toBe(text.toString("hex"));
       if (trial % 6 === 0) expect(block.toString("hex")).toBe(slowEncode(lexicon, text).toString("hex"));
     }
   });

@@ -2,15 +2,19 @@
  * V8 lets each thread's dead buffers reach 64 MiB before it looks for them, and an idle thread never does. It knows
  * nothing of the other threads or of the limit, so this collects for it when the room is needed.
  */
-import { getHeapSpaceStatistics, getHeapStatistics, setFlagsFromString } from "node:v8";
+import { getHeapSpaceStatistics, getHeapStatistics, setFlagsFromString, type HeapSpaceInfo } from "node:v8";
 import { collectGarbage } from "../../base/collect-garbage.js";
 
 /** Collections that we ask for take at most about a tenth of a thread's time. */
 const REST_PER_COLLECTION = 9;
 const RECHECK_MILLIS = 1000;
 
+const youngGeneration = (): HeapSpaceInfo =>
+  getHeapSpaceStatistics().find(({ space_name }) => space_name === "new_space")!;
+
+/** Without the young generation, which is as large whether it is full or empty. */
 function heldBytes(heap = getHeapStatistics()): number {
-  return heap.used_heap_size + heap.external_memory;
+  return heap.used_heap_size - youngGeneration().space_used_size + heap.external_memory;
 }
 
 export class Garbage {
@@ -52,8 +56,7 @@ export class Garbage {
 export function boundYoungGeneration(semiSpaceBytes: number): () => void {
   let isStopped = false;
   return () => {
-    const { space_size: bytes } = getHeapSpaceStatistics().find(({ space_name }) => space_name === "new_space")!;
-    if (bytes >= 2 * semiSpaceBytes === isStopped) return;
+    if (youngGeneration().space_size >= 2 * semiSpaceBytes === isStopped) return;
     isStopped = !isStopped;
     setFlagsFromString(`--semi-space-growth-factor=${isStopped ? 1 : 2}`);
   };

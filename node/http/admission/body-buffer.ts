@@ -1,3 +1,5 @@
+import { freeBytes } from "../../base/free-bytes.js";
+
 /** A body as it arrives. One of known length is copied into place, so that it is never held twice. */
 export class BodyBuffer {
   length = 0;
@@ -6,11 +8,13 @@ export class BodyBuffer {
 
   constructor(private readonly expectedBytes: number | undefined) {}
 
+  /** It takes the chunk over. */
   add(chunk: Buffer): void {
-    const { expectedBytes } = this;
-    if (expectedBytes === undefined || chunk.length === expectedBytes) this.#chunks.push(chunk);
-    else chunk.copy((this.#whole ??= Buffer.allocUnsafeSlow(expectedBytes)), this.length);
+    const { expectedBytes, length } = this;
     this.length += chunk.length;
+    if (expectedBytes === undefined || chunk.length === expectedBytes) return void this.#chunks.push(chunk);
+    chunk.copy((this.#whole ??= Buffer.allocUnsafeSlow(expectedBytes)), length);
+    freeBytes(chunk);
   }
 
   /** All that has come. It holds nothing afterwards. */
@@ -18,6 +22,9 @@ export class BodyBuffer {
     const chunks = this.#whole ? [this.#whole.subarray(0, this.length)] : this.#chunks;
     this.#chunks = [];
     this.#whole = undefined;
-    return chunks.length === 1 ? chunks[0] : Buffer.concat(chunks);
+    if (chunks.length === 1) return chunks[0];
+    const whole = Buffer.concat(chunks);
+    chunks.forEach(freeBytes);
+    return whole;
   }
 }

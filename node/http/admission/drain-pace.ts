@@ -1,4 +1,5 @@
 import type { Clock } from "../../base/clock.js";
+import { freeBytes } from "../../base/free-bytes.js";
 import { KIB } from "../../base/units.js";
 
 const BYTES_PER_TURN = 512 * KIB;
@@ -15,10 +16,11 @@ export class DrainPace {
 
   constructor(private readonly clock: Clock) {}
 
-  /** Counts bytes that have been read. If it returns a promise, read no more until that resolves. */
-  spend(bytes: number): Promise<void> | undefined {
+  /** Counts and frees what has been read. If it returns a promise, read no more until that resolves. */
+  drop(chunk: Buffer): Promise<void> | undefined {
     this.#schedule();
-    this.#bytes += bytes;
+    this.#bytes += chunk.length;
+    freeBytes(chunk);
     return this.#bytes < BYTES_PER_TURN ? undefined : new Promise((resume) => this.#paused.push(resume));
   }
 

@@ -72,7 +72,7 @@ export class Visit implements BodySink {
 
   write(chunk: Buffer): Promise<void> | undefined {
     this.#refusal?.write(chunk);
-    if (this.#refusal) return this.edge.drainPace.spend(chunk.length);
+    if (this.#refusal) return this.edge.drainPace.drop(chunk);
     const buffer = this.#buffer!;
     buffer.add(chunk);
     return buffer.length > this.#coveredBytes ? this.#cover(Math.ceil(buffer.length * GROWTH)) : undefined;
@@ -99,8 +99,8 @@ export class Visit implements BodySink {
     edge.senders.watch(sender);
     request.once("close", () => edge.senders.forget(sender));
     request.once("end", () => response.end()).resume();
-    request.on("data", ({ length }: Buffer) => {
-      const pause = edge.drainPace.spend(length);
+    request.on("data", (chunk: Buffer) => {
+      const pause = edge.drainPace.drop(chunk);
       if (!pause) return;
       request.pause();
       void pause.then(() => request.resume());

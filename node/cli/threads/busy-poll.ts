@@ -26,10 +26,11 @@ function turner(clock: Time, isWanted: () => boolean): () => void {
 
 /** The main thread's side. It hears of every call to a worker. */
 export class BusyPoll {
-  /** Its one word is 1 while the main thread polls. */
+  /** While the main thread polls, its one word is the number of the worker that should too. Otherwise it is 0. */
   readonly shared = new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT);
-  readonly #isOn = new Int32Array(this.shared);
+  readonly #poller = new Int32Array(this.shared);
   #calls = 0;
+  #worker = 0;
   #run = 0;
   #until = 0;
   readonly #start: () => void;
@@ -37,17 +38,18 @@ export class BusyPoll {
   constructor(private readonly clock: Time) {
     this.#start = turner(clock, () => {
       const isOn = this.#run >= LEAST_RUN && this.clock.elapsed() < this.#until;
-      Atomics.store(this.#isOn, 0, Number(isOn));
+      Atomics.store(this.#poller, 0, isOn ? this.#worker : 0);
       return isOn;
     });
   }
 
-  /** For one worker's channel. A call to a worker that does not `read` needs the core that polling would take. */
-  watcher(reads: boolean): CallWatcher {
+  /** For the channel of a worker, numbered from 1. A call to a worker that does not `read` needs the core that polling would take. */
+  watcher(worker: number, reads: boolean): CallWatcher {
     return {
       onCall: () => {
         const follows = reads && this.#calls === 0 && this.clock.elapsed() < this.#until;
         this.#run = follows ? this.#run + 1 : 0;
+        this.#worker = worker;
         this.#calls++;
         this.#extend();
       },
@@ -65,7 +67,7 @@ export class BusyPoll {
 }
 
 /** A worker's side. Returns what to call after each message. */
-export function pollWithMain(clock: Time, shared: SharedArrayBuffer): () => void {
-  const isOn = new Int32Array(shared);
-  return turner(clock, () => Atomics.load(isOn, 0) === 1);
+export function pollWithMain(clock: Time, shared: SharedArrayBuffer, worker: number): () => void {
+  const poller = new Int32Array(shared);
+  return turner(clock, () => Atomics.load(poller, 0) === worker);
 }

@@ -61,3 +61,13 @@ export function boundYoungGeneration(semiSpaceBytes: number): () => void {
     setFlagsFromString(`--semi-space-growth-factor=${isStopped ? 1 : 2}`);
   };
 }
+
+/** V8's defaults suit a browser's tab. These hold for every thread of the process. */
+export function tuneCollector(hasRoom: boolean): void {
+  // Little survives a young collection here, so waking helper threads for one costs more than it saves.
+  setFlagsFromString("--no-parallel-scavenge");
+  // A kind of request that pauses for a few collections would be compiled all over again.
+  setFlagsFromString("--no-flush-bytecode");
+  // A heap this small is otherwise collected whole every few hundred requests.
+  if (hasRoom) setFlagsFromString("--heap-growing-percent=150");
+}

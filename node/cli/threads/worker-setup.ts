@@ -42,7 +42,7 @@ export function setUpWorker(): WorkerParts {
   signs.reportAs(thread);
   enableTokenScripts();
   reportHeap(main);
-  const poll = pollWithMain(systemClock, shared.poll);
+  const poll = pollWithMain(systemClock, shared.poll, thread);
   parentPort!.on("message", () => {
     if (performance.now() - tendedAt >= TEND_MILLIS) tend();
     poll();

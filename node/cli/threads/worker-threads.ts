@@ -47,6 +47,7 @@ export class WorkerThreads {
   readonly #workers: Worker[] = [];
   readonly #kinds = new Set<string>();
   readonly #poll = new BusyPoll(systemClock);
+  #lastThread = MAIN_THREAD;
   #stopping = false;
   #lacksLibrary = false;
 
@@ -59,8 +60,9 @@ export class WorkerThreads {
 
   /** The first of each kind starts at once, and the others when they get work. */
   start(kind: WorkerKind | "watch"): Channel {
-    const port = new LazyPort(() => this.#spawn(kind, channel));
-    const channel: Channel = new Channel(port, this.#poll.watcher(kind === "search" && this.shared.plan.polls));
+    const thread = ++this.#lastThread;
+    const port = new LazyPort(() => this.#spawn(kind, thread, channel));
+    const channel: Channel = new Channel(port, this.#poll.watcher(thread, kind === "search" && this.shared.plan.polls));
     channel.handle(libraryMissing, (reason) => {
       if (!this.#lacksLibrary)
         this.logger.warn({ reason }, "cannot load ffi-rs, so freed memory stays with the process");
@@ -82,9 +84,8 @@ export class WorkerThreads {
     await Promise.all(this.#workers.map((worker) => worker.terminate()));
   }
 
-  #spawn(kind: WorkerKind | "watch", channel: Channel): Worker {
+  #spawn(kind: WorkerKind | "watch", thread: number, channel: Channel): Worker {
     const { plan } = this.shared;
-    const thread = MAIN_THREAD + 1 + this.#workers.length;
     const worker = new Worker(new URL(`./${kind}-worker.js`, import.meta.url), {
       name: kind,
       workerData: { ...this.shared, thread, poll: this.#poll.shared } satisfies WorkerData,

@@ -4,7 +4,7 @@ import { BusyPoll } from "../../../node/cli/threads/busy-poll.js";
 function setUp() {
   const time = { millis: 1 };
   const poll = new BusyPoll({ elapsed: () => time.millis, soon: (job) => void setImmediate(job) });
-  const [reader, writer] = [poll.watcher(true), poll.watcher(false)];
+  const [reader, writer] = [poll.watcher(1, true), poll.watcher(2, false)];
   const read = (count: number, pauseMillis: number) => {
     for (let i = 0; i < count; i++) {
       time.millis += pauseMillis;

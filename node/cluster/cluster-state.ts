@@ -13,6 +13,7 @@ export interface AliasMetadata {
 export interface IndexMetadata {
   readonly name: string;
   readonly uuid: string;
+  /** The copies of a closed index go on running, so that they move and recover. Clients cannot reach them. */
   readonly state: "open" | "close";
   readonly numberOfShards: number;
   readonly numberOfReplicas: number;
@@ -36,6 +37,8 @@ export interface IndexMetadata {
   readonly rolledOverAt?: number;
   /** It is being made to take the place of the index with this UUID, by this run of a lifecycle action. */
   readonly succeeds?: { readonly uuid: string; readonly runId: string };
+  /** The UUIDs of the closed indices that it is being restored over. They are kept until all its shards have started. */
+  readonly supersedes?: readonly string[];
   /** What fills a primary whose shard has never started, in place of nothing. */
   readonly recoverySource?: RecoverySource;
   /** It takes its operations from an index of another cluster, and none from clients. */
@@ -204,7 +207,7 @@ export interface ClusterState {
   readonly nodes: ReadonlyMap<string, NodeInfo>;
   /** By name. */
   readonly indices: ReadonlyMap<string, IndexMetadata>;
-  /** By index UUID, then shard; the primary comes first. A closed index has no entry. */
+  /** By index UUID, then shard; the primary comes first. */
   readonly routing: ReadonlyMap<string, readonly (readonly ShardCopy[])[]>;
   /** UUIDs of deleted indices. A node removes data only when it is named here, never because it goes unmentioned. */
   readonly deletedIndices: readonly string[];

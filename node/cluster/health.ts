@@ -19,17 +19,8 @@ export type Health = {
   delayed_unassigned_shards: number;
 };
 
-/** An index's routing. A closed index runs nothing, so its in-sync copies count as started while their nodes are present. */
 export function copiesByShard(state: ClusterState, index: IndexMetadata): readonly (readonly ShardCopy[])[] {
-  if (index.state === "open") return state.routing.get(index.uuid) ?? [];
-  return index.inSync.map((entries) => {
-    const present = entries.filter(({ nodeId }) => state.nodes.has(nodeId));
-    return Array.from({ length: index.numberOfReplicas + 1 }, (_, position) => ({
-      primary: position === 0,
-      state: position < present.length ? "started" : "unassigned",
-      ...present.at(position),
-    }));
-  });
+  return state.routing.get(index.uuid) ?? [];
 }
 
 function emptyHealth(): Health {

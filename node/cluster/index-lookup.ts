@@ -13,3 +13,7 @@ export function indicesByUuid(state: ClusterState, uuids: readonly string[]): In
   for (const uuid of missing) throw indexNotFound(uuid);
   return indices;
 }
+
+export function openUuids(indices: ClusterState["indices"]): Set<string> {
+  return new Set([...indices.values()].filter(({ state }) => state === "open").map(({ uuid }) => uuid));
+}

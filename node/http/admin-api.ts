@@ -71,7 +71,5 @@ export interface Drain {
     readonly shard: number;
     readonly explanation: string;
     readonly deciders?: readonly Verdict[];
-    /** Shards of closed indices come first, so the list shows whether there is any. */
-    readonly closed?: true;
   }[];
 }

@@ -200,7 +200,7 @@ export class LocalShards {
     const { copy, index } = shard;
     const isUpToDate = index.mappingVersion + index.settingsVersion >= schemaVersion;
     const isPrimary = copy.primary && copy.state === "started" && index.primaryTerms[shardId.shard] === primaryTerm;
-    return isPrimary && isUpToDate ? shard : undefined;
+    return isPrimary && isUpToDate && index.state === "open" ? shard : undefined;
   }
 
   #listenTo(worker: Channel): void {

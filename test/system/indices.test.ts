@@ -91,7 +91,10 @@ test("by default, deleting needs the index's own name", async () => {
 
 test("closing and opening keeps the documents", async () => {
   await ok("PUT", "/logs-2/_doc/1", { level: "info" });
+  const pit = await ok("POST", "/logs-2/_pit?keep_alive=1m");
   await ok("POST", "/logs-2/_close");
+  expect((await node.request("POST", "/_search", { pit: { id: pit.id } })).status).toBeGreaterThanOrEqual(400);
+  expect((await node.request("PUT", "/logs-2/_doc/2", {})).body.error.type).toBe("index_closed_exception");
   expect((await node.request("GET", "/logs-2/_doc/1")).body.error.type).toBe("index_closed_exception");
   await ok("POST", "/logs-2/_open");
   expect(await ok("GET", "/logs-2/_doc/1")).toMatchObject({ found: true });

@@ -172,6 +172,43 @@ test("a closed index outlives a restore from a snapshot that has lost a file", a
   expect(await documents("books")).toEqual(before);
 });
 
+test("a closed index is kept until a restore over it has read every byte", async () => {
+  await register("decay");
+  await call("PUT", "/diary/_doc/1", { n: 1 });
+  await call("PUT", `/_snapshot/decay/s${WAIT}`, { indices: "diary" });
+  const path = join(
+    root,
+    "decay",
+    "blobs",
+    blobsOf("decay").find((name) => name.endsWith(".seg"))!,
+  );
+  const bytes = readFileSync(path);
+  writeFileSync(path, bytes.with(20, bytes[20] ^ 1));
+  await call("PUT", "/diary/_doc/2", { n: 2 });
+  const before = await documents("diary");
+  const superseded = async (): Promise<string[]> =>
+    Object.keys(await call("GET", "/.superseded-*?expand_wildcards=all"));
+  await call("POST", "/diary/_close");
+  await call("POST", "/_snapshot/decay/s/_restore");
+  await eventually(async () => {
+    const shards = await call("GET", "/_cat/shards/diary?h=unassigned.details&format=json");
+    expect(JSON.stringify(shards)).toContain("does not match its checksum");
+  });
+  const [kept] = await superseded();
+  await call("POST", `/${kept}/_open`);
+  expect(await documents(kept)).toEqual(before);
+
+  await call("POST", `/${kept},diary/_close`);
+  await register("decay-whole");
+  await call("PUT", `/_snapshot/decay-whole/s${WAIT}`, { indices: kept });
+  await call("POST", `/_snapshot/decay-whole/s/_restore${WAIT}`, {
+    ...renamed(kept, "diary"),
+    ignore_index_settings: ["index.hidden", "index.blocks.write"],
+  });
+  expect([await superseded(), await documents("diary")]).toEqual([[], before]);
+  await call("DELETE", "/diary");
+});
+
 test("a closed index is not replaced by one that lacks shards", async () => {
   await register("gaps");
   await call("PUT", "/nowhere?wait_for_active_shards=0", { settings: { "routing.allocation.require._name": "none" } });

@@ -108,7 +108,7 @@ spec:
                   type: boolean
                 replaceClosedIndices:
                   default: false
-                  description: Deletes closed indices that have the same names. An open one is never replaced.
+                  description: Replaces closed indices that have the same names. An open one is never replaced.
                   type: boolean
               required:
                 - cluster

@@ -17,9 +17,8 @@ import type { IndexRouting } from "./state-draft.js";
  */
 export function allocate(state: ClusterState, context: ChangeContext): ClusterState {
   const round = new Round(state, context);
-  const open: string[] = [];
-  for (const index of state.indices.values()) if (index.state === "open") open.push(index.name);
-  const restless = (findings: Findings): string[] => open.filter((name) => !findings.isAtRest(round, name));
+  const all = [...state.indices.keys()];
+  const restless = (findings: Findings): string[] => all.filter((name) => !findings.isAtRest(round, name));
 
   const names = restless(Findings.for(round));
   for (const name of names) reconcileIndex(round, name);
@@ -30,7 +29,7 @@ export function allocate(state: ClusterState, context: ChangeContext): ClusterSt
     applyFloodStage(round, name);
     if (!moveMisplaced(round, name)) findings.noteWellPlaced(round, name);
   }
-  if (round.rules.dataNodes.length > 1) findings.balanceOnce(round, open, () => rebalance(round, open));
+  if (round.rules.dataNodes.length > 1) findings.balanceOnce(round, all, () => rebalance(round, all));
   return round.finish();
 }
 

@@ -59,7 +59,6 @@ export type StopReport = {
 export type Obstacle = {
   readonly explanation: string;
   readonly deciders?: readonly NamedVerdict[];
-  readonly closed?: true;
 };
 
 export type DrainReport = {

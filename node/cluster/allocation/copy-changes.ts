@@ -9,7 +9,7 @@ import { StateDraft } from "./state-draft.js";
 
 type Step = (group: ShardGroup) => ShardGroup;
 
-/** Nothing if the index has been deleted or closed. */
+/** Nothing if the index has been deleted. */
 function changeShard(state: ClusterState, { indexUuid, shard }: ShardId, step: Step): ClusterState | undefined {
   const index = findIndexByUuid(state, indexUuid);
   if (!index || !state.routing.get(indexUuid)?.[shard]) return undefined;

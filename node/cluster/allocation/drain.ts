@@ -46,7 +46,6 @@ export function describeDrain(state: ClusterState, request: { node: string }, co
     const obstacle = obstacleTo(round, index, shard, id);
     return obstacle ? { index: index.name, shard, ...obstacle } : [];
   });
-  blocked.sort((a, b) => Number(!a.closed) - Number(!b.closed));
   const progress = remaining.length === 0 ? "complete" : blocked.length < remaining.length ? "in_progress" : "stalled";
   return {
     node_id: id,
@@ -59,7 +58,7 @@ export function describeDrain(state: ClusterState, request: { node: string }, co
   };
 }
 
-/** Data that no routing shows is needed too: that of a closed index, and of a shard that waits for its primary. */
+/** Data that no routing shows is needed too: that of a shard that waits for its primary. */
 function isNeeded(round: Round, index: IndexMetadata, shard: number, nodeId: string): boolean {
   const copies = round.routing(index.name).at(shard) ?? [];
   if (copies.some((copy) => copy.nodeId === nodeId)) return true;
@@ -68,7 +67,6 @@ function isNeeded(round: Round, index: IndexMetadata, shard: number, nodeId: str
 }
 
 function obstacleTo(round: Round, index: IndexMetadata, shard: number, nodeId: string): Obstacle | undefined {
-  if (index.state === "close") return { explanation: "the index is closed; open it to move it", closed: true };
   const copies = round.routing(index.name)[shard];
   const position = copies.findIndex((copy) => copy.nodeId === nodeId);
   if (position < 0) {

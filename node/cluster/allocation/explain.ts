@@ -47,9 +47,7 @@ export function explain(state: ClusterState, request: ExplainRequest, context: C
     current_state: moveTargetOf(copies, copy) ? "relocating" : copy.state,
     current_node: node && describeNode(node),
     cluster_info: request.includeDisks ? describeDisks(round) : undefined,
-    ...(index.state === "close"
-      ? explainClosed(copy)
-      : explainOpen(subjectOf(round, index.name, shard, position), round, show)),
+    ...explainCopy(subjectOf(round, index.name, shard, position), round, show),
   };
 }
 
@@ -91,18 +89,7 @@ function firstUnassigned(state: ClusterState): Place {
   throw illegalArgument("there are no unassigned shards; to explain another, give [index], [shard] and [primary]");
 }
 
-function explainClosed({ state }: ShardCopy): JsonObject {
-  const reason = "the index is closed, so its copies stay where they are until it is opened";
-  if (state === "unassigned") return { can_allocate: "no", allocate_explanation: reason };
-  return {
-    can_remain_on_current_node: "yes",
-    can_rebalance_cluster: "no",
-    can_rebalance_to_other_node: "no",
-    rebalance_explanation: reason,
-  };
-}
-
-function explainOpen(subject: Subject, round: Round, show: Show): JsonObject {
+function explainCopy(subject: Subject, round: Round, show: Show): JsonObject {
   const { copy, group } = subject;
   if (copy.state === "unassigned") return explainUnassigned(subject, round, show);
   if (copy.state === "initializing") return { explanation: "the copy is starting; see [_recovery] for its progress" };

@@ -1,4 +1,4 @@
-/** Brings an open index's copies in line with its settings, the nodes and the clock. It chooses no node. */
+/** Brings an index's copies in line with its settings, the nodes and the clock. It chooses no node. */
 import { parseDuration } from "../../base/units.js";
 import { isMounted, isUnknown, type IndexMetadata, type ShardCopy } from "../cluster-state.js";
 import { parseReplicaRange } from "../settings/setting-types.js";

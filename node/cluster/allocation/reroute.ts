@@ -63,7 +63,6 @@ function forgetFailures(round: Round): void {
 function planCommand(round: Round, command: Command): Plan {
   const { index, shard } = command;
   if (!round.base.indices.has(index)) throw indexNotFound(index);
-  if (round.index(index).state === "close") return "the index is closed";
   if (!round.routing(index)[shard]) return "the index has no such shard";
   switch (command.kind) {
     case "move":

@@ -1,5 +1,6 @@
 import { dropCopies, markInSync, primaryDrained, shardFailed, shardStarted } from "../master-actions.js";
 import type { MasterService } from "../master-service.js";
+import { releaseSuperseded } from "../metadata/supersede.js";
 import { drainProgress, explainAllocation, mayStop, reroute, setDraining } from "./allocation-actions.js";
 import { dropFromSync, failCopy, finishHandOver, startPrimary, startReplica } from "./copy-changes.js";
 import { changeDraining, describeDrain } from "./drain.js";
@@ -9,7 +10,7 @@ import { applyReroute, previewReroute } from "./reroute.js";
 import type { NamedVerdict } from "./verdict.js";
 
 export function serveAllocation(masters: MasterService): void {
-  masters.serve(shardStarted, startPrimary);
+  masters.serve(shardStarted, (state, report) => releaseSuperseded(state, startPrimary(state, report), report.shardId));
   masters.serve(shardFailed, failCopy);
   masters.serve(markInSync, startReplica);
   masters.serve(dropCopies, dropFromSync);

@@ -14,15 +14,20 @@ const REMEMBERED_DELETIONS = 500;
 export function removeIndices(state: ClusterState, { indexUuids }: IndicesRequest): ClusterState {
   if (indexUuids.length === 0) return state;
   checkNotInSnapshot(state, indexUuids, "delete");
+  const indices = indicesByUuid(state, indexUuids);
+  for (const index of indices) checkBlocks(state, index, "metadata_write");
+  return discardIndices(indices.reduce(leaveStream, state), indexUuids);
+}
+
+/** Has the nodes delete their data. It checks nothing, and an index need not have a name any more. */
+export function discardIndices(state: ClusterState, indexUuids: readonly string[]): ClusterState {
+  if (indexUuids.length === 0) return state;
+  const doomed = new Set(indexUuids);
   const indices = new Map(state.indices);
   const routing = new Map(state.routing);
-  for (const index of indicesByUuid(state, indexUuids)) {
-    checkBlocks(state, index, "metadata_write");
-    indices.delete(index.name);
-    routing.delete(index.uuid);
-    state = leaveStream(state, index);
-  }
-  return { ...state, indices, routing, deletedIndices: [...state.deletedIndices, ...new Set(indexUuids)] };
+  for (const { name, uuid } of state.indices.values()) if (doomed.has(uuid)) indices.delete(name);
+  for (const uuid of doomed) routing.delete(uuid);
+  return { ...state, indices, routing, deletedIndices: [...state.deletedIndices, ...doomed] };
 }
 
 function leaveStream(state: ClusterState, index: IndexMetadata): ClusterState {
@@ -52,16 +57,15 @@ export function changeIndexState(
   if (request.state === "close") checkNotInSnapshot(state, request.indexUuids, "close");
   const changed = indices.flatMap((index) => (index.state === request.state ? [] : { ...index, state: request.state }));
   if (changed.length === 0) return state;
-  const next = stopShards(
-    withIndices(state, changed),
-    changed.map((index) => index.uuid),
-  );
+  // Static settings may have changed while it was closed, and a copy reads those only as it starts.
+  const restarted = request.state === "open" ? changed.map((index) => index.uuid) : [];
+  const next = restartShards(withIndices(state, changed), restarted);
   checkShardLimit(state, next, context);
   return next;
 }
 
-/** Allocation starts them anew if their index is open. */
-export function stopShards(state: ClusterState, indexUuids: readonly string[]): ClusterState {
+/** Without its routing, allocation starts an index anew from its in-sync copies. */
+export function restartShards(state: ClusterState, indexUuids: readonly string[]): ClusterState {
   if (indexUuids.length === 0) return state;
   const routing = new Map(state.routing);
   for (const uuid of indexUuids) routing.delete(uuid);

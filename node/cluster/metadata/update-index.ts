@@ -9,7 +9,7 @@ import { checkIndexSettings, GENERATED_SETTINGS, indexSetting } from "../index-s
 import type { PutMappingRequest, UpdateSettingsRequest } from "../master-actions.js";
 import { applyUpdate, changedNames } from "../settings/flat-settings.js";
 import { checkIndex } from "./check-index.js";
-import { stopShards } from "./index-lifecycle.js";
+import { restartShards } from "./index-lifecycle.js";
 import { checkShardLimit } from "./shard-limit.js";
 import { checkEndTime, checkTimeSeries } from "./time-series.js";
 
@@ -44,7 +44,7 @@ export function changeSettings(
     checkEndTime(index.settings, updated.settings);
     return updated;
   });
-  const next = stopShards(withIndices(state, changed), restarted);
+  const next = restartShards(withIndices(state, changed), restarted);
   checkShardLimit(state, next, context);
   return next;
 }

@@ -70,7 +70,7 @@ function remainingMillis({ node, deadline }: ShardWrite): number {
 
 function primaryNode(state: ClusterState, { index, shard, copiesNeeded }: ShardWrite): string | undefined {
   const primary = state.routing.get(index.uuid)?.[shard][0];
-  if (primary?.state !== "started" || state.masterNodeId === undefined) return undefined;
+  if (primary?.state !== "started" || state.masterNodeId === undefined || withdrawal(state, index)) return undefined;
   return activeCopies(state, index, shard) >= copiesNeeded ? primary.nodeId : undefined;
 }
 

@@ -86,7 +86,8 @@ export const indicesTable: CatTable<IndexRow> = {
     const rows = requestedIndices(params, node, METADATA_DEFAULTS)
       .map((index) => ({ index, health: healthOf(state, [index]).status }))
       .filter(({ health }) => health === (wanted ?? health));
-    const measured = await measure(node, needs(INDEX_FIGURES) ? rows.map(({ index }) => index) : []);
+    const open = rows.map(({ index }) => index).filter((index) => index.state === "open");
+    const measured = await measure(node, needs(INDEX_FIGURES) ? open : []);
     const byIndex = groupBy(measured, ({ index }) => index);
     const sum = (copies: typeof measured): StatsSums => sumStats(copies.map(({ response }) => response));
     return rows.map((row) => {

@@ -14,7 +14,7 @@ import { parseAlias } from "../../cluster/metadata/alias-json.js";
 import { checkAliases } from "../../cluster/metadata/aliases.js";
 import { checkIndex } from "../../cluster/metadata/check-index.js";
 import { checkNewName, insertIndex, newIndex } from "../../cluster/metadata/create-index.js";
-import { stopShards } from "../../cluster/metadata/index-lifecycle.js";
+import { restartShards } from "../../cluster/metadata/index-lifecycle.js";
 import { changedNames } from "../../cluster/settings/flat-settings.js";
 import type { FollowRequest, LeaderNews } from "./actions.js";
 import { carriedSettings, firstSettings } from "./carried-settings.js";
@@ -161,6 +161,6 @@ export function withLeaderMetadata(before: ClusterState, { uuid, leader }: Leade
   buildAnalysis(index.settings);
   checkIndex(index);
   const needsRestart = changed.some((name) => indexSetting(name).scope === "static");
-  const state = stopShards(withIndices(before, [index]), needsRestart ? [uuid] : []);
+  const state = restartShards(withIndices(before, [index]), needsRestart ? [uuid] : []);
   return old.following.replaces ? state : carryAliases(state, old.name, leader);
 }

@@ -12,6 +12,11 @@ const RATE = "ccr.indices.recovery.max_bytes_per_sec";
 /** Each holds a few megabytes. Allocation does not limit how many new primaries a node starts at once. */
 const COPIES_AT_ONCE = 4;
 
+function mayFollow({ index, copy, state }: LocalShard): boolean {
+  if (index.following?.isPaused !== false || index.state === "close") return false;
+  return copy.primary && copy.state === "started" && state === "open";
+}
+
 /** This node's primaries of follower indices. What each does follows from the cluster state alone. */
 export class FollowerShards {
   readonly #copying = new Set<LeaderLink>();
@@ -45,10 +50,7 @@ export class FollowerShards {
 
   /** Starts and stops following, so that of these copies exactly those do that should. */
   review(copies: readonly LocalShard[]): void {
-    const candidates = copies.filter(
-      ({ index, copy, state }) =>
-        index.following?.isPaused === false && copy.primary && copy.state === "started" && state === "open",
-    );
+    const candidates = copies.filter(mayFollow);
     if (candidates.length === 0 && this.#following.size === 0) return;
     const replaced = new Set(
       [...this.host.cluster.state.indices.values()].map(({ following }) => following?.replaces?.uuid),

@@ -2,37 +2,28 @@
  * A follower that cannot go on from where it is stays as it is, and serves reads, while a hidden index copies the
  * leader afresh. That takes its name in one change, once it has as many copies.
  */
-import { activeCopies, allShardsActive } from "../../cluster/active-shards.js";
 import { checkClusterBlocks } from "../../cluster/blocks.js";
 import type { ChangeContext } from "../../cluster/change.js";
-import { withIndices, type ClusterState, type IndexMetadata } from "../../cluster/cluster-state.js";
+import type { ClusterState, IndexMetadata } from "../../cluster/cluster-state.js";
 import { withHidden } from "../../cluster/data-streams.js";
 import type { Replacement } from "../../cluster/following.js";
 import { findIndexByUuid } from "../../cluster/index-lookup.js";
 import { isHidden } from "../../cluster/index-resolver.js";
 import { insertIndex } from "../../cluster/metadata/create-index.js";
-import { removeIndices } from "../../cluster/metadata/index-lifecycle.js";
+import { discardIndices, removeIndices } from "../../cluster/metadata/index-lifecycle.js";
 import type { MasterService } from "../../cluster/master-service.js";
+import { keepSuperseded, sideName } from "../../cluster/metadata/supersede.js";
 import { applyUpdate } from "../../cluster/settings/flat-settings.js";
 import { checkNotInSnapshot } from "../../cluster/snapshot-jobs.js";
 import { rowsOf, withRow } from "../../cluster/tables.js";
 import type { Settings } from "../../base/settings.js";
 import type { NodeServices } from "../../coordinator/node-services.js";
 import type { MasterDuty } from "../master-duty.js";
-import { eligibleNodes } from "../policies/shared-steps.js";
+import { hasAsManyCopies } from "../policies/shared-steps.js";
 import { PROGRESS } from "../policies/tables.js";
 import type { LeaderNews } from "./actions.js";
 import { carriedSettings } from "./carried-settings.js";
 import { freshCopyOf, isFollower, newFollower, type Follower } from "./follower-index.js";
-
-const POLICY = "index.lifecycle.name";
-/** Of characters, each of which may take four of a name's 255 bytes. */
-const KEPT_NAME_LENGTH = 50;
-
-/** The prefix keeps it from the patterns that match the follower, and from the privileges on them. */
-function sideName(prefix: string, { name }: IndexMetadata, id: string): string {
-  return `${prefix}-${[...name].slice(0, KEPT_NAME_LENGTH).join("")}-${id.toLowerCase().slice(0, 22)}`;
-}
 
 export function startFreshCopy(
   before: ClusterState,
@@ -48,35 +39,13 @@ export function startFreshCopy(
   const hasLost = keepsOld || earlier?.keepsOld === true || leader.uuid !== old.following.leaderUuid;
   const replaces = { uuid: old.uuid, reason, keepsOld: hasLost };
   const settings = applyUpdate(carriedSettings(leader.settings, old.settings), {
-    [POLICY]: null,
+    "index.lifecycle.name": null,
     "index.blocks.*": null,
     "index.hidden": "true",
   });
   const name = sideName(".follow", old, context.newId());
   const fresh = newFollower(name, leader, settings, { remote, isPaused: false, parameters, replaces }, context);
   return insertIndex(state, fresh, context);
-}
-
-/** It must not leave the data with fewer copies than it has now, if there is room for as many. */
-function isSafe(state: ClusterState, old: Follower, fresh: Follower, nodeSettings: Settings): boolean {
-  const present = old.inSync.map((_, shard) => activeCopies(state, old, shard));
-  const wanted = Math.min(...present, fresh.numberOfReplicas + 1, eligibleNodes(state, fresh, nodeSettings).room);
-  return allShardsActive(state, fresh, Math.max(1, wanted));
-}
-
-function putAside(old: Follower): IndexMetadata {
-  const settings = applyUpdate(old.settings, { [POLICY]: null, "index.hidden": "true", "index.blocks.write": "true" });
-  return {
-    ...old,
-    name: sideName(".superseded", old, old.uuid),
-    settings,
-    settingsVersion: old.settingsVersion + 1,
-    aliases: new Map(),
-    dataStream: undefined,
-    following: undefined,
-    followers: undefined,
-    recoverySource: undefined,
-  };
 }
 
 function swap(before: ClusterState, old: Follower, fresh: Follower): ClusterState {
@@ -103,12 +72,7 @@ function swap(before: ClusterState, old: Follower, fresh: Follower): ClusterStat
     old.uuid,
     undefined,
   );
-  if (fresh.following.replaces!.keepsOld && old.inSync.some((copies) => copies.length > 0)) {
-    return withIndices(state, [putAside(old)]);
-  }
-  const routing = new Map(state.routing);
-  routing.delete(old.uuid);
-  return { ...state, routing, deletedIndices: [...state.deletedIndices, old.uuid] };
+  return fresh.following.replaces!.keepsOld ? keepSuperseded(state, [old]) : discardIndices(state, [old.uuid]);
 }
 
 /** A fresh copy whose follower has been deleted goes too. */
@@ -118,7 +82,7 @@ function settle(state: ClusterState, freshName: string, nodeSettings: Settings):
   const old = findIndexByUuid(state, fresh.following.replaces.uuid);
   if (!isFollower(old)) return removeIndices(state, { indexUuids: [fresh.uuid] });
   const isActive = old.state === "open" && !old.following.isPaused;
-  return isActive && isSafe(state, old, fresh, nodeSettings) ? swap(state, old, fresh) : state;
+  return isActive && hasAsManyCopies(state, old, fresh, nodeSettings) ? swap(state, old, fresh) : state;
 }
 
 export function settleFreshCopies({ cluster, settings }: NodeServices, master: MasterService): MasterDuty {

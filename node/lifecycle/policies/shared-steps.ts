@@ -1,5 +1,5 @@
 import type { Settings } from "../../base/settings.js";
-import { activeCopies } from "../../cluster/active-shards.js";
+import { activeCopies, allShardsActive } from "../../cluster/active-shards.js";
 import { AllocationRules } from "../../cluster/allocation/allocation-rules.js";
 import type { IndexPolicy } from "../../cluster/allocation/index-policy.js";
 import type { ChangeContext } from "../../cluster/change.js";
@@ -59,6 +59,18 @@ export function eligibleNodes(
   const rules = new AllocationRules(state, nodeSettings);
   const policy = rules.policyFor(index.settings);
   return { ...policy, room: rules.separateHosts ? policy.hostCount : policy.nodes.length };
+}
+
+/** A swap must not leave the data with fewer copies than it has now, if there is room for as many. */
+export function hasAsManyCopies(
+  state: ClusterState,
+  old: IndexMetadata,
+  successor: IndexMetadata,
+  nodeSettings: Settings,
+): boolean {
+  const present = old.inSync.map((_, shard) => activeCopies(state, old, shard));
+  const { room } = eligibleNodes(state, successor, nodeSettings);
+  return allShardsActive(state, successor, Math.max(1, Math.min(...present, successor.numberOfReplicas + 1, room)));
 }
 
 /** Waits until as many copies are where the settings want them as there is room for. Missing replicas hold up nothing. */

@@ -4,7 +4,6 @@
  */
 import { illegalArgument } from "../../base/errors.js";
 import { sum } from "../../base/sum.js";
-import { activeCopies, allShardsActive } from "../../cluster/active-shards.js";
 import { withIndices, type ClusterState, type IndexMetadata } from "../../cluster/cluster-state.js";
 import { isWriteIndex, streamsOf, withHidden, withStream } from "../../cluster/data-streams.js";
 import { isHidden } from "../../cluster/index-resolver.js";
@@ -14,7 +13,7 @@ import { broadcast } from "../../coordinator/admin/broadcast.js";
 import { refreshCopies } from "../../coordinator/admin/shard-jobs.js";
 import { measurePrimaries } from "../primary-figures.js";
 import { lifecycleDate } from "./progress.js";
-import { awaitPrimaries, eligibleNodes } from "./shared-steps.js";
+import { awaitPrimaries, hasAsManyCopies } from "./shared-steps.js";
 import type { Step, StepContext, Verdict } from "./step.js";
 import { PROGRESS } from "./tables.js";
 
@@ -56,15 +55,8 @@ export async function compareContents({ node, index }: StepContext, successor: I
   );
 }
 
-/** The swap must not leave the data with fewer copies than it has now, if there is room for as many. */
 function awaitReplicas({ node, state, index }: StepContext, successor: IndexMetadata): Verdict {
-  const present = index.inSync.map((_, shard) => activeCopies(state, index, shard));
-  const wanted = Math.min(
-    ...present,
-    successor.numberOfReplicas + 1,
-    eligibleNodes(state, successor, node.settings).room,
-  );
-  if (allShardsActive(state, successor, wanted)) return undefined;
+  if (hasAsManyCopies(state, index, successor, node.settings)) return undefined;
   return { wait: `replicas of [${successor.name}] have yet to start; see _cluster/allocation/explain` };
 }
 
@@ -113,7 +105,10 @@ export function swapStep(
       const successor = successorOf(context.state, context.index);
       if (!successor) return { goTo: restartAt };
       return (
-        awaitPrimaries(context.state, successor) ?? awaitReplicas(context, successor) ?? verify(context, successor)
+        awaitPrimaries(context.state, context.index) ??
+        awaitPrimaries(context.state, successor) ??
+        awaitReplicas(context, successor) ??
+        verify(context, successor)
       );
     },
     apply: swap,

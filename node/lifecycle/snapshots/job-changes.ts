@@ -54,8 +54,7 @@ export function addSnapshotJob(state: ClusterState, request: CreateRequest, cont
   const { id, repository, name, policy, config } = request;
   const { includeGlobalState, partial, metadata } = config;
   checkNewSnapshot(state, repository, name, context);
-  // A closed index runs no shard that could be asked for its files.
-  const options = { ...config, expand: { ...config.expand, closed: false }, forbidClosed: true, now: context.now };
+  const options = { ...config, forbidClosed: false, now: context.now };
   // A successor that is still being made holds nothing that its source does not.
   const resolved = resolveIndices(state, config.indices, options).filter(
     ({ index }) => !index.succeeds && !index.following?.replaces,

@@ -131,7 +131,7 @@ export class JobRunner implements MasterDuty {
 function failLostShards(state: ClusterState, shards: readonly ShardOfJob[], now: number): Change | undefined {
   const lost = shards.flatMap((each) => {
     const primary = state.routing.get(each.indexUuid)?.[each.shard][0];
-    if (!primary) return { ...each, result: { failure: "the index was deleted or closed" } };
+    if (!primary) return { ...each, result: { failure: "the index was deleted" } };
     if (primary.state !== "unassigned") return [];
     const patience = delayMillis(findIndexByUuid(state, each.indexUuid)!, LEAST_WAIT_FOR_PRIMARY_MILLIS);
     if (!keepsFailing(primary) && now < (primary.unassignedAt ?? 0) + patience) return [];

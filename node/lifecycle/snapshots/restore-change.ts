@@ -10,8 +10,10 @@ import { checkAliases } from "../../cluster/metadata/aliases.js";
 import { checkIndex } from "../../cluster/metadata/check-index.js";
 import { checkNewName } from "../../cluster/metadata/create-index.js";
 import { checkShardLimit } from "../../cluster/metadata/shard-limit.js";
+import { keepSuperseded } from "../../cluster/metadata/supersede.js";
 import { applyUpdate, changedNames } from "../../cluster/settings/flat-settings.js";
 import type { SnapshotName } from "../../cluster/snapshot-jobs.js";
+import { checkNotInSnapshot } from "../../cluster/snapshot-jobs.js";
 import { withRow } from "../../cluster/tables.js";
 import type { RestoreRequest } from "./actions.js";
 import { withGlobalState } from "./global-state.js";
@@ -27,9 +29,13 @@ export function addRestoredIndices(
 ): ClusterState {
   checkClusterBlocks(state, "metadata_write");
   const restored = plan.indices.map((planned) => restoredIndex(state, request, plan, planned, context));
-  const replaced = restored.flatMap(({ name }) => state.indices.get(name)?.uuid ?? []);
-  let next = withIndices(state, restored);
-  if (replaced.length > 0) next = { ...next, deletedIndices: [...next.deletedIndices, ...replaced] };
+  const replaced = restored.flatMap(({ name }) => state.indices.get(name) ?? []);
+  checkNotInSnapshot(
+    state,
+    replaced.map(({ uuid }) => uuid),
+    "delete",
+  );
+  let next = keepSuperseded(withIndices(state, restored), replaced);
   for (const restoredStream of plan.streams) {
     checkStream(next, request, restoredStream);
     next = withRow(next, DATA_STREAMS, restoredStream.target, restoredStream.stream);
@@ -141,6 +147,8 @@ function restoredIndex(
     dataStream,
     rolledOverAt: stored.rolledOverAt,
     succeeds: request.mount?.succeeds,
+    // A restore that has failed hands on what it was to replace.
+    supersedes: existing && [existing.uuid, ...(existing.supersedes ?? [])],
     primaryTerms: terms,
     inSync: terms.map(() => []),
     recoverySource: {

@@ -54,7 +54,7 @@ export async function planRestore(repository: Repository, request: RestoreReques
   return { snapshot, indices, streams, global };
 }
 
-/** For an index that is to replace a closed one, which is deleted before the first byte is downloaded. */
+/** For an index that is to replace a closed one, so that it keeps its name if the restore is bound to fail. */
 export async function checkWhole(
   repository: Repository,
   request: RestoreRequest,

@@ -29,17 +29,15 @@ export function restoreOutcome(state: ClusterState, restoreUuid: string): Restor
   const failures = [];
   let isAnyStarting: boolean | undefined;
   for (const { name, uuid, inSync } of indices) {
-    for (const [shard, copies] of inSync.entries()) {
-      if (copies.length > 0) continue;
-      const primary = state.routing.get(uuid)?.[shard][0];
-      if (primary?.state === "initializing") return undefined;
-      if (primary && !keepsFailing(primary)) {
+    for (const [shard, [primary]] of (state.routing.get(uuid) ?? []).entries()) {
+      if (inSync[shard].length > 0) continue;
+      if (primary.state === "initializing") return undefined;
+      if (!keepsFailing(primary)) {
         // Only other recoveries or a pause after a failure can hold back a copy that some node would take.
         isAnyStarting ??= [...state.routing.values()].flat(2).some((copy) => copy.state === "initializing");
         if (isAnyStarting || primary.retryAt !== undefined) return undefined;
       }
-      const reason = primary ? (primary.failure ?? "no node may hold the shard") : "the index was closed";
-      failures.push({ index: name, shard, reason });
+      failures.push({ index: name, shard, reason: primary.failure ?? "no node may hold the shard" });
     }
   }
   const total = sumBy(indices, (index) => index.numberOfShards);

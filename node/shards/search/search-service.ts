@@ -2,6 +2,7 @@ import type { Action } from "../../base/action.js";
 import { isDamage } from "../../base/errors.js";
 import type { TaskRegistry } from "../../base/task-registry.js";
 import type { ShardId } from "../../cluster/cluster-state.js";
+import { openUuids } from "../../cluster/index-lookup.js";
 import type { Transport } from "../../transport/transport.js";
 import type { LocalShards } from "../local-shards.js";
 import type { ReaderLease } from "../reader-lease.js";
@@ -56,9 +57,11 @@ export class SearchService {
   constructor(private readonly parts: SearchServiceParts) {
     const { cluster, transport } = parts;
     const snapshots = new Snapshots(parts, this.#counters);
-    cluster.onChange(({ routing }, previous) => {
+    cluster.onChange(({ routing, indices }, previous) => {
+      let open: ReadonlySet<string> | undefined;
+      if (indices !== previous.indices)
+        snapshots.holds.releaseIndices((uuid) => !(open ??= openUuids(indices)).has(uuid));
       if (routing === previous.routing) return;
-      snapshots.holds.releaseIndices((uuid) => !routing.has(uuid));
       this.#counters.forget(
         ({ indexUuid, shard }) =>
           !routing.get(indexUuid)?.[shard].some(({ nodeId }) => nodeId === transport.localNodeId),

@@ -37,7 +37,7 @@ export const SNAPSHOT_RESTORE = contentKind({
       replaceClosedIndices: z
         .boolean()
         .default(false)
-        .describe("Deletes closed indices that have the same names. An open one is never replaced."),
+        .describe("Replaces closed indices that have the same names. An open one is never replaced."),
     })
     .meta(
       rules({

@@ -51,9 +51,7 @@ function replaceData(situation: Situation, tier: Tier, slot: Slot, { health }: M
   if (obstacle) return [obstacle];
   if (isDrained(slot) && slot.joined !== true) return giveUp(situation, slot, "it is drained");
   // Where every node that may hold a shard has a copy already, the new volume is filled from those copies.
-  // Not so with a closed index, which is green on a single copy, makes no new one, and keeps no node from stopping.
-  const isRebuilt =
-    slot.drain?.status === "stalled" && health.status === "green" && !slot.drain.blocked.some(({ closed }) => closed);
+  const isRebuilt = slot.drain?.status === "stalled" && health.status === "green";
   if (!isDrained(slot) && !isRebuilt) return [];
   const objection = checkRestart(situation, slot, doing, false);
   return objection

@@ -27,7 +27,7 @@ export const resize: Decider = {
     const source = index.recoverySource;
     if (need !== "create" || source?.type !== "LOCAL_SHARDS") return YES;
     const shards = round.base.routing.get(source.indexUuid);
-    if (!shards) return no(`the source index [${source.index}] has been closed or deleted`);
+    if (!shards) return no(`the source index [${source.index}] has been deleted`);
     const missing = sourceShards(source.shards, index.numberOfShards, shard).find(
       (number) => !shards[number].some((copy) => copy.nodeId === node.id && copy.state === "started"),
     );

@@ -16,6 +16,8 @@ import {
 import { renderAliases } from "../../../cluster/metadata/alias-json.js";
 import { readDefinition } from "../../../cluster/metadata/template-json.js";
 import { clusterSetting } from "../../../cluster/settings/cluster-settings.js";
+import { broadcast } from "../../../coordinator/admin/broadcast.js";
+import { flushCopies } from "../../../coordinator/admin/shard-jobs.js";
 import type { NodeServices } from "../../../coordinator/node-services.js";
 import { awaitEarlierWrites } from "../../../lifecycle/node-quiet.js";
 import { requireNewIndex } from "../../../security/alias-rules.js";
@@ -117,6 +119,14 @@ async function open({ params }: RestRequest, node: NodeServices): Promise<RestRe
 async function close({ params }: RestRequest, node: NodeServices): Promise<RestResponse> {
   const indices = namedIndices(params, node, { expand: OPEN });
   await askMaster(node, setIndexState, { indexUuids: uuids(indices), state: "close" }, masterTimeout(params));
+  // This only spares the next opening a replay of the log, so a copy that misses it holds nothing up.
+  await broadcast(
+    node,
+    indices,
+    flushCopies,
+    {},
+    { timeoutMillis: params.duration("timeout") ?? DEFAULT_TIMEOUT_MILLIS },
+  );
   const closed = Object.fromEntries(indices.map(({ name }) => [name, { closed: true }]));
   return { json: { acknowledged: true, shards_acknowledged: true, indices: closed } };
 }

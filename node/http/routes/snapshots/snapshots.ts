@@ -26,13 +26,6 @@ async function create(request: RestRequest, node: NodeServices): Promise<RestRes
   const config = parseSnapshotConfig(request.json());
   const waits = params.boolean("wait_for_completion");
   await beginCreating(node, { id, repository, name, config }, masterTimeout(params));
-  const closed = [...node.cluster.state.indices.values()].filter(({ state }) => state === "close");
-  const skipped = selectNames(
-    closed.map((index) => index.name),
-    config.indices,
-    () => undefined,
-  );
-  if (skipped.length > 0) request.warn(`the snapshot leaves out ${skipped.length} closed indices`);
   if (!waits) return { json: { accepted: true } };
   await jobEnded(node, id, request.signal);
   const snapshot = (await snapshotsIn(node, repository)).find(({ uuid }) => uuid === id);

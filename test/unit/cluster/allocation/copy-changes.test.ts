@@ -162,12 +162,9 @@ test("auto_expand_replicas follows the nodes that the index may use", () => {
   expect(model.setCluster({ "require._name": "misspelt" }).settle().places("i")).toEqual(["a", "c"]);
 });
 
-test("a closed index is as healthy as the nodes that hold it", () => {
-  const model = pair();
+test("a closed index replaces a copy that it has lost", () => {
+  const model = pair("c");
   model.apply((state, context) => changeIndexState(state, { indexUuids: [model.uuid("i")], state: "close" }, context));
-  expect([model.health.status, model.leave("a").health.status, model.leave("b").health.status]).toEqual([
-    "green",
-    "yellow",
-    "red",
-  ]);
+  expect([model.health.status, model.leave("a").health.status]).toEqual(["green", "yellow"]);
+  expect(model.pass(60_000).settle().places("i")).toEqual(["b", "c"]);
 });

@@ -137,20 +137,16 @@ describe("a drain", () => {
     expect(model.state.persistentSettings).toEqual({});
   });
 
-  test("names a closed index first, however many other shards are blocked", () => {
-    const model = new AllocationModel("a", "b").create("open", 21, 1).create("shut", 2, 0).settle();
-    model.apply((state, context) =>
-      changeIndexState(state, { indexUuids: [model.uuid("shut")], state: "close" }, context),
-    );
-    expect(progress(drain(model, "a").settle(), "a")).toHaveProperty(["blocked", 0, "closed"], true);
-  });
-
-  test("is not complete while the node has a closed index, or has left with a last copy", () => {
+  test("moves a closed index as any other", () => {
     const model = trio();
     model.apply((state, context) =>
       changeIndexState(state, { indexUuids: [model.uuid("i")], state: "close" }, context),
     );
-    expect(progress(drain(model, "a"), "a")).toMatchObject({ status: "stalled" });
+    expect(progress(drain(model, "a"), "a")).toMatchObject({ status: "in_progress" });
+    expect(progress(model.settle(), "a")).toMatchObject({ status: "complete" });
+  });
+
+  test("is not complete while the node has left with a last copy", () => {
     const lone = drain(new AllocationModel("a", "b").create("i", 1, 0).settle(), "a").leave("a");
     expect(progress(lone, "a")).toMatchObject({ status: "stalled", shards_remaining: 1 });
   });

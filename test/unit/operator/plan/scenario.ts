@@ -95,8 +95,6 @@ const COMMANDS: Readonly<Record<string, Command>> = {
     world.addIndex(name, Number(shards), Number(replicas), tier as TierName, Number(gib) * 1024 ** 3),
   "move-index": ({ trawl }, [name, tier]) =>
     trawl.shards.all.filter(({ index }) => index === name).forEach((shard) => (shard.tier = tier as TierName)),
-  "index-is": ({ trawl }, [name, state]) =>
-    trawl.shards.all.filter(({ index }) => index === name).forEach((shard) => (shard.isClosed = state === "closed")),
   "user-sets": ({ trawl }, [name, value]) => (trawl.shards.settings[name] = value),
   "user-drains": ({ trawl }, [pod]) => trawl.askMaster({ kind: "drain", pod }),
   recoveries: ({ trawl }, [state]) => (trawl.shards.isFrozen = state === "hang"),

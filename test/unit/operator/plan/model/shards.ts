@@ -26,8 +26,6 @@ export interface Shard {
   readonly replicas: number;
   readonly bytes: number;
   tier: TierName;
-  /** Its copies then stay where they are, and do not keep a node from stopping. */
-  isClosed?: boolean;
   copies: Copy[];
   /** The volumes that hold every acknowledged write. */
   inSync: string[];
@@ -85,7 +83,7 @@ export class Shards {
   }
 
   #place(shard: Shard): void {
-    if (shard.isClosed || shard.copies.some(({ state }) => state !== "started")) return;
+    if (shard.copies.some(({ state }) => state !== "started")) return;
     const isMissing = shard.copies.length <= shard.replicas;
     for (const source of [...(isMissing ? [undefined] : []), ...shard.copies]) {
       const target = this.#targets(shard, source).at(0);
@@ -148,7 +146,7 @@ export class Shards {
     const expectsCopy = (shard: Shard): boolean =>
       shard.copies.length > 1 || (shard.replicas > 0 && this.#targets(shard, undefined).length > 0);
     const held = this.all.filter((shard) => started(shard).some(({ node }) => node === id));
-    const alone = this.onlyOn(id).filter(({ isClosed }) => !isClosed);
+    const alone = this.onlyOn(id);
     const objections = {
       last_copy: alone.filter(expectsCopy),
       unreplicated: alone.filter((shard) => !expectsCopy(shard)),
@@ -177,11 +175,8 @@ export class Shards {
     );
     const blocked = remaining
       .filter((shard) => !shard.copies.some(({ state }) => state === "initializing"))
-      .filter((shard) => shard.isClosed || !own(shard) || this.#targets(shard, own(shard)).length === 0)
-      .sort((a, b) => Number(!a.isClosed) - Number(!b.isClosed))
+      .filter((shard) => !own(shard) || this.#targets(shard, own(shard)).length === 0)
       .map((shard) => {
-        if (shard.isClosed)
-          return { index: shard.index, shard: shard.number, explanation: "the index is closed", closed: true as const };
         const others = [...this.nodes.values()].filter((node) => node.id !== id && node.tier !== "master");
         const node =
           others.find(({ tier }) => tier === shard.tier) ?? others.find(({ tier }) => tier !== "coordinator");

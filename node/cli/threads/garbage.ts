@@ -1,13 +1,23 @@
 /**
  * V8 lets each thread's dead buffers reach 64 MiB before it looks for them, and an idle thread never does. It knows
- * nothing of the other threads or of the limit, so this collects for it when the room is needed.
+ * nothing of the other threads or of the limit, so this collects for it when the room is needed. Only then:
+ * unlike V8's own, a forced collection drops the hidden classes that have no instance just now, and with them the
+ * optimized code of whatever uses short-lived objects. Compiling that again costs several times the collection.
  */
 import { getHeapSpaceStatistics, getHeapStatistics, setFlagsFromString, type HeapSpaceInfo } from "node:v8";
 import { collectGarbage } from "../../base/collect-garbage.js";
 
 /** Collections that we ask for take at most about a tenth of a thread's time. */
 const REST_PER_COLLECTION = 9;
-const RECHECK_MILLIS = 1000;
+
+export interface GarbageLimits {
+  /** How much may be dead. */
+  readonly allowedBytes: number;
+  /** Buffers that have grown by this much are collected without a rest. */
+  readonly urgentBufferBytes: number;
+  /** From this long after a collection, what it found alive counts as dead again. */
+  readonly recheckMillis: number;
+}
 
 const youngGeneration = (): HeapSpaceInfo =>
   getHeapSpaceStatistics().find(({ space_name }) => space_name === "new_space")!;
@@ -25,8 +35,7 @@ export class Garbage {
   #collectedAt = 0;
   #restMillis = 0;
 
-  /** Collects if more than `allowedBytes` may be dead; and without a rest, if buffers have grown by `urgentBufferBytes`. */
-  limitTo(allowedBytes: number, isIdle: boolean, urgentBufferBytes: number): void {
+  limitTo({ allowedBytes, urgentBufferBytes, recheckMillis }: GarbageLimits, isIdle: boolean): void {
     const heap = getHeapStatistics();
     const held = heldBytes(heap);
     this.#bufferFloorBytes = Math.min(this.#bufferFloorBytes, heap.external_memory);
@@ -36,7 +45,7 @@ export class Garbage {
     const startedAt = performance.now();
     const rested = startedAt - this.#collectedAt;
     // What was alive at the last collection may have died since, without the thread growing at all.
-    const floor = rested >= RECHECK_MILLIS ? this.#idleFloorBytes : this.#floorBytes;
+    const floor = rested >= recheckMillis ? this.#idleFloorBytes : this.#floorBytes;
     if (!isUrgent && (held - floor <= allowedBytes || rested < this.#restMillis)) return;
     collectGarbage();
     this.#collectedAt = performance.now();

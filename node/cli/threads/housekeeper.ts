@@ -5,8 +5,13 @@ import type { MemoryPlan } from "../settings/memory-plan.js";
 import { Garbage } from "./garbage.js";
 
 const LEAST_ALLOWANCE_BYTES = 4 * MIB;
+const SHORTAGE_ALLOWANCE_BYTES = 2 * MIB;
 const IDLE_ALLOWANCE_BYTES = 8 * MIB;
 const [CROWDED_BUFFER_BYTES, FULL_BUFFER_BYTES] = [16 * MIB, 4 * MIB];
+/** Below this pressure garbage slows nothing down, so a busy thread mostly leaves it to V8. */
+const ROOMY_BELOW = 0.65;
+const ROOMY_ALLOWANCES = 4;
+const [RECHECK_MILLIS, ROOMY_RECHECK_MILLIS] = [1000, 15_000];
 const IDLE_AFTER_MILLIS = 2000;
 const BUSY_SHARE = 0.02;
 const WINDOW_MILLIS = 1000;
@@ -48,8 +53,19 @@ export class Housekeeper {
     this.#windowMillis = 0;
   }
 
-  collectGarbage(allowedBytes = this.allowanceBytes): void {
-    this.#garbage.limitTo(allowedBytes, this.isIdle, this.#urgentBufferBytes);
+  collectGarbage(): void {
+    const { allowanceBytes } = this;
+    if (this.isIdle || this.memory.pressure() >= ROOMY_BELOW) this.#limitGarbage(allowanceBytes, RECHECK_MILLIS);
+    else this.#limitGarbage(ROOMY_ALLOWANCES * allowanceBytes, ROOMY_RECHECK_MILLIS);
+  }
+
+  /** For when something is about to be refused for want of room. */
+  makeRoom(): void {
+    this.#limitGarbage(SHORTAGE_ALLOWANCE_BYTES, RECHECK_MILLIS);
+  }
+
+  #limitGarbage(allowedBytes: number, recheckMillis: number): void {
+    this.#garbage.limitTo({ allowedBytes, recheckMillis, urgentBufferBytes: this.#urgentBufferBytes }, this.isIdle);
   }
 
   /** A few large documents leave more in buffers, within one rest between collections, than a crowded node has left. */

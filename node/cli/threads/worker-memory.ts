@@ -37,7 +37,7 @@ export class WorkerMemory {
     this.#caches = memory.charge("caches", 0);
     onLargeRelease(() => this.#limitSpare());
     memory.onShortage = () => {
-      keeper.collectGarbage(2 * MIB);
+      keeper.makeRoom();
       this.#limitSpare(MIB);
       libc.trimMalloc(TRIM_MILLIS);
     };

@@ -44,6 +44,7 @@ export interface DeleteJob extends Job {
   readonly snapshots: readonly SnapshotName[];
   /** Each policy whose retention chose a snapshot, once for each of them. */
   readonly policies?: readonly string[];
+  readonly ignoresForeignMounts?: boolean;
 }
 
 export type SnapshotJob = CreateJob | CloneJob | DeleteJob;

@@ -1,6 +1,6 @@
 import { sum } from "../base/sum.js";
 import { changeCatalog, readGeneration } from "./catalog.js";
-import { BLOBS, readRecord, type Catalog, type Claim, type SnapshotContents } from "./format.js";
+import { BLOBS, readRecord, type Catalog, type Claim, type SnapshotContents, type SnapshotInfo } from "./format.js";
 import type { Repository } from "./repository.js";
 
 const MAX_ATTEMPTS = 5;
@@ -12,19 +12,24 @@ export interface Swept {
   readonly bytes: number;
 }
 
-/** Takes snapshots out of the catalog, finished or not. Withdrawing a claim fails its snapshot and harms no other. */
+/**
+ * Takes snapshots out of the catalog, finished or not. Withdrawing a claim fails its snapshot and harms no other.
+ * Returns those that `isSpared` has kept there.
+ */
 export async function removeSnapshots(
   repository: Repository,
   uuids: readonly string[],
   isAbandoned: (claim: Claim) => boolean,
-): Promise<void> {
+  isSpared: (snapshot: SnapshotInfo) => boolean = () => false,
+): Promise<SnapshotInfo[]> {
   const doomed = new Set(uuids);
-  await changeCatalog(repository, (catalog) => {
-    const snapshots = catalog.snapshots.filter(({ uuid }) => !doomed.has(uuid));
+  const left = await changeCatalog(repository, (catalog) => {
+    const snapshots = catalog.snapshots.filter((snapshot) => !doomed.has(snapshot.uuid) || isSpared(snapshot));
     const claims = catalog.claims.filter((claim) => !doomed.has(claim.snapshotUuid) && !isAbandoned(claim));
     const isSame = snapshots.length === catalog.snapshots.length && claims.length === catalog.claims.length;
     return isSame ? catalog : { snapshots, claims };
   });
+  return left.snapshots.filter(({ uuid }) => doomed.has(uuid));
 }
 
 /**

@@ -56,6 +56,13 @@ export interface SnapshotInfo {
   readonly failures: readonly ShardFailure[];
   /** The blob of its `SnapshotContents`. */
   readonly contents: string;
+  /** The clusters that search an index in it. No other may delete it. */
+  readonly mountedBy?: readonly ClusterName[];
+}
+
+export interface ClusterName {
+  readonly uuid: string;
+  readonly name: string;
 }
 
 export interface ShardFailure {

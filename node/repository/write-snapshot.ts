@@ -154,6 +154,7 @@ export async function cloneSnapshot(
     shardCount,
     failures,
     metadata: undefined,
+    mountedBy: undefined,
   };
   await finishSnapshot(repository, id, info, { ...contents, indices: kept, dataStreams, blobs: blobs.flat() });
 }

@@ -6,6 +6,8 @@ import type { SearchCluster, TierName } from "../api/search-cluster.js";
 export const CLUSTER_LABEL = `${GROUP}/cluster`;
 export const TIER_LABEL = `${GROUP}/tier`;
 
+/** On a pod that the elected master would not let stop. It takes the pod from one disruption budget to another. */
+export const HELD_LABEL = `${GROUP}/held`;
 /** On a pod template: the image tag, which may be too long for a label. */
 export const VERSION_ANNOTATION = `${GROUP}/version`;
 /** On a data pod, which waits for it: the zone of its Kubernetes node, or `NO_ZONE`. */

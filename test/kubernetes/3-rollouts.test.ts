@@ -35,8 +35,7 @@ async function expectCleanRoll(change: object, tier?: string): Promise<void> {
   expect(failures).toEqual([]);
 }
 
-/** While budgets change a pod is in two, which refuses it in other words. */
-const REFUSED = /disruption budget|more than one PodDisruptionBudget/;
+const REFUSED = /disruption budget/;
 
 function evict(name: string): Promise<string> {
   const eviction = { apiVersion: "policy/v1", kind: "Eviction", metadata: { name, namespace } };

@@ -179,7 +179,7 @@ test("every object is valid under the longest name, and its pods are restricted"
     ...pods,
     ...TIERS.map((tier) => statefulSet(cluster, tier, { replicas: 1, image: IMAGE })),
     ...services(cluster),
-    ...disruptionBudgets(cluster, { replicas: { master: 3, hot: 3, warm: 0, coordinator: 2 }, held: [] }),
+    ...disruptionBudgets(cluster, { replicas: { master: 3, hot: 3, warm: 0, coordinator: 2 }, held: [], labelled: [] }),
   );
   expect(stderr).toBe("");
 });

@@ -1,6 +1,9 @@
 import { createHash } from "node:crypto";
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { readCatalog } from "../../node/repository/catalog.js";
+import { FsStore } from "../../node/repository/fs-store.js";
+import type { Repository } from "../../node/repository/repository.js";
 import { eventually } from "../support/eventually.js";
 import { ok } from "../support/secured-node.js";
 import { scratchDirectory, startNode, type TestNode } from "../support/start-node.js";
@@ -87,8 +90,33 @@ test("it takes no writes, holds on to its snapshot, and adds no data to the next
   expect((await call("GET", "/old/_settings")).old.settings.index.store.snapshot.snapshot_name).toBe("next");
 });
 
+test("another cluster does not delete a snapshot that this one has mounted, unless it is told to", async () => {
+  const other = await startNode({ settings });
+  const repository = { type: "fs", settings: { location: "shared" } };
+  await ok(other.request("PUT", "/_snapshot/theirs", repository));
+  await call("PUT", "/_snapshot/shared", repository);
+  await call("PUT", "/small/_doc/1", {});
+  const marks = async (): Promise<number> => {
+    const store = await FsStore.open("shared", "shared", [root]);
+    const { snapshots } = await readCatalog({ name: "shared", store } as unknown as Repository);
+    return snapshots.filter(({ mountedBy }) => mountedBy?.length).length;
+  };
+  for (const name of ["first", "second"]) {
+    await call("PUT", `/_snapshot/shared/${name}${WAIT}`, { indices: "small" });
+    await call("POST", `/_snapshot/shared/${name}/_mount${WAIT}`, { index: "small", renamed_index: name });
+  }
+  await eventually(async () => expect(await marks()).toBe(2));
+  expect((await other.request("DELETE", "/_snapshot/theirs/*")).body.error.reason).toMatch("has mounted it");
+  await call("DELETE", "/first");
+  await eventually(async () => expect(await marks()).toBe(1));
+  await ok(other.request("DELETE", "/_snapshot/theirs/first"));
+  await ok(other.request("DELETE", "/_snapshot/theirs/second?ignore_foreign_mounts"));
+  await call("DELETE", "/second,small");
+  await other.kill();
+});
+
 test("a damaged block fails the search that needs it, until it is mended", async () => {
-  const blob = filesIn(root).find((path) => path.endsWith(".seg"))!;
+  const blob = filesIn(join(root, "r")).find((path) => path.endsWith(".seg"))!;
   const bytes = readFileSync(blob);
   writeFileSync(blob, bytes.with(1.5 * 2 ** 20, bytes[1.5 * 2 ** 20] ^ 1));
   const { status, text } = await node.request("GET", `/old/_search?size=${DOCUMENTS}`);

@@ -2,6 +2,7 @@ import { parseBytes } from "../../base/units.js";
 import { clusterSetting } from "../../cluster/settings/cluster-settings.js";
 import type { LocalShard } from "../../shards/local-shard.js";
 import type { ShardSource } from "../../shards/shard-source.js";
+import { limitTo } from "../limit.js";
 import { Throttle } from "../snapshots/throttle.js";
 import type { ShardFollowStatus } from "./actions.js";
 import { copyFiles } from "./copy-files.js";
@@ -21,7 +22,7 @@ function mayFollow({ index, copy, state }: LocalShard): boolean {
 export class FollowerShards {
   readonly #copying = new Set<LeaderLink>();
   readonly #following = new Map<LocalShard, { readonly link: LeaderLink; readonly stop: AbortController }>();
-  readonly #lanes = Array.from({ length: COPIES_AT_ONCE }, () => ({ load: 0, last: Promise.resolve() }));
+  readonly #limit = limitTo(COPIES_AT_ONCE);
   readonly #throttle: Throttle;
 
   constructor(private readonly host: FollowerHost) {
@@ -37,7 +38,7 @@ export class FollowerShards {
     try {
       await link.insist(async () => {
         await this.host.cluster.waitFor(() => shard.index.following?.isPaused !== true, -1, signal);
-        await this.#inLane(() => copyFiles(link, filling, this.#throttle));
+        await this.#limit(() => copyFiles(link, filling, this.#throttle));
       });
     } finally {
       this.#copying.delete(link);
@@ -68,12 +69,5 @@ export class FollowerShards {
       this.#following.set(shard, { link, stop });
       followLog(link).catch(() => undefined);
     }
-  }
-
-  #inLane(work: () => Promise<void>): Promise<void> {
-    const lane = this.#lanes.reduce((least, each) => (each.load < least.load ? each : least));
-    const run = (): Promise<void> => work().finally(() => lane.load--);
-    lane.load++;
-    return (lane.last = lane.last.then(run, run));
   }
 }

@@ -46,6 +46,7 @@ export interface CloneRequest extends JobRequest {
 export interface DeleteRequest extends JobRequest {
   readonly snapshots: readonly SnapshotName[];
   readonly policies?: readonly string[];
+  readonly ignoresForeignMounts?: boolean;
 }
 
 export interface ShardOfJob {

@@ -6,11 +6,12 @@ import type { Change } from "../../cluster/change.js";
 import type { ClusterState } from "../../cluster/cluster-state.js";
 import { findIndexByUuid } from "../../cluster/index-lookup.js";
 import type { MasterService } from "../../cluster/master-service.js";
-import { SNAPSHOT_JOBS, type CreateJob, type SnapshotJob } from "../../cluster/snapshot-jobs.js";
+import { SNAPSHOT_JOBS, type CreateJob, type DeleteJob, type SnapshotJob } from "../../cluster/snapshot-jobs.js";
 import { rowsOf, withRow } from "../../cluster/tables.js";
 import { readCatalog } from "../../repository/catalog.js";
 import { removeSnapshots, sweep, type Swept } from "../../repository/clean-up.js";
-import type { Claim } from "../../repository/format.js";
+import type { Claim, SnapshotInfo } from "../../repository/format.js";
+import { foreignMount } from "../../repository/mount-marks.js";
 import type { Repository } from "../../repository/repository.js";
 import { beginSnapshot, cloneSnapshot } from "../../repository/write-snapshot.js";
 import type { DutyHost, MasterDuty } from "../master-duty.js";
@@ -71,21 +72,13 @@ export class JobRunner implements MasterDuty {
   }
 
   async #step(id: string, job: SnapshotJob): Promise<Change | undefined> {
-    const { cluster, clock, logger } = this.host;
+    const { cluster, clock } = this.host;
     const { state } = cluster;
     const unfinished = job.kind === "create" && job.claimed ? unfinishedShards(state, id, job) : [];
     if (unfinished.length > 0) return failLostShards(state, unfinished, clock.now());
     const repository = await this.repositories.get(job.repository);
     const done: Change = (current, context) => endJob(current, id, undefined, context);
-    if (job.kind === "delete") {
-      const uuids = job.snapshots.map(({ uuid }) => uuid);
-      await removeSnapshots(repository, uuids, (claim) => this.#isAbandoned(claim));
-      await sweep(repository).catch((error: unknown) => {
-        // The snapshots are gone, and the next clean-up takes what this one has left.
-        logger.warn({ err: error, repository: job.repository }, "could not delete the blobs that nothing needs");
-      });
-      return done;
-    }
+    if (job.kind === "delete") return this.#delete(repository, job).then(() => done);
     const snapshot = { name: job.name, uuid: id, clusterUuid: state.clusterUuid, startedAt: job.startedAt };
     if (job.kind === "create" && !job.claimed) {
       const origins = job.indices.map(({ name }) => {
@@ -103,6 +96,23 @@ export class JobRunner implements MasterDuty {
     if (job.kind === "clone") await cloneSnapshot(repository, snapshot, job.source, job.indices);
     else await completeSnapshot(repository, state, id, job);
     return done;
+  }
+
+  async #delete(repository: Repository, job: DeleteJob): Promise<void> {
+    const { cluster, logger } = this.host;
+    const obstacleTo = (snapshot: SnapshotInfo): TrawlError | undefined =>
+      job.ignoresForeignMounts ? undefined : foreignMount(repository.name, snapshot, cluster.state.clusterUuid);
+    const spared = await removeSnapshots(
+      repository,
+      job.snapshots.map(({ uuid }) => uuid),
+      (claim) => this.#isAbandoned(claim),
+      (snapshot) => obstacleTo(snapshot) !== undefined,
+    );
+    await sweep(repository).catch((error: unknown) => {
+      // The snapshots are gone, and the next clean-up takes what this one has left.
+      logger.warn({ err: error, repository: job.repository }, "could not delete the blobs that nothing needs");
+    });
+    if (spared.length > 0) throw obstacleTo(spared[0])!;
   }
 
   /** A refusal is final. Anything else may pass. */

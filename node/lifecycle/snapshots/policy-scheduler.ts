@@ -8,6 +8,7 @@ import { clusterSetting } from "../../cluster/settings/cluster-settings.js";
 import { nextRun } from "../../cluster/settings/schedule.js";
 import { SNAPSHOT_JOBS } from "../../cluster/snapshot-jobs.js";
 import { rowsOf } from "../../cluster/tables.js";
+import { foreignMount } from "../../repository/mount-marks.js";
 import type { DutyHost, MasterDuty } from "../master-duty.js";
 import { listSnapshots } from "./actions.js";
 import { addDeleteJob, addSnapshotJob, deletionObstacle, isBeingDeleted } from "./job-changes.js";
@@ -116,7 +117,9 @@ export class PolicyScheduler implements MasterDuty {
       const expired = policies
         .flatMap(([policy, { retention }]) => {
           const own = staying.filter(({ metadata }) => metadata?.policy === policy);
-          return expiredSnapshots(own, retention!, context.now).map(({ name, uuid }) => ({ name, uuid, policy }));
+          return expiredSnapshots(own, retention!, context.now)
+            .filter((snapshot) => !foreignMount(repository, snapshot, state.clusterUuid))
+            .map(({ name, uuid }) => ({ name, uuid, policy }));
         })
         .filter(({ uuid }) => !deletionObstacle(state, repository, uuid) && !rowsOf(state, SNAPSHOT_JOBS).has(uuid));
       if (expired.length === 0) return state;

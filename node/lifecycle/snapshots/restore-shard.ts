@@ -7,6 +7,7 @@ import { readRecord, type StoredFile, type StoredIndex, type StoredShard } from 
 import { commitBytes, downloadFile } from "../../repository/shard-files.js";
 import { importCommit, type Filling, type ShardSource } from "../../shards/shard-source.js";
 import { makeStub } from "../archive/make-stub.js";
+import { limitTo } from "../limit.js";
 import type { Repositories } from "./repositories.js";
 import { snapshotSourceOf } from "./restore-progress.js";
 
@@ -18,13 +19,8 @@ const NO_REQUESTS = { forgottenBelow: 0, sessions: [] };
 const DOWNLOADS_AT_ONCE = 4;
 
 export function restoreFrom(repositories: Repositories): ShardSource {
-  const lanes = Array.from({ length: DOWNLOADS_AT_ONCE }, () => ({ load: 0, last: Promise.resolve() }));
-  return (filling) => {
-    const lane = lanes.reduce((least, each) => (each.load < least.load ? each : least));
-    const run = (): Promise<void> => restoreShard(repositories, filling).finally(() => lane.load--);
-    lane.load++;
-    return (lane.last = lane.last.then(run, run));
-  };
+  const limit = limitTo(DOWNLOADS_AT_ONCE);
+  return (filling) => limit(() => restoreShard(repositories, filling));
 }
 
 async function restoreShard(repositories: Repositories, filling: Filling): Promise<void> {

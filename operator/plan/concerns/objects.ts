@@ -1,11 +1,13 @@
 /** Services and disruption budgets. */
 import type { TierName } from "../../api/search-cluster.js";
 import { disruptionBudgets } from "../../resources/disruption-budgets.js";
+import { HELD_LABEL } from "../../resources/names.js";
 import { services } from "../../resources/services.js";
 import { changeTo } from "../differs.js";
 import { step, type Finding } from "../finding.js";
 import { isReady, isTerminating } from "../object-state.js";
 import { UNKNOWN } from "../observed.js";
+import { targetOf } from "../records.js";
 import { isLoneMaster } from "../restart-checks.js";
 import type { Situation } from "../situation.js";
 import type { Slot } from "../slot.js";
@@ -18,21 +20,29 @@ export function applyServices({ cluster, objects }: Situation): Finding[] {
 export function applyBudgets(situation: Situation): Finding[] {
   const { cluster, objects, tiers, slots } = situation;
   const replicas = Object.fromEntries(Object.values(tiers).map((tier) => [tier.name, tier.replicas]));
-  const verdicts = slots
-    .filter(({ tier, pod }) => tier !== "coordinator" && isReady(pod))
-    .map((slot) => ({ name: slot.name, isHeld: isHeld(situation, slot) }));
-  const held = verdicts.filter((verdict) => verdict.isHeld !== false).map(({ name }) => name);
-  const budgets = disruptionBudgets(cluster, {
-    replicas: replicas as Record<TierName, number>,
-    held,
-    live: objects.budgets,
-  });
-  const missing = budgets.filter((budget) => !liveOf(budget, objects.budgets));
-  if (missing.length > 0) return missing.flatMap((budget) => apply(budget, objects.budgets));
   // One answer that is late is no reason to write.
-  if (verdicts.some((verdict) => verdict.isHeld === UNKNOWN)) return [];
-  // Their order matters, so each waits for the one before.
-  return budgets.flatMap((budget) => apply(budget, objects.budgets)).slice(0, 1);
+  const held = slots.filter((slot) => {
+    const verdict = slot.tier !== "coordinator" && isReady(slot.pod) && isHeld(situation, slot);
+    return verdict === UNKNOWN ? isLabelled(slot) : verdict;
+  });
+  const changes = disruptionBudgets(cluster, {
+    replicas: replicas as Record<TierName, number>,
+    held: held.map(({ name }) => name),
+    labelled: slots.filter(isLabelled).map(({ name }) => name),
+  }).flatMap((budget) => apply(budget, objects.budgets));
+  if (changes.length > 0) return changes;
+  return slots.filter((slot) => !isTerminating(slot.pod) && held.includes(slot) !== isLabelled(slot)).map(switchBudget);
+}
+
+function isLabelled({ pod }: Slot): boolean {
+  return pod?.metadata.labels?.[HELD_LABEL] === "true";
+}
+
+function switchBudget(slot: Slot): Finding {
+  const isFreed = isLabelled(slot);
+  const patch = { metadata: { labels: { [HELD_LABEL]: isFreed ? null : "true" } } };
+  const message = `${slot.name} may ${isFreed ? "" : "not "}be evicted`;
+  return step({ kind: "patch", target: targetOf("Pod", slot.pod!), patch }, "HoldingPods", message);
 }
 
 function isHeld({ master, hasMaster, nodes }: Situation, { name, joined }: Slot): boolean | typeof UNKNOWN {
@@ -43,12 +53,8 @@ function isHeld({ master, hasMaster, nodes }: Situation, { name, joined }: Slot)
   return answer.deciders.some((verdict) => verdict.decision !== "YES" && !isLoneMaster(verdict, master));
 }
 
-function liveOf<T extends Applied>(wanted: T, objects: readonly T[]): T | undefined {
-  return objects.find(({ metadata }) => metadata.name === wanted.metadata.name);
-}
-
 function apply<T extends Applied>(wanted: T, objects: readonly T[]): Finding[] {
-  const live = liveOf(wanted, objects);
+  const live = objects.find(({ metadata }) => metadata.name === wanted.metadata.name);
   const object = isTerminating(live) ? undefined : changeTo(wanted, live);
   const verb = live ? "Updating" : "Creating";
   return object ? [step({ kind: "apply", object }, verb, `${verb} ${wanted.kind} ${wanted.metadata.name}`)] : [];

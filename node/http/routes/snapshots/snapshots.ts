@@ -7,6 +7,7 @@ import { listSnapshots, startClone, startDeletion } from "../../../lifecycle/sna
 import { repositoryRow } from "../../../lifecycle/snapshots/records.js";
 import { selectNames } from "../../../lifecycle/snapshots/repository-changes.js";
 import { beginCreating, jobEnded, snapshotsFor, snapshotsIn } from "../../../lifecycle/snapshots/snapshot-client.js";
+import { foreignMount } from "../../../repository/mount-marks.js";
 import { checkNameIsFree, snapshotMissing } from "../../../repository/write-snapshot.js";
 import { MASTER_PARAMS, masterTimeout } from "../../indices-options.js";
 import { ACKNOWLEDGED, type RestRequest, type RestResponse, type Route } from "../../route.js";
@@ -75,10 +76,16 @@ async function remove(request: RestRequest, node: NodeServices): Promise<RestRes
       throw snapshotMissing(repository, name);
     },
   );
-  const snapshots = all.filter(({ name }) => names.includes(name)).map(({ name, uuid }) => ({ name, uuid }));
+  const chosen = all.filter(({ name }) => names.includes(name));
+  const ignoresForeignMounts = params.boolean("ignore_foreign_mounts");
+  for (const snapshot of ignoresForeignMounts ? [] : chosen) {
+    const obstacle = snapshot.job ? undefined : foreignMount(repository, snapshot, node.cluster.state.clusterUuid);
+    if (obstacle) throw obstacle;
+  }
+  const snapshots = chosen.map(({ name, uuid }) => ({ name, uuid }));
   if (snapshots.length > 0) {
     const id = node.newId();
-    await askMaster(node, startDeletion, { id, repository, snapshots }, masterTimeout(params));
+    await askMaster(node, startDeletion, { id, repository, snapshots, ignoresForeignMounts }, masterTimeout(params));
     if (waits) await jobEnded(node, id, request.signal);
   }
   return ACKNOWLEDGED;
@@ -90,7 +97,13 @@ const params = [...MASTER_PARAMS, "wait_for_completion"];
 export const snapshotRoutes: Route[] = [
   ...repositoryRoutes,
   { methods: ["PUT", "POST"], privilege: "cluster:create_snapshot", paths: [ONE], params, handle: create },
-  { methods: ["DELETE"], privilege: "cluster:manage", paths: [ONE], params, handle: remove },
+  {
+    methods: ["DELETE"],
+    privilege: "cluster:manage",
+    paths: [ONE],
+    params: [...params, "ignore_foreign_mounts"],
+    handle: remove,
+  },
   {
     methods: ["PUT"],
     privilege: "cluster:manage",

@@ -1,7 +1,8 @@
 import { illegalArgument } from "../../../base/errors.js";
 import { JsonFields } from "../../../base/json-fields.js";
-import { isMounted } from "../../../cluster/cluster-state.js";
+import { isMounted, type ClusterState, type IndexMetadata } from "../../../cluster/cluster-state.js";
 import { askMaster, queryMaster } from "../../../cluster/master-actions.js";
+import { markOf } from "../../archive/mount-marker.js";
 import { mountRequest } from "../../archive/mount-request.js";
 import { startDeletion, startRestore } from "../../snapshots/actions.js";
 import { checkWritable } from "../../snapshots/records.js";
@@ -15,6 +16,7 @@ const CREATE = "create-snapshot";
 const MOUNT = "mount-snapshot";
 /** In characters of up to four bytes, which leaves a snapshot's name room for the rest. */
 const MAX_NAME_PART = 56;
+const MARK_WAIT_MILLIS = 1000;
 const ONE_INDEX = {
   ignoreUnavailable: false,
   allowNoIndices: false,
@@ -69,6 +71,17 @@ async function mount(
   return undefined;
 }
 
+/** The swap leaves the snapshot as the only copy, so other clusters must know of the mount first. */
+async function verifyMount(context: StepContext, successor: IndexMetadata): Promise<Verdict> {
+  const { node } = context;
+  const isMarked = (state: ClusterState): boolean => markOf(state, successor) !== undefined;
+  const mark = markOf((await node.cluster.waitFor(isMarked, MARK_WAIT_MILLIS)) ?? node.cluster.state, successor);
+  if (!mark) return { wait: `the repository has yet to record that [${successor.name}] is mounted` };
+  if (mark.isLate)
+    throw illegalArgument(`the snapshot of [${successor.name}] is gone; delete that index to start again`);
+  return compareContents(context, successor);
+}
+
 export const searchableSnapshot: LifecycleAction = {
   phases: ["hot", "cold", "frozen"],
   steps(options, phase) {
@@ -97,7 +110,7 @@ export const searchableSnapshot: LifecycleAction = {
         check: (context) =>
           successorOf(context.state, context.index) ? undefined : mount(context, repository, prefix, perNode),
       },
-      swapStep(MOUNT, compareContents),
+      swapStep(MOUNT, verifyMount),
     ];
     return steps;
   },

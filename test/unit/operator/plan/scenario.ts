@@ -3,6 +3,7 @@ import { parse } from "yaml";
 import { ROTATE_CA_ANNOTATION, type TierName } from "../../../../operator/api/search-cluster.js";
 import type { Step } from "../../../../operator/plan/step.js";
 import { claimName } from "../../../../operator/resources/names.js";
+import { selects } from "../resources/sample.js";
 import type { Fields, Kind } from "./model/store.js";
 import { FAIR, World } from "./model/world.js";
 
@@ -15,7 +16,7 @@ const QUIET_SECONDS = 35;
 const fields = (words: string[]): Fields => parse(`{${words.join(" ")}}`) as Fields;
 
 function isRoutine(step: Step): boolean {
-  const isBudget = step.kind === "apply" && step.object.kind === "PodDisruptionBudget";
+  const isBudget = step.kind === "apply" ? step.object.kind === "PodDisruptionBudget" : step.reason === "HoldingPods";
   const isRefresh = step.kind === "patch" && step.reason === "Certificates";
   return (
     isBudget || isRefresh || step.reason === "AssigningZone" || /^Recording(Size|Settings|Restore)/.test(step.reason)
@@ -53,8 +54,11 @@ const VIEWS: Readonly<Record<string, (world: World) => string[]>> = {
   ],
   budgets: ({ store }) =>
     store.list("PodDisruptionBudget").map(({ metadata, spec }) => {
-      const selected = spec?.selector?.matchExpressions?.map(({ operator, values }) => `${operator} ${values?.join()}`);
-      return `${metadata.name} keeps ${spec?.minAvailable} of ${selected?.join(", ")}`;
+      const selected = store.list("Pod").filter((pod) => selects(spec, pod.metadata.labels));
+      return `${metadata.name} keeps ${spec?.minAvailable} of [${selected
+        .map((pod) => pod.metadata.name)
+        .sort()
+        .join(", ")}]`;
     }),
   conditions: ({ cluster }) =>
     cluster!.status!.conditions!.map(({ type, status, reason, message }) => `${type} ${status} ${reason}: ${message}`),

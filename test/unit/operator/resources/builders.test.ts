@@ -4,12 +4,13 @@ import { parseQuantity } from "../../../../operator/api/quantity.js";
 import type { SearchCluster, TierName } from "../../../../operator/api/search-cluster.js";
 import { TIERS } from "../../../../operator/api/tier.js";
 import { disruptionBudgets } from "../../../../operator/resources/disruption-budgets.js";
+import { HELD_LABEL, TIER_LABEL } from "../../../../operator/resources/names.js";
 import { digest } from "../../../../operator/resources/pem.js";
 import { podTemplate } from "../../../../operator/resources/pod-template.js";
 import { services } from "../../../../operator/resources/services.js";
 import { specProblems } from "../../../../operator/resources/spec-problems.js";
 import { statefulSet } from "../../../../operator/resources/stateful-set.js";
-import { DATA_TIER, IMAGE, sampleCluster } from "./sample.js";
+import { DATA_TIER, IMAGE, sampleCluster, selects } from "./sample.js";
 
 const hashes = (cluster: SearchCluster, image = IMAGE): string[] =>
   TIERS.map((tier) => digest(JSON.stringify(podTemplate(cluster, tier, image))).slice(0, 12));
@@ -204,34 +205,30 @@ describe("disruption budgets", () => {
   const replicas = { master: 3, hot: 2, warm: 1, coordinator: 2 };
   const pods = TIERS.flatMap((tier) => Array.from({ length: replicas[tier] }, (_, at) => `${tier}-${at}`));
 
-  const budgetsFor = (held: string[], live?: PodDisruptionBudget[]): PodDisruptionBudget[] =>
-    disruptionBudgets(sampleCluster(), { replicas, held: held.map((pod) => `logs-${pod}`), live });
-  const selects = ({ spec }: PodDisruptionBudget, pod: string): boolean =>
-    spec!.selector!.matchExpressions!.every(
-      ({ key, operator, values }) =>
-        values!.includes(key.endsWith("/tier") ? pod.split("-")[0] : `logs-${pod}`) === (operator === "In"),
+  const named = (some: string[]): string[] => some.map((pod) => `logs-${pod}`);
+  const budgetsFor = (held: string[], labelled = held): PodDisruptionBudget[] =>
+    disruptionBudgets(sampleCluster(), { replicas, held: named(held), labelled: named(labelled) });
+  const podsOf = ({ spec }: PodDisruptionBudget, labelled: string[]): string[] =>
+    pods.filter((pod) =>
+      selects(spec, { [TIER_LABEL]: pod.split("-")[0], ...(labelled.includes(pod) && { [HELD_LABEL]: "true" }) }),
     );
 
   /** The ready pods that the eviction API would let go. */
   function evictable(held: string[], down: string[] = []): string[] {
     return budgetsFor(held).flatMap((budget) => {
       expect(budget.spec!.unhealthyPodEvictionPolicy).toBe("AlwaysAllow");
-      const ready = pods.filter((pod) => selects(budget, pod) && !down.includes(pod));
+      const ready = podsOf(budget, held).filter((pod) => !down.includes(pod));
       return ready.length > Number(budget.spec!.minAvailable) ? ready : [];
     });
   }
 
-  test("leave no pod without a budget while they change one by one", () => {
-    const live = budgetsFor([]);
-    for (const held of [["hot-1"], ["hot-0", "master-2"], ["master-1"], []]) {
-      for (;;) {
-        const wanted = budgetsFor(held, live);
-        const next = wanted.findIndex((budget, at) => JSON.stringify(budget) !== JSON.stringify(live[at]));
-        if (next < 0) break;
-        live[next] = wanted[next];
-        expect(pods.filter((pod) => !live.some((budget) => selects(budget, pod)))).toEqual([]);
-      }
-      expect(live).toEqual(budgetsFor(held));
+  test("hold each pod once, and let no more go, however far the labels have changed", () => {
+    const budgets = budgetsFor(["hot-0", "master-2"], ["hot-1", "master-2"]);
+    for (const changing of [["hot-1"], ["hot-0", "hot-1"], [], ["hot-0"]]) {
+      const selected = budgets.map((budget) => podsOf(budget, [...changing, "master-2"]));
+      expect(selected.flat().sort()).toEqual(pods.toSorted());
+      const [held, ...groups] = selected.map(({ length }, at) => length - Number(budgets[at].spec!.minAvailable));
+      expect(Math.max(held + 1, ...groups)).toBe(1);
     }
   });
 

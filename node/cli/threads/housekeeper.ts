@@ -12,7 +12,9 @@ const [CROWDED_BUFFER_BYTES, FULL_BUFFER_BYTES] = [16 * MIB, 4 * MIB];
 const ROOMY_BELOW = 0.65;
 const ROOMY_ALLOWANCES = 4;
 const [RECHECK_MILLIS, ROOMY_RECHECK_MILLIS] = [1000, 15_000];
-const IDLE_AFTER_MILLIS = 2000;
+/** Tidying up throws compiled code away too. With much to spare, the pause between a dashboard's refreshes is no reason. */
+const [IDLE_AFTER_MILLIS, AMPLE_IDLE_AFTER_MILLIS] = [2000, 60_000];
+const AMPLE_BYTES = 512 * MIB;
 const BUSY_SHARE = 0.02;
 const WINDOW_MILLIS = 1000;
 
@@ -31,7 +33,8 @@ export class Housekeeper {
   }
 
   get isIdle(): boolean {
-    if (this.#quietMillis < IDLE_AFTER_MILLIS) return false;
+    const hasAmple = this.memory.availableBytes() >= AMPLE_BYTES;
+    if (this.#quietMillis < (hasAmple ? AMPLE_IDLE_AFTER_MILLIS : IDLE_AFTER_MILLIS)) return false;
     // Work may have begun since the last window ended.
     return performance.eventLoopUtilization(this.#usage).active <= BUSY_SHARE * WINDOW_MILLIS;
   }

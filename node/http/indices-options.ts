@@ -1,6 +1,7 @@
 import { illegalArgument } from "../base/errors.js";
 import type { IndexMetadata } from "../cluster/cluster-state.js";
 import { resolveIndices, type IndicesOptions } from "../cluster/index-resolver.js";
+import { clusterSetting } from "../cluster/settings/cluster-settings.js";
 import type { NodeServices } from "../coordinator/node-services.js";
 import type { Parameters } from "./route.js";
 
@@ -54,4 +55,12 @@ export function indicesOptions(
 export function requestedIndices(params: Parameters, node: NodeServices, defaults?: IndicesDefaults): IndexMetadata[] {
   const options = indicesOptions(params, node.clock.now(), defaults);
   return resolveIndices(node.cluster.state, params.list("index"), options).map(({ index }) => index);
+}
+
+/** For requests that destroy or disable: unless configured otherwise, they must spell out what they are about. */
+export function refuseWildcards(expressions: readonly string[], { cluster, settings }: NodeServices): void {
+  const isSweeping = expressions.some((name) => name === "_all" || name.includes("*"));
+  if (isSweeping && clusterSetting(cluster.state, settings, "action.destructive_requires_name") === "true") {
+    throw illegalArgument("Wildcard expressions or all indices are not allowed");
+  }
 }

@@ -28,6 +28,14 @@ export function requireNewIndex(caller: Caller, name: string, definition: IndexD
   requireLinks(caller, aliasNames([definition], name), [name]);
 }
 
+/** For a new index that is filled from `source`. The caller must not come to read in it what it may not read there. */
+export function requireCopy(caller: Caller, source: string, name: string, aliases?: IndexDefinition["aliases"]): void {
+  caller.requireIndex("manage", source);
+  requireNewIndex(caller, name, { aliases });
+  const mayReadCopy = [name, ...aliasNames([{ aliases }], name)].some((each) => caller.allowsIndex("read", each));
+  if (mayReadCopy) caller.requireIndex("read", source);
+}
+
 /** A component template may come to be part of any index. */
 export function requireTemplateAliases(caller: Caller, state: ClusterState, put: PutTemplate): void {
   const components = put.kind === "indexTemplates" ? put.template.composedOf : [];

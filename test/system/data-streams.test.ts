@@ -83,6 +83,22 @@ test("an alias becomes a stream, and indices join and leave it", async () => {
   expect((await admin("HEAD", "/old-1")).status).toBe(404);
 });
 
+test("a list of names that is only commas destroys nothing", async () => {
+  await ok(admin("PUT", "/events-kept/_create/1?refresh", event()));
+  for (const [method, path, body] of [
+    ["DELETE", "/_data_stream/,"],
+    ["DELETE", "/_snapshot/,"],
+    ["DELETE", "/,"],
+    ["POST", "/,/_delete_by_query?refresh", { query: { match_all: {} } }],
+    ["POST", "/,/_update_by_query?refresh"],
+  ] as const) {
+    const { status, body: reply } = await admin(method, path, body);
+    expect([path, status, reply.error?.reason]).toEqual([path, 400, expect.stringContaining("is missing")]);
+  }
+  expect((await admin("DELETE", "/_data_stream/events-*")).text).toContain("Wildcard expressions");
+  expect(await count("events-kept")).toBe(1);
+});
+
 test("a privilege on a stream's name covers its indices, and no others", async () => {
   const privileges = ["create_doc", "auto_configure", "read", "view_index_metadata"];
   const tenant = await secured.newKey({ indices: [{ names: ["events-mine"], privileges }] });

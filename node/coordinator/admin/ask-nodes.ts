@@ -66,7 +66,7 @@ export async function askNodes<Request, Response>(
   };
 }
 
-export function nodeFailure({ info: { id }, error }: NodeFailure): JsonObject {
+export function nodeFailure({ info: { id }, error }: { info: Pick<NodeInfo, "id">; error: TrawlError }): JsonObject {
   return { type: "failed_node_exception", reason: `Failed node [${id}]`, node_id: id, caused_by: error.toJson() };
 }
 

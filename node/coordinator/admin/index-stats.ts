@@ -25,7 +25,7 @@ export const STATS_GROUPS = {
 
 export type StatsGroup = (typeof STATS_GROUPS)[keyof typeof STATS_GROUPS];
 
-export const ALL_GROUPS: readonly StatsGroup[] = Object.values(STATS_GROUPS);
+const ALL_GROUPS: readonly StatsGroup[] = Object.values(STATS_GROUPS);
 
 /** How long a node that is alive may take over its statistics. */
 export const STATS_TIMEOUT_MILLIS = 30_000;

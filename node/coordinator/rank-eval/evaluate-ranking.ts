@@ -1,7 +1,7 @@
 import { growReply } from "../../base/admission/reply-room.js";
 import { illegalArgument, TrawlError } from "../../base/errors.js";
 import { JsonFields } from "../../base/json-fields.js";
-import { parseJson, stringifyJson, type Json, type JsonObject } from "../../base/json.js";
+import { parseJson, stringifyKeepingReals, type Json, type JsonObject } from "../../base/json.js";
 import type { NodeServices } from "../node-services.js";
 import { expandTemplate } from "../scripts/render-template.js";
 import { forEachLimited } from "../search/for-each-limited.js";
@@ -54,7 +54,7 @@ export async function evaluateRanking(
 async function findHits(node: NodeServices, request: RatedRequest, size: number, scope: Scope): Promise<Buffer> {
   const { body, templated, summaryFields } = request;
   const overrides = { size, _source: summaryFields.length > 0 && summaryFields };
-  const given = { api: "search", body: stringifyJson(body), overrides } as const;
+  const given = { api: "search", body: stringifyKeepingReals(body), overrides } as const;
   const source = templated ? await expandTemplate(node, given, scope.task!.signal) : given;
   return Buffer.concat((await search(node, { ...scope, source })).hits);
 }

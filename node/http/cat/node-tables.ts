@@ -4,7 +4,7 @@ import type { NodeInfo } from "../../cluster/cluster-state.js";
 import { selectNodes } from "../../cluster/node-selector.js";
 import { groupBy } from "../../base/group-by.js";
 import type { PoolStats } from "../../coordinator/admin/node-actions.js";
-import { nodeIp } from "../../coordinator/admin/node-address.js";
+import { nodeIp } from "../../coordinator/admin/node-json.js";
 import { everyCopyOf } from "../../coordinator/admin/routing-json.js";
 import { survey, type SurveyedNode } from "../../coordinator/admin/survey.js";
 import { unrestricted } from "../../coordinator/caller.js";

@@ -8,7 +8,7 @@ import {
   type CopyFigures,
   type StatsSums,
 } from "../../coordinator/admin/index-stats.js";
-import { nodeIp } from "../../coordinator/admin/node-address.js";
+import { nodeIp } from "../../coordinator/admin/node-json.js";
 import {
   copiesOf,
   copyState,
@@ -19,7 +19,7 @@ import {
 import { listSegments, measureCopies } from "../../coordinator/admin/shard-jobs.js";
 import type { NodeServices } from "../../coordinator/node-services.js";
 import type { SegmentStats } from "../../engine/writer-stats.js";
-import { choiceParameter } from "../choice-parameter.js";
+import { choiceParameter } from "../checked-parameters.js";
 import { EVERY_INDEX, INDICES_PARAMS, METADATA_DEFAULTS, requestedIndices } from "../indices-options.js";
 import { figureOf, statColumns } from "./stat-columns.js";
 import { BYTES, column, EXTRA, type CatTable, type Column } from "./table.js";

@@ -2,7 +2,7 @@ import { illegalArgument } from "../../base/errors.js";
 import { formatBytes, KIB } from "../../base/units.js";
 import { matchesWildcard } from "../../base/wildcard.js";
 import type { NodeServices } from "../../coordinator/node-services.js";
-import { choiceParameter } from "../choice-parameter.js";
+import { choiceParameter } from "../checked-parameters.js";
 import { formatDuration, TIME_UNITS } from "../human-units.js";
 import { MASTER_PARAMS } from "../indices-options.js";
 import type { Parameters, RestRequest, RestResponse, Route } from "../route.js";

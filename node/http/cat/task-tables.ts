@@ -1,7 +1,7 @@
 import { taskId, type TaskInfo } from "../../base/task-registry.js";
 import type { NodeInfo } from "../../cluster/cluster-state.js";
 import type { PendingTask } from "../../cluster/master-actions.js";
-import { nodeIp } from "../../coordinator/admin/node-address.js";
+import { nodeIp } from "../../coordinator/admin/node-json.js";
 import { listTasks } from "../../coordinator/tasks/cluster-tasks.js";
 import { waitingChanges } from "../routes/cluster/cluster-state.js";
 import { column, EXTRA, MILLIS, type CatTable } from "./table.js";

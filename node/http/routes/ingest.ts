@@ -6,7 +6,7 @@ import { deletePipelines, NO_PIPELINE, putPipeline, storedPipelines } from "../.
 import { checkPipelineTask, simulateTask } from "../../coordinator/ingest/ingest-tasks.js";
 import type { NodeServices } from "../../coordinator/node-services.js";
 import { ECS_MODES, patternLibrary } from "../../ingest/grok/library.js";
-import { choiceParameter } from "../choice-parameter.js";
+import { choiceParameter } from "../checked-parameters.js";
 import { MASTER_PARAMS, masterTimeout } from "../indices-options.js";
 import { ACKNOWLEDGED, type RestRequest, type RestResponse, type Route } from "../route.js";
 import { requiredBody } from "../write-parameters.js";

@@ -103,7 +103,7 @@ export function isoFormatter(kind: TemporalKind): Formatter {
 }
 
 /** A `java.util.Date`. */
-export class LegacyDate extends JavaObject {
+class LegacyDate extends JavaObject {
   readonly className = "Date";
 
   constructor(readonly at: Temporal) {

@@ -46,7 +46,7 @@ export function compileRegex(source: string, letters: string): JavaPattern {
   return new JavaPattern(compiled, source);
 }
 
-export class JavaMatcher extends JavaObject {
+class JavaMatcher extends JavaObject {
   readonly className = "Matcher";
   #matcher: Re2.Matcher;
   #found = false;

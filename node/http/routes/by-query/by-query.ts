@@ -5,7 +5,7 @@ import type { Job } from "../../../coordinator/by-query/job.js";
 import type { NodeServices } from "../../../coordinator/node-services.js";
 import { findTask, parseTaskId, type FoundTasks } from "../../../coordinator/tasks/cluster-tasks.js";
 import { runDetached } from "../../../coordinator/tasks/task-results.js";
-import { choiceParameter } from "../../choice-parameter.js";
+import { choiceParameter } from "../../checked-parameters.js";
 import type { RestRequest, RestResponse, Route } from "../../route.js";
 import { SOURCE_PARAMETERS } from "../../source-parameters.js";
 import { QUERY_STRING_PARAMS, SELECTION_PARAMS } from "../search/search-parameters.js";

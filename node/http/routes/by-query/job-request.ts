@@ -9,6 +9,7 @@ import { parseVersionType } from "../../../coordinator/documents/write-action.js
 import type { NodeServices } from "../../../coordinator/node-services.js";
 import { parseSourceFilter } from "../../../mapping/source/source-filter.js";
 import { parseScript, type Script } from "../../../script/script.js";
+import { requiredList } from "../../checked-parameters.js";
 import type { Parameters, RestRequest } from "../../route.js";
 import { requiredBody, writeOptions } from "../../write-parameters.js";
 import { bodyOverrides, executionOptions, shardSelection } from "../search/search-parameters.js";
@@ -207,6 +208,7 @@ export function byQueryJob(kind: "update" | "delete", request: RestRequest, node
     treatment: kind === "delete" ? { kind } : { kind, script: scriptOf(body, node) },
     selection: {
       ...shardSelection(params, node.clock.now()),
+      indices: requiredList(params, "index"),
       globalStatistics: executionOptions(params).globalStatistics,
     },
     search,

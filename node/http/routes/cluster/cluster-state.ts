@@ -9,10 +9,11 @@ import { renderLegacyTemplate } from "../../../cluster/metadata/template-json.js
 import { renderSettings } from "../../../cluster/settings/flat-settings.js";
 import { storedScripts } from "../../../cluster/stored-scripts.js";
 import { describeGroups, groupBy } from "../../../base/group-by.js";
+import { describeMember } from "../../../coordinator/admin/node-json.js";
 import { copiesOf, describeCopy, everyCopyOf } from "../../../coordinator/admin/routing-json.js";
 import type { NodeServices } from "../../../coordinator/node-services.js";
 import { formatDuration } from "../../human-units.js";
-import { EVERY_INDEX, INDICES_PARAMS, MASTER_PARAMS, requestedIndices } from "../../indices-options.js";
+import { EVERY_INDEX, INDICES_PARAMS, MASTER_PARAMS, masterTimeout, requestedIndices } from "../../indices-options.js";
 import type { Parameters, RestRequest, RestResponse, Route } from "../../route.js";
 
 interface Selection {
@@ -91,12 +92,7 @@ function routingNodes({ state, indices }: Selection): JsonObject {
 }
 
 function nodes({ state }: Selection): JsonObject {
-  return Object.fromEntries(
-    Array.from(state.nodes, ([id, { name, incarnation, transportAddress, attributes, roles }]) => [
-      id,
-      { name, ephemeral_id: incarnation, transport_address: transportAddress, attributes, roles },
-    ]),
-  );
+  return Object.fromEntries(Array.from(state.nodes, ([id, info]) => [id, describeMember(info)]));
 }
 
 /** The same on every node that has this version. */
@@ -145,8 +141,7 @@ function clusterState({ params }: RestRequest, node: NodeServices): RestResponse
 /** With `local`, those of this node, which has none unless it is the master. */
 export async function waitingChanges(params: Parameters, node: NodeServices): Promise<readonly PendingTask[]> {
   if (params.boolean("local") && node.cluster.state.masterNodeId !== node.transport.localNodeId) return [];
-  const timeout = params.duration("master_timeout") ?? params.duration("cluster_manager_timeout");
-  const { tasks } = await queryMaster(node, pendingTasks, undefined, timeout);
+  const { tasks } = await queryMaster(node, pendingTasks, undefined, masterTimeout(params));
   if (node.caller?.allowsIndex(undefined, "*") ?? true) return tasks;
   // What follows the kind of change may be the name of any index.
   return tasks.map((task) => ({ ...task, source: task.source.split(" ", 1)[0] }));

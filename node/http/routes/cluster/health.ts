@@ -15,7 +15,7 @@ import { askMaster, waitForTasks } from "../../../cluster/master-actions.js";
 import { masterQueue } from "../../../coordinator/admin/master-queue.js";
 import { unrestricted } from "../../../coordinator/caller.js";
 import type { NodeServices } from "../../../coordinator/node-services.js";
-import { choiceParameter } from "../../choice-parameter.js";
+import { choiceParameter } from "../../checked-parameters.js";
 import { EVERY_INDEX, indicesOptions, MASTER_PARAMS, masterTimeout } from "../../indices-options.js";
 import type { Parameters, RestRequest, RestResponse, Route } from "../../route.js";
 
@@ -23,6 +23,12 @@ type Condition = (health: Health, state: ClusterState) => boolean;
 
 const DEFAULT_TIMEOUT_MILLIS = 30_000;
 const PRIORITIES = ["immediate", "urgent", "high", "normal", "low", "languid"];
+/** By operator, the signs of `actual - wanted` that satisfy it. */
+const COMPARISONS: Record<string, readonly number[]> = {
+  "=": [0],
+  ...{ ">": [1], ">=": [0, 1], "<": [-1], "<=": [-1, 0] },
+  ...{ gt: [1], ge: [0, 1], lt: [-1], le: [-1, 0] },
+};
 const NODE_COUNT = /^(?:(>=|<=|>|<)?(\d+)|(ge|le|gt|lt)\((\d+)\))$/;
 
 function nodeCountCondition(text: string): Condition {
@@ -30,7 +36,7 @@ function nodeCountCondition(text: string): Condition {
   if (!match) throw illegalArgument(`failed to parse [wait_for_nodes] with value [${text}]`);
   const operator = match[1] ?? match[3] ?? "=";
   const wanted = Number(match[2] ?? match[4]);
-  return (_, { nodes }) => (nodes.size === wanted ? /[=e]/ : nodes.size > wanted ? /[>g]/ : /[<l]/).test(operator);
+  return (_, { nodes }) => COMPARISONS[operator].includes(Math.sign(nodes.size - wanted));
 }
 
 function readConditions(params: Parameters): Condition[] {
@@ -68,24 +74,15 @@ async function requireMaster({ cluster }: NodeServices, timeoutMillis: number): 
   );
 }
 
-async function clusterHealth(request: RestRequest, callersNode: NodeServices): Promise<RestResponse> {
-  const { params } = request;
-  // The cluster's health is that of all indices, though only those that the caller knows of are listed.
-  const node = params.list("index") ? callersNode : unrestricted(callersNode);
-  const local = params.boolean("local") ?? false;
-  const level = choiceParameter(params, "level", ["cluster", "indices", "shards"]) ?? "cluster";
+/** The state in which the request's conditions hold, or nothing if its time is up first. */
+async function awaitHealth(
+  { params, signal }: RestRequest,
+  node: NodeServices,
+  indicesIn: (state: ClusterState) => IndexMetadata[] | undefined,
+): Promise<ClusterState | undefined> {
+  const local = params.boolean("local");
   const conditions = readConditions(params);
   const timeout = params.duration("timeout") ?? DEFAULT_TIMEOUT_MILLIS;
-  const options = indicesOptions(params, node.clock.now(), { expand: EVERY_INDEX, forbidClosed: false });
-  // An index that is named but missing may be about to be created, so it is waited for too.
-  const indicesIn = (state: ClusterState): IndexMetadata[] | undefined => {
-    try {
-      return resolveIndices(state, params.list("index"), options).map(({ index }) => index);
-    } catch (error) {
-      if (error instanceof TrawlError && error.status === 404) return undefined;
-      throw error;
-    }
-  };
   const waitsForEvents = choiceParameter(params, "wait_for_events", PRIORITIES) !== undefined;
   const started = node.clock.elapsed();
   if (!local) await requireMaster(node, masterTimeout(params) ?? timeout);
@@ -99,11 +96,32 @@ async function clusterHealth(request: RestRequest, callersNode: NodeServices): P
       return health !== undefined && conditions.every((condition) => condition(health, state));
     },
     remaining,
-    request.signal,
+    signal,
   );
   if (!local && !reached) await requireMaster(node, 0);
+  return reached;
+}
 
-  const queue = local ? undefined : await masterQueue(node);
+async function clusterHealth(request: RestRequest, callersNode: NodeServices): Promise<RestResponse> {
+  const { params } = request;
+  // The cluster's health is that of all indices, though only those that the caller knows of are listed.
+  const node = params.list("index") ? callersNode : unrestricted(callersNode);
+
+  const level = choiceParameter(params, "level", ["cluster", "indices", "shards"]) ?? "cluster";
+
+  const options = indicesOptions(params, node.clock.now(), { expand: EVERY_INDEX, forbidClosed: false });
+  // An index that is named but missing may be about to be created, so it is waited for too.
+  const indicesIn = (state: ClusterState): IndexMetadata[] | undefined => {
+    try {
+      return resolveIndices(state, params.list("index"), options).map(({ index }) => index);
+    } catch (error) {
+      if (error instanceof TrawlError && error.status === 404) return undefined;
+      throw error;
+    }
+  };
+
+  const reached = await awaitHealth(request, node, indicesIn);
+  const queue = params.boolean("local") ? undefined : await masterQueue(node);
   const state = reached ?? node.cluster.state;
   const indices = indicesIn(state);
   const health = healthOf(state, indices ?? []);

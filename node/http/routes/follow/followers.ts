@@ -10,7 +10,7 @@ import { readParameters } from "../../../lifecycle/follow/parameters.js";
 import { requireLinks } from "../../../security/alias-rules.js";
 import { MASTER_PARAMS, masterTimeout } from "../../indices-options.js";
 import { ACKNOWLEDGED, type RestRequest, type RestResponse, type Route } from "../../route.js";
-import { shardWaiter } from "../indices/indices.js";
+import { shardWaiter } from "../indices/shard-waiter.js";
 import { leaderRoutes } from "./leader.js";
 import { patternRoutes } from "./patterns.js";
 import { statusRoutes } from "./status.js";

@@ -12,7 +12,6 @@ import { resolveNames } from "../../../cluster/index-resolver.js";
 import { askMaster } from "../../../cluster/master-actions.js";
 import { templateLayers, winningTemplate } from "../../../cluster/metadata/compose-index.js";
 import * as actions from "../../../cluster/metadata/data-stream-actions.js";
-import { clusterSetting } from "../../../cluster/settings/cluster-settings.js";
 import { broadcast } from "../../../coordinator/admin/broadcast.js";
 import { STATS_TIMEOUT_MILLIS } from "../../../coordinator/admin/index-stats.js";
 import { measureCopies } from "../../../coordinator/admin/shard-jobs.js";
@@ -21,9 +20,10 @@ import type { NodeServices } from "../../../coordinator/node-services.js";
 import { latestTimestamp } from "../../../lifecycle/latest-timestamp.js";
 import { TIMESTAMP_FIELD } from "../../../mapping/stream-timestamp.js";
 import { requireLinks } from "../../../security/alias-rules.js";
-import { indicesOptions, MASTER_PARAMS, masterTimeout } from "../../indices-options.js";
+import { requiredList } from "../../checked-parameters.js";
+import { indicesOptions, MASTER_PARAMS, masterTimeout, refuseWildcards } from "../../indices-options.js";
 import { ACKNOWLEDGED, type Parameters, type RestRequest, type RestResponse, type Route } from "../../route.js";
-import { shardWaiter } from "./indices.js";
+import { shardWaiter } from "./shard-waiter.js";
 
 const CHANGE_KINDS = ["add_backing_index", "remove_backing_index"] as const;
 
@@ -90,10 +90,7 @@ async function create({ params }: RestRequest, node: NodeServices): Promise<Rest
 }
 
 async function remove({ params }: RestRequest, node: NodeServices): Promise<RestResponse> {
-  const sweeping = params.list("name")?.some((name) => name === "_all" || name.includes("*")) ?? true;
-  if (sweeping && clusterSetting(node.cluster.state, node.settings, "action.destructive_requires_name") === "true") {
-    throw illegalArgument("Wildcard expressions or all indices are not allowed");
-  }
+  refuseWildcards(requiredList(params, "name"), node);
   await askMaster(node, actions.deleteDataStreams, requestedStreams(params, node), masterTimeout(params));
   return ACKNOWLEDGED;
 }

@@ -12,7 +12,7 @@ import { describePlace, type CopyAddress } from "../../../coordinator/admin/rout
 import { listSegments, measureCopies } from "../../../coordinator/admin/shard-jobs.js";
 import type { NodeServices } from "../../../coordinator/node-services.js";
 import type { SegmentStats } from "../../../engine/writer-stats.js";
-import { choiceParameter } from "../../choice-parameter.js";
+import { choiceParameter } from "../../checked-parameters.js";
 import { withUnits } from "../../human-units.js";
 import { INDICES_PARAMS, requestedIndices } from "../../indices-options.js";
 import { chooseGroups, INERT_STATS_PARAMS } from "../../metric-parameter.js";

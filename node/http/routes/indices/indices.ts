@@ -1,10 +1,9 @@
 import { illegalArgument, indexNotFound, validationError } from "../../../base/errors.js";
 import { JsonFields } from "../../../base/json-fields.js";
 import type { JsonObject } from "../../../base/json.js";
-import { allShardsActive, parseActiveShards } from "../../../cluster/active-shards.js";
 import { unmatchedFilters } from "../../../cluster/allocation/unmatched-filters.js";
 import { checkBlocks } from "../../../cluster/blocks.js";
-import type { ClusterState, IndexMetadata } from "../../../cluster/cluster-state.js";
+import type { IndexMetadata } from "../../../cluster/cluster-state.js";
 import { resolveDateMathName } from "../../../cluster/date-math-name.js";
 import {
   askMaster,
@@ -15,7 +14,6 @@ import {
 } from "../../../cluster/master-actions.js";
 import { renderAliases } from "../../../cluster/metadata/alias-json.js";
 import { readDefinition } from "../../../cluster/metadata/template-json.js";
-import { clusterSetting } from "../../../cluster/settings/cluster-settings.js";
 import { broadcast } from "../../../coordinator/admin/broadcast.js";
 import { flushCopies } from "../../../coordinator/admin/shard-jobs.js";
 import type { NodeServices } from "../../../coordinator/node-services.js";
@@ -27,40 +25,23 @@ import {
   masterTimeout,
   METADATA_DEFAULTS,
   OPEN,
+  refuseWildcards,
   requestedIndices,
   type IndicesDefaults,
 } from "../../indices-options.js";
 import { ACKNOWLEDGED, type Parameters, type RestRequest, type RestResponse, type Route } from "../../route.js";
 import { renderIndexSettings } from "./index-settings.js";
+import { shardWaiter } from "./shard-waiter.js";
 
 const DEFAULT_TIMEOUT_MILLIS = 30_000;
 const CLOSED = { open: false, closed: true, hidden: false };
 const BLOCKS = ["metadata", "read", "read_only", "write"];
 const FEATURES = ["aliases", "mappings", "settings"];
 
-/** Reads its parameters at once, so that a bad one is refused before anything changes. */
-export function shardWaiter(params: Parameters, node: NodeServices): (names: readonly string[]) => Promise<boolean> {
-  const requested = params.string("wait_for_active_shards");
-  const wanted = requested === undefined ? undefined : parseActiveShards(requested);
-  const timeout = params.duration("timeout") ?? DEFAULT_TIMEOUT_MILLIS;
-  const isReady = (state: ClusterState, name: string): boolean => {
-    const index = state.indices.get(name);
-    if (index?.state !== "open") return true;
-    const copies = wanted ?? parseActiveShards(String(index.settings["index.write.wait_for_active_shards"] ?? 1));
-    return allShardsActive(state, index, copies === Infinity ? index.numberOfReplicas + 1 : copies);
-  };
-  return async (names) =>
-    (await node.cluster.waitFor((state) => names.every((name) => isReady(state, name)), timeout)) !== undefined;
-}
-
-/** For requests that destroy or disable: unless configured otherwise, they must spell out their indices. */
 function namedIndices(params: Parameters, node: NodeServices, defaults: IndicesDefaults): IndexMetadata[] {
   const expressions = params.list("index") ?? [];
   if (expressions.length === 0) throw validationError("index / indices is missing");
-  const sweeping = expressions.some((name) => name === "_all" || name.includes("*"));
-  if (sweeping && clusterSetting(node.cluster.state, node.settings, "action.destructive_requires_name") === "true") {
-    throw illegalArgument("Wildcard expressions or all indices are not allowed");
-  }
+  refuseWildcards(expressions, node);
   return requestedIndices(params, node, { forbidClosed: false, ...defaults });
 }
 

@@ -11,7 +11,7 @@ import {
 import { copiesByShard, shardHealths, STATUSES } from "../../../cluster/health.js";
 import { nodeFailure } from "../../../coordinator/admin/ask-nodes.js";
 import { describeGroups } from "../../../base/group-by.js";
-import { nodeIp } from "../../../coordinator/admin/node-address.js";
+import { describeMember, nodeIp } from "../../../coordinator/admin/node-json.js";
 import { percentDone, recoveriesOf, type Recovery } from "../../../coordinator/admin/recoveries.js";
 import { findStoredCopies } from "../../../coordinator/admin/stored-copies.js";
 import type { NodeServices } from "../../../coordinator/node-services.js";
@@ -88,13 +88,9 @@ async function recovery({ params }: RestRequest, node: NodeServices): Promise<Re
   return { json: withUnits(params, json) };
 }
 
-function describeStore(
-  { id, name, incarnation, transportAddress, attributes, roles }: NodeInfo,
-  failure: string | undefined,
-  fields: JsonObject,
-): JsonObject {
+function describeStore(info: NodeInfo, failure: string | undefined, fields: JsonObject): JsonObject {
   return {
-    [id]: { name, ephemeral_id: incarnation, transport_address: transportAddress, attributes, roles },
+    [info.id]: describeMember(info),
     ...fields,
     store_exception: failure === undefined ? undefined : { type: "exception", reason: failure },
   };

@@ -9,10 +9,10 @@ import { unrestricted } from "../../../coordinator/caller.js";
 import type { NodeServices } from "../../../coordinator/node-services.js";
 import { awaitEarlierWrites } from "../../../lifecycle/node-quiet.js";
 import { shardsForSize } from "../../../lifecycle/primary-figures.js";
-import { requireNewIndex } from "../../../security/alias-rules.js";
+import { requireCopy } from "../../../security/alias-rules.js";
 import { MASTER_PARAMS, masterTimeout } from "../../indices-options.js";
 import type { RestRequest, RestResponse, Route } from "../../route.js";
-import { shardWaiter } from "./indices.js";
+import { shardWaiter } from "./shard-waiter.js";
 
 const SHARDS = "index.number_of_shards";
 
@@ -31,14 +31,7 @@ async function resize(kind: ResizeRequest["kind"], request: RestRequest, node: N
   if (params.boolean("copy_settings") === false) {
     throw illegalArgument("parameter [copy_settings] can not be explicitly set to [false]");
   }
-  if (caller) {
-    caller.requireIndex("manage", sourceName);
-    requireNewIndex(caller, name, { aliases });
-    // Otherwise the caller could read in the copy what it may not read in the source.
-    if ([name, ...Object.keys(aliases ?? {})].some((each) => caller.allowsIndex("read", each))) {
-      caller.requireIndex("read", sourceName);
-    }
-  }
+  if (caller) requireCopy(caller, sourceName, name, aliases);
   const source = node.cluster.state.indices.get(sourceName);
   if (!source) throw indexNotFound(sourceName);
   if (maxSize !== undefined) {

@@ -11,7 +11,7 @@ import type { NodeServices } from "../../../coordinator/node-services.js";
 import { awaitEarlierWrites } from "../../../lifecycle/node-quiet.js";
 import { ROLLUPS, startRollup, type RollupJob } from "../../../lifecycle/rollup/jobs.js";
 import { checkSource, INTERVAL, parseInterval, STATUS } from "../../../lifecycle/rollup/target.js";
-import { requireNewIndex } from "../../../security/alias-rules.js";
+import { requireCopy } from "../../../security/alias-rules.js";
 import { MASTER_PARAMS, masterTimeout, requestedIndices } from "../../indices-options.js";
 import { ACKNOWLEDGED, type RestRequest, type RestResponse, type Route } from "../../route.js";
 
@@ -43,10 +43,7 @@ async function downsample(request: RestRequest, node: NodeServices): Promise<Res
     resolveDateMathName(params.string(key) ?? "", clock.now()),
   );
   if (caller) {
-    caller.requireIndex("manage", sourceName);
-    requireNewIndex(caller, name, {});
-    // Otherwise the caller could read in the rollup what it may not read in the source.
-    if (caller.allowsIndex("read", name)) caller.requireIndex("read", sourceName);
+    requireCopy(caller, sourceName, name);
     // A failed attempt is deleted.
     if (unrestricted(node).cluster.state.indices.has(name)) caller.requireIndex("manage", name);
   }

@@ -12,7 +12,7 @@ import { checkConditions, readConditions, type Condition } from "../../../lifecy
 import { requireNewIndex } from "../../../security/alias-rules.js";
 import { MASTER_PARAMS, masterTimeout } from "../../indices-options.js";
 import type { RestRequest, RestResponse, Route } from "../../route.js";
-import { shardWaiter } from "../indices/indices.js";
+import { shardWaiter } from "../indices/shard-waiter.js";
 
 /** How often the conditions are checked anew because another request has rolled over first. */
 const MAX_ATTEMPTS = 10;

@@ -1,14 +1,16 @@
 import { TrawlError } from "../../../base/errors.js";
+import { describeGroups, groupBy } from "../../../base/group-by.js";
 import type { Json, JsonObject } from "../../../base/json.js";
 import { taskId, type TaskInfo } from "../../../base/task-registry.js";
 import type { ClusterState } from "../../../cluster/cluster-state.js";
-import { nodeIp } from "../../../coordinator/admin/node-address.js";
+import { nodeFailure } from "../../../coordinator/admin/ask-nodes.js";
+import { nodeHeading } from "../../../coordinator/admin/node-json.js";
 import type { NodeServices } from "../../../coordinator/node-services.js";
 import { findTask, findTasks, listTasks, parseTaskId } from "../../../coordinator/tasks/cluster-tasks.js";
 import type { FoundTasks, TaskQuery } from "../../../coordinator/tasks/cluster-tasks.js";
 import { describeTask } from "../../../coordinator/tasks/task-json.js";
 import { findResult } from "../../../coordinator/tasks/task-results.js";
-import { choiceParameter } from "../../choice-parameter.js";
+import { choiceParameter } from "../../checked-parameters.js";
 import type { Parameters, Route } from "../../route.js";
 
 const DEFAULT_WAIT_MILLIS = 30_000;
@@ -31,35 +33,18 @@ function byId(tasks: readonly TaskInfo[], describe: (task: TaskInfo) => Json): J
   return Object.fromEntries(tasks.map((task) => [taskId(task), describe(task)]));
 }
 
-function grouped(tasks: readonly TaskInfo[], keyOf: (task: TaskInfo) => string): Map<string, TaskInfo[]> {
-  const groups = new Map<string, TaskInfo[]>();
-  for (const task of tasks) if (!groups.get(keyOf(task))?.push(task)) groups.set(keyOf(task), [task]);
-  return groups;
-}
-
 function byNode(tasks: readonly TaskInfo[], state: ClusterState): JsonObject {
-  const nodes = Array.from(
-    grouped(tasks, (task) => task.nodeId),
-    ([id, own]): [string, Json] => {
-      const node = state.nodes.get(id);
-      const about = node && {
-        name: node.name,
-        transport_address: node.transportAddress,
-        host: node.host,
-        ip: nodeIp(node),
-        roles: node.roles,
-        attributes: node.attributes,
-      };
-      return [id, { ...about, tasks: byId(own, describeTask) }];
-    },
-  );
-  return { nodes: Object.fromEntries(nodes) };
+  const describe = (own: readonly TaskInfo[]): JsonObject => {
+    const info = state.nodes.get(own[0].nodeId);
+    return { ...(info && nodeHeading(info)), tasks: byId(own, describeTask) };
+  };
+  return { nodes: describeGroups(tasks, ({ nodeId }) => nodeId, describe) };
 }
 
 /** A task whose parent is not listed stands at the top. */
 function byParent(tasks: readonly TaskInfo[]): JsonObject {
   const listed = new Set(tasks.map(taskId));
-  const children = grouped(tasks, ({ parentId = "" }) => (listed.has(parentId) ? parentId : ""));
+  const children = groupBy(tasks, ({ parentId = "" }) => (listed.has(parentId) ? parentId : ""));
   const tree = (task: TaskInfo): Json => ({ ...describeTask(task), children: children.get(taskId(task))?.map(tree) });
   return { tasks: byId(children.get("") ?? [], tree) };
 }
@@ -75,12 +60,7 @@ export function renderTasks(
   state: ClusterState,
   grouping: keyof typeof GROUPINGS,
 ): JsonObject {
-  const failed = failures.map(({ nodeId, error }) => ({
-    type: "failed_node_exception",
-    reason: `Failed node [${nodeId}]`,
-    node_id: nodeId,
-    caused_by: error.toJson(),
-  }));
+  const failed = failures.map(({ nodeId, error }) => nodeFailure({ info: { id: nodeId }, error }));
   return { node_failures: failed.length > 0 ? failed : undefined, ...GROUPINGS[grouping](tasks, state) };
 }
 

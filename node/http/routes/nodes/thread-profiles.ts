@@ -1,24 +1,19 @@
 import { illegalArgument } from "../../../base/errors.js";
 import type { NodeInfo } from "../../../cluster/cluster-state.js";
-import { selectNodes } from "../../../cluster/node-selector.js";
 import { askNodes } from "../../../coordinator/admin/ask-nodes.js";
 import { STATS_TIMEOUT_MILLIS } from "../../../coordinator/admin/index-stats.js";
 import { sampleThreads } from "../../../coordinator/admin/thread-samples.js";
 import type { NodeServices } from "../../../coordinator/node-services.js";
-import { choiceParameter } from "../../choice-parameter.js";
+import { choiceParameter, positiveParameter } from "../../checked-parameters.js";
 import { callTree } from "../../profiles/call-tree.js";
 import { cpuprofile } from "../../profiles/cpuprofile.js";
 import { flameGraph } from "../../profiles/flame-graph.js";
 import { hotThreadsLines } from "../../profiles/hot-threads-text.js";
 import type { Parameters, RestRequest, RestResponse, Route } from "../../route.js";
-import { positiveParameter } from "../search/search-parameters.js";
+import { selectedNodes } from "./nodes-request.js";
 
 const MAX_INTERVAL_SECONDS = 10;
 const MAX_PROFILE_SECONDS = 60;
-
-function selected(params: Parameters, { cluster, transport }: NodeServices): NodeInfo[] {
-  return selectNodes(cluster.state, params.list("nodes") ?? [], transport.localNodeId);
-}
 
 function boundedMillis(params: Parameters, name: string, maxSeconds: number): number | undefined {
   const millis = params.duration(name);
@@ -39,7 +34,13 @@ async function hotThreads({ params }: RestRequest, node: NodeServices): Promise<
     `   Hot threads at ${new Date(node.clock.now()).toISOString()}, interval=${millis}ms, ` +
     `busiestThreads=${options.threads}, ignoreIdleThreads=${options.ignoresIdle}:`;
   const timeout = millis + Math.max(0, params.duration("timeout") ?? STATS_TIMEOUT_MILLIS);
-  const { answers, failures } = await askNodes(node, selected(params, node), sampleThreads, millis, timeout);
+  const { answers, failures } = await askNodes(
+    node,
+    selectedNodes(node, params.list("nodes")),
+    sampleThreads,
+    millis,
+    timeout,
+  );
   const title = ({ name, id, host, roles }: NodeInfo): string => `::: {${name}}{${id}}{${host}}{${roles.join(",")}}`;
   const lines = [
     ...answers.flatMap(({ info, response }) => [title(info), heading, "", ...hotThreadsLines(response, options)]),
@@ -52,7 +53,7 @@ async function cpuProfile(request: RestRequest, node: NodeServices): Promise<Res
   const { params, signal } = request;
   const millis = boundedMillis(params, "duration", MAX_PROFILE_SECONDS) ?? 10_000;
   const format = choiceParameter(params, "format", ["cpuprofile", "svg"]);
-  const nodes = selected(params, node);
+  const nodes = selectedNodes(node, params.list("nodes"));
   if (nodes.length !== 1) {
     throw illegalArgument(`a profile is of one node, but [${params.string("nodes")}] selects [${nodes.length}]`);
   }

@@ -5,8 +5,9 @@ import type { NodeServices } from "../../../coordinator/node-services.js";
 import { continueScroll, openPointInTime, releaseContexts } from "../../../coordinator/search/held-searches.js";
 import type { Released } from "../../../coordinator/search/held-searches.js";
 import { renderResponse } from "../../../coordinator/search/render-response.js";
+import { positiveParameter } from "../../checked-parameters.js";
 import type { RestRequest, RestResponse, Route } from "../../route.js";
-import { positiveParameter, SELECTION_PARAMS, shardSelection } from "./search-parameters.js";
+import { SELECTION_PARAMS, shardSelection } from "./search-parameters.js";
 import { asSearchTask } from "./search-task.js";
 
 const SCROLL_PATHS = ["/_search/scroll", "/_search/scroll/{scroll_id}"];

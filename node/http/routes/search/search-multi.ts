@@ -8,17 +8,11 @@ import { NO_TEMPLATE } from "../../../coordinator/scripts/script-tasks.js";
 import { forEachLimited } from "../../../coordinator/search/for-each-limited.js";
 import { responsePieces } from "../../../coordinator/search/render-response.js";
 import { search, type Search } from "../../../coordinator/search/search.js";
+import { positiveParameter } from "../../checked-parameters.js";
 import { errorJson } from "../../error-trace.js";
 import { UrlParameters } from "../../parameters.js";
 import type { Parameters, RestRequest, Route } from "../../route.js";
-import {
-  bodyOverrides,
-  EXECUTION_PARAMS,
-  INERT_PARAMS,
-  positiveParameter,
-  searchByUrl,
-  SELECTION_PARAMS,
-} from "./search-parameters.js";
+import { bodyOverrides, EXECUTION_PARAMS, INERT_PARAMS, searchByUrl, SELECTION_PARAMS } from "./search-parameters.js";
 import { asSearchTask } from "./search-task.js";
 
 const NEWLINE = 0x0a;

@@ -3,6 +3,7 @@ import { illegalArgument } from "../../../base/errors.js";
 import type { Json, JsonObject } from "../../../base/json.js";
 import type { Search } from "../../../coordinator/search/search.js";
 import type { ShardSelection } from "../../../coordinator/search/targets.js";
+import { positiveParameter } from "../../checked-parameters.js";
 import { INDICES_PARAMS, indicesOptions } from "../../indices-options.js";
 import type { Parameters } from "../../route.js";
 import { SOURCE_PARAMETERS, sourceParameters } from "../../source-parameters.js";
@@ -102,12 +103,6 @@ export function searchByUrl(
     concurrency,
     preFilterThreshold,
   };
-}
-
-export function positiveParameter(params: Parameters, name: string): number | undefined {
-  const value = params.integer(name);
-  if (value !== undefined && value < 1) throw illegalArgument(`[${name}] must be at least 1, but was [${value}]`);
-  return value;
 }
 
 /** The parameters that stand for parts of the body, in the body's terms; nothing if there are none. */

@@ -8,7 +8,7 @@ import type { NodeServices } from "../../../coordinator/node-services.js";
 import { cacheStats, clearCache } from "../../../lifecycle/archive/block-cache.js";
 import { mountRequest } from "../../../lifecycle/archive/mount-request.js";
 import { BLOCK_BYTES } from "../../../shards/archive/archive-actions.js";
-import { choiceParameter } from "../../choice-parameter.js";
+import { choiceParameter } from "../../checked-parameters.js";
 import { withUnits } from "../../human-units.js";
 import { EVERY_INDEX, INDICES_PARAMS, MASTER_PARAMS, requestedIndices } from "../../indices-options.js";
 import type { RestRequest, RestResponse, Route } from "../../route.js";

@@ -9,7 +9,7 @@ import { matchRepositories, selectNames } from "../../../lifecycle/snapshots/rep
 import { snapshotsFor, stateOf } from "../../../lifecycle/snapshots/snapshot-client.js";
 import type { ListedSnapshot } from "../../../lifecycle/snapshots/snapshot-client.js";
 import { snapshotMissing } from "../../../repository/write-snapshot.js";
-import { choiceParameter } from "../../choice-parameter.js";
+import { choiceParameter } from "../../checked-parameters.js";
 import { MASTER_PARAMS, masterTimeout } from "../../indices-options.js";
 import type { Parameters, RestRequest, RestResponse, Route } from "../../route.js";
 import * as json from "./snapshot-json.js";

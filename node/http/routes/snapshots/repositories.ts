@@ -8,6 +8,7 @@ import { snapshotNameProblem } from "../../../lifecycle/snapshots/job-changes.js
 import { repositoryRow } from "../../../lifecycle/snapshots/records.js";
 import { matchRepositories } from "../../../lifecycle/snapshots/repository-changes.js";
 import { repositoryError } from "../../../repository/blob-store.js";
+import { requiredList } from "../../checked-parameters.js";
 import { MASTER_PARAMS, masterTimeout } from "../../indices-options.js";
 import { ACKNOWLEDGED, type RestRequest, type RestResponse, type Route } from "../../route.js";
 
@@ -41,7 +42,7 @@ function get({ params }: RestRequest, { cluster: { state } }: NodeServices): Res
 }
 
 async function remove({ params }: RestRequest, node: NodeServices): Promise<RestResponse> {
-  await askMaster(node, actions.deleteRepositories, params.list("repository")!, masterTimeout(params));
+  await askMaster(node, actions.deleteRepositories, requiredList(params, "repository"), masterTimeout(params));
   return ACKNOWLEDGED;
 }
 

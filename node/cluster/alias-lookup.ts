@@ -1,5 +1,6 @@
 import type { AliasMetadata, ClusterState, IndexMetadata } from "./cluster-state.js";
 import { holderOf } from "./data-streams.js";
+import { edited, summarize } from "./layered-map.js";
 
 export interface AliasMember {
   readonly index: IndexMetadata;
@@ -8,22 +9,25 @@ export interface AliasMember {
 
 export type AliasLookup = ReadonlyMap<string, readonly AliasMember[]>;
 
-const lookups = new WeakMap<ClusterState["indices"], AliasLookup>();
-
-/** The indices behind each alias. Built once for each version of the indices. */
-export function aliasLookup({ indices }: ClusterState): AliasLookup {
-  const known = lookups.get(indices);
-  if (known) return known;
-  const lookup = new Map<string, AliasMember[]>();
-  for (const index of indices.values()) {
-    for (const [name, alias] of index.aliases) {
-      const members = lookup.get(name);
-      if (members) members.push({ index, alias });
-      else lookup.set(name, [{ index, alias }]);
-    }
+const lookupOf = summarize<IndexMetadata, AliasLookup>(new Map(), (lookup, changes) => {
+  const touched = new Map<string, Map<string, AliasMember>>();
+  const membersOf = (name: string): Map<string, AliasMember> => {
+    if (!touched.has(name)) touched.set(name, new Map(lookup.get(name)?.map((each) => [each.index.name, each])));
+    return touched.get(name)!;
+  };
+  for (const { key, before, after } of changes) {
+    for (const name of before?.aliases.keys() ?? []) if (!after?.aliases.has(name)) membersOf(name).delete(key);
+    after?.aliases.forEach((alias, name) => membersOf(name).set(key, { index: after, alias }));
   }
-  lookups.set(indices, lookup);
-  return lookup;
+  return edited(
+    lookup,
+    Array.from(touched, ([name, members]) => [name, members.size > 0 ? [...members.values()] : undefined]),
+  );
+});
+
+/** The indices behind each alias. */
+export function aliasLookup({ indices }: ClusterState): AliasLookup {
+  return lookupOf(indices);
 }
 
 /** The member that takes writes. If it backs a stream, they go to that stream's write index. */

@@ -1,6 +1,7 @@
 import type { JsonObject } from "../base/json.js";
 import type { Settings } from "../base/settings.js";
 import type { Following, FollowerLease } from "./following.js";
+import { edited } from "./layered-map.js";
 
 export interface AliasMetadata {
   readonly filter?: JsonObject;
@@ -205,7 +206,7 @@ export interface ClusterState {
   /** In a node's own view, also nothing while it does not hear from that master. */
   readonly masterNodeId: string | undefined;
   readonly nodes: ReadonlyMap<string, NodeInfo>;
-  /** By name. */
+  /** By name. This and `routing` are changed through `layered-map.ts`, which does not copy them whole. */
   readonly indices: ReadonlyMap<string, IndexMetadata>;
   /** By index UUID, then shard; the primary comes first. */
   readonly routing: ReadonlyMap<string, readonly (readonly ShardCopy[])[]>;
@@ -249,9 +250,8 @@ export const EMPTY_STATE: ClusterState = {
 /** The state with these indices added or replaced; the state itself if it holds them all already. */
 export function withIndices(state: ClusterState, changed: readonly IndexMetadata[]): ClusterState {
   if (changed.every((index) => state.indices.get(index.name) === index)) return state;
-  const indices = new Map(state.indices);
-  for (const index of changed) indices.set(index.name, index);
-  return { ...state, indices };
+  const edits = changed.map((index) => [index.name, index] as const);
+  return { ...state, indices: edited(state.indices, edits) };
 }
 
 /** This node's view of the cluster. */

@@ -7,12 +7,14 @@ import type { MemoryLedger } from "../base/memory-ledger.js";
 import type { Settings } from "../base/settings.js";
 import type { WorkerPool } from "../base/worker-pool.js";
 import {
+  EMPTY_STATE,
   isMounted,
   type ClusterState,
   type ClusterView,
   type IndexMetadata,
   type ShardId,
 } from "../cluster/cluster-state.js";
+import { changedIndices } from "../cluster/index-lookup.js";
 import { askMaster, putMapping, shardFailed, shardStarted } from "../cluster/master-actions.js";
 import type { Transport } from "../transport/transport.js";
 import { LocalShard, type ShardPlacement } from "./local-shard.js";
@@ -244,11 +246,7 @@ export class LocalShards {
       for (const shard of shards.values()) this.#close(shard, state.deletedIndices.includes(uuid));
       this.#indices.delete(uuid);
     }
-    for (const index of state.indices.values()) {
-      const isUnchanged =
-        index === previous?.indices.get(index.name) &&
-        state.routing.get(index.uuid) === previous.routing.get(index.uuid);
-      if (isUnchanged) continue;
+    for (const index of changedIndices(previous ?? EMPTY_STATE, state)) {
       this.#followIndex(index, state);
       this.#deleteSuperseded(index, state, previous);
     }

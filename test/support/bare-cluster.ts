@@ -137,12 +137,16 @@ export class BareCluster {
     return this.nodes.get(name)!;
   }
 
-  async start(name: string, settings: Settings = {}, id = name): Promise<BareNode> {
+  async start(
+    name: string,
+    settings: Settings = {},
+    id = name,
+    newId = (): string => `id-${++this.#ids}`,
+  ): Promise<BareNode> {
     const process = new BareNode(this, id, name);
     const disk = this.disks.get(name) ?? new SimulatedDisk(this.clock, new Random(1));
     this.nodes.set(name, process);
     this.disks.set(name, disk);
-    const newId = (): string => `id-${++this.#ids}`;
     const ignore = (): void => undefined;
     const warn = (fields: object): void => void process.warnings.push(JSON.stringify(fields));
     const pause = (): Promise<void> => new Promise((resolve) => process.after(1, resolve));

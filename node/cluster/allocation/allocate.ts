@@ -1,6 +1,8 @@
 import type { Settings } from "../../base/settings.js";
 import type { ChangeContext } from "../change.js";
 import type { ClusterState } from "../cluster-state.js";
+import { findIndexByUuid } from "../index-lookup.js";
+import { selection } from "../layered-map.js";
 import { minDelayOf } from "./allocation-rules.js";
 import { Findings } from "./findings.js";
 import { applyFloodStage } from "./flood-stage.js";
@@ -17,55 +19,32 @@ import type { IndexRouting } from "./state-draft.js";
  */
 export function allocate(state: ClusterState, context: ChangeContext): ClusterState {
   const round = new Round(state, context);
-  const all = [...state.indices.keys()];
-  const restless = (findings: Findings): string[] => all.filter((name) => !findings.isAtRest(round, name));
-
-  const names = restless(Findings.for(round));
+  const findings = Findings.for(round);
+  const names = findings.restless(round);
   for (const name of names) reconcileIndex(round, name);
   placeUnassigned(round, names);
   // A reopened primary may have taken its node over a limit, which concerns other indices too.
-  const findings = Findings.for(round);
-  for (const name of restless(findings)) {
+  const wellPlaced = (round.hasChanges ? findings.restless(round) : names).filter((name) => {
     applyFloodStage(round, name);
-    if (!moveMisplaced(round, name)) findings.noteWellPlaced(round, name);
-  }
-  if (round.rules.dataNodes.length > 1) findings.balanceOnce(round, all, () => rebalance(round, all));
-  return round.finish();
+    return !moveMisplaced(round, name);
+  });
+  if (round.rules.dataNodes.length > 1) findings.balanceOnce(round, () => rebalance(round));
+  return findings.conclude(round, wellPlaced);
 }
 
-interface Waits {
-  readonly retryAt: number;
-  readonly delayedSince: number;
-}
-
-const waitsByRouting = new WeakMap<IndexRouting, Waits>();
-
-function earliestWaits(routing: IndexRouting): Waits {
-  let waits = waitsByRouting.get(routing);
-  if (waits) return waits;
-  let retryAt = Infinity;
-  let delayedSince = Infinity;
-  for (const copy of routing.flat()) {
-    retryAt = Math.min(retryAt, copy.retryAt ?? Infinity);
-    if (copy.delayed) delayedSince = Math.min(delayedSince, copy.unassignedAt ?? 0);
-  }
-  waitsByRouting.set(routing, (waits = { retryAt, delayedSince }));
-  return waits;
-}
+const waitingIndices = selection<IndexRouting>((routing) =>
+  routing.some((copies) => copies.some(({ retryAt, delayed }) => retryAt !== undefined || delayed)),
+);
 
 /** When `allocate` next has something to do although nothing else has happened: a back-off or a delay ends. */
 export function nextRetryAt(state: ClusterState, nodeSettings: Settings = {}): number | undefined {
   const minDelay = minDelayOf(state, nodeSettings);
   let earliest = Infinity;
-  for (const index of state.indices.values()) {
-    const routing = state.routing.get(index.uuid);
-    if (!routing) continue;
-    const { retryAt, delayedSince } = earliestWaits(routing);
-    earliest = Math.min(
-      earliest,
-      retryAt,
-      delayedSince === Infinity ? Infinity : delayedSince + delayMillis(index, minDelay),
-    );
+  for (const [uuid, routing] of waitingIndices(state.routing)) {
+    const delay = delayMillis(findIndexByUuid(state, uuid)!, minDelay);
+    for (const { retryAt = Infinity, delayed, unassignedAt = 0 } of routing.flat()) {
+      earliest = Math.min(earliest, retryAt, delayed ? unassignedAt + delay : Infinity);
+    }
   }
   return earliest === Infinity ? undefined : earliest;
 }

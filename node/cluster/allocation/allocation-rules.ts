@@ -4,7 +4,7 @@ import type { DiskSpace } from "../change.js";
 import type { ClusterState, NodeInfo } from "../cluster-state.js";
 import { CLUSTER_SETTINGS, type ClusterSettingName } from "../settings/cluster-settings.js";
 import { parseWatermark, settingList } from "../settings/setting-types.js";
-import { indexPolicy, type ClusterPolicy, type IndexPolicy } from "./index-policy.js";
+import { indexPolicy, policyKey, type ClusterPolicy, type IndexPolicy } from "./index-policy.js";
 import { readFilters, type NodeFilter } from "./node-filters.js";
 import { isDataNode } from "./tiers.js";
 
@@ -31,15 +31,16 @@ export class AllocationRules implements ClusterPolicy {
   readonly indexBalance: number;
   readonly shardBalance: number;
   readonly threshold: number;
-  readonly #sources: readonly object[];
+  readonly #nodes: ClusterState["nodes"];
+  readonly #sources: readonly Settings[];
   readonly #settings: Settings;
   readonly #watermarks: Record<Watermark, (totalBytes: number) => number>;
   readonly #policies = new Map<string, IndexPolicy>();
-  readonly #policiesBySettings = new WeakMap<Settings, IndexPolicy>();
 
   constructor(state: ClusterState, nodeSettings: Settings) {
     const settings = { ...nodeSettings, ...state.persistentSettings, ...state.transientSettings };
     this.#settings = settings;
+    this.#nodes = state.nodes;
     this.#sources = sourcesOf(state, nodeSettings);
     this.dataNodes = [...state.nodes.values()].filter(isDataNode).sort((a, b) => (a.id < b.id ? -1 : 1));
     this.drainingNodes = state.drainingNodes;
@@ -71,7 +72,12 @@ export class AllocationRules implements ClusterPolicy {
   }
 
   areFor(state: ClusterState, nodeSettings: Settings): boolean {
-    return sourcesOf(state, nodeSettings).every((source, i) => source === this.#sources[i]);
+    const hasSameNodes = state.nodes === this.#nodes && state.drainingNodes === this.drainingNodes;
+    return hasSameNodes && sourcesOf(state, nodeSettings).every((source, i) => source === this.#sources[i]);
+  }
+
+  hasSettingsOf(other: AllocationRules): boolean {
+    return other.#sources.every((source, i) => source === this.#sources[i]);
   }
 
   setting(name: ClusterSettingName): string {
@@ -84,13 +90,11 @@ export class AllocationRules implements ClusterPolicy {
   }
 
   policyFor(indexSettings: Settings): IndexPolicy {
-    let policy = this.#policiesBySettings.get(indexSettings);
+    const key = policyKey(indexSettings);
+    let policy = this.#policies.get(key);
     if (policy) return policy;
-    const key = JSON.stringify(Object.entries(indexSettings).filter(([name]) => name.startsWith("index.routing.")));
-    policy = this.#policies.get(key) ?? indexPolicy(indexSettings, this);
     if (this.#policies.size >= MAX_POLICIES) this.#policies.clear();
-    this.#policies.set(key, policy);
-    this.#policiesBySettings.set(indexSettings, policy);
+    this.#policies.set(key, (policy = indexPolicy(indexSettings, this)));
     return policy;
   }
 
@@ -114,8 +118,8 @@ export function minDelayOf(state: ClusterState, nodeSettings: Settings): number 
   return parseDuration(String(value), name);
 }
 
-function sourcesOf(state: ClusterState, nodeSettings: Settings): object[] {
-  return [state.nodes, state.drainingNodes, state.persistentSettings, state.transientSettings, nodeSettings];
+function sourcesOf(state: ClusterState, nodeSettings: Settings): Settings[] {
+  return [state.persistentSettings, state.transientSettings, nodeSettings];
 }
 
 /** -1 stands for no limit. */

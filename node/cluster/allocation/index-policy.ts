@@ -1,6 +1,7 @@
 import { own } from "../../base/json.js";
 import type { Settings } from "../../base/settings.js";
-import type { NodeInfo } from "../cluster-state.js";
+import type { IndexMetadata, NodeInfo } from "../cluster-state.js";
+import { summarize } from "../layered-map.js";
 import { settingList } from "../settings/setting-types.js";
 import { admits, readFilters, type NodeFilter } from "./node-filters.js";
 import { takesNewIndices, TIER_PREFERENCE, tiersOf } from "./tiers.js";
@@ -31,6 +32,45 @@ export interface IndexPolicy {
   readonly hostCount: number;
   /** For each awareness attribute, how many values there are to spread over. */
   readonly zoneCounts: ReadonlyMap<string, number>;
+}
+
+const keys = new WeakMap<Settings, string>();
+
+/** The same for all indices that share a policy. */
+export function policyKey(settings: Settings): string {
+  let key = keys.get(settings);
+  if (key !== undefined) return key;
+  key = JSON.stringify(Object.entries(settings).filter(([name]) => name.startsWith("index.routing.")));
+  keys.set(settings, key);
+  return key;
+}
+
+interface PolicyUse {
+  /** Those of one of its indices. */
+  readonly settings: Settings;
+  readonly indices: number;
+}
+
+/** By `policyKey`. */
+export const policiesInUse = summarize<IndexMetadata, ReadonlyMap<string, PolicyUse>>(new Map(), (known, changes) => {
+  const uses = new Map(known);
+  const count = ({ settings }: IndexMetadata, sign: 1 | -1): void => {
+    const key = policyKey(settings);
+    const indices = (uses.get(key)?.indices ?? 0) + sign;
+    if (indices === 0) uses.delete(key);
+    else uses.set(key, { settings, indices });
+  };
+  for (const { before, after } of changes) {
+    if (before) count(before, -1);
+    if (after) count(after, 1);
+  }
+  return uses;
+});
+
+/** For one index's policy before and after a change of nodes: whether each copy on an unchanged node fares alike. */
+export function asksTheSame(before: IndexPolicy, after: IndexPolicy): boolean {
+  if (before.tier?.name !== after.tier?.name || before.zoneCounts.size !== after.zoneCounts.size) return false;
+  return [...before.zoneCounts].every(([attribute, count]) => after.zoneCounts.get(attribute) === count);
 }
 
 export function indexPolicy(settings: Settings, cluster: ClusterPolicy): IndexPolicy {

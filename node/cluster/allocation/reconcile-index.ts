@@ -31,9 +31,14 @@ export function delayMillis({ settings }: IndexMetadata, minMillis: number): num
   return Math.max(parseDuration(String(settings[DELAY] ?? "1m"), DELAY), minMillis);
 }
 
+/** Nothing unless the number of replicas follows the number of nodes. */
+export function replicaRangeOf({ settings }: IndexMetadata): ReturnType<typeof parseReplicaRange> {
+  return parseReplicaRange(String(settings["index.auto_expand_replicas"] ?? false));
+}
+
 function autoExpand(round: Round, name: string): void {
   const index = round.index(name);
-  const range = parseReplicaRange(String(index.settings["index.auto_expand_replicas"] ?? false));
+  const range = replicaRangeOf(index);
   if (!range) return;
   const { hostCount, nodes } = round.policy(name);
   const places = round.rules.separateHosts ? hostCount : nodes.length;

@@ -6,8 +6,11 @@ import { ShardCounts } from "./shard-counts.js";
 import type { StepContext } from "./shard-group.js";
 import { StateDraft, type IndexRouting } from "./state-draft.js";
 
-/** Carried from round to round while the nodes stay the same. It saves work, and never changes a result. */
-const carried = new WeakMap<ClusterState["nodes"], { readonly counts: ShardCounts; readonly rules: AllocationRules }>();
+/**
+ * Carried from round to round, by the table of disks, which lasts as long as one master's spell in office. It saves work,
+ * and never changes a result.
+ */
+const carried = new WeakMap<object, { readonly counts: ShardCounts; readonly rules: AllocationRules }>();
 
 /**
  * One pass of the master over a state: a draft, with the rules and counts that decisions need. Rounds share their
@@ -27,11 +30,11 @@ export class Round extends StateDraft implements StepContext {
     this.newId = newId;
     this.nodes = state.nodes;
     this.diskUsage = diskUsage;
-    const last = carried.get(state.nodes);
+    const last = carried.get(diskUsage);
     this.rules = last?.rules.areFor(state, nodeSettings) ? last.rules : new AllocationRules(state, nodeSettings);
     this.counts = last?.counts ?? new ShardCounts();
     this.counts.follow(state.routing);
-    carried.set(state.nodes, { counts: this.counts, rules: this.rules });
+    carried.set(diskUsage, { counts: this.counts, rules: this.rules });
   }
 
   override setRouting(name: string, routing: IndexRouting): void {

@@ -1,4 +1,5 @@
 import type { ShardCopy } from "../cluster-state.js";
+import { changesBetween } from "../layered-map.js";
 import { isMoveTarget, keepsFailing, moveTargetOf } from "./shard-group.js";
 import type { IndexRouting } from "./state-draft.js";
 
@@ -15,6 +16,12 @@ export class NodeLoad {
   outgoing = 0;
 }
 
+interface IndexLoad {
+  routing: IndexRouting;
+  copies: number;
+  readonly byNode: Map<string, number>;
+}
+
 const IDLE: Readonly<NodeLoad> = new NodeLoad();
 const NOWHERE: ReadonlyMap<string, number> = new Map();
 
@@ -25,8 +32,13 @@ export class ShardCounts {
   inactivePrimaries = 0;
   /** Copies that are expected to start soon, which will change the weights. */
   awaited = 0;
+  /** The UUIDs of the indices that have several copies on some node. */
+  readonly stacked = new Set<string>();
+  #followed: ReadonlyMap<string, IndexRouting> = new Map();
+  /** The indices that a draft has changed since. */
+  readonly #drafted = new Set<string>();
   readonly #nodes = new Map<string, NodeLoad>();
-  readonly #indices = new Map<string, { routing: IndexRouting; readonly byNode: Map<string, number> }>();
+  readonly #indices = new Map<string, IndexLoad>();
 
   on(nodeId: string): Readonly<NodeLoad> {
     return this.#nodes.get(nodeId) ?? IDLE;
@@ -38,29 +50,33 @@ export class ShardCounts {
   }
 
   follow(routing: ReadonlyMap<string, IndexRouting>): void {
-    for (const [uuid, shards] of routing) this.followIndex(uuid, shards);
-    if (this.#indices.size === routing.size) return;
-    for (const uuid of this.#indices.keys()) {
-      if (routing.has(uuid)) continue;
-      this.followIndex(uuid, []);
-      this.#indices.delete(uuid);
+    for (const { key } of changesBetween(this.#followed, routing)) this.#drafted.add(key);
+    for (const uuid of this.#drafted) {
+      this.followIndex(uuid, routing.get(uuid) ?? []);
+      if (!routing.has(uuid)) this.#indices.delete(uuid);
     }
+    this.#drafted.clear();
+    this.#followed = routing;
   }
 
   followIndex(uuid: string, routing: IndexRouting): void {
     let counted = this.#indices.get(uuid);
-    if (!counted) this.#indices.set(uuid, (counted = { routing: [], byNode: new Map() }));
+    if (!counted) this.#indices.set(uuid, (counted = { routing: [], byNode: new Map(), copies: 0 }));
     const before = counted.routing;
     if (before === routing) return;
     for (let shard = 0; shard < Math.max(before.length, routing.length); shard++) {
       if (before[shard] === routing[shard]) continue;
-      this.#count(before[shard] ?? [], counted.byNode, -1);
-      this.#count(routing[shard] ?? [], counted.byNode, 1);
+      this.#count(before[shard] ?? [], counted, -1);
+      this.#count(routing[shard] ?? [], counted, 1);
     }
     counted.routing = routing;
+    this.#drafted.add(uuid);
+    if (counted.copies > counted.byNode.size) this.stacked.add(uuid);
+    else this.stacked.delete(uuid);
   }
 
-  #count(copies: readonly ShardCopy[], byNode: Map<string, number>, sign: 1 | -1): void {
+  #count(copies: readonly ShardCopy[], index: IndexLoad, sign: 1 | -1): void {
+    const { byNode } = index;
     const isMoving = copies.some(isMoveTarget);
     for (const copy of copies) {
       if (isMoveTarget(copy)) this.moving += sign;
@@ -78,6 +94,7 @@ export class ShardCounts {
         continue;
       }
       load.copies += sign;
+      index.copies += sign;
       const ofIndex = (byNode.get(copy.nodeId) ?? 0) + sign;
       if (ofIndex === 0) byNode.delete(copy.nodeId);
       else byNode.set(copy.nodeId, ofIndex);

@@ -1,22 +1,28 @@
 import type { ClusterState, IndexMetadata, ShardCopy } from "../cluster-state.js";
+import { edited } from "../layered-map.js";
 import type { ShardGroup } from "./shard-group.js";
 
 export type IndexRouting = readonly (readonly ShardCopy[])[];
 
-/** Gathers changes to indices and routing, copying each of the state's maps at most once. Indices go by name. */
+/** Gathers changes to indices and routing. Indices go by name. */
 export class StateDraft {
-  #indices: Map<string, IndexMetadata> | undefined;
-  #routing: Map<string, IndexRouting> | undefined;
+  readonly #indices = new Map<string, IndexMetadata>();
+  readonly #routing = new Map<string, IndexRouting>();
 
   constructor(readonly base: ClusterState) {}
 
-  index(name: string): IndexMetadata {
-    return (this.#indices ?? this.base.indices).get(name)!;
+  get hasChanges(): boolean {
+    return this.#indices.size + this.#routing.size > 0;
   }
 
-  /** Empty for a closed index, and for one that has only just been created or opened. */
+  index(name: string): IndexMetadata {
+    return this.#indices.get(name) ?? this.base.indices.get(name)!;
+  }
+
+  /** Empty for an index that has only just been created or opened. */
   routing(name: string): IndexRouting {
-    return (this.#routing ?? this.base.routing).get(this.index(name).uuid) ?? [];
+    const { uuid } = this.index(name);
+    return this.#routing.get(uuid) ?? this.base.routing.get(uuid) ?? [];
   }
 
   group(name: string, shard: number): ShardGroup {
@@ -25,11 +31,11 @@ export class StateDraft {
   }
 
   setIndex(index: IndexMetadata): void {
-    (this.#indices ??= new Map(this.base.indices)).set(index.name, index);
+    this.#indices.set(index.name, index);
   }
 
   setRouting(name: string, routing: IndexRouting): void {
-    (this.#routing ??= new Map(this.base.routing)).set(this.index(name).uuid, routing);
+    this.#routing.set(this.index(name).uuid, routing);
   }
 
   setGroup(name: string, shard: number, { copies, inSync, term }: ShardGroup): void {
@@ -47,7 +53,7 @@ export class StateDraft {
   /** The base itself if nothing has changed. The draft must not be changed afterwards. */
   finish(): ClusterState {
     const { base } = this;
-    if (!this.#indices && !this.#routing) return base;
-    return { ...base, indices: this.#indices ?? base.indices, routing: this.#routing ?? base.routing };
+    if (!this.hasChanges) return base;
+    return { ...base, indices: edited(base.indices, this.#indices), routing: edited(base.routing, this.#routing) };
   }
 }

@@ -6,9 +6,9 @@ import type { ClusterOptions } from "../cluster-options.js";
 import { EMPTY_STATE, type ClusterState, type NodeInfo } from "../cluster-state.js";
 import { every } from "../waiting.js";
 import { ClusterIdentity } from "./cluster-identity.js";
-import { attend, ping, publish, type PingRequest, type Publication } from "./membership-actions.js";
+import { attend, ping, publish, type PingRequest } from "./membership-actions.js";
 import { isMember } from "./node-changes.js";
-import { applyDiff, keepIdentity } from "./state-diff.js";
+import { readPublication, type Publication } from "./publication.js";
 import { PING_MILLIS, SILENT_PINGS } from "./timings.js";
 
 type Stamp = Pick<ClusterState, "epoch" | "version">;
@@ -89,16 +89,15 @@ export class Follower {
 
   #receive(publication: Publication): boolean {
     const current = this.#state;
-    const stamp = "state" in publication ? publication.state : publication;
-    this.identity.checkUuid(stamp.clusterUuid);
-    if (!isNewer(stamp, current)) return true;
-    const isWhole = "state" in publication;
+    this.identity.checkUuid(publication.clusterUuid);
+    if (!isNewer(publication, current)) return true;
+    const isWhole = publication.baseVersion === undefined;
     if (!isWhole && (publication.baseVersion !== current.version || publication.epoch !== current.epoch)) {
       this.view.received.incompatibleDiffs++;
       return false;
     }
     this.view.received[isWhole ? "fullStates" : "compatibleDiffs"]++;
-    const state = isWhole ? keepIdentity(current, publication.state) : applyDiff(current, publication.diff);
+    const state = readPublication(publication, current);
     if (!isMember(state, this.node)) throw illegalArgument("the state is meant for another incarnation of this node");
     this.#apply(state);
     return true;

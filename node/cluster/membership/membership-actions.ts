@@ -1,9 +1,9 @@
 import { defineAction, type Action } from "../../base/action.js";
 import type { DiskUsage } from "../change.js";
-import type { ClusterState, NodeInfo } from "../cluster-state.js";
+import type { NodeInfo } from "../cluster-state.js";
 import { masterAction, type Committed } from "../master-actions.js";
 import type { ClusterLabel } from "./cluster-identity.js";
-import type { Diff } from "./state-diff.js";
+import type { Publication } from "./publication.js";
 
 /** One run of a node's process. */
 export type Member = Pick<NodeInfo, "id" | "incarnation">;
@@ -29,13 +29,6 @@ export interface PingRequest {
   readonly masterNodeId: string;
   /** Any other process at that address refuses. */
   readonly to: Member;
-}
-
-export type Publication = { readonly state: ClusterState } | StateUpdate;
-
-export interface StateUpdate extends Pick<ClusterState, "clusterUuid" | "epoch" | "version"> {
-  readonly baseVersion: number;
-  readonly diff: Diff | undefined;
 }
 
 export type Dismissal = "removed" | "master_resigned";

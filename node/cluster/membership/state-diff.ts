@@ -1,6 +1,7 @@
 /** Differences between cluster states. They follow the shape of the values, so a new field needs nothing here. */
 import { isDeepStrictEqual, types } from "node:util";
 import type { ClusterState } from "../cluster-state.js";
+import { changesBetween, edited, isLayered } from "../layered-map.js";
 
 type Key = string | number;
 type Same = (a: unknown, b: unknown) => boolean;
@@ -12,7 +13,7 @@ export type Diff =
 /** The state, a table and a row. Objects below them, such as a mapping, are replaced whole and so keep their order. */
 const OBJECT_DEPTH = 3;
 
-/** Costs what lost its identity between the two, and the length of the tables that hold it. */
+/** Costs what lost its identity between the two. */
 export function diffStates(previous: ClusterState, next: ClusterState): Diff | undefined {
   return compare(previous, next, 0, Object.is);
 }
@@ -27,13 +28,17 @@ export function keepIdentity(previous: ClusterState, next: ClusterState): Cluste
   return applyDiff(previous, compare(previous, next, 0, isDeepStrictEqual));
 }
 
+function isMap(value: unknown): value is ReadonlyMap<string, unknown> {
+  return types.isMap(value) || isLayered(value);
+}
+
 function membersOf(value: unknown): ReadonlyMap<Key, unknown> {
-  if (types.isMap(value)) return value as ReadonlyMap<Key, unknown>;
+  if (isMap(value)) return value;
   return new Map<Key, unknown>(Array.isArray(value) ? value.entries() : Object.entries(value as object));
 }
 
 function haveOneShape(a: unknown, b: unknown, depth: number): boolean {
-  if (types.isMap(a) || types.isMap(b)) return types.isMap(a) && types.isMap(b);
+  if (isMap(a) || isMap(b)) return isMap(a) && isMap(b);
   if (Array.isArray(a) || Array.isArray(b)) return Array.isArray(a) && Array.isArray(b) && a.length === b.length;
   return depth < OBJECT_DEPTH && typeof a === "object" && typeof b === "object" && a !== null && b !== null;
 }
@@ -41,21 +46,30 @@ function haveOneShape(a: unknown, b: unknown, depth: number): boolean {
 function compare(a: unknown, b: unknown, depth: number, same: Same): Diff | undefined {
   if (a === b) return undefined;
   if (!haveOneShape(a, b, depth)) return same(a, b) ? undefined : { value: b };
-  const [before, after] = [membersOf(a), membersOf(b)];
   const changed: [Key, Diff][] = [];
-  for (const [key, value] of after) {
-    const diff = before.has(key) ? compare(before.get(key), value, depth + 1, same) : { value };
-    if (diff) changed.push([key, diff]);
+  const removed: Key[] = [];
+  const [before, after] = [membersOf(a), membersOf(b)];
+  const keys = isMap(a) && isMap(b) ? changesBetween(a, b).map(({ key }) => key) : [...after.keys(), ...before.keys()];
+  for (const key of new Set(keys)) {
+    const value = after.get(key);
+    const diff = before.has(key) && after.has(key) ? compare(before.get(key), value, depth + 1, same) : { value };
+    if (!after.has(key)) removed.push(key);
+    else if (diff) changed.push([key, diff]);
   }
-  const removed = [...before.keys()].filter((key) => !after.has(key));
   return changed.length + removed.length > 0 ? { changed, removed } : undefined;
 }
 
 function patch(value: unknown, diff: Diff): unknown {
   if (!("changed" in diff)) return diff.value;
+  if (isMap(value)) {
+    const removals = diff.removed.map((key) => [key as string, undefined] as const);
+    const changes = diff.changed.map(
+      ([key, inner]) => [key as string, patch(value.get(key as string), inner)] as const,
+    );
+    return edited(value, [...removals, ...changes]);
+  }
   const members = new Map(membersOf(value));
   for (const key of diff.removed) members.delete(key);
   for (const [key, inner] of diff.changed) members.set(key, patch(members.get(key), inner));
-  if (types.isMap(value)) return members;
   return Array.isArray(value) ? [...members.values()] : Object.fromEntries(members);
 }

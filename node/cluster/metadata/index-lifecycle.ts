@@ -3,7 +3,8 @@ import { checkBlocks } from "../blocks.js";
 import type { ChangeContext } from "../change.js";
 import { withIndices, type ClusterState, type IndexMetadata } from "../cluster-state.js";
 import { DATA_STREAMS, isWriteIndex, streamsOf } from "../data-streams.js";
-import { indicesByUuid } from "../index-lookup.js";
+import { findIndexByUuid, indicesByUuid } from "../index-lookup.js";
+import { without } from "../layered-map.js";
 import type { IndicesRequest } from "../master-actions.js";
 import { withRow } from "../tables.js";
 import { checkNotInSnapshot } from "../snapshot-jobs.js";
@@ -22,12 +23,14 @@ export function removeIndices(state: ClusterState, { indexUuids }: IndicesReques
 /** Has the nodes delete their data. It checks nothing, and an index need not have a name any more. */
 export function discardIndices(state: ClusterState, indexUuids: readonly string[]): ClusterState {
   if (indexUuids.length === 0) return state;
-  const doomed = new Set(indexUuids);
-  const indices = new Map(state.indices);
-  const routing = new Map(state.routing);
-  for (const { name, uuid } of state.indices.values()) if (doomed.has(uuid)) indices.delete(name);
-  for (const uuid of doomed) routing.delete(uuid);
-  return { ...state, indices, routing, deletedIndices: [...state.deletedIndices, ...doomed] };
+  const doomed = [...new Set(indexUuids)];
+  const names = doomed.flatMap((uuid) => findIndexByUuid(state, uuid)?.name ?? []);
+  return {
+    ...state,
+    indices: without(state.indices, names),
+    routing: without(state.routing, doomed),
+    deletedIndices: [...state.deletedIndices, ...doomed],
+  };
 }
 
 function leaveStream(state: ClusterState, index: IndexMetadata): ClusterState {
@@ -67,7 +70,5 @@ export function changeIndexState(
 /** Without its routing, allocation starts an index anew from its in-sync copies. */
 export function restartShards(state: ClusterState, indexUuids: readonly string[]): ClusterState {
   if (indexUuids.length === 0) return state;
-  const routing = new Map(state.routing);
-  for (const uuid of indexUuids) routing.delete(uuid);
-  return { ...state, routing };
+  return { ...state, routing: without(state.routing, indexUuids) };
 }

@@ -1,25 +1,26 @@
 import { TrawlError } from "../../base/errors.js";
 import type { ChangeContext } from "../change.js";
-import type { ClusterState } from "../cluster-state.js";
+import type { ClusterState, IndexMetadata } from "../cluster-state.js";
 import { dataNodeCount } from "../health.js";
+import { summarize } from "../layered-map.js";
 import { clusterSetting } from "../settings/cluster-settings.js";
 
-function openShards(state: ClusterState): number {
-  let count = 0;
-  for (const index of state.indices.values()) {
-    if (index.state === "open") count += index.numberOfShards * (index.numberOfReplicas + 1);
-  }
-  return count;
+function copiesOf(index: IndexMetadata | undefined): number {
+  return index?.state === "open" ? index.numberOfShards * (index.numberOfReplicas + 1) : 0;
 }
+
+const openShards = summarize<IndexMetadata, number>(0, (count, changes) =>
+  changes.reduce((sum, { before, after }) => sum + copiesOf(after) - copiesOf(before), count),
+);
 
 /** Refuses a change that adds shard copies beyond `cluster.max_shards_per_node`. */
 export function checkShardLimit(before: ClusterState, after: ClusterState, { nodeSettings }: ChangeContext): void {
   // An index may be created before the first data node has joined.
   const nodes = Math.max(1, dataNodeCount(after));
   const limit = Number(clusterSetting(after, nodeSettings, "cluster.max_shards_per_node")) * nodes;
-  const wanted = openShards(after);
+  const wanted = openShards(after.indices);
   if (wanted <= limit) return;
-  const current = openShards(before);
+  const current = openShards(before.indices);
   if (wanted <= current) return;
   throw new TrawlError(
     400,

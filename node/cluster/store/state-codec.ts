@@ -13,6 +13,8 @@ import {
   type NodeInfo,
   type ShardCopy,
 } from "../cluster-state.js";
+import { changedIndices } from "../index-lookup.js";
+import { changesBetween } from "../layered-map.js";
 import type { StateChanges, StoredState } from "./state-store.js";
 
 const SCHEMA_VERSION = 1;
@@ -53,16 +55,16 @@ export function encodeChanges(previous: ClusterState, next: ClusterState): State
   if (previous.persistentSettings !== persistentSettings || previous.transientSettings !== transientSettings) {
     changes.set("settings", encode({ persistentSettings, transientSettings } satisfies StoredSettings));
   }
-  for (const name of previous.indices.keys()) if (!next.indices.has(name)) changes.set(`index/${name}`, null);
-  for (const [name, index] of next.indices) {
+  for (const { key, after } of changesBetween(previous.indices, next.indices)) {
+    if (!after) changes.set(`index/${key}`, null);
+  }
+  for (const index of changedIndices(previous, next)) {
     const routing = next.routing.get(index.uuid);
-    if (previous.indices.get(name) === index && previous.routing.get(index.uuid) === routing) continue;
-    changes.set(`index/${name}`, encode({ ...index, aliases: [...index.aliases], routing }));
+    changes.set(`index/${index.name}`, encode({ ...index, aliases: [...index.aliases], routing }));
   }
   const encodeRows = (prefix: string, before: Rows = new Map(), after: Rows = new Map()): void => {
-    if (before === after) return;
-    for (const id of before.keys()) if (!after.has(id)) changes.set(prefix + id, null);
-    for (const [id, row] of after) if (before.get(id) !== row) changes.set(prefix + id, encode(row));
+    for (const { key, after: row } of changesBetween(before, after))
+      changes.set(prefix + key, row ? encode(row) : null);
   };
   for (const [table, prefix] of TEMPLATE_PREFIXES) encodeRows(prefix, previous[table], next[table]);
   for (const name of new Set([...previous.tables.keys(), ...next.tables.keys()])) {

@@ -9,6 +9,7 @@ import { withHidden } from "../../cluster/data-streams.js";
 import type { Replacement } from "../../cluster/following.js";
 import { findIndexByUuid } from "../../cluster/index-lookup.js";
 import { isHidden } from "../../cluster/index-resolver.js";
+import { selection } from "../../cluster/layered-map.js";
 import { insertIndex } from "../../cluster/metadata/create-index.js";
 import { discardIndices, removeIndices } from "../../cluster/metadata/index-lifecycle.js";
 import type { MasterService } from "../../cluster/master-service.js";
@@ -86,14 +87,13 @@ function settle(state: ClusterState, freshName: string, nodeSettings: Settings):
 }
 
 export function settleFreshCopies({ cluster, settings }: NodeServices, master: MasterService): MasterDuty {
-  const freshCopies = ({ indices }: ClusterState): IndexMetadata[] =>
-    [...indices.values()].filter(({ following }) => following?.replaces);
+  const freshCopies = selection<IndexMetadata>(({ following }) => following?.replaces !== undefined);
   return {
     name: "settle-fresh-copies",
-    isNeeded: (state) => freshCopies(state).length > 0,
+    isNeeded: ({ indices }) => freshCopies(indices).size > 0,
     intervalMillis: () => 5000,
     async pass() {
-      const settling = freshCopies(cluster.state).map(async ({ name }) => {
+      const settling = [...freshCopies(cluster.state.indices).keys()].map(async (name) => {
         if (settle(cluster.state, name, settings) === cluster.state) return;
         await master.submit(`settle-fresh-copy [${name}]`, (state) => settle(state, name, settings));
       });

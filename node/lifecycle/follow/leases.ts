@@ -4,6 +4,7 @@ import { withIndices, type ClusterState, type IndexMetadata } from "../../cluste
 import type { ChangeContext } from "../../cluster/change.js";
 import type { FollowerLease } from "../../cluster/following.js";
 import { indicesByUuid } from "../../cluster/index-lookup.js";
+import { selection } from "../../cluster/layered-map.js";
 import type { MasterService } from "../../cluster/master-service.js";
 import { readWriterSettings } from "../../engine/writer-settings.js";
 import type { DutyHost, MasterDuty } from "../master-duty.js";
@@ -56,11 +57,13 @@ function withoutExpired(before: ClusterState, { now }: Pick<ChangeContext, "now"
   return state;
 }
 
+const followed = selection<IndexMetadata>(({ followers }) => followers !== undefined);
+
 /** A follower that has been silent for `index.translog.retention.age` is forgotten. */
 export function expireLeases({ cluster, clock }: DutyHost, master: MasterService): MasterDuty {
   return {
     name: "expire-follower-leases",
-    isNeeded: ({ indices }) => [...indices.values()].some(({ followers }) => followers),
+    isNeeded: ({ indices }) => followed(indices).size > 0,
     intervalMillis: () => 60_000,
     async pass() {
       if (withoutExpired(cluster.state, { now: clock.now() }) === cluster.state) return;

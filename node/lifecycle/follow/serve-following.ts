@@ -1,5 +1,7 @@
 import type { Cancel, Clock } from "../../base/clock.js";
 import type { ClusterState } from "../../cluster/cluster-state.js";
+import { findIndexByUuid } from "../../cluster/index-lookup.js";
+import { changesBetween } from "../../cluster/layered-map.js";
 import type { MasterService } from "../../cluster/master-service.js";
 import type { NodeServices } from "../../coordinator/node-services.js";
 import type { LocalShards } from "../../shards/local-shards.js";
@@ -62,14 +64,9 @@ export function serveFollowing(
 
 /** Tells the leaders of followers that have gone. One that does not hear of it lets the lease expire. */
 function releaseLeaders(clock: Clock, remotes: RemoteClusters, state: ClusterState, previous: ClusterState): void {
-  if (state.indices === previous.indices) return;
-  const isGone = (name: string, uuid: string): boolean => {
-    const now = state.indices.get(name);
-    if (now?.uuid === uuid) return !now.following;
-    return ![...state.indices.values()].some((index) => index.uuid === uuid && index.following);
-  };
-  for (const { name, uuid, following } of previous.indices.values()) {
-    if (!following || !isGone(name, uuid)) continue;
+  for (const { before } of changesBetween(previous.indices, state.indices)) {
+    if (!before?.following || findIndexByUuid(state, before.uuid)?.following) continue;
+    const { uuid, following } = before;
     clock.after(
       RELEASE_MILLIS,
       () => void remotes.forget(following.remote, following.leaderIndex, uuid).catch(() => undefined),

@@ -4,6 +4,7 @@ import { parseDuration } from "../../base/units.js";
 import type { ChangeContext } from "../../cluster/change.js";
 import type { ClusterState, IndexMetadata } from "../../cluster/cluster-state.js";
 import { holderOf } from "../../cluster/data-streams.js";
+import { selection } from "../../cluster/layered-map.js";
 import type { MasterService } from "../../cluster/master-service.js";
 import { clusterSetting } from "../../cluster/settings/cluster-settings.js";
 import { rowsOf, withRow } from "../../cluster/tables.js";
@@ -26,6 +27,8 @@ const MAX_YIELD_MILLIS = 3_600_000;
 /** Timers are not exact, and a pass that came a little early would double the pause. */
 const PAUSE_SHARE = 0.9;
 const PASSING_ERRORS = new Set(["snapshot_in_progress_exception", "node_disconnected_exception"]);
+
+const indicesInCare = selection<IndexMetadata>((index) => isManaged(index) || index.succeeds !== undefined);
 
 interface Rest {
   readonly attempt: string;
@@ -60,9 +63,7 @@ export class PolicyRunner implements MasterDuty {
 
   isNeeded(state: ClusterState): boolean {
     if (isStopped(state)) return false;
-    if (rowsOf(state, PROGRESS).size > 0) return true;
-    for (const index of state.indices.values()) if (isManaged(index) || index.succeeds) return true;
-    return false;
+    return rowsOf(state, PROGRESS).size > 0 || indicesInCare(state.indices).size > 0;
   }
 
   intervalMillis(state: ClusterState): number {

@@ -26,7 +26,7 @@ function forSeeds(run: (random: Random) => void): void {
 class TwinModel extends AllocationModel {
   protected override allocate(state: ClusterState): ClusterState {
     const { ids } = this;
-    const cold = super.allocate({ ...state, nodes: new Map(state.nodes) });
+    const cold = allocate(state, { ...this.context, diskUsage: new Map(this.disks) });
     this.ids = ids;
     const warm = super.allocate(state);
     const text = ({ indices, routing }: ClusterState): string =>

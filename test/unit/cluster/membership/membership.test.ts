@@ -242,3 +242,28 @@ describe("founding", () => {
     expect(stranger.warnings.join()).toContain("[cluster.name] [other]");
   });
 });
+
+test("in a large cluster a change goes first to the nodes that it concerns, and to the others in a batch", async () => {
+  const added = Array.from({ length: 32 }, (_, i) => `e${i}`);
+  for (const name of added) await cluster.start(name);
+  await cluster.settle(...ALL, ...added);
+  const { masterNodeId } = cluster.node("d0").state;
+  const knowing = (): string[] => [...ALL, ...added].filter((name) => cluster.node(name).state.indices.has("a"));
+  const created = cluster.node("m0").ask(actions.createIndex, { name: "a" });
+  await clock.advance(50);
+  const [[[primary]]] = cluster.node(masterNodeId!).state.routing.values();
+  expect(knowing()).toEqual([masterNodeId, primary.nodeId]);
+  await clock.until(created);
+  expect(knowing()).toEqual([...ALL, ...added]);
+});
+
+test("a node that joins gets a state of many indices whole, and diffs from then on", async () => {
+  for (let i = 0; i < 40; i++) await create(`index-${i}`);
+  await cluster.start("d2");
+  await cluster.settle(...ALL, "d2");
+  await create("last");
+  const [early, late] = [cluster.node("d0"), cluster.node("d2")];
+  expect([...late.state.indices]).toEqual([...early.state.indices]);
+  expect([...late.state.routing]).toEqual([...early.state.routing]);
+  expect(late.running.view.received).toMatchObject({ fullStates: 1, incompatibleDiffs: 0 });
+});

@@ -56,7 +56,7 @@ test("a diff turns any value into any other", () => {
         { maxDepth: 4 },
         fc.constantFrom(undefined, null, 1, 2n, "x"),
         fc.array(tie("value"), { maxLength: 2 }),
-        members.map((entries) => new Map(entries)),
+        members.map((entries) => new Map(entries.filter(([, member]) => member !== undefined))),
         members.map((entries) => Object.fromEntries(entries)),
       ),
     };

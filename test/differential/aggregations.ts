@@ -4,7 +4,7 @@ import type { Json } from "./json.js";
 import { randomQuery, ZONES } from "./queries.js";
 
 /** More than any index has terms, so that counts over several shards are exact. */
-const EVERY_TERM = 2000;
+export const EVERY_TERM = 2000;
 
 function source(scope: Scope, field: Field): Json {
   return { field: field.name, ...scope.dice.options({ missing: field.extreme ? [] : field.values }, 0.15) };
@@ -116,7 +116,7 @@ function compositeSource(scope: Scope): Json {
 const TOP_LEVEL: Record<string, (scope: Scope) => Json> = {
   global: () => ({}),
   ip_range: (scope) => ranges(scope, scope.of("ip")),
-  auto_date_histogram: ({ dice }) => ({ field: "at", buckets: dice.int(2, 12) }),
+  auto_date_histogram: ({ dice }) => ({ field: "created", buckets: dice.int(2, 12) }),
   composite: (scope) => ({
     size: scope.dice.pick([2, 10]),
     sources: scope.dice.several(1, 3, (position) => ({ [`s${position}`]: compositeSource(scope) })),

@@ -9,6 +9,8 @@ export interface Difference {
 
 /** Scores are float32, and the two sides add them up in different orders. */
 const SCORE_TOLERANCE = 2e-5;
+/** So are the sums of a nested `float` by which hits are sorted. */
+const SUM_TOLERANCE = 1e-5;
 const VALUE_TOLERANCE = 1e-9;
 
 const isNumeric = (json: Json): boolean => typeof json === "number" || typeof json === "bigint";
@@ -28,6 +30,7 @@ function failure(response: Json): string | undefined {
 
 function agree({ path, ours, theirs }: Difference): boolean {
   if (path.endsWith("_score")) return near(ours, theirs, SCORE_TOLERANCE);
+  if (path.endsWith("_sum")) return near(ours, theirs, SUM_TOLERANCE, 1);
   const isComputed = path.startsWith("aggregations") && !/\.(key|after_key|sort|doc_count)\b/.test(path);
   // The root of a variance that is rounding error alone is far greater than that error.
   const tolerance = path.includes("std_deviation") ? 1e-5 : isComputed ? VALUE_TOLERANCE : 0;
@@ -79,8 +82,9 @@ export class Comparison {
       return this.#differ(path, ours.map(identity), theirs.map(identity));
     }
     const byIdentity = new Map(theirs.map((hit) => [identity(hit), hit]));
-    const scoreKey = sort?.indexOf("_score") ?? -1;
-    const keyName = (key: number): string => (sort?.[key] === "_score" ? "_score" : `sort.${key}`);
+    const isSum = (key: Json): boolean => /sum|avg/.test(key?.["items.price"]?.mode);
+    const roughKey = sort?.findIndex((key: Json) => key === "_score" || isSum(key)) ?? -1;
+    const keyName = (key: number): string => (sort?.[key] === "_score" ? "_score" : `sort.${key}${isSum(sort?.[key]) ? "_sum" : ""}`);
     const content = (hit: Json): Json => ({ ...hit, sort: undefined });
     return ours.flatMap((hit, position) => {
       const at = `${path}.${position}`;
@@ -90,8 +94,8 @@ export class Comparison {
               .slice(0, end)
               .flatMap((value: Json, key: number) => this.#differ(`${at}.${keyName(key)}`, value, other.sort[key]))
           : this.#differ(`${at}._score`, hit._score, other._score);
-      // Scores that are nearly equal may be in either order, so keys after a score decide nothing.
-      const rank = (other: Json): Difference[] => keys(other, scoreKey < 0 ? undefined : scoreKey + 1);
+      // Scores or sums that are nearly equal may be in either order, so keys after one decide nothing.
+      const rank = (other: Json): Difference[] => keys(other, roughKey < 0 ? undefined : roughKey + 1);
       const twin = byIdentity.get(identity(hit));
       if (twin) return [...keys(twin), ...rank(theirs[position]), ...this.#values(at, content(hit), content(twin))];
       const mayBeCut = rank(theirs.at(-1)).length === 0 || (from > 0 && rank(theirs[0]).length === 0);

@@ -1,18 +1,19 @@
 import { Dice } from "./dice.js";
-import { ANALYSIS, randomFields, withMultiFields, type Field } from "./fields.js";
-import type { Json } from "./json.js";
+import { ANALYSIS, DATES, randomFields, withMultiFields, type Field } from "./fields.js";
+import { parse, stringify, type Json } from "./json.js";
 
 /** A random index. */
 export interface Corpus {
   readonly shards: number;
   readonly fields: readonly Field[];
   readonly nestedFields: readonly Field[];
-  readonly multiValued: readonly string[];
   readonly settings: Json;
   readonly mappings: Json;
   /** Bodies for `_bulk`, each of which is followed by a refresh. */
   readonly bulks: readonly Json[][];
   readonly hasDeletes: boolean;
+  /** By document, the keywords in which it has a value longer than `ignore_above`. */
+  readonly ignored: ReadonlyMap<string, readonly string[]>;
 }
 
 export const NESTED = "items";
@@ -25,8 +26,36 @@ function randomValue(dice: Dice, field: Field): Json {
   return field.family !== "date" && dice.chance(0.05) ? String(value) : value;
 }
 
+/** OpenSearch misjudges the order of an `unsigned_long`'s values in a list that mixes 0, positive and negative longs. */
+function randomList(dice: Dice, field: Field): Json[] {
+  const list = dice.several(0, 4, () => randomValue(dice, field));
+  if (field.mapping.type !== "unsigned_long") return list;
+  const signOf = (value: Json): number => Math.sign(Number(BigInt.asIntN(64, BigInt(value ?? 0))));
+  return list.filter((value) => signOf(value) === signOf(list[0]));
+}
+
+function ignoredFields(bulks: readonly Json[][], fields: readonly Field[]): Map<string, string[]> {
+  const sources = new Map<string, Json>();
+  bulks.flat().forEach(({ index, update }, line, lines) => {
+    if (index) sources.set(index._id, lines[line + 1]);
+    if (update) sources.set(update._id, { ...sources.get(update._id), ...parse(stringify(lines[line + 1].doc)) });
+  });
+  const valuesOf = (source: Json, name: string): Json[] =>
+    name.startsWith(`${NESTED}.`)
+      ? source[NESTED].flatMap((item: Json) => item[name.slice(NESTED.length + 1)])
+      : [source[name.replace(/\.raw$/, "")]].flat();
+  const isIgnored = (source: Json, { name, mapping }: Field): boolean =>
+    valuesOf(source, name).some((value) => (value === null ? mapping.null_value : value)?.length > mapping.ignore_above);
+  const namesOf = (source: Json): string[] => fields.filter((field) => isIgnored(source, field)).map(({ name }) => name);
+  return new Map(Array.from(sources, ([id, source]) => [id, namesOf(source).sort()]));
+}
+
 function byLocalName(fields: readonly Field[], value: (field: Field) => Json): Json {
   return Object.fromEntries(fields.map((field) => [field.name.replace(`${NESTED}.`, ""), value(field)]));
+}
+
+export function mappingOf({ fields, nestedFields }: Corpus, field: string): Json {
+  return [...fields, ...nestedFields].find(({ name }) => name === field)?.mapping ?? {};
 }
 
 export function randomCorpus(seed: number): Corpus {
@@ -37,13 +66,14 @@ export function randomCorpus(seed: number): Corpus {
     byLocalName(from, (field) => {
       if (dice.chance(0.2)) return undefined;
       const isList = multiValued.has(field) && dice.chance(0.4);
-      return isList ? dice.several(0, 4, () => randomValue(dice, field)) : randomValue(dice, field);
+      return isList ? randomList(dice, field) : randomValue(dice, field);
     });
   const write = (id: number): Json[] => [
     { index: { _id: String(id) } },
     {
       id,
       group: dice.pick(["x", "y", "z", "é", null]),
+      created: dice.pick([...DATES, null]),
       ...source(fields),
       [NESTED]: dice.several(0, 3, () => source(nestedFields)),
     },
@@ -64,17 +94,18 @@ export function randomCorpus(seed: number): Corpus {
     shards,
     fields: withMultiFields(fields),
     nestedFields,
-    multiValued: withMultiFields([...multiValued]).map(({ name }) => name),
     settings: { number_of_shards: shards, number_of_replicas: 0, refresh_interval: -1, analysis: ANALYSIS },
     mappings: {
       properties: {
         id: { type: "integer" },
         group: { type: "keyword" },
+        created: { type: "date" },
         ...properties(fields),
         [NESTED]: { type: "nested", properties: properties(nestedFields) },
       },
     },
     bulks,
     hasDeletes,
+    ignored: ignoredFields(bulks, withMultiFields([...fields, ...nestedFields])),
   };
 }

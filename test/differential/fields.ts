@@ -22,7 +22,7 @@ const KEYWORDS = [
   "two words",
   "a rather long one",
 ];
-const DATES = [
+export const DATES = [
   "2023-10-29T00:30:00Z",
   "2023-10-29T01:30:00Z",
   "2023-11-05T06:30:00Z",

@@ -14,7 +14,6 @@ export class Finding {
     { path, ours, theirs }: Difference,
     readonly request: Json,
     readonly corpus: Corpus,
-    readonly responses: readonly [ours: Json, theirs: Json],
   ) {
     [this.path, this.ours, this.theirs] = [path, ours, theirs];
     for (const step of path.startsWith("aggregations") ? path.split(".") : []) {
@@ -31,15 +30,6 @@ export class Finding {
   get isRanking(): boolean {
     const isByScore = this.request.sort?.includes("_score") ?? true;
     return this.path.endsWith("_score") || (isByScore && /^hits\.hits\.\d+\.(_id|sort)/.test(this.path));
-  }
-
-  mapping(field: string): Json {
-    return [...this.corpus.fields, ...this.corpus.nestedFields].find(({ name }) => name === field)?.mapping ?? {};
-  }
-
-  /** Whether the path leads through an aggregation of this kind whose options pass the test. */
-  isIn(kind: string, test: (options: Json, type: string) => boolean = () => true): boolean {
-    return this.aggregations.some(({ [kind]: options }) => options && test(options, this.mapping(options.field).type));
   }
 
   /** Whether the request has a clause of this kind that passes the test. */

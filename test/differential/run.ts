@@ -4,11 +4,12 @@ import { readFileSync, rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { startNode } from "../support/start-node.js";
-import { Comparison, type Difference } from "./compare.js";
+import type { Difference } from "./compare.js";
 import { randomCorpus, type Corpus } from "./corpus.js";
-import { Finding } from "./finding.js";
+import { judge } from "./judge.js";
 import { stringify, type Json } from "./json.js";
 import { randomRequest } from "./requests.js";
+import { RESTATEMENTS } from "./restatements.js";
 import { RULES } from "./rules.js";
 import { Server } from "./server.js";
 import { shrink } from "./shrink.js";
@@ -34,31 +35,12 @@ const REQUESTS_PER_SEED = 250;
 const OWN_PEER_PORT = "9230";
 
 const page = readFileSync(new URL("../../docs/differences.md", import.meta.url), "utf8");
-const unlisted = Object.keys(RULES).filter((name) => !page.includes(`| \`${name}\``));
+const listed = Object.keys({ ...RULES, ...RESTATEMENTS });
+const unlisted = listed.filter((name) => !page.includes(`| \`${name}\``));
 if (unlisted.length > 0) throw new Error(`docs/differences.md does not list ${unlisted.join(", ")}`);
 
-interface Verdict {
-  readonly unexcused: readonly Difference[];
-  readonly rules: ReadonlySet<string>;
-  readonly response: Json;
-}
-
 const tally = { sent: 0, same: 0, refused: 0, matched: 0, different: 0 };
-const excused = new Map(Object.keys(RULES).map((name) => [name, 0]));
-
-async function judge(servers: Server[], corpus: Corpus, requests: Json[]): Promise<Verdict[]> {
-  const [ours, theirs] = await Promise.all(servers.map((server) => server.search(requests)));
-  return requests.map((request, position) => {
-    const rules = new Set<string>();
-    const unexcused = new Comparison(request, (difference) => {
-      const finding = new Finding(difference, request, corpus, [ours[position], theirs[position]]);
-      const rule = Object.keys(RULES).find((name) => RULES[name](finding));
-      if (rule) rules.add(rule);
-      return rule !== undefined;
-    }).responses(ours[position], theirs[position]);
-    return { unexcused, rules, response: ours[position] };
-  });
-}
+const excused = new Map(listed.map((name) => [name, 0]));
 
 async function report(servers: Server[], corpus: Corpus, request: Json, first: Difference): Promise<void> {
   const kind = ({ path, ours, theirs }: Difference): string =>
@@ -88,7 +70,7 @@ async function runSeed(servers: Server[], seed: number, cases: number[]): Promis
     if (response.hits?.total.value > 0) tally.matched++;
     for (const rule of rules) excused.set(rule, (excused.get(rule) ?? 0) + 1);
     if (unexcused.length === 0) {
-      if (rules.size === 0) tally[response.error ? "refused" : "same"]++;
+      if (rules.length === 0) tally[response.error ? "refused" : "same"]++;
       continue;
     }
     const about = `${corpus.shards} shards${corpus.hasDeletes ? ", deletes" : ""}`;

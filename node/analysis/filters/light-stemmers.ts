@@ -1,22 +1,7 @@
 /** Jacques Savoy's light stemmers, and Larkey's for Arabic. They take off little more than number and gender. */
-
-/** It applies to a word of more than `longerThan` characters. Most rules end their step. */
-type Rule = readonly [longerThan: number, ending: RegExp, replacement?: string, goesOn?: "and on"];
-
-function step(word: string, rules: readonly Rule[]): string {
-  for (const [longerThan, ending, replacement = "", goesOn] of rules) {
-    if (word.length <= longerThan || !ending.test(word)) continue;
-    word = word.replace(ending, replacement);
-    if (!goesOn) break;
-  }
-  return word;
-}
+import { step, unaccented, type Rule } from "./stem-rules.js";
 
 const VOWELS = /[àáâäòóôöèéêëùúûüìíîï]/g;
-
-function unaccented(word: string, letters: RegExp): string {
-  return word.replace(letters, (letter) => letter.normalize("NFD")[0]);
-}
 
 const GERMAN_CASES: readonly Rule[] = [
   [5, /ern$/],
@@ -75,6 +60,13 @@ const FRENCH_ENDS: readonly Rule[] = [
   [4, /e?e?r?$/],
 ];
 
+const MINIMAL_FRENCH: readonly Rule[] = [
+  [0, /aux$/, "al"],
+  [0, /x$/],
+  [0, /é?e?r?s?$/, "", "and on"],
+  [0, /(?<=(\p{L}))\1$/u],
+];
+
 const PORTUGUESE_NUMBER: readonly Rule[] = [
   [4, /(?<=[rslz])es$/],
   [4, /[eé]is$/, "el"],
@@ -117,6 +109,7 @@ function arabic(word: string): string {
 export const LIGHT_STEMMERS: ReadonlyMap<string, (word: string) => string> = new Map([
   ["arabic", arabic],
   ["light_french", french],
+  ["minimal_french", (word) => (word.length < 6 ? word : step(word, MINIMAL_FRENCH))],
   ["light_german", (word) => step(step(unaccented(word, /[äàáâöòóôïìíîüùúû]/g), GERMAN_CASES), GERMAN_DEGREES)],
   ["minimal_german", (word) => (word.length < 5 ? word : step(unaccented(word, /[äöü]/g), MINIMAL_GERMAN))],
   ["light_italian", (word) => (word.length < 6 ? word : step(unaccented(word, VOWELS), ITALIAN))],

@@ -5,6 +5,8 @@ import type { JsonFields } from "../../base/json-fields.js";
 import { termFilter, type TokenFilter } from "../components.js";
 import { linesOption } from "../word-files.js";
 import { LIGHT_STEMMERS } from "./light-stemmers.js";
+import { unaccented } from "./stem-rules.js";
+import { caumannsStem, SUFFIX_STEMMERS } from "./suffix-stemmers.js";
 
 type Stem = (term: string) => string;
 
@@ -16,6 +18,9 @@ interface SnowballLibrary {
 const CACHED_STEMS = 20_000;
 /** No word is longer, and the libraries take more than linear time. */
 const LONGEST_WORD = 255;
+/** Those that `snowball-stemmers` lacks. */
+const ORAMA_LANGUAGES = ["greek", "indonesian", "lithuanian"];
+const load = createRequire(import.meta.url);
 const snowballStems = new Map<string, Stem>();
 
 function stemFilter(stem: Stem): TokenFilter {
@@ -37,6 +42,7 @@ function porterStem(term: string): string {
 }
 
 export const porterFilter = stemFilter(porterStem);
+export const caumannsFilter = stemFilter(caumannsStem);
 export const possessiveFilter = termFilter((term) => term.replace(/['’＇][sS]$/, ""));
 
 function minimalEnglishStem(term: string): string {
@@ -45,28 +51,45 @@ function minimalEnglishStem(term: string): string {
   return /[^ae]ies$/.test(term) ? `${term.slice(0, -3)}y` : term;
 }
 
-export function snowballFilter(language: string, options: JsonFields): TokenFilter {
+function loadStem(algorithm: string): Stem | undefined {
+  if (ORAMA_LANGUAGES.includes(algorithm)) return (load(`@orama/stemmers/${algorithm}`) as { stemmer: Stem }).stemmer;
+  const library = load("snowball-stemmers") as SnowballLibrary;
+  if (!library.algorithms().includes(algorithm)) return undefined;
+  const snowball = library.newStemmer(algorithm);
+  return (term) => snowball.stem(term);
+}
+
+function libraryStem(language: string, options: JsonFields): Stem {
   const algorithm = language.toLowerCase();
   let stem = snowballStems.get(algorithm);
   if (!stem) {
-    const library = createRequire(import.meta.url)("snowball-stemmers") as SnowballLibrary;
-    if (!library.algorithms().includes(algorithm)) {
-      throw options.fail(`[${options.owner}] the stemmer [${language}] is not supported`);
-    }
-    const snowball = library.newStemmer(algorithm);
-    const cache = new LRUCache<string, string>({ max: CACHED_STEMS, memoMethod: (term) => snowball.stem(term) });
+    const uncached = loadStem(algorithm);
+    if (!uncached) throw options.fail(`[${options.owner}] the stemmer [${language}] is not supported`);
+    const cache = new LRUCache<string, string>({ max: CACHED_STEMS, memoMethod: (term) => uncached(term) });
     // The copy keeps a cached term from holding on to the whole text that it was sliced from.
     stem = (term) => cache.get(term) ?? cache.memo(Buffer.from(term, "utf16le").toString("utf16le"));
     snowballStems.set(algorithm, stem);
   }
-  return stemFilter(stem);
+  return stem;
+}
+
+export function snowballFilter(language: string, options: JsonFields): TokenFilter {
+  return stemFilter(libraryStem(language, options));
 }
 
 export function namedStemmer(name: string, options: JsonFields): TokenFilter {
   const language = name.replace(/(?<=[a-z])[A-Z]/g, "_$&").toLowerCase();
   if (language === "english" || language === "porter") return porterFilter;
   if (language === "possessive_english") return possessiveFilter;
-  const light = language === "minimal_english" ? minimalEnglishStem : LIGHT_STEMMERS.get(language);
+  if (language === "greek") {
+    const greek = libraryStem(language, options);
+    return stemFilter((term) => (term.length < 4 ? term : greek(term)));
+  }
+  if (language === "brazilian") {
+    const portuguese = libraryStem("portuguese", options);
+    return stemFilter((term) => unaccented(portuguese(term.toLowerCase()), /[áâãéêíóôõúüçñ]/g));
+  }
+  const light = language === "minimal_english" ? minimalEnglishStem : (LIGHT_STEMMERS.get(language) ?? SUFFIX_STEMMERS.get(language));
   return light ? stemFilter(light) : snowballFilter(language === "porter2" ? "english" : language, options);
 }
 

@@ -22,6 +22,8 @@ const OTHER_CODES = new Map(
     ...{ sorani: "kur", thai: "tha" },
   }),
 );
+/** The analyzer parts them from their words. */
+const PERSIAN_AFFIXES = ["می", "نمی", "ها", "های", "هایی", "تر", "ترین"];
 
 const load = createRequire(import.meta.url);
 const lists = new Map<string, readonly string[]>([
@@ -34,7 +36,8 @@ export function stopList(language: string): readonly string[] | undefined {
   if (lists.has(language)) return lists.get(language);
   const [snowball, other] = [SNOWBALL_CODES.get(language), OTHER_CODES.get(language)];
   if (snowball) lists.set(language, lunrList(snowball));
-  if (other) lists.set(language, (load("stopword") as Record<string, string[]>)[other]);
+  const affixes = language === "persian" ? PERSIAN_AFFIXES : [];
+  if (other) lists.set(language, [...(load("stopword") as Record<string, string[]>)[other], ...affixes]);
   return lists.get(language);
 }
 

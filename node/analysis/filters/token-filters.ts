@@ -22,7 +22,7 @@ import { LOWER_CASES, NORMALIZATIONS, unicodeNormalizer } from "./normalizations
 import { conditionFilter, predicateFilter } from "./scripted.js";
 import { shingleFilter } from "./shingle.js";
 import { commonGramsFilter, decompounderFilter, multiplexerFilter, patternCaptureFilter } from "./stacking.js";
-import { namedStemmer, porterFilter, snowballFilter, stemmerOverrideFilter } from "./stemmers.js";
+import { caumannsFilter, namedStemmer, porterFilter, snowballFilter, stemmerOverrideFilter } from "./stemmers.js";
 import { flattenGraphFilter, synonymFilter, synonymGraphFilter } from "./synonyms.js";
 import { wordDelimiterFilter } from "./word-delimiter.js";
 import { keywordMarkerFilter, requiredWords, stopFilter, wordSet } from "./word-lists.js";
@@ -74,6 +74,9 @@ export const TOKEN_FILTERS: Readonly<Record<string, Factory<TokenFilter>>> = {
   stemmer: (options) => namedStemmer(options.string("language") ?? options.string("name") ?? "porter", options),
   stemmer_override: stemmerOverrideFilter,
   arabic_stem: (options) => namedStemmer("arabic", options),
+  brazilian_stem: (options) => namedStemmer("brazilian", options),
+  czech_stem: (options) => namedStemmer("czech", options),
+  german_stem: () => caumannsFilter,
   dutch_stem: (options) => namedStemmer("dutch", options),
   french_stem: (options) => namedStemmer("french", options),
   russian_stem: (options) => namedStemmer("russian", options),

@@ -27,9 +27,10 @@ export function stopping(
   options: JsonFields,
   language: string,
   ignoreCase = options.boolean("stopwords_case"),
+  spell = (word: string): string => word,
 ): TokenFilter[] {
   const words = namedLists(wordsOption(options, "stopwords") ?? [`_${language}_`], options);
-  const isStopWord = wordSet(words, ignoreCase);
+  const isStopWord = wordSet(words.map(spell), ignoreCase);
   return words.length === 0 ? [] : [keepingFilter((token) => !isStopWord(token.term))];
 }
 

@@ -146,3 +146,23 @@ test.each<[Settings, string]>([
     expect.objectContaining({ status: 400, message: expect.stringContaining(message) }),
   );
 });
+
+test.each([
+  ["bengali", "বাড়ী", "বার"],
+  ["brazilian", "Brasília", "brasil"],
+  ["bulgarian", "градът градовете", "град|град"],
+  ["czech", "pánové hradech ženami", "pán|hrad|žn"],
+  ["greek", "Ελληνικής και γλώσσας", "ελληνικ|γλωσσ"],
+  ["hindi", "हिन्दी में किताबें", "हिंद|किताब"],
+  ["indonesian", "peledakan", "ledak"],
+  ["latvian", "tirgiem lāčiem", "tirg|lāc"],
+  ["lithuanian", "vaikų", "vaik"],
+  ["persian", "می\u200cخورد", "خورد"],
+  ["sorani", "پیاوە پیاوەکان", "پیاو|پیاو"],
+])("the %s analyzer stems %s", (name, text, terms) => {
+  expect(joined(analysis({}).analyzer(name)!.analyze(text))).toBe(terms);
+});
+
+test("german_stem takes no letter of a pair", () => {
+  expect(joined(analyze("Tische abschließen Lehrerinnen", "standard", ["german_stem"]))).toBe("tisch|abschliess|lehreri");
+});

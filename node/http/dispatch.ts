@@ -12,6 +12,7 @@ import { checkMediaType } from "./request-body.js";
 import { reshapeIfLarge } from "./reshape-reply.js";
 import type { Parameters, RestResponse, Route } from "./route.js";
 import { Router, splitPath, type Endpoint } from "./router.js";
+import { unimplementedApi } from "./unimplemented.js";
 
 const TYPES_WARNING = "[types removal] Specifying types in requests is deprecated; the type is taken as [_doc].";
 /** These tell how the node is doing, and so must not wait for it to join its cluster. */
@@ -72,6 +73,11 @@ export function dispatcher(routes: readonly Route[], node: NodeServices): Reques
       const known = identified instanceof Promise ? await identified : identified;
       const parts = splitPath(path).map(decodePart);
       const endpoint = router.find(method, parts);
+      // The name of an API is otherwise taken for that of an index.
+      if (!endpoint || (endpoint.parameterNames[0] && parts[0].startsWith("_"))) {
+        const refusal = unimplementedApi(method, path, parts);
+        if (refusal) throw refusal;
+      }
       if (!endpoint) {
         values.delete("filter_path");
         return exchange.respond(noRoute(method, url, router.allowedMethods(parts)));

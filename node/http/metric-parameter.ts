@@ -10,10 +10,7 @@ export interface MetricNames<Metric extends string> {
 
 const INDEX_METRICS: MetricNames<keyof typeof STATS_GROUPS> = {
   measured: Object.keys(STATS_GROUPS) as (keyof typeof STATS_GROUPS)[],
-  absent: [
-    ...["query_cache", "request_cache", "fielddata", "completion", "warmer", "recovery", "bulk"],
-    ...["shard_stats", "mappings", "dense_vector", "sparse_vector"],
-  ],
+  absent: ["bulk", "shard_stats", "mappings", "dense_vector", "sparse_vector"],
 };
 
 /** They choose among figures that Trawl does not have, and so change nothing. */

@@ -103,7 +103,10 @@ export function serveWriters(
   main.handle(actions.refresh, ({ copyId }) => writer(copyId).refresh());
   main.handle(actions.flush, ({ copyId }) => writer(copyId).flush());
   main.handle(actions.forceMerge, ({ copyId, options }) => writer(copyId).forceMerge(options));
-  main.handle(actions.stats, ({ copyId }) => writer(copyId).stats());
+  main.handle(actions.stats, ({ copyId }) => ({
+    ...writer(copyId).stats(),
+    recovery: { current_as_source: copies.get(copyId)!.recoveriesServed },
+  }));
   main.handle(actions.defineSchema, ({ copyId, schema }) => copies.get(copyId)?.writer.define(sharedIndex(schema)));
   main.handle(actions.releaseSegments, ({ copyId, paths }) => copies.get(copyId)?.writer.release(paths));
   main.handle(actions.removeDirectories, (paths) => paths.forEach((path) => disk.remove(path)));

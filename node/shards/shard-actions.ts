@@ -82,6 +82,7 @@ export interface GetStats {
 
 export interface ShardStats extends WriterStats {
   readonly get: GetStats;
+  readonly recovery: { readonly current_as_source: number };
 }
 
 export const shardStats = defineAction<ShardRequest, ShardStats>("shard/stats");

@@ -13,10 +13,9 @@ import type { StoredDocument } from "../engine/segment/segment.js";
 import type { ShardSnapshot } from "../engine/shard-snapshot.js";
 import type { StorageOptions } from "../engine/shard-storage.js";
 import type { Terms } from "../engine/terms.js";
-import type { WriterStats } from "../engine/writer-stats.js";
 import type { GroupPlan } from "./replication/group-plan.js";
 import type { Append, Appended } from "./replication/replica-actions.js";
-import type { WriteShardResponse } from "./shard-actions.js";
+import type { ShardStats, WriteShardResponse } from "./shard-actions.js";
 import type { Claim, ShardOnDisks } from "./shard-directory.js";
 
 export type ForCopy<Fields = unknown> = { readonly copyId: number } & Readonly<Fields>;
@@ -37,7 +36,7 @@ export const getLatest = defineAction<ForCopy<{ ids: readonly string[] }>, (Stor
 export const refresh = defineAction<ForCopy, void>("refresh");
 export const flush = defineAction<ForCopy, void>("flush");
 export const forceMerge = defineAction<ForCopy<{ options: ForceMergeOptions }>, void>("force-merge");
-export const stats = defineAction<ForCopy, WriterStats>("stats");
+export const stats = defineAction<ForCopy, Omit<ShardStats, "get">>("stats");
 export const releaseSegments = defineAction<ForCopy<{ paths: readonly string[] }>, void>("release");
 export const removeDirectories = defineAction<readonly string[], void>("remove");
 export const markDamaged = defineAction<string, void>("mark-damaged");

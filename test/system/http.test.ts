@@ -84,3 +84,13 @@ test("what is not HTTP gets an error in the usual shape", async () => {
   expect(await raw("hello\r\n\r\n")).toMatch(/^HTTP\/1.1 400.*X-Elastic-Product.*illegal_argument_exception/s);
   expect(await raw("GET /fish/_doc/é HTTP/1.1\r\n\r\n")).toContain("percent-encode");
 });
+
+test.each([
+  ["POST", "/_sql", "SQL"],
+  ["GET", "/_xpack", "X-Pack"],
+  ["POST", "/fish/_eql/search", "EQL"],
+  ["PUT", "/_search/pipeline/one", "search pipelines"],
+])("%s %s is refused as not implemented", async (method, path, feature) => {
+  const { status, body } = await node.request(method, path);
+  expect([status, body.error.reason]).toEqual([400, expect.stringMatching(`does not implement .*${feature}`)]);
+});

@@ -180,3 +180,33 @@ test("what Trawl has none of is empty rather than an error", async () => {
   expect(await ok("POST", "/books/_cache/clear?query=true")).toMatchObject({ _shards: { successful: 2, failed: 0 } });
   expect(await node.request("POST", "/absent/_cache/clear")).toMatchObject({ status: 404 });
 });
+
+test("a search for suggestions alone is counted apart", async () => {
+  const counters = async (): Promise<Reply["body"]> => (await ok("GET", "/books/_stats/search"))._all.total.search;
+  const before = await counters();
+  await ok("POST", "/books/_search", { suggest: { s: { text: "b", term: { field: "title" } } } });
+  expect(await counters()).toMatchObject({ suggest_total: 2, suggest_current: 0, query_total: before.query_total });
+});
+
+test("_cluster/stats counts the field types and parts of analysis in use", async () => {
+  const analysis = {
+    filter: { few: { type: "limit" } },
+    analyzer: { own: { tokenizer: "letter", filter: ["few", "trim"] } },
+  };
+  const properties = {
+    a: { type: "text", analyzer: "own", search_analyzer: "thai" },
+    b: { type: "ip" },
+    c: { type: "ip" },
+  };
+  await ok("PUT", "/analyzed", { settings: { analysis }, mappings: { properties } });
+  const { indices } = await ok("GET", "/_cluster/stats");
+  const once = (name: string): object[] => [{ name, count: 1, index_count: 1 }];
+  expect(indices.mappings.field_types).toContainEqual({ name: "ip", count: 2, index_count: 1 });
+  expect(indices.analysis).toMatchObject({
+    filter_types: once("limit"),
+    analyzer_types: once("custom"),
+    built_in_filters: once("trim"),
+    built_in_tokenizers: once("letter"),
+    built_in_analyzers: once("thai"),
+  });
+});

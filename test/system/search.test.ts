@@ -176,6 +176,23 @@ test("a terms lookup reads its values from another document", async () => {
   expect(idsOf(await search("/many/_search", body))).toEqual(["item-3", "item-5", "item-8"]);
 });
 
+test("documents are fetched for a highlight_query, and refused where they would not be", async () => {
+  await node.request("PUT", "/notes/_doc/1?refresh", { text: "quick fox" });
+  const like = {
+    more_like_this: { like: { _id: "1" }, fields: ["text"], min_term_freq: 1, min_doc_freq: 1, include: true },
+  };
+  const { hits } = await search("/notes/_search", { highlight: { fields: { text: {} }, highlight_query: like } });
+  expect(hits.hits[0].highlight.text).toEqual(["<em>quick</em> <em>fox</em>"]);
+
+  const suggest = { s: { text: "quack", phrase: { field: "text", collate: { query: { source: like } } } } };
+  const collated = await node.request("POST", "/notes/_search", { suggest });
+  expect([collated.status, collated.text]).toEqual([400, expect.stringContaining("cannot be used here")]);
+  for (const filter of [like, { terms: { text: { index: "notes", id: "1", path: "text" } } }]) {
+    const { status, text } = await node.request("PUT", "/notes/_alias/some", { filter });
+    expect([status, text]).toEqual([400, expect.stringContaining("cannot look up other documents")]);
+  }
+});
+
 test("top_hits shows nested documents with their place in the root", async () => {
   const leaves = { type: "nested", properties: { n: { type: "long" } } };
   await node.request("PUT", "/trees", {

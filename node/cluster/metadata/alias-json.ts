@@ -1,6 +1,7 @@
 import { illegalArgument, TrawlError } from "../../base/errors.js";
 import { JsonFields } from "../../base/json-fields.js";
 import type { Json, JsonObject } from "../../base/json.js";
+import { lookupsIn } from "../../search/query/document-lookups.js";
 import { parseQuery } from "../../search/query/parse-query.js";
 import type { AliasMetadata } from "../cluster-state.js";
 
@@ -30,7 +31,7 @@ export function parseAlias(json: Json | undefined, name: string): AliasMetadata 
 function checkedFilter(filter: JsonObject | undefined, name: string): JsonObject | undefined {
   if (!filter || Object.keys(filter).length === 0) return undefined;
   try {
-    parseQuery(filter);
+    if (lookupsIn(parseQuery(filter)).length > 0) throw illegalArgument("a filter cannot look up other documents");
   } catch (error) {
     throw illegalArgument(`failed to parse filter for alias [${name}]`, TrawlError.from(error));
   }

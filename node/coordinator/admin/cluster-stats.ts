@@ -5,6 +5,7 @@ import { NO_COPIES, sumStats } from "./index-stats.js";
 import type { NodeMetric } from "./node-actions.js";
 import { copiesOf } from "./routing-json.js";
 import type { SurveyedNode } from "./survey.js";
+import { describeUsage } from "./usage-stats.js";
 
 export const CLUSTER_METRICS: readonly NodeMetric[] = ["indices", "primaries", "os", "process", "jvm", "fs"];
 
@@ -61,7 +62,8 @@ export function describeIndices(state: ClusterState, nodes: readonly SurveyedNod
   return {
     ...shardCounts(state, nodes),
     ...sumStats(of("primaries"), ["docs"]),
-    ...sumStats(of("indices"), ["store", "segments"]),
+    ...sumStats(of("indices"), ["store", "segments", "fielddata", "query_cache", "completion"]),
+    ...describeUsage([...state.indices.values()]),
   };
 }
 

@@ -9,7 +9,7 @@ export interface CopyFigures extends Omit<ShardStats, "segmentList"> {
   readonly searchGroups: GroupStats;
 }
 
-/** The groups that shards measure, by the name of their metric in `_stats/{metric}`. */
+/** The groups of figures, by the name of their metric in `_stats/{metric}`. */
 export const STATS_GROUPS = {
   docs: "docs",
   store: "store",
@@ -21,6 +21,12 @@ export const STATS_GROUPS = {
   flush: "flush",
   segments: "segments",
   translog: "translog",
+  recovery: "recovery",
+  query_cache: "query_cache",
+  request_cache: "request_cache",
+  fielddata: "fielddata",
+  completion: "completion",
+  warmer: "warmer",
 } as const;
 
 export type StatsGroup = (typeof STATS_GROUPS)[keyof typeof STATS_GROUPS];
@@ -42,6 +48,17 @@ export const NO_COPIES: StatsSums = {
   segments: { count: 0 },
 };
 
+const NO_CACHE = { memory_size_in_bytes: 0, evictions: 0, hit_count: 0, miss_count: 0 };
+
+/** Trawl caches no results and warms nothing. Field data and completions are read from segments, as terms are. */
+const ALWAYS_NIL: StatsSums = {
+  query_cache: { ...NO_CACHE, total_count: 0, cache_size: 0, cache_count: 0 },
+  request_cache: NO_CACHE,
+  fielddata: { memory_size_in_bytes: 0, evictions: 0 },
+  completion: { size_in_bytes: 0 },
+  warmer: { current: 0, total: 0, total_time_in_millis: 0 },
+};
+
 /** Adds up counters; a flag is set if any part sets it, and an age is the greatest. */
 function sumGroup(parts: readonly object[]): GroupSums {
   const sums: Record<string, number | boolean> = {};
@@ -59,6 +76,7 @@ function sumGroup(parts: readonly object[]): GroupSums {
 export function sumStats(parts: readonly Summable[], groups = ALL_GROUPS): StatsSums {
   return Object.fromEntries(
     groups.flatMap((group) => {
+      if (ALWAYS_NIL[group]) return [[group, ALWAYS_NIL[group]]];
       const present = parts.flatMap((part) => part[group] ?? []);
       return present.length > 0 ? [[group, sumGroup(present)]] : [];
     }),

@@ -1,7 +1,7 @@
 import { illegalArgument, TrawlError } from "../../base/errors.js";
 import { resolveIndices } from "../../cluster/index-resolver.js";
 import { mentionedScripts } from "../../cluster/stored-scripts.js";
-import type { DocumentLookup } from "../../search/request/lookups.js";
+import type { DocumentLookup } from "../../search/query/document-lookups.js";
 import type { SearchSource } from "../../search/request/search-source.js";
 import type { RunOptions } from "../../shards/search/search-runner.js";
 import { applyLookupsTask, findLookupsTask } from "../../shards/search/search-tasks.js";

@@ -41,10 +41,10 @@ export async function search(node: NodeServices, request: Search): Promise<Searc
     source.body.length <= MAX_INLINE_BODY
       ? outlineSearch(source)
       : await searches.run(run, (worker, flag) => worker.call(outlineTask, { source, flag }));
-  const { pointInTime, indexBoosts, statsGroups } = outline;
+  const { pointInTime, indexBoosts, statsGroups, onlySuggests } = outline;
   const maxBuckets = Number(clusterSetting(cluster.state, settings, "search.max_buckets"));
   const options = {
-    source: statsGroups ? { ...source, statsGroups } : source,
+    source: statsGroups || onlySuggests ? { ...source, statsGroups, onlySuggests } : source,
     startedAt,
     now: clock.now(),
     boosts: indexBoosts.length > 0 ? resolveBoosts(node, request, indexBoosts) : undefined,

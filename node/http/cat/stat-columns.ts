@@ -39,6 +39,9 @@ const STAT_COLUMNS: readonly StatColumn[] = [
   ["segments.count sc", "segments.count", "segments"],
   ["segments.index_writer_memory siwm", "segments.index_writer_memory_in_bytes", "memory of write buffers", BYTES],
   ["segments.version_map_memory svmm", "segments.version_map_memory_in_bytes", "memory of version maps", BYTES],
+  ["suggest.current suc", "search.suggest_current", "running searches for suggestions"],
+  ["suggest.time suti", "search.suggest_time_in_millis", "time spent on suggestions", MILLIS],
+  ["suggest.total suto", "search.suggest_total", "searches for suggestions"],
 ];
 
 export function figureOf(sums: StatsSums | undefined, figure: StatColumn[1]): number | undefined {

@@ -101,6 +101,7 @@ function parseRequest(source: SearchSource): SearchRequest {
   const collapsing = fields.object("collapse");
   const collapse = collapsing && parseCollapse(collapsing);
   const rescore = fields.list("rescore");
+  const fetch = parseFetchOptions(fields);
   const request: SearchRequest = {
     scrolling,
     query,
@@ -121,7 +122,7 @@ function parseRequest(source: SearchSource): SearchRequest {
     minScore: fields.number("min_score"),
     terminateAfter: amount(fields, "terminate_after") || undefined,
     timeoutMillis: timeout < 0 ? Infinity : timeout,
-    fetch: withCollapseField(parseFetchOptions(fields), collapse),
+    fetch: withCollapseField(source.resolved ? { ...fetch, highlight: source.resolved.highlight } : fetch, collapse),
     aggregations: aggregations === undefined ? [] : (source.resolved?.aggregations ?? parseAggregations(aggregations)),
     runtimeMappings: fields.object("runtime_mappings"),
     typedKeys: fields.boolean("typed_keys") ?? false,

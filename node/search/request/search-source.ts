@@ -5,6 +5,7 @@ import { parseDuration } from "../../base/units.js";
 import type { Aggregation } from "../aggregations/aggregation.js";
 import type { StoredScripts } from "../../script/script.js";
 import type { Rescorer } from "../execution/rescore.js";
+import type { HighlightOptions } from "../highlight/highlight-options.js";
 import type { Query } from "../query/query.js";
 import type { SortValue } from "../sort.js";
 
@@ -19,11 +20,13 @@ export interface SearchSource {
   /** What the URL says, under the body's keys and a few of its own. It wins over the body. */
   readonly overrides: JsonObject | undefined;
   /** In place of the body's queries, if those look values up in other documents. */
-  readonly resolved?: SearchQueries;
+  readonly resolved?: ResolvedQueries;
   /** The stored scripts that the body names. */
   readonly scripts?: StoredScripts;
   /** The groups of statistics that it counts towards. */
   readonly statsGroups?: readonly string[];
+  /** Whether it asks for suggestions alone, which statistics count apart. */
+  readonly onlySuggests?: boolean;
   /** The document that `_explain` is asked about. */
   readonly explainedId?: string;
   /** Makes this the search for one of a collapse's `inner_hits`, by its place in the list, within one group. */
@@ -37,6 +40,10 @@ export interface SearchQueries {
   readonly rescorers: readonly Rescorer[];
 }
 
+export interface ResolvedQueries extends SearchQueries {
+  readonly highlight: readonly HighlightOptions[];
+}
+
 /** What a coordinator must know of a body before it asks any shard. */
 export interface SearchOutline {
   readonly pointInTime: { readonly id: string; readonly keepAliveMillis: number | undefined } | undefined;
@@ -47,6 +54,7 @@ export interface SearchOutline {
   /** Whether the first key of the sort is a field. */
   readonly sortsByField: boolean;
   readonly statsGroups: readonly string[] | undefined;
+  readonly onlySuggests: boolean;
 }
 
 /** In one search, and of one shard copy. */
@@ -68,6 +76,9 @@ export function outlineSearch(source: SearchSource): SearchOutline {
     expandsGroups: isObject(body.collapse) && body.collapse.inner_hits !== undefined,
     sortsByField: startsWithField(body.sort ?? source.overrides?.sort),
     statsGroups: parseStatsGroups(source.overrides?.stats ?? body.stats),
+    onlySuggests:
+      (source.overrides?.suggest ?? body.suggest) !== undefined &&
+      (source.overrides?.query ?? body.query ?? body.aggs ?? body.aggregations) === undefined,
   };
 }
 

@@ -10,6 +10,6 @@ export interface LikedDocument {
   readonly fields: readonly string[] | undefined;
   /** Names of analyzers by field. */
   readonly analyzers: ReadonlyMap<string, string>;
-  /** As JSON. The coordinator fills it in for a stored document, unless that is missing. */
+  /** As JSON. The coordinator fills it in for a stored document, and leaves it empty if that is missing. */
   source: string | undefined;
 }

@@ -24,6 +24,12 @@ export class HostedCopy {
     return this.#group;
   }
 
+  /** The replicas that it is bringing into sync. */
+  get recoveriesServed(): number {
+    const plan = this.#group?.plan;
+    return plan?.replicas.filter(({ allocationId }) => !plan.inSync.includes(allocationId)).length ?? 0;
+  }
+
   /** Without a plan, the copy is a replica. */
   setPlan(plan: GroupPlan | undefined): void {
     if (plan && plan.primaryTerm === this.#group?.plan.primaryTerm) return this.#group.follow(plan);

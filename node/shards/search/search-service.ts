@@ -117,7 +117,7 @@ export class SearchService {
   }
 
   async #run<Response>(
-    { task, name, gauge }: Phase<Response>,
+    { task, name, gauge: usualGauge }: Phase<Response>,
     request: PhaseRequest & { readonly hits?: Sealed },
     snapshot: Snapshot,
     signal: AbortSignal | undefined,
@@ -132,6 +132,7 @@ export class SearchService {
     const startedAt = clock.elapsed() - request.spentMillis;
     const describe = (): string => `shardId[[${lease.index.name}][${lease.shardId.shard}]]`;
     const counters = this.#counters.withGroups(lease.shardId, search.source.statsGroups);
+    const gauge = search.source.onlySuggests && usualGauge === "query_current" ? "suggest_current" : usualGauge;
     if (gauge) for (const stats of counters) stats[gauge]++;
     try {
       return await searches.lend(signal, (flag) =>
@@ -170,10 +171,10 @@ export class SearchService {
   ): void {
     if (queryMillis !== undefined) this.parts.slowLog?.note("query", queryMillis, request, snapshot);
     if (fetchMillis !== undefined) this.parts.slowLog?.note("fetch", fetchMillis, request, snapshot);
-    const { statsGroups } = (request.search ?? snapshot.search)!.source;
+    const { statsGroups, onlySuggests } = (request.search ?? snapshot.search)!.source;
     for (const stats of this.#counters.withGroups(snapshot.lease.shardId, statsGroups)) {
-      stats.query_total += Number(queryMillis !== undefined);
-      stats.query_time_in_millis += queryMillis ?? 0;
+      stats[onlySuggests ? "suggest_total" : "query_total"] += Number(queryMillis !== undefined);
+      stats[onlySuggests ? "suggest_time_in_millis" : "query_time_in_millis"] += queryMillis ?? 0;
       stats.fetch_total += Number(fetchMillis !== undefined);
       stats.fetch_time_in_millis += fetchMillis ?? 0;
     }

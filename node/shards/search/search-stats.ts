@@ -10,6 +10,10 @@ export interface PhaseStats {
   fetch_total: number;
   fetch_time_in_millis: number;
   fetch_current: number;
+  /** In place of the query phase, for searches that ask for suggestions alone. */
+  suggest_total: number;
+  suggest_time_in_millis: number;
+  suggest_current: number;
 }
 
 export type GroupStats = readonly (readonly [name: string, stats: PhaseStats])[];
@@ -34,6 +38,9 @@ const NO_PHASES: Readonly<PhaseStats> = {
   fetch_total: 0,
   fetch_time_in_millis: 0,
   fetch_current: 0,
+  suggest_total: 0,
+  suggest_time_in_millis: 0,
+  suggest_current: 0,
 };
 
 const NO_SEARCHES: Readonly<SearchStats> = {
@@ -49,6 +56,7 @@ function rounded<Stats extends PhaseStats>(stats: Stats): Stats {
     ...stats,
     query_time_in_millis: Math.round(stats.query_time_in_millis),
     fetch_time_in_millis: Math.round(stats.fetch_time_in_millis),
+    suggest_time_in_millis: Math.round(stats.suggest_time_in_millis),
   };
 }
 

@@ -1,8 +1,8 @@
 /** What a node's main thread asks of its search workers. */
 import { defineAction } from "../../base/action.js";
 import type { JsonObject } from "../../base/json.js";
-import type { DocumentLookup } from "../../search/request/lookups.js";
-import type { SearchOutline, SearchQueries, SearchSource } from "../../search/request/search-source.js";
+import type { DocumentLookup } from "../../search/query/document-lookups.js";
+import type { SearchOutline, ResolvedQueries, SearchSource } from "../../search/request/search-source.js";
 import type { ScoringStatistics } from "../../search/shard-context.js";
 import type { ShardHit, SortValue } from "../../search/sort.js";
 import type { FetchedHits, Prospect, Sealed, SearchSummary, ShardSearch, WholeSearch } from "./search-actions.js";
@@ -86,7 +86,7 @@ export const explainTask = defineAction<ShardTask, string>("search/explain");
 
 export const outlineTask = defineAction<SourceTask, SearchOutline>("search/outline");
 export const findLookupsTask = defineAction<SourceTask, DocumentLookup[]>("search/find-lookups");
-export const applyLookupsTask = defineAction<SourceTask & { documents: (Uint8Array | undefined)[] }, SearchQueries>(
+export const applyLookupsTask = defineAction<SourceTask & { documents: (Uint8Array | undefined)[] }, ResolvedQueries>(
   "search/apply-lookups",
 );
 /** Fails if the request is wrong whatever the shard. */

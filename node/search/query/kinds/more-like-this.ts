@@ -151,7 +151,7 @@ function termsOf(
       return { field: homes.get(term) ?? first.path, term };
     });
   }
-  if (liked.source === undefined) return [];
+  if (liked.source === undefined) throw illegalArgument("[more_like_this] a stored document cannot be used here");
   currentBudget().expect(PARSED_PER_CHARACTER * liked.source.length);
   const source = parseJson(liked.source) as JsonObject;
   const wanted = liked.fields?.flatMap((name) => fieldsMatching(planner.mapping, name).filter(isStringField)) ?? fields;

@@ -4,6 +4,7 @@ import type { MemoryLedger } from "../base/memory-ledger.js";
 import { noteProgress } from "../base/progress.js";
 import { levelReached } from "../base/slow-thresholds.js";
 import { MIB } from "../base/units.js";
+import type { SourceDocument } from "../mapping/mapping.js";
 import { ParsedDocument } from "../mapping/parsed-document.js";
 import { applyUpdate, type UpdateOutcome } from "../mapping/source/apply-update.js";
 import type { CompiledIndex } from "./compiled-index.js";
@@ -200,21 +201,28 @@ export class Primary {
     const seqNo = this.contents.maxSeqNo + 1;
     const replaces = live !== undefined;
     const operation: IndexOperation = { kind: "index", id, routing, version, seqNo, primaryTerm, source, replaces };
+    const scanned = this.contents.scan(index.mapping, operation);
+    const obstacle = scanned
+      ? undefined
+      : this.#parse(index, dynamicTemplates ? { ...operation, dynamicTemplates } : operation);
+    if (obstacle) return obstacle;
+    this.contents.index(operation, scanned ?? parsed, live);
+    this.#log(batch, operation);
+    const shown = returnSource ? new Uint8Array(source) : undefined;
+    return { result: live ? "updated" : "created", version, seqNo, primaryTerm, source: shown };
+  }
+
+  /** Fills `parsed`, or tells why it could not. */
+  #parse({ mapping }: CompiledIndex, document: SourceDocument): WriteResult | NeedsFields | undefined {
     try {
-      const addition = index.mapping.parseDocument(
-        dynamicTemplates ? { ...operation, dynamicTemplates } : operation,
-        parsed,
-      );
+      const addition = mapping.parseDocument(document, parsed);
       if (addition) return { result: "needs_fields", addition };
       parsed.expectIndexing();
+      return undefined;
     } catch (error) {
       this.counts.index_failed++;
       return failedWrite(error);
     }
-    this.contents.index(operation, parsed, live);
-    this.#log(batch, operation);
-    const shown = returnSource ? new Uint8Array(source) : undefined;
-    return { result: live ? "updated" : "created", version, seqNo, primaryTerm, source: shown };
   }
 
   #delete(batch: RunningBatch, id: string, version: number, live: LiveDocument | undefined, now: number): WriteResult {

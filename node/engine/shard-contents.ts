@@ -1,11 +1,11 @@
 import type { Disk } from "../base/disk.js";
 import { MIB } from "../base/units.js";
-import type { ParsedDocument } from "../mapping/parsed-document.js";
+import type { Mapping } from "../mapping/mapping.js";
 import { findInSegment } from "./find-document.js";
 import { IdTable } from "./id-table.js";
 import type { DeleteOperation, IndexOperation } from "./operation.js";
 import type { OwnedSegment, SegmentStore } from "./segment-store.js";
-import { SegmentBuffer } from "./segment/segment-buffer.js";
+import { SegmentBuffer, type DocumentValues } from "./segment/segment-buffer.js";
 import type { SegmentOptions } from "./segment/segment-options.js";
 import type { StoredDocument } from "./segment/segment.js";
 import type { Tombstones } from "./tombstones.js";
@@ -19,6 +19,9 @@ const COLUMNS = 4;
 
 /** A smaller segment has too little text to lend a good compression dictionary. */
 const LARGE_SEGMENT_BYTES = 2 * MIB;
+
+/** In a smaller buffer, learning its keys would cost the kernel more than it saves. */
+const LEAST_DOCS_TO_SCAN = 8;
 
 /** Where a live document is. Valid until the next change to the shard. */
 export interface LiveDocument {
@@ -82,9 +85,15 @@ export class ShardContents {
     return stored ?? this.#buffer!.document(doc);
   }
 
-  index(operation: IndexOperation, parsed: ParsedDocument, replaced: LiveDocument | undefined): void {
+  /** The values of a plain document, for the `index` that must follow. Any other is for the mapping to parse. */
+  scan({ plain }: Mapping, { routing, source }: IndexOperation): DocumentValues | undefined {
+    const isWorthIt = plain && routing === undefined && this.#versions.size >= LEAST_DOCS_TO_SCAN;
+    return isWorthIt ? this.#buffer!.scan(plain, source) : undefined;
+  }
+
+  index(operation: IndexOperation, values: DocumentValues, replaced: LiveDocument | undefined): void {
     if (replaced) this.#markDeleted(replaced);
-    const doc = (this.#buffer ??= new SegmentBuffer()).add(parsed, operation);
+    const doc = (this.#buffer ??= new SegmentBuffer()).add(values, operation);
     const row = this.#versions.add(operation.id);
     const rows = this.#versions.rows;
     rows[row + DOC] = doc;

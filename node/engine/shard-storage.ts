@@ -255,10 +255,15 @@ export class ShardStorage {
     this.terms = withTerm(this.terms, primaryTerm, seqNo);
     for (const operation of operations) {
       const replaced = operation.replaces ? contents.find(operation.id) : undefined;
-      if (operation.kind === "delete") contents.delete(operation, replaced, now);
-      else if (mapping.parseDocument(operation, parsed)) throw corruption(source, "a document outside its mapping");
-      else contents.index(operation, parsed, replaced);
-      parsed.finish();
+      if (operation.kind === "delete") {
+        contents.delete(operation, replaced, now);
+      } else {
+        const scanned = contents.scan(mapping, operation);
+        if (!scanned && mapping.parseDocument(operation, parsed))
+          throw corruption(source, "a document outside its mapping");
+        contents.index(operation, scanned ?? parsed, replaced);
+        parsed.finish();
+      }
       if (id) this.requests.record(id, operation);
     }
   }

@@ -15,9 +15,15 @@ interface SegmentKernels {
   inverterAddText(inverter: Address, lengths: Address, doc: number, text: Address, length: number, gap: number): void;
   inverterAddToken(inverter: Address, lengths: Address, doc: number, text: Address, length: number, at: number): void;
   inverterEndValue(inverter: Address, lengths: Address, doc: number, positions: number): void;
+  inverterTermCount(inverter: Address): number;
   inverterSortTerms(inverter: Address, sorted: Address): void;
-  inverterInvert(inverter: Address, sorted: Address, docMap: Address, occurrences: Address): void;
+  inverterInvert(inverter: Address, isText: boolean, sorted: Address, docMap: Address, occurrences: Address): void;
   inverterOrdinals(inverter: Address, entries: Address): void;
+
+  plainAddKey(keys: Address, key: Address, parent: Address, name: Address, length: number): number;
+  plainScan(keys: Address, source: Address, length: number, room: Address, roomBytes: number): number;
+  plainNextUnknown(): Address;
+  plainIndex(entry: Address, doc: number): Address;
 
   postingsEncode(encoder: Address, occurrences: Address, end: Address, last: boolean): Address;
   postingsFinish(encoder: Address): void;

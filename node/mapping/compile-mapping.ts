@@ -10,7 +10,8 @@ import { buildMapper, buildObject, type TreeContext } from "./mapping-tree.js";
 import type { Mapping } from "./mapping.js";
 import { DocumentParser } from "./parsing/document-parser.js";
 import { DynamicRules } from "./parsing/dynamic-rules.js";
-import { withTimestampRule } from "./stream-timestamp.js";
+import { plainRoot } from "./parsing/plain-keys.js";
+import { requiredField, withTimestampRule } from "./stream-timestamp.js";
 import { isTimeSeries, SERIES_FIELD, withSeriesField } from "./time-series.js";
 
 /** Throws a 400 if the mapping is not valid under these index settings. */
@@ -60,6 +61,7 @@ export function compileNormalForm(
     fieldNames: () => fieldNames,
     object: (path) => objects.get(path),
     objects: () => objectList,
+    plain: constants.length > 0 || isTimeSeries(indexSettings) ? undefined : plainRoot(root, requiredField(definition)),
     parseDocument,
   };
 }

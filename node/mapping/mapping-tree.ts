@@ -161,6 +161,7 @@ function buildTarget(mapper: FieldMapper, definition: JsonObject, settings: Mapp
     plainValues: mapper.plainValues,
     indexAscii: isIndexed ? mapper.indexAscii : undefined,
     indexNumber: isIndexed ? mapper.indexNumber : undefined,
+    plain: isIndexed ? mapper.plain : undefined,
     ignoreMalformed: mayIgnore && ((definition.ignore_malformed as boolean | undefined) ?? settings.ignoreMalformed),
     nullValue,
     isIndexed,

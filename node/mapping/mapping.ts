@@ -3,6 +3,7 @@ import type { JsonObject } from "../base/json.js";
 import type { RuntimeDefinitions } from "./definition/runtime-fields.js";
 import type { FieldType } from "./field-type.js";
 import type { ParsedDocument } from "./parsed-document.js";
+import type { PlainRoot } from "./plain-document.js";
 
 export interface ObjectType {
   readonly path: string;
@@ -37,6 +38,8 @@ export interface Mapping {
   fieldNames(): readonly string[];
   object(path: string): ObjectType | undefined;
   objects(): readonly ObjectType[];
+  /** For documents without a routing. Nothing if every document needs `parseDocument`. */
+  readonly plain?: PlainRoot;
   /**
    * Fills `into` with the document's values, or throws a 400. If the document has fields that this mapping lacks,
    * `into` is not usable and the result is the addition to merge into the mapping before trying again.

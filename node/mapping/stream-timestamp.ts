@@ -20,9 +20,13 @@ function checkField({ properties }: JsonObject): void {
   if (field.null_value !== undefined) throw refusal("has disallowed [null_value] attribute specified");
 }
 
+export function requiredField(definition: JsonObject): string | undefined {
+  return definition._data_stream_timestamp === undefined ? undefined : TIMESTAMP_FIELD;
+}
+
 /** `parse` itself, unless the mapping asks for the rule. */
 export function withTimestampRule(definition: JsonObject, parse: Parse): Parse {
-  if (definition._data_stream_timestamp === undefined) return parse;
+  if (!requiredField(definition)) return parse;
   checkField(definition);
   return (document, into) => {
     const addition = parse(document, into);

@@ -20,7 +20,7 @@ import type { PagedWriter } from "./paged-writer.js";
 import { OCCURRENCE_BYTES } from "./postings-writer.js";
 
 // The layout of an inverter, as `assembly/inverter.ts` has it.
-const INVERTER_VECTORS = 5;
+const INVERTER_VECTORS = 7;
 const INVERTER_BYTES = (INVERTER_VECTORS + 1) * VECTOR_BYTES;
 const [TERMS, LOG] = [1, 3];
 const TERM_BYTES = 16;
@@ -82,7 +82,7 @@ export class FieldBuffer {
   }
 
   #sortTerms(): Address {
-    const sorted = scratch(this.#vectors[TERMS].length);
+    const sorted = scratch(segmentKernels.inverterTermCount(this.inverter) * TERM_BYTES);
     segmentKernels.inverterSortTerms(this.inverter, sorted);
     return sorted;
   }
@@ -94,7 +94,7 @@ export class FieldBuffer {
 
   #writeTerms(file: PagedWriter, terms: Address, norms: Address, docMap: Address): DictionaryContents | undefined {
     let occurrences = scratch((this.#vectors[LOG].length / 4) * OCCURRENCE_BYTES);
-    segmentKernels.inverterInvert(this.inverter, terms, docMap, occurrences);
+    segmentKernels.inverterInvert(this.inverter, this.storage === "text", terms, docMap, occurrences);
     const writer = new DictionaryWriter(file, norms);
     for (let term = terms, last = terms + this.#vectors[TERMS].length; term < last; term += TERM_BYTES) {
       const count = u32[(term >> 2) + 1];

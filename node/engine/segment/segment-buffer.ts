@@ -3,17 +3,21 @@ import { ByteVector } from "../../kernels/byte-vector.js";
 import { allocatedBytes, i32, u32, u8, withScratch, type Address } from "../../kernels/heap.js";
 import { segmentKernels } from "../../kernels/segment.js";
 import { Entry, type IndexedField, type ParsedDocument } from "../../mapping/parsed-document.js";
+import type { PlainRoot } from "../../mapping/plain-document.js";
 import { chooseCompression } from "./choose-compression.js";
 import type { IdContents, StoredContents } from "./contents.js";
 import { FieldBuffer } from "./field-buffer.js";
 import { appendId, hashId, writeIds } from "./id-index.js";
 import { sortedDocMap } from "./index-sort.js";
 import { PagedWriter } from "./paged-writer.js";
+import { PlainScanner } from "./plain-scanner.js";
 import { RecordBuffer } from "./record-buffer.js";
 import type { Codec, SegmentOptions, WrittenSegment } from "./segment-options.js";
 import { readerOf } from "./segment-reader.js";
 import { SEQ_NO_FIELD, type Segment, type StoredDocument } from "./segment.js";
 import { StoredWriter } from "./stored-writer.js";
+
+export type DocumentValues = ParsedDocument | PlainScanner;
 
 export interface WrittenBuffer extends WrittenSegment {
   /** Each document's number in the segment, if sorting changed them. */
@@ -29,20 +33,28 @@ export class SegmentBuffer {
   /** Per root: its number and the hash of its id. */
   readonly #ids = ByteVector.allocate();
   readonly #extra = ByteVector.allocate();
+  #scanner: PlainScanner | undefined;
 
   get docCount(): number {
     return this.#records.count;
   }
 
-  /** Returns the number of the root document. `parsed` was made from `document.source`. */
-  add(parsed: ParsedDocument, document: StoredDocument): number {
+  /** If the source is plain, its values, which `add` must take before the thread scans another. */
+  scan(root: PlainRoot, source: Uint8Array): PlainScanner | undefined {
     const allocatedBefore = allocatedBytes();
-    const first = this.docCount;
-    let nestedCount = 0;
-    for (let i = 0; i < parsed.length; i++) if (parsed.kinds[i] === Entry.END_NESTED) nestedCount++;
-    const source = this.#records.add(document, nestedCount);
-    this.#addValues(parsed, source, first);
-    const root = first + nestedCount;
+    if (this.#scanner?.root !== root) {
+      this.#scanner?.release();
+      this.#scanner = new PlainScanner(root, (field) => this.#field(field));
+    }
+    const isPlain = this.#scanner.scan(source);
+    this.sizeBytes += allocatedBytes() - allocatedBefore;
+    return isPlain ? this.#scanner : undefined;
+  }
+
+  /** Returns the number of the root document. `values` were made from `document.source`. */
+  add(values: DocumentValues, document: StoredDocument): number {
+    const allocatedBefore = allocatedBytes();
+    const root = values instanceof PlainScanner ? this.#addPlain(values, document) : this.#addParsed(values, document);
     segmentKernels.columnAppend(this.#seqNos.values.handle, root, document.seqNo, 0);
     appendId(this.#ids, root, hashId(document.id));
     this.sizeBytes += allocatedBytes() - allocatedBefore;
@@ -86,12 +98,28 @@ export class SegmentBuffer {
     this.#records.release();
     this.#ids.release();
     this.#extra.release();
+    this.#scanner?.release();
   }
 
   #field(field: IndexedField): FieldBuffer {
     let buffer = this.#fields.get(field.path);
     if (!buffer) this.#fields.set(field.path, (buffer = new FieldBuffer(field)));
     return buffer;
+  }
+
+  #addPlain(scanner: PlainScanner, document: StoredDocument): number {
+    const doc = this.docCount;
+    this.#records.add(document, 0);
+    scanner.index(doc);
+    return doc;
+  }
+
+  #addParsed(parsed: ParsedDocument, document: StoredDocument): number {
+    const first = this.docCount;
+    let nestedCount = 0;
+    for (let i = 0; i < parsed.length; i++) if (parsed.kinds[i] === Entry.END_NESTED) nestedCount++;
+    this.#addValues(parsed, this.#records.add(document, nestedCount), first);
+    return first + nestedCount;
   }
 
   #addValues(parsed: ParsedDocument, source: Address, doc: number): void {

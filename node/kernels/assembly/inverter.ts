@@ -1,14 +1,15 @@
 // Turns one field's values into terms as documents arrive, and into postings when the buffer is written. Each token is
 // interned and its term id appended to a flat log; a counting sort of the log then groups occurrences by term.
-import { Vector, bytesCopy, commonPrefix, partialWord, vectorAppend } from "./bytes";
+import { Vector, partialWord, vectorAppend } from "./bytes";
 import { allocate, release } from "./heap";
 import { columnAppend } from "./column-writer";
 import { sortEntries16 } from "./sorting";
+import { addToken, logOf, settleTokens, termLength, termText, termsOf, tokenCount } from "./term-table";
 
 const MAX_POSITION: u64 = 0x7fffffff;
 const MAX_TOKEN_LENGTH: u32 = 255;
 
-/** Mirrored by `Inverter`: five vectors, 16 bytes apart, and then the state below. All zero when empty. */
+/** Mirrored by `FieldBuffer`: a term table, one more vector, and then the state below. All zero when empty. */
 @unmanaged
 class State {
   /** The document after the one that the next three fields describe. */
@@ -19,99 +20,27 @@ class State {
   runPosition: u32;
 }
 
-/** Open addressing: (hash, term id + 1). */
-function tableOf(inverter: usize): Vector {
-  return changetype<Vector>(inverter);
-}
-/** Per term: offset of its text, length, occurrences, and after `inverterSortTerms` its ordinal. */
-function termsOf(inverter: usize): Vector {
-  return changetype<Vector>(inverter + 16);
-}
-function textOf(inverter: usize): Vector {
-  return changetype<Vector>(inverter + 32);
-}
-/** A term id per token. */
-function logOf(inverter: usize): Vector {
-  return changetype<Vector>(inverter + 48);
-}
-/** Stretches of the log with consecutive positions: document, first position, first token. */
+/**
+ * For a text, the stretches of the log with consecutive positions: document, first position, first token. For a
+ * keyword, each token's document.
+ */
 function runsOf(inverter: usize): Vector {
-  return changetype<Vector>(inverter + 64);
+  return changetype<Vector>(inverter + 96);
 }
 function stateOf(inverter: usize): State {
-  return changetype<State>(inverter + 80);
-}
-
-function enlargeTable(table: Vector): void {
-  const bytes = max<u32>(128, table.length << 1);
-  const data = allocate(bytes);
-  memory.fill(data, 0, bytes);
-  for (let at = table.data, end = at + table.length; at < end; at += 8) {
-    if (!load<u32>(at, 4)) continue;
-    let slot = (load<u32>(at) << 3) & (bytes - 1);
-    while (load<u32>(data + slot, 4)) slot = (slot + 8) & (bytes - 1);
-    store<u64>(data + slot, load<u64>(at));
-  }
-  if (table.data) release(table.data);
-  table.data = data;
-  table.length = table.capacity = bytes;
-}
-
-/** Chosen at random for each thread, so that nobody can prepare terms that collide. */
-let hashSeed: u64 = 0;
-
-export function inverterSeed(seed: f64): void {
-  hashSeed = reinterpret<u64>(seed) * 0x9e3779b97f4a7c15;
-}
-
-function hashOf(text: usize, length: u32): u32 {
-  let hash = hashSeed + length;
-  for (let i: u32 = 0; i < length; i += 8) {
-    hash = (hash ^ partialWord(text + i, length - i)) * 0x9e3779b97f4a7c15;
-    hash ^= hash >> 32;
-  }
-  return <u32>((hash * 0x9e3779b97f4a7c15) >> 32);
-}
-
-function emit(inverter: usize, text: usize, length: u32): void {
-  const table = tableOf(inverter);
-  const terms = termsOf(inverter);
-  // A term takes 16 bytes and a slot 8, so this keeps the table at most half full.
-  if (terms.length >= table.length) enlargeTable(table);
-  const hash = hashOf(text, length);
-  const mask = table.length - 1;
-  let id: u32;
-  for (let slot = (hash << 3) & mask; ; slot = (slot + 8) & mask) {
-    const entry = table.data + slot;
-    id = load<u32>(entry, 4) - 1;
-    if (id == u32.MAX_VALUE) {
-      id = terms.length >> 4;
-      store<u32>(entry, hash);
-      store<u32>(entry, id + 1, 4);
-      v128.store(vectorAppend(terms, 16), i32x4(textOf(inverter).length, length, 1, 0));
-      bytesCopy(vectorAppend(textOf(inverter), length), text, length);
-      break;
-    }
-    if (load<u32>(entry) != hash) continue;
-    const term = terms.data + (id << 4);
-    if (load<u32>(term, 4) == length && commonPrefix(text, textOf(inverter).data + load<u32>(term), length) == length) {
-      store<u32>(term, load<u32>(term, 8) + 1, 8);
-      break;
-    }
-  }
-  store<u32>(vectorAppend(logOf(inverter), 4), id);
+  return changetype<State>(inverter + 112);
 }
 
 function startRun(inverter: usize, doc: u32, position: u32): void {
   const run = vectorAppend(runsOf(inverter), 12);
   store<u32>(run, doc);
   store<u32>(run, position, 4);
-  store<u32>(run, logOf(inverter).length >> 2, 8);
+  store<u32>(run, tokenCount(inverter), 8);
 }
 
 export function inverterAddKeyword(inverter: usize, doc: u32, text: usize, length: u32): void {
-  startRun(inverter, doc, 0);
-  emit(inverter, text, length);
+  store<u32>(vectorAppend(runsOf(inverter), 4), doc);
+  addToken(inverter, text, length);
 }
 
 /** `lengths` holds column entries: each document's number of tokens. */
@@ -149,7 +78,7 @@ export function inverterAddToken(
   if (<i32>position != state.lastPosition) lengthen(lengths, 1);
   state.lastPosition = position;
   state.runPosition = position + 1;
-  emit(inverter, text, length);
+  addToken(inverter, text, length);
 }
 
 export function inverterEndValue(inverter: usize, lengths: Vector, doc: u32, positions: f64): void {
@@ -213,7 +142,7 @@ export function inverterAddText(inverter: usize, lengths: Vector, doc: u32, text
     let underscores: u32 = 0;
     while (underscores < length && load<u8>(text + underscores) == 95) underscores++;
     if (underscores < length) {
-      emit(inverter, TOKEN, length);
+      addToken(inverter, TOKEN, length);
       tokens++;
     }
     // Too many underscores for one token: the word that they may lead up to starts somewhere among them.
@@ -230,7 +159,7 @@ export function inverterAddText(inverter: usize, lengths: Vector, doc: u32, text
 function sortFrom(terms: usize, entries: usize, count: u32, depth: u32): void {
   const end = entries + (count << 4);
   for (let entry = entries; entry < end; entry += 16) {
-    const left = load<u32>(terms + (load<u32>(entry, 12) << 4), 4) - depth;
+    const left = termLength(terms + (load<u32>(entry, 12) << 4)) - depth;
     store<u64>(entry, bswap<u64>(partialWord(load<u32>(entry, 8) + depth, min<u32>(left, 7))) | min<u32>(left, 8));
   }
   sortEntries16(entries, count);
@@ -240,17 +169,29 @@ function sortFrom(terms: usize, entries: usize, count: u32, depth: u32): void {
   }
 }
 
-/** Numbers the terms, and writes for each, in order: length, occurrences, text address, term id. */
+export function inverterTermCount(inverter: usize): u32 {
+  settleTokens(inverter);
+  return termsOf(inverter).length >> 4;
+}
+
+/** Gives each term its ordinal, and writes for each, in order: length, occurrences, text address, term id. */
 export function inverterSortTerms(inverter: usize, sorted: usize): void {
+  const count = inverterTermCount(inverter);
   const terms = termsOf(inverter).data;
-  const count = termsOf(inverter).length >> 4;
   for (let id: u32 = 0; id < count; id++) {
-    v128.store(sorted + (id << 4), i32x4(0, 0, <i32>textOf(inverter).data + load<i32>(terms + (id << 4)), id));
+    store<u32>(terms + (id << 4), 0, 12);
+    v128.store(sorted + (id << 4), i32x4(0, 0, <i32>termText(inverter, terms + (id << 4)), id));
+  }
+  for (let token = logOf(inverter).data, end = token + logOf(inverter).length; token < end; token += 4) {
+    const term = terms + (load<u32>(token) << 4);
+    store<u32>(term, load<u32>(term, 12) + 1, 12);
   }
   sortFrom(terms, sorted, count, 0);
   for (let ordinal: u32 = 0; ordinal < count; ordinal++) {
-    const term = terms + (load<u32>(sorted + (ordinal << 4), 12) << 4);
-    store<u64>(sorted + (ordinal << 4), load<u64>(term, 4));
+    const entry = sorted + (ordinal << 4);
+    const term = terms + (load<u32>(entry, 12) << 4);
+    store<u32>(entry, termLength(term));
+    store<u32>(entry, load<u32>(term, 12), 4);
     store<u32>(term, ordinal, 12);
   }
 }
@@ -260,8 +201,18 @@ function runEnd(inverter: usize, run: usize): u32 {
   return run + 12 < runs.data + runs.length ? load<u32>(run, 20) : logOf(inverter).length >> 2;
 }
 
+function place(cursors: usize, id: u32, doc: u32, position: u32): void {
+  const at = load<u32>(cursors + (id << 2));
+  store<u32>(cursors + (id << 2), at + 8);
+  store<u64>(at, ((<u64>doc) << 32) | position);
+}
+
+function mapped(docMap: usize, doc: u32): u32 {
+  return docMap ? load<u32>(docMap + (doc << 2)) : doc;
+}
+
 /** Writes every occurrence as (position, document), grouped by term in the order of `sorted`. `docMap` may be 0. */
-export function inverterInvert(inverter: usize, sorted: usize, docMap: usize, occurrences: usize): void {
+export function inverterInvert(inverter: usize, isText: bool, sorted: usize, docMap: usize, occurrences: usize): void {
   const count = termsOf(inverter).length >> 4;
   const cursors = allocate(count << 2);
   for (let entry = sorted, end = sorted + (count << 4); entry < end; entry += 16) {
@@ -269,15 +220,19 @@ export function inverterInvert(inverter: usize, sorted: usize, docMap: usize, oc
     occurrences += load<u32>(entry, 4) << 3;
   }
   const log = logOf(inverter).data;
-  for (let run = runsOf(inverter).data, end = run + runsOf(inverter).length; run < end; run += 12) {
-    const doc = docMap ? load<u32>(docMap + (load<u32>(run) << 2)) : load<u32>(run);
-    let position = load<u32>(run, 4);
-    for (let token = load<u32>(run, 8), last = runEnd(inverter, run); token < last; token++) {
-      const cursor = cursors + (load<u32>(log + (token << 2)) << 2);
-      const at = load<u32>(cursor);
-      store<u32>(cursor, at + 8);
-      store<u64>(at, ((<u64>doc) << 32) | min<u32>(position++, <u32>MAX_POSITION));
+  const runs = runsOf(inverter).data;
+  const runBytes = runsOf(inverter).length;
+  if (isText) {
+    for (let run = runs; run < runs + runBytes; run += 12) {
+      const doc = mapped(docMap, load<u32>(run));
+      let position = load<u32>(run, 4);
+      for (let token = load<u32>(run, 8), last = runEnd(inverter, run); token < last; token++) {
+        place(cursors, load<u32>(log + (token << 2)), doc, min<u32>(position++, <u32>MAX_POSITION));
+      }
     }
+  } else {
+    for (let i: u32 = 0; i < runBytes; i += 4)
+      place(cursors, load<u32>(log + i), mapped(docMap, load<u32>(runs + i)), 0);
   }
   release(cursors);
 }
@@ -286,8 +241,10 @@ export function inverterInvert(inverter: usize, sorted: usize, docMap: usize, oc
 export function inverterOrdinals(inverter: usize, entries: Vector): void {
   const terms = termsOf(inverter).data;
   const log = logOf(inverter).data;
-  for (let run = runsOf(inverter).data, end = run + runsOf(inverter).length; run < end; run += 12) {
-    const id = load<u32>(log + (load<u32>(run, 8) << 2));
-    columnAppend(entries, load<u32>(run), <f64>load<i32>(terms + (id << 4), 12), 0);
+  const docs = runsOf(inverter).data;
+  const bytes = runsOf(inverter).length;
+  for (let i: u32 = 0, entry = vectorAppend(entries, bytes << 2); i < bytes; i += 4, entry += 16) {
+    store<u64>(entry, (<u64>load<u32>(docs + i)) << 32);
+    store<f64>(entry, <f64>load<i32>(terms + (load<u32>(log + i) << 4), 12), 8);
   }
 }

@@ -5,5 +5,7 @@ export { columnAppend, columnEncode, columnRemap, columnRenumber } from "./colum
 export * from "./dictionary";
 export * from "./inverter";
 export { prefixSums as packedPrefixSums } from "./packing";
+export * from "./plain-scanner";
 export * from "./postings";
 export * from "./sorting";
+export { inverterSeed } from "./term-table";

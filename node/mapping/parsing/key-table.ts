@@ -66,26 +66,27 @@ export class KeyTable {
     for (const key of candidates) if (isSpelled(key, bytes, start, end)) return key;
 
     const text = scanner.text();
-    const found = this.#resolve(this.prefix + text);
+    const found = resolveKey(this.object, this.prefix + text);
     const node = found?.kind === "leaf" && found.unsettled ? undefined : found;
     const hasRoom = node !== undefined || (end - start <= MAX_UNMAPPED_KEY_BYTES && this.budget.remaining-- > 0);
     const key = new Key(this.prefix + text, spell(text), node, hasRoom && candidates.length < MAX_KEYS_PER_HASH);
     if (key.kept) this.#byHash.set(hash, [...candidates, key]);
     return key;
   }
+}
 
-  #resolve(name: string): MappingNode | undefined {
-    if (!this.object.subobjects || this.object.children.has(name)) return this.object.children.get(name);
-    const [head, ...rest] = name.split(".");
-    let node = this.object.children.get(head);
-    for (const [i, part] of rest.entries()) {
-      if (node?.kind !== "object" || node.nested || !node.enabled || !node.subobjects) return undefined;
-      const label = node.children.get(rest.slice(i).join("."));
-      if (label) return label;
-      node = node.children.get(part);
-    }
-    return node;
+/** The node of a name, unless it is unmapped or more than plain objects lie on its way. */
+export function resolveKey(object: ObjectNode, name: string): MappingNode | undefined {
+  if (!object.subobjects || object.children.has(name)) return object.children.get(name);
+  const [head, ...rest] = name.split(".");
+  let node = object.children.get(head);
+  for (const [i, part] of rest.entries()) {
+    if (node?.kind !== "object" || node.nested || !node.enabled || !node.subobjects) return undefined;
+    const label = node.children.get(rest.slice(i).join("."));
+    if (label) return label;
+    node = node.children.get(part);
   }
+  return node;
 }
 
 function spell(name: string): Uint8Array {

@@ -12,22 +12,26 @@ export const boolean: FieldKind = {
     null_value: { read: (fields, name) => fields.boolean(name) },
   },
   build: (context) =>
-    numberMapper(context, {
-      family: "boolean",
-      convert: ({ text }) => (text === "" ? 0 : toBit(text)),
-      range({ from, to, includeFrom, includeTo }) {
-        const least = from === undefined ? -Infinity : toBit(from) + (includeFrom ? 0 : 1);
-        const greatest = to === undefined ? Infinity : toBit(to) - (includeTo ? 0 : 1);
-        return least <= greatest ? [least, greatest] : undefined;
+    numberMapper(
+      context,
+      {
+        family: "boolean",
+        convert: ({ text }) => (text === "" ? 0 : toBit(text)),
+        range({ from, to, includeFrom, includeTo }) {
+          const least = from === undefined ? -Infinity : toBit(from) + (includeFrom ? 0 : 1);
+          const greatest = to === undefined ? Infinity : toBit(to) - (includeTo ? 0 : 1);
+          return least <= greatest ? [least, greatest] : undefined;
+        },
+        valueFormat(options) {
+          refuseFormat(context, options);
+          return {
+            parse: (value) => (typeof value === "number" ? value : toBit(value)),
+            format: (stored) => stored !== 0,
+          };
+        },
       },
-      valueFormat(options) {
-        refuseFormat(context, options);
-        return {
-          parse: (value) => (typeof value === "number" ? value : toBit(value)),
-          format: (stored) => stored !== 0,
-        };
-      },
-    }),
+      () => ({ plain: { literals: "boolean" } }),
+    ),
 };
 
 function toBit(value: Scalar): number {

@@ -5,7 +5,7 @@ import type { CommonFieldType, FormatOptions, KeywordFieldType, NumberFieldType,
 import { unlessRefused } from "../mapping-errors.js";
 import { sourceValue, type FieldContext, type FieldMapper, type SourceValue } from "./field-kind.js";
 
-type Shortcuts = Pick<FieldMapper, "indexAscii" | "indexNumber">;
+export type Shortcuts = Pick<FieldMapper, "indexAscii" | "indexNumber" | "plain">;
 
 type TermTraits = Pick<
   KeywordFieldType,

@@ -12,7 +12,7 @@ import { parseIsoDate } from "../dates/iso-date.js";
 import { timeZone, UTC } from "../dates/time-zone.js";
 import type { FormatOptions, Numeric, ValueFormat } from "../field-type.js";
 import { Entry } from "../parsed-document.js";
-import { numberMapper } from "./column-mappers.js";
+import { numberMapper, type Shortcuts } from "./column-mappers.js";
 import type { FieldKind, FieldMapper } from "./field-kind.js";
 import { step, toNumeric } from "./numbers.js";
 import { COLUMN_PARAMETERS, IGNORE_MALFORMED, word, type Parameter } from "./parameters.js";
@@ -103,10 +103,15 @@ function convert(text: string, format: DateFormat, resolution: Resolution): Nume
 /** Shorter numbers can be years. */
 const LEAST_PLAIN_EPOCH = 10_000;
 
-function shortcuts(type: FieldMapper["type"], format: DateFormat): Pick<FieldMapper, "indexAscii" | "indexNumber"> {
+function shortcuts(type: FieldMapper["type"], format: DateFormat): Shortcuts {
   const readsMillis = format.pattern === DEFAULT_DATE_FORMAT || format.pattern.startsWith("epoch_millis");
   const { readsIso } = format;
   return {
+    plain: {
+      strings: readsIso ? "date" : undefined,
+      literals: readsMillis ? "integer" : undefined,
+      min: LEAST_PLAIN_EPOCH,
+    },
     indexAscii(start, end, into) {
       const millis = readsIso ? parseIsoDate(into.source, start, end) : NaN;
       if (Number.isNaN(millis)) return false;

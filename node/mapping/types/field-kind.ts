@@ -3,6 +3,7 @@ import { stringifyJson, type Json, type JsonObject } from "../../base/json.js";
 import type { CommonFieldType, FieldType } from "../field-type.js";
 import type { MappingSettings } from "../mapping-settings.js";
 import type { ParsedDocument } from "../parsed-document.js";
+import type { PlainRules } from "../plain-document.js";
 import type { Parameters } from "./parameters.js";
 
 /** A value of a document other than null. */
@@ -30,6 +31,7 @@ export interface FieldMapper {
   readonly indexAscii?: (start: number, end: number, into: ParsedDocument) => boolean;
   /** A shortcut for a number of at most 15 digits. Returns false to leave it to `index`. */
   readonly indexNumber?: (value: number, into: ParsedDocument) => boolean;
+  readonly plain?: PlainRules;
 }
 
 export interface FieldContext {

@@ -51,6 +51,7 @@ function floatMapper(context: FieldContext, round: Rounding, roundBound = round)
       valueFormat: (options) => numberFormat(options, (value) => roundBound(parseDouble(value))),
     },
     (type) => ({
+      plain: round === unrounded ? { literals: "double" } : round === Math.fround ? { literals: "float" } : undefined,
       indexNumber(value, into) {
         const stored = round(value);
         if (!Number.isFinite(stored)) return false;

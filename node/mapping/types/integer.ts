@@ -47,6 +47,7 @@ function integerKind(description: string, min: Numeric, max: Numeric): FieldKind
           valueFormat: (options) => numberFormat(options, exactNumber),
         },
         (type) => ({
+          plain: { literals: "integer", min: roundedMin, max: roundedMax },
           indexNumber(value, into) {
             if (!Number.isInteger(value) || value < roundedMin || value > roundedMax) return false;
             into.push(Entry.NUMBER, type, 0, 0, value + 0);

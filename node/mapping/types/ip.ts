@@ -20,6 +20,7 @@ export const ip: FieldKind = {
         },
       },
       (type) => ({
+        plain: { strings: "ip" },
         indexAscii(start, end, into) {
           const { source, extra, extraLength: at } = into;
           if (at + ADDRESS_BYTES > extra.length || !readIpv4(source, start, end, extra, at)) return false;

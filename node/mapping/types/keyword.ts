@@ -67,6 +67,7 @@ function build(context: FieldContext): FieldMapper {
       },
     },
     (type) => ({
+      plain: { strings: "keyword", longest: longestPlain },
       indexAscii(start, end, into) {
         if (end - start > longestPlain) return false;
         into.push(Entry.KEYWORD, type, start, end, 0);

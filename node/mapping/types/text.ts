@@ -123,6 +123,7 @@ export function mapperOfText(type: TextFieldType): FieldMapper {
       }
       return true;
     },
+    plain: isStandard ? { strings: "text", positionGap: gap } : undefined,
     indexAscii(start, end, into) {
       if (isStandard) into.push(Entry.STANDARD_TEXT, type, start, end, gap);
       return isStandard;

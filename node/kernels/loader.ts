@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
+import { callbacks } from "./callbacks.js";
 import { allocate, memory, release } from "./heap.js";
 
 const compiled = new WebAssembly.Module(readFileSync(createRequire(import.meta.url).resolve("#kernels.wasm")));
@@ -8,4 +9,5 @@ const compiled = new WebAssembly.Module(readFileSync(createRequire(import.meta.u
 export const kernelExports: unknown = new WebAssembly.Instance(compiled, {
   env: { memory },
   heap: { allocate, release },
+  callbacks,
 }).exports;

@@ -1,38 +1,71 @@
-import type { Address } from "./heap.js";
+import { ByteVector } from "./byte-vector.js";
+import { i32, scratch, u32, type Address } from "./heap.js";
 import { kernelExports } from "./loader.js";
 
-/**
- * A term at some position implies where its phrase starts. Such a start is one f64 that orders by document and then by
- * position: the document's offset in its window times this, plus half of this, plus the position (which may be negative).
- */
-export const STARTS_PER_DOC = 2 ** 33;
-
-/** `selected` lists `count` indexes, as bytes, into a decoded block's `docs` and `frequencies`. */
 interface PhraseKernels {
-  readonly countOccurrences: (selected: Address, count: number, frequencies: Address) => number;
-  /** Adds the frequencies to `totals`, which are f32s by offset in the window. */
-  readonly addOccurrences: (
-    selected: Address,
-    count: number,
-    docs: Address,
-    frequencies: Address,
-    totals: Address,
-  ) => void;
-  /** `positions` are those of the selected documents, one after another, for a term at `slotOffset` in the phrase. */
-  readonly listStarts: (
-    selected: Address,
-    count: number,
-    docs: Address,
-    frequencies: Address,
-    positions: Address,
-    slotOffset: number,
-    starts: Address,
-  ) => void;
-  /** Keeps the starts that are also among `others`, and returns their number. Both lists are ascending. */
-  readonly intersectStarts: (starts: Address, count: number, others: Address, otherCount: number) => number;
-  /** Sets the bit of each document with a start, writes how many it has as an f32, and returns the number of documents. */
-  readonly tallyStarts: (starts: Address, count: number, bitset: Address, frequencies: Address) => number;
+  readonly phraseMatch: (phrase: Address, start: number, mask: Address, out: Address, roughly: boolean) => number;
+  readonly phraseLeadPositions: (phrase: Address, doc: number) => number;
 }
 
-export const { countOccurrences, addOccurrences, listStarts, intersectStarts, tallyStarts } =
-  kernelExports as PhraseKernels;
+const { phraseMatch, phraseLeadPositions } = kernelExports as PhraseKernels;
+
+const PHRASE_WORDS = 4;
+const SLOT_WORDS = 6;
+const MOST_SLOP = 2 ** 31 - 1;
+
+/** One place of a phrase. Any one of its terms may stand there, and slots with the same term have the same walker. */
+export interface PhraseSlot {
+  readonly position: number;
+  readonly walkers: readonly Address[];
+}
+
+/** A phrase in one segment, as kernels read it. It lives in scratch memory. */
+export class Phrase {
+  readonly address: Address;
+  readonly #starts = ByteVector.scratch();
+
+  /** `slots` come rarest first if there is no slop, and otherwise in the phrase's order. */
+  constructor(slots: readonly PhraseSlot[], slop: number) {
+    const uses = new Map<Address, number>();
+    let walkerCount = 0;
+    for (const { walkers } of slots) {
+      walkerCount += walkers.length;
+      if (slop > 0) for (const walker of walkers) uses.set(walker, (uses.get(walker) ?? 0) + 1);
+    }
+    this.address = scratch(4 * (PHRASE_WORDS + SLOT_WORDS * slots.length + walkerCount));
+    const head = this.address >> 2;
+    let slot = head + PHRASE_WORDS;
+    let next = slot + SLOT_WORDS * slots.length;
+    i32[head] = Math.min(slop, MOST_SLOP);
+    i32[head + 1] = 4 * slot;
+    i32[head + 2] = 4 * next;
+    i32[head + 3] = this.#starts.handle;
+    for (const { position, walkers } of slots) {
+      i32[slot] = position;
+      i32[slot + 1] = 4 * next;
+      for (const walker of walkers) i32[next++] = walker;
+      i32[slot + 2] = 4 * next;
+      i32[slot + 3] = Number(slop > 0 && walkers.some((walker) => uses.get(walker)! > 1));
+      slot += SLOT_WORDS;
+    }
+  }
+
+  /** Narrows the mask of the window from `start` to the matches, and writes how often each has the phrase, as an f32. */
+  match(start: number, mask: Address, frequencies: Address): number {
+    return phraseMatch(this.address, start, mask, frequencies, false);
+  }
+
+  /** The same for a phrase with slop, but it reads no positions, and the frequencies may be too high. */
+  matchRoughly(start: number, mask: Address, frequencies: Address): number {
+    return phraseMatch(this.address, start, mask, frequencies, true);
+  }
+
+  /** Where the terms of the first slot, whose position is 0, stand in a document. Ascending. */
+  leadPositions(doc: number): number[] {
+    const count = phraseLeadPositions(this.address, doc);
+    const first = this.#starts.data >> 2;
+    const positions: number[] = [];
+    for (let i = 0; i < count; i++) positions.push(u32[first + 2 * i]);
+    return positions;
+  }
+}

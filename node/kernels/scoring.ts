@@ -3,31 +3,9 @@ import { kernelExports } from "./loader.js";
 
 /**
  * A `mask`, `bitset` or `seen` is one window's bitset. `scores` and `maxes` are f32s, and `sums` f64s, by offset in the
- * window; only the entries of set bits mean anything. `docs` is a decoded block of postings, `start` the window's first
- * document. Kernels named `keep` clear bits, and return how many are left.
+ * window; only the entries of set bits mean anything. Kernels named `keep` clear bits, and return how many are left.
  */
 interface ScoringKernels {
-  /** The index of the first document that is at least `target`, or `count`. */
-  readonly findPosting: (docs: Address, count: number, target: number) => number;
-  /** Sets the bits of the block's documents that lie in the window. */
-  readonly markPostings: (docs: Address, count: number, start: number, bitset: Address) => void;
-  /** Lists, as bytes, the indexes in the block of the documents that are in the mask, and returns their number. */
-  readonly selectPostings: (docs: Address, count: number, start: number, mask: Address, selected: Address) => number;
-  /** Scores the selected documents by BM25, sets the bits of those that reach `floor`, and returns their number. */
-  readonly scorePostings: (
-    selected: Address,
-    count: number,
-    docs: Address,
-    frequencies: Address,
-    norms: Address,
-    inverseNorms: Address,
-    weight: number,
-    floor: number,
-    bitset: Address,
-    scores: Address,
-  ) => number;
-  /** The highest score that the impacts of `count` blocks allow. */
-  readonly boundBlocks: (impacts: Address, count: number, inverseNorms: Address, weight: number) => number;
   /** Turns frequencies into BM25 scores where they lie. `norms` starts at the window's first document. */
   readonly scoreFrequencies: (
     mask: Address,
@@ -81,11 +59,6 @@ interface ScoringKernels {
 }
 
 export const {
-  findPosting,
-  markPostings,
-  selectPostings,
-  scorePostings,
-  boundBlocks,
   scoreFrequencies,
   fillScores,
   addScores,

@@ -29,7 +29,6 @@ interface SegmentKernels {
   postingsFinish(encoder: Address): void;
   postingsDecode(block: Address, count: number, isText: number, base: number, docs: Address, out: Address): number;
   postingsTerminate(docs: Address, count: number): void;
-  postingsDecodeFrequencies(block: Address, frequencies: Address): void;
   postingsDecodePositions(
     packed: Address,
     bits: number,

@@ -5,9 +5,13 @@ interface Entry {
   readonly address: Address;
   readonly sizeBytes: number;
   users: number;
+  /** Whether it was used again since it was built, or last spared. */
+  isWanted: boolean;
+  /** Ends one use. */
+  readonly leave: () => void;
 }
 
-/** Least recently used first. */
+/** Oldest first. One that is still wanted when its turn comes goes to the back instead. */
 const entries = new Map<string, Entry>();
 let totalBytes = 0;
 
@@ -28,14 +32,11 @@ export const derivedCache = {
  */
 export function derived(key: string, sizeBytes: number, fill: (address: Address) => void): Address {
   const scope = currentScope();
-  const entry = entries.get(key) ?? build(sizeBytes, fill);
-  entries.delete(key);
-  entries.set(key, entry);
+  let entry = entries.get(key);
+  if (entry) entry.isWanted = true;
+  else entries.set(key, (entry = build(sizeBytes, fill)));
   entry.users++;
-  scope.defer(() => {
-    entry.users--;
-    makeRoom(0);
-  });
+  scope.defer(entry.leave);
   return entry.address;
 }
 
@@ -54,13 +55,24 @@ function build(sizeBytes: number, fill: (address: Address) => void): Entry {
     throw error;
   }
   totalBytes += sizeBytes;
-  return { address, sizeBytes, users: 0 };
+  const leave = (): void => {
+    entry.users--;
+    makeRoom(0);
+  };
+  const entry: Entry = { address, sizeBytes, users: 0, isWanted: false, leave };
+  return entry;
 }
 
 function makeRoom(sizeBytes: number): void {
   if (totalBytes + sizeBytes <= derivedCache.limitBytes) return;
   for (const [key, entry] of entries) {
-    if (entry.users === 0) drop(key, entry);
+    if (entry.isWanted) {
+      entry.isWanted = false;
+      entries.delete(key);
+      entries.set(key, entry);
+    } else if (entry.users === 0) {
+      drop(key, entry);
+    }
     if (totalBytes + sizeBytes <= derivedCache.limitBytes) return;
   }
 }

@@ -11,6 +11,9 @@ import type { TermCursor, TermDictionary, TermEntry } from "./segment.js";
 const TARGET_BYTES = MAX_TERM_BYTES + 1;
 const TARGET = allocate(TARGET_BYTES);
 
+const PREFIX_BYTES = 6;
+const MOST_PREFIXES = 8192;
+
 // The kernels' `Scan`, as f64s and as u32s.
 const SCAN_BYTES = 48;
 const [TOTAL_FREQUENCY, POSTINGS_OFFSET] = [0, 1];
@@ -19,6 +22,8 @@ const [POSTINGS_BYTES, DOC_FREQUENCY, TERM_LENGTH, TERM, IS_TEXT] = [6, 7, 8, 9,
 export class DictionaryReader implements TermDictionary {
   readonly termCount: number;
   readonly totalFrequency: number;
+  /** Of the keys that binary searches have met, by their place in the tree of such searches; -1 for the others. */
+  #prefixes: Float64Array | undefined;
 
   constructor(
     readonly file: PagedFile,
@@ -34,15 +39,26 @@ export class DictionaryReader implements TermDictionary {
     return new DictionaryCursor(this);
   }
 
-  /** The last block whose key is not greater than the target; `low` is known to be such a block. */
-  findBlock(low: number, targetLength: number): number {
-    let high = Math.ceil(this.termCount / BLOCK_TERMS) - 1;
+  /** The last block whose key is not greater than the target; `from` is known to be such a block. */
+  findBlock(from: number, targetLength: number): number {
+    const blocks = Math.ceil(this.termCount / BLOCK_TERMS);
     // A seek forwards most often ends in the same block.
-    if (low > 0 && low < high && this.#keyExceedsTarget(low + 1, targetLength)) return low;
-    while (low < high) {
+    if (from > 0 && from < blocks - 1 && this.#keyExceedsTarget(from + 1, targetLength)) return from;
+    const prefixes = (this.#prefixes ??= new Float64Array(Math.min(2 * blocks, MOST_PREFIXES)).fill(-1));
+    const target = prefixOf(TARGET, targetLength);
+    let low = 0;
+    for (let high = blocks - 1, step = 1; low < high;) {
       const middle = (low + high + 1) >> 1;
-      if (this.#keyExceedsTarget(middle, targetLength)) high = middle - 1;
+      let prefix = target;
+      if (step < prefixes.length) {
+        prefix = prefixes[step];
+        if (prefix < 0) prefix = prefixes[step] = this.#keyPrefix(middle);
+      }
+      const exceeds =
+        prefix === target ? middle > from && this.#keyExceedsTarget(middle, targetLength) : prefix > target;
+      if (exceeds) high = middle - 1;
       else low = middle;
+      step = 2 * step + Number(exceeds);
     }
     return low;
   }
@@ -53,12 +69,32 @@ export class DictionaryReader implements TermDictionary {
   }
 
   #keyExceedsTarget(block: number, targetLength: number): boolean {
+    const key = this.#key(block);
+    return segmentKernels.bytesCompare(key + 2, keyLength(key), TARGET, targetLength) > 0;
+  }
+
+  #keyPrefix(block: number): number {
+    const key = this.#key(block);
+    return prefixOf(key + 2, keyLength(key));
+  }
+
+  /** A block's key, with its length before it. */
+  #key(block: number): Address {
     const { file, contents } = this;
     const offset = contents.keysOffset + file.int32(contents.indexOffset + block * INDEX_ENTRY_BYTES);
-    const prefix = file.view(offset, 2);
-    const length = u8[prefix] | (u8[prefix + 1] << 8);
-    return segmentKernels.bytesCompare(file.view(offset + 2, length), length, TARGET, targetLength) > 0;
+    return file.view(offset, 2 + keyLength(file.view(offset, 2)));
   }
+}
+
+function keyLength(key: Address): number {
+  return u8[key] | (u8[key + 1] << 8);
+}
+
+/** The first bytes as a number. Where two such numbers differ, they order as their texts do. */
+function prefixOf(text: Address, length: number): number {
+  let prefix = 0;
+  for (let i = 0; i < PREFIX_BYTES; i++) prefix = 256 * prefix + (i < length ? u8[text + i] : 0);
+  return prefix;
 }
 
 export class DictionaryCursor implements TermCursor {

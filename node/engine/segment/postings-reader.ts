@@ -1,6 +1,8 @@
 import type { ByteVector } from "../../kernels/byte-vector.js";
-import { allocate, i32, u32, u8, type Address, type Scope } from "../../kernels/heap.js";
+import { byteSources } from "../../kernels/callbacks.js";
+import { allocate, i32, scratch, u32, u8, type Address, type Scope } from "../../kernels/heap.js";
 import { segmentKernels } from "../../kernels/segment.js";
+import { WALKER_BYTES, walkerOpen } from "../../kernels/walker.js";
 import type { PagedFile } from "./paged-file.js";
 import { POSTINGS_BLOCK_DOCS, type PostingsCursor } from "./segment.js";
 
@@ -32,7 +34,6 @@ export class PostingsReader implements PostingsCursor {
   #blockBytes = 0;
   #positionsStart = 0;
   #positionBits = 0;
-  #hasFrequencies = false;
   #hasPositionEnds = false;
   #positionEnds: Address = 0;
   #positions: Address = 0;
@@ -72,20 +73,11 @@ export class PostingsReader implements PostingsCursor {
     return this;
   }
 
-  findBlock(target: number, from: number): number {
-    const lastDocs = this.lastDocs >> 2;
-    let low = from;
-    let high = from;
-    for (let stride = 1; high < this.blockCount && i32[lastDocs + high] < target; stride *= 2) {
-      low = high + 1;
-      high += stride;
-    }
-    for (high = Math.min(high, this.blockCount); low < high;) {
-      const middle = (low + high) >> 1;
-      if (i32[lastDocs + middle] < target) low = middle + 1;
-      else high = middle;
-    }
-    return low;
+  walker(): Address {
+    const walker = scratch(WALKER_BYTES);
+    const source = byteSources.lend(this.file);
+    walkerOpen(walker, source, this.#offset, this.#bytes, this.docFrequency, this.isText, this.lastDocs);
+    return walker;
   }
 
   load(block: number): number {
@@ -112,17 +104,13 @@ export class PostingsReader implements PostingsCursor {
       this.#positionsStart = layout >> 5;
       this.#positionBits = layout & 31;
     }
-    if (this.blockCount === 1) i32[lastDocs] = i32[(this.docs >> 2) + count - 1];
     this.block = block;
     this.#count = count;
-    this.#hasFrequencies = !this.isText || count < POSTINGS_BLOCK_DOCS;
     this.#hasPositionEnds = false;
     return count;
   }
 
   frequencies(): Address {
-    if (!this.#hasFrequencies) segmentKernels.postingsDecodeFrequencies(this.#head(), this.#frequencies);
-    this.#hasFrequencies = true;
     return this.#frequencies;
   }
 

@@ -104,18 +104,13 @@ export interface PostingsCursor {
   readonly docFrequency: number;
   readonly blockCount: number;
   /**
-   * `blockCount` i32s: each block's last document. For a term with a single block it is exact only after `load`;
-   * before, it is the segment's last document.
-   */
-  readonly lastDocs: Address;
-  /**
    * Text fields only. Four bytes a block, which bound its scores: the least length byte among its documents with
    * frequency 1, with frequency 2 and with a higher one (each 255 if there is none), then the highest frequency
    * (255 means 255 or more). A term with a single block has the loosest bounds: 0, 0, 0, 255.
    */
   readonly impacts: Address;
-  /** The first block from `from` on whose last document is at least `target`, or `blockCount`. */
-  findBlock(target: number, from: number): number;
+  /** A new walker (see `kernels/walker.ts`) over the same term, which lasts until the innermost `withScratch` returns. */
+  walker(): Address;
 
   /** The block that is loaded, or -1. */
   readonly block: number;
@@ -123,7 +118,7 @@ export interface PostingsCursor {
   load(block: number): number;
   /** i32s, followed by at least 16 of `NO_MORE_DOCS`. The address never changes. */
   readonly docs: Address;
-  /** Decodes the loaded block's frequencies (i32s; all 1 for a keyword), once, and returns their fixed address. */
+  /** The loaded block's frequencies: i32s, all 1 for a keyword. The address never changes. */
   frequencies(): Address;
   /**
    * The ascending positions (i32s) of some of the loaded block's documents, one document after another. `selected`

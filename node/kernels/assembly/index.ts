@@ -1,8 +1,11 @@
 export * from "./aggregations";
 export * from "./bitsets";
+export { walkerBound, walkerScore } from "./bm25";
 export * from "./lexicon";
 export * from "./metrics";
-export * from "./phrases";
+export { phraseLeadPositions, phraseMatch } from "./phrases";
+export * from "./ranking";
 export * from "./scoring";
 export * from "./segment";
 export * from "./spelling";
+export { walkerFrequency, walkerMark, walkerMatch, walkerOpen, walkerSeek } from "./walker";

@@ -30,13 +30,76 @@ export function pack(values: usize, count: u32, bits: i32, out: usize): usize {
   return out;
 }
 
+/** The `row`th four of 128 values. */
+function unpackRow(packed: usize, bits: i32, row: i32, add: v128, out: usize): void {
+  const shift = (row * bits) & 31;
+  const word = packed + (((row * bits) >> 5) << 4);
+  let value = i32x4.shr_u(v128.load(word), shift);
+  if (shift + bits > 32) value = v128.or(value, i32x4.shl(v128.load(word, 16), 32 - shift));
+  v128.store(out + (row << 4), i32x4.add(v128.and(value, i32x4.splat((1 << bits) - 1)), add));
+}
+
+function unpackFourRows(packed: usize, bits: i32, row: i32, add: v128, out: usize): void {
+  inline.always(unpackRow(packed, bits, row, add, out));
+  inline.always(unpackRow(packed, bits, row + 1, add, out));
+  inline.always(unpackRow(packed, bits, row + 2, add, out));
+  inline.always(unpackRow(packed, bits, row + 3, add, out));
+}
+
+/** Unrolled, so that where `bits` is a constant every shift is one, and no branch is left. */
+function unpackUnrolled(packed: usize, end: usize, bits: i32, add: v128, out: usize): void {
+  for (; out < end; out += 512, packed += bits << 4) {
+    inline.always(unpackFourRows(packed, bits, 0, add, out));
+    inline.always(unpackFourRows(packed, bits, 4, add, out));
+    inline.always(unpackFourRows(packed, bits, 8, add, out));
+    inline.always(unpackFourRows(packed, bits, 12, add, out));
+    inline.always(unpackFourRows(packed, bits, 16, add, out));
+    inline.always(unpackFourRows(packed, bits, 20, add, out));
+    inline.always(unpackFourRows(packed, bits, 24, add, out));
+    inline.always(unpackFourRows(packed, bits, 28, add, out));
+  }
+}
+
 /** Adds `bias` to every value. */
 export function unpack(packed: usize, count: u32, bits: i32, bias: i32, out: usize): void {
-  const mask = i32x4.splat((1 << bits) - 1);
+  const end = out + (count << 2);
   const add = i32x4.splat(bias);
+  // prettier-ignore
+  switch (bits) {
+    case 0: inline.always(unpackUnrolled(packed, end, 0, add, out)); break;
+    case 1: inline.always(unpackUnrolled(packed, end, 1, add, out)); break;
+    case 2: inline.always(unpackUnrolled(packed, end, 2, add, out)); break;
+    case 3: inline.always(unpackUnrolled(packed, end, 3, add, out)); break;
+    case 4: inline.always(unpackUnrolled(packed, end, 4, add, out)); break;
+    case 5: inline.always(unpackUnrolled(packed, end, 5, add, out)); break;
+    case 6: inline.always(unpackUnrolled(packed, end, 6, add, out)); break;
+    case 7: inline.always(unpackUnrolled(packed, end, 7, add, out)); break;
+    case 8: inline.always(unpackUnrolled(packed, end, 8, add, out)); break;
+    case 9: inline.always(unpackUnrolled(packed, end, 9, add, out)); break;
+    case 10: inline.always(unpackUnrolled(packed, end, 10, add, out)); break;
+    case 11: inline.always(unpackUnrolled(packed, end, 11, add, out)); break;
+    case 12: inline.always(unpackUnrolled(packed, end, 12, add, out)); break;
+    case 13: inline.always(unpackUnrolled(packed, end, 13, add, out)); break;
+    case 14: inline.always(unpackUnrolled(packed, end, 14, add, out)); break;
+    case 15: inline.always(unpackUnrolled(packed, end, 15, add, out)); break;
+    case 16: inline.always(unpackUnrolled(packed, end, 16, add, out)); break;
+    case 17: inline.always(unpackUnrolled(packed, end, 17, add, out)); break;
+    case 18: inline.always(unpackUnrolled(packed, end, 18, add, out)); break;
+    case 19: inline.always(unpackUnrolled(packed, end, 19, add, out)); break;
+    case 20: inline.always(unpackUnrolled(packed, end, 20, add, out)); break;
+    case 21: inline.always(unpackUnrolled(packed, end, 21, add, out)); break;
+    case 22: inline.always(unpackUnrolled(packed, end, 22, add, out)); break;
+    case 23: inline.always(unpackUnrolled(packed, end, 23, add, out)); break;
+    case 24: inline.always(unpackUnrolled(packed, end, 24, add, out)); break;
+    default: unpackAnyWidth(packed, end, bits, add, out);
+  }
+}
+
+function unpackAnyWidth(packed: usize, end: usize, bits: i32, add: v128, out: usize): void {
+  const mask = i32x4.splat((1 << bits) - 1);
   let word = v128.load(packed);
   let shift = 0;
-  for (const end = out + (count << 2); out < end; out += 16) {
+  for (; out < end; out += 16) {
     let value = i32x4.shr_u(word, shift);
     shift += bits;
     if (shift >= 32) {

@@ -3,8 +3,8 @@
 import { Vector, readVarint, varintEnd, vectorAppend, vectorEndAt, vectorReserve, writeVarint } from "./bytes";
 import { bitsFor, pack, prefixSums, unpack } from "./packing";
 
-const BLOCK_DOCS: u32 = 128;
-const NO_MORE_DOCS = 0x7fffffff;
+export const BLOCK_DOCS: u32 = 128;
+export const NO_MORE_DOCS = 0x7fffffff;
 const GAPS = memory.data(512, 16);
 const EXTRA_FREQUENCIES = memory.data(512, 16);
 
@@ -134,7 +134,7 @@ export function postingsFinish(encoder: Encoder): void {
 }
 
 /**
- * Decodes a block's documents; a short block of text also gives its frequencies. Returns the offset in the block at
+ * Decodes a block's documents, and for text their frequencies. Returns the offset in the block at
  * which its positions start, times 32, plus their width in bits.
  */
 export function postingsDecode(block: usize, count: u32, isText: bool, doc: i32, docs: usize, frequencies: usize): u32 {
@@ -144,6 +144,7 @@ export function postingsDecode(block: usize, count: u32, isText: bool, doc: i32,
     const frequencyBits = isText ? <i32>load<u8>(at++) : 0;
     unpack(at, BLOCK_DOCS, gapBits, 1, docs);
     prefixSums(docs, BLOCK_DOCS, doc, docs);
+    if (isText) unpack(at + (gapBits << 4), BLOCK_DOCS, frequencyBits, 1, frequencies);
     at += (gapBits + frequencyBits) << 4;
   } else {
     for (let i: u32 = 0; i < count << 2; i += 4) {
@@ -162,11 +163,6 @@ export function postingsDecode(block: usize, count: u32, isText: bool, doc: i32,
 
 export function postingsTerminate(docs: usize, count: u32): void {
   for (let i: u32 = 0; i < 64; i += 16) v128.store(docs + (count << 2) + i, i32x4.splat(NO_MORE_DOCS));
-}
-
-/** For a full block of text. */
-export function postingsDecodeFrequencies(block: usize, frequencies: usize): void {
-  unpack(block + 3 + ((<u32>load<u8>(block, 1)) << 4), BLOCK_DOCS, load<u8>(block, 2), 1, frequencies);
 }
 
 function readBits(packed: usize, bit: u32, bits: u32): u32 {

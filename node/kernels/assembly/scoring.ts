@@ -1,11 +1,7 @@
 // Loops of matching, scoring and ranking over one window. `kernels/scoring.ts` says what each one does.
+import { bm25 } from "./bm25";
 
 const WINDOW_DOCS = 4096;
-const NO_LENGTH: u32 = 255;
-
-function hasBit(bitset: usize, offset: u32): u32 {
-  return ((<u32>load<u8>(bitset + (offset >> 3))) >> (offset & 7)) & 1;
-}
 
 /** A bit for each 64 documents of a window that are not all clear. Sparse windows then cost few mispredictions. */
 function occupiedWords(bitset: usize): u64 {
@@ -18,87 +14,6 @@ function occupiedWords(bitset: usize): u64 {
     empty |= u64(i16x8.bitmask(i8x16.narrow_i16x8_s(low, high))) << u64(i >> 3);
   }
   return ~empty;
-}
-
-/** The index of the first of some ascending documents that is at least `target`. */
-function firstAtLeast(docs: usize, count: i32, target: i32): i32 {
-  let low = 0;
-  while (count > 0) {
-    const half = count >> 1;
-    const below = load<i32>(docs + ((low + half) << 2)) < target;
-    low = select(low + half + 1, low, below);
-    count = select(count - half - 1, half, below);
-  }
-  return low;
-}
-
-export function findPosting(docs: usize, count: i32, target: i32): i32 {
-  return firstAtLeast(docs, count, target);
-}
-
-export function markPostings(docs: usize, count: i32, start: i32, bitset: usize): void {
-  for (let at = docs + (firstAtLeast(docs, count, start) << 2); ; at += 4) {
-    const offset = load<i32>(at) - start;
-    if (offset >= WINDOW_DOCS) break;
-    store<u8>(bitset + (offset >> 3), (<i32>load<u8>(bitset + (offset >> 3))) | (1 << (offset & 7)));
-  }
-}
-
-export function selectPostings(docs: usize, count: i32, start: i32, mask: usize, selected: usize): i32 {
-  let found = 0;
-  for (let i = firstAtLeast(docs, count, start); ; i++) {
-    const offset = load<i32>(docs + (i << 2)) - start;
-    if (offset >= WINDOW_DOCS) break;
-    store<u8>(selected + found, i);
-    found += inline.always(hasBit(mask, offset));
-  }
-  return found;
-}
-
-function bm25(weight: f32, frequency: f32, inverseNorms: usize, length: u32): f32 {
-  return weight - weight / (<f32>1 + frequency * load<f32>(inverseNorms + (length << 2)));
-}
-
-export function scorePostings(
-  selected: usize,
-  count: i32,
-  docs: usize,
-  frequencies: usize,
-  norms: usize,
-  inverseNorms: usize,
-  weight: f32,
-  floor: f64,
-  bitset: usize,
-  scores: usize,
-): i32 {
-  let kept = 0;
-  for (let i = 0; i < count; i++) {
-    const at = (<usize>load<u8>(selected + i)) << 2;
-    const doc = load<u32>(docs + at);
-    const frequency = <f32>load<i32>(frequencies + at);
-    const score = inline.always(bm25(weight, frequency, inverseNorms, load<u8>(norms + doc)));
-    const keep = <u32>(<f64>score >= floor);
-    const offset = doc & (WINDOW_DOCS - 1);
-    store<f32>(scores + (offset << 2), score);
-    store<u8>(bitset + (offset >> 3), load<u8>(bitset + (offset >> 3)) | (<u8>(keep << (offset & 7))));
-    kept += keep;
-  }
-  return kept;
-}
-
-export function boundBlocks(impacts: usize, count: i32, inverseNorms: usize, weight: f32): f32 {
-  let bound: f32 = 0;
-  for (const end = impacts + (count << 2); impacts < end; impacts += 4) {
-    const highest = <u32>load<u8>(impacts, 3);
-    if (highest == 255) return weight;
-    for (let i: u32 = 0; i < 3; i++) {
-      const length = <u32>load<u8>(impacts + i);
-      if (length == NO_LENGTH) continue;
-      const score = inline.always(bm25(weight, <f32>select(highest, i + 1, i == 2), inverseNorms, length));
-      if (score > bound) bound = score;
-    }
-  }
-  return bound;
 }
 
 export function scoreFrequencies(mask: usize, scores: usize, norms: usize, inverseNorms: usize, weight: f32): void {

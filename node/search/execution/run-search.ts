@@ -8,35 +8,29 @@ import { readsScore, hitBytes } from "../sort.js";
 import { CollapsedHits } from "./collapsed-hits.js";
 import { HitOrder } from "./ranking/hit-order.js";
 import { shardRefusal } from "./ranking/sorted-field.js";
+import type { Weight } from "./scorers/scorer.js";
 import { constantWeight, weightFor } from "./scorers/weight-for.js";
 import type { SearchOptions, SearchResult } from "./search-options.js";
 import { SegmentSearch, type ShardSearch } from "./segment-search.js";
+import { canRankText, rankText } from "./text/rank-text.js";
+import { leastMatches } from "./text/text-query.js";
 import { TopHits } from "./top-hits.js";
 import { WindowMatches } from "./window-filter.js";
 
 export type { SearchOptions, SearchResult };
 
+const OUT_OF_TIME: SearchResult = {
+  hits: [],
+  total: 0,
+  totalIsLowerBound: false,
+  maxScore: NaN,
+  timedOut: true,
+  terminatedEarly: false,
+};
+
 /** Finds the first hits among a shard's live root documents, and counts them. At the deadline it returns what it has. */
 export function runSearch(context: ShardContext, plan: Plan, options: SearchOptions): SearchResult {
-  let search: ShardSearch | undefined;
-  let timedOut = false;
-  try {
-    search = prepare(context, plan, options);
-    searchSegments(search);
-  } catch (error) {
-    if (!(error instanceof TimedOut)) throw error;
-    timedOut = true;
-  }
-  if (!search) return { hits: [], total: 0, totalIsLowerBound: false, maxScore: NaN, timedOut, terminatedEarly: false };
-  const { total, totalIsLowerBound, terminatedEarly, tracksMaxScore } = search;
-  const hits = search.top.hits();
-  const showsMaxScore = options.sort.length === 0 || options.trackScores;
-  const maxScore = tracksMaxScore ? search.maxScore : showsMaxScore && hits.length > 0 ? hits[0].score : NaN;
-  return { hits, total, totalIsLowerBound, maxScore, timedOut, terminatedEarly };
-}
-
-function prepare(context: ShardContext, plan: Plan, options: SearchOptions): ShardSearch {
-  const { size, sort, trackScores, searchAfter, after, collapse } = options;
+  const { size, sort } = options;
   const stray = sort.find((key) => !key.nested && context.reader.mapping.field(key.field)?.nestedPath !== undefined);
   if (stray) {
     throw shardRefusal(
@@ -46,9 +40,53 @@ function prepare(context: ShardContext, plan: Plan, options: SearchOptions): Sha
   }
   const docs = context.reader.segments.reduce((sum, { segment }) => sum + segment.docCount, 0);
   currentBudget().hold(Math.min(size, docs) * hitBytes(sort));
-  const showsScores = size > 0 && (sort.length === 0 || trackScores || sort.some(readsScore));
-  const needsScores = showsScores || options.minScore !== undefined || options.collector?.needsScores;
-  const weight = needsScores ? weightFor(context, plan) : constantWeight(plan, 0);
+  const needsScores = showsScores(options) || options.minScore !== undefined || options.collector?.needsScores;
+  let weight: Weight;
+  try {
+    weight = needsScores ? weightFor(context, plan) : constantWeight(plan, 0);
+  } catch (error) {
+    if (error instanceof TimedOut) return OUT_OF_TIME;
+    throw error;
+  }
+  const { text } = weight;
+  if (!text || !canRankText(context.reader, text, options)) return searchWindows(context, weight, options);
+
+  const { hits, timedOut } = rankText(context, text, Math.min(size, docs));
+  const maxScore = hits.length > 0 ? hits[0].score : NaN;
+  const isAll = hits.length < size;
+  const least = isAll ? hits.length : Math.max(hits.length, leastMatches(context.reader, text));
+  if (timedOut || (!options.collector && (isAll || least > options.trackTotalHits))) {
+    return { hits, total: least, totalIsLowerBound: !isAll, maxScore, timedOut, terminatedEarly: false };
+  }
+  const counted = searchWindows(context, weight, { ...options, size: 0 });
+  return { ...counted, hits, total: Math.max(counted.total, least), maxScore };
+}
+
+function showsScores({ size, sort, trackScores }: SearchOptions): boolean {
+  return size > 0 && (sort.length === 0 || trackScores || sort.some(readsScore));
+}
+
+function searchWindows(context: ShardContext, weight: Weight, options: SearchOptions): SearchResult {
+  let search: ShardSearch | undefined;
+  let timedOut = false;
+  try {
+    search = prepare(context, weight, options);
+    searchSegments(search);
+  } catch (error) {
+    if (!(error instanceof TimedOut)) throw error;
+    timedOut = true;
+  }
+  if (!search) return OUT_OF_TIME;
+  const { total, totalIsLowerBound, terminatedEarly, tracksMaxScore } = search;
+  const hits = search.top.hits();
+  const showsMaxScore = options.sort.length === 0 || options.trackScores;
+  const maxScore = tracksMaxScore ? search.maxScore : showsMaxScore && hits.length > 0 ? hits[0].score : NaN;
+  return { hits, total, totalIsLowerBound, maxScore, timedOut, terminatedEarly };
+}
+
+function prepare(context: ShardContext, weight: Weight, options: SearchOptions): ShardSearch {
+  const { size, sort, trackScores, searchAfter, after, collapse } = options;
+  const shows = showsScores(options);
   const varies = weight.constant === undefined;
   const order = new HitOrder(context, sort, !varies);
   const start = after ? order.valuesOf(after) : searchAfter && order.parse(searchAfter);
@@ -58,9 +96,9 @@ function prepare(context: ShardContext, plan: Plan, options: SearchOptions): Sha
     weight,
     order,
     top: collapse ? new CollapsedHits(context, collapse, order, size, start) : new TopHits(order, size, start),
-    scoresHits: showsScores && (varies || order.needsScores),
-    plainScore: showsScores ? (weight.constant ?? NaN) : NaN,
-    tracksMaxScore: showsScores && trackScores && varies && order.lead !== "score",
+    scoresHits: shows && (varies || order.needsScores),
+    plainScore: shows ? (weight.constant ?? NaN) : NaN,
+    tracksMaxScore: shows && trackScores && varies && order.lead !== "score",
     matches: new WindowMatches(),
     filtered: scratch(WINDOW_BYTES),
     scores: scratch(4 * WINDOW_DOCS),

@@ -1,7 +1,10 @@
+import type { LiveSegment } from "../../engine/live-segment.js";
 import { WINDOW_BYTES, WINDOW_DOCS, WINDOW_SHIFT } from "../../engine/segment/segment.js";
 import type { Segment, TermCursor, TermEntry } from "../../engine/segment/segment.js";
+import { andNotWindow, andWindow, fillWindow } from "../../kernels/bitsets.js";
 import { u8, type Address } from "../../kernels/heap.js";
 import type { ShardContext } from "../shard-context.js";
+import { WORKSPACE } from "./workspace.js";
 
 /** What the clauses of one query share while they search one segment. */
 export class SegmentScope {
@@ -37,6 +40,14 @@ export class SegmentScope {
 
 export function docsInWindow(segment: Segment, window: number): number {
   return Math.min(WINDOW_DOCS, segment.docCount - (window << WINDOW_SHIFT));
+}
+
+/** Writes the bitset of a window's root documents that are not deleted, and tells whether there are any. */
+export function fillLiveRoots({ segment, deleted }: LiveSegment, window: number, mask: Address): boolean {
+  const roots = segment.roots();
+  fillWindow(mask, docsInWindow(segment, window));
+  if (roots && andWindow(mask, loadWindow(roots, window, WORKSPACE.bits)) === 0) return false;
+  return !deleted || andNotWindow(mask, loadWindow(deleted, window, WORKSPACE.bits)) > 0;
 }
 
 /** Copies one window of a bitset that lives outside the heap. */

@@ -1,7 +1,6 @@
 import type { LiveSegment } from "../../engine/live-segment.js";
 import { WINDOW_DOCS } from "../../engine/segment/segment.js";
-import { andNotWindow, andWindow, clearWindowFrom, copyWindow, countWindow } from "../../kernels/bitsets.js";
-import { fillWindow, windowOffsets } from "../../kernels/bitsets.js";
+import { clearWindowFrom, copyWindow, countWindow, windowOffsets } from "../../kernels/bitsets.js";
 import { i32, type Address } from "../../kernels/heap.js";
 import { bestScore, keepScores } from "../../kernels/scoring.js";
 import type { SegmentCollector } from "../collector.js";
@@ -14,7 +13,7 @@ import { WHOLE_SEGMENT } from "./ranking/rank-key.js";
 import { SegmentRanker } from "./ranking/segment-ranker.js";
 import type { Scorer, Weight } from "./scorers/scorer.js";
 import type { SearchOptions } from "./search-options.js";
-import { docsInWindow, loadWindow, SegmentScope } from "./segment-scope.js";
+import { docsInWindow, fillLiveRoots, SegmentScope } from "./segment-scope.js";
 import type { HitList } from "./top-hits.js";
 import type { WindowMatches } from "./window-filter.js";
 import { WORKSPACE } from "./workspace.js";
@@ -173,12 +172,8 @@ export class SegmentSearch {
 
   /** Finds the window's live roots that match. */
   #match(scorer: Scorer, window: number, mask: Address, scored: boolean, floor: number): number {
-    const { segment, deleted } = this.#live;
     const { scores, options } = this.search;
-    const roots = segment.roots();
-    fillWindow(mask, docsInWindow(segment, window));
-    if (roots && andWindow(mask, loadWindow(roots, window, WORKSPACE.bits)) === 0) return 0;
-    if (deleted && andNotWindow(mask, loadWindow(deleted, window, WORKSPACE.bits)) === 0) return 0;
+    if (!fillLiveRoots(this.#live, window, mask)) return 0;
     if (!scored) return scorer.matcher.match(window, mask, WORKSPACE);
     const minScore = Math.fround(options.minScore ?? 0);
     const count = scorer.score(window, mask, scores, Math.max(floor, minScore), WORKSPACE);

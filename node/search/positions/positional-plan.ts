@@ -1,12 +1,11 @@
 /** Runs a source: its terms find the candidates, and positions are read only in those. */
 import { WINDOW_DOCS, WINDOW_SHIFT } from "../../engine/segment/segment.js";
 import { nextSetBit } from "../../kernels/bitsets.js";
-import { f32, f64, u8, type Address } from "../../kernels/heap.js";
-import { STARTS_PER_DOC } from "../../kernels/phrases.js";
+import { f32, u8, type Address } from "../../kernels/heap.js";
+import { Phrase } from "../../kernels/phrases.js";
 import { scoreFrequencies } from "../../kernels/scoring.js";
 import { matcherFor } from "../execution/matchers/matcher-for.js";
 import { Effort, Matcher } from "../execution/matchers/matcher.js";
-import { PhraseSlot } from "../execution/matchers/phrase-slot.js";
 import { termMatcher } from "../execution/matchers/term-matcher.js";
 import type { Scorer, Weight } from "../execution/scorers/scorer.js";
 import { FieldWeigher } from "../execution/scorers/text-weights.js";
@@ -112,8 +111,7 @@ function candidatesOf(source: Source): Plan {
 class PositionalScorer extends Matcher implements Scorer {
   readonly matcher: Matcher = this;
   readonly ceiling: number;
-  /** `next` is the first of the slot's positions that no earlier document has taken. */
-  readonly #leaves = new Map<Terms, { readonly slot: PhraseSlot; next: number }>();
+  readonly #leaves = new Map<Terms, Phrase>();
 
   constructor(
     private readonly source: Source,
@@ -124,8 +122,8 @@ class PositionalScorer extends Matcher implements Scorer {
     super(candidates.cost, Effort.POSITIONS);
     this.ceiling = Math.fround(scoring.ceiling);
     for (const leaf of new Set(leavesOf(source))) {
-      const terms = leaf.terms.flatMap((term) => termMatcher(scope, leaf.field, term) ?? []);
-      this.#leaves.set(leaf, { slot: new PhraseSlot(0, terms), next: 0 });
+      const walkers = leaf.terms.flatMap((term) => termMatcher(scope, leaf.field, term)?.walker ?? []);
+      this.#leaves.set(leaf, new Phrase([{ position: 0, walkers }], 0));
     }
   }
 
@@ -150,30 +148,15 @@ class PositionalScorer extends Matcher implements Scorer {
 
   /** Narrows a mask of candidates to the matches, and writes their frequencies as f32s. */
   #verify(window: number, mask: Address, frequencies: Address): number {
-    for (const leaf of this.#leaves.values()) {
-      leaf.slot.read(window, mask);
-      leaf.next = 0;
-    }
+    const start = window << WINDOW_SHIFT;
     let kept = 0;
     for (let doc = 0; (doc = nextSetBit(mask, doc, WINDOW_DOCS)) < WINDOW_DOCS; doc++) {
       this.scope.context.deadline.check();
-      const found = findIntervals(this.source, (leaf) => this.#positions(leaf, doc));
+      const found = findIntervals(this.source, (leaf) => this.#leaves.get(leaf)!.leadPositions(start + doc));
       f32[(frequencies >> 2) + doc] = found.reduce((sum, each) => Math.fround(sum + this.scoring.worth(each)), 0);
       if (found.length > 0) kept++;
       else u8[mask + (doc >> 3)] &= ~(1 << (doc & 7));
     }
     return kept;
-  }
-
-  #positions(terms: Terms, doc: number): number[] {
-    const leaf = this.#leaves.get(terms)!;
-    const { starts, count } = leaf.slot;
-    const positions: number[] = [];
-    for (; leaf.next < count; leaf.next++) {
-      const position = f64[(starts >> 3) + leaf.next] - (doc + 0.5) * STARTS_PER_DOC;
-      if (position >= STARTS_PER_DOC / 2) break;
-      if (position >= 0) positions.push(position);
-    }
-    return positions;
   }
 }

@@ -1,4 +1,3 @@
-import { NO_MORE_DOCS } from "../../../node/engine/segment/segment.js";
 import { f32, f64, i32, scratch, u8 } from "../../../node/kernels/heap.js";
 import * as kernels from "../../../node/kernels/scoring.js";
 import type { Random } from "../../support/random.js";
@@ -22,57 +21,6 @@ function randomColumn(random: Random): { lists: number[][]; starts: number; valu
   for (const list of lists) starts.push(starts.at(-1)! + list.length);
   return { lists, starts: dense ? 0 : store(i32, starts), values: store(f64, lists.flat()) };
 }
-
-test("a block of postings is searched, marked, selected and scored within one window", () => {
-  forSeeds((random) => {
-    const start = 4096;
-    let last = random.int(3500, 4500);
-    const docs = Array.from({ length: random.int(1, 128) }, () => (last += random.int(1, random.pick([2, 200]))));
-    const frequencies = docs.map(() => random.int(1, 9));
-    const lengths = Array.from({ length: last + 1 }, () => random.int(0, 254));
-    const block = store(i32, [...docs, NO_MORE_DOCS]);
-    const inWindow = docs.map((doc) => doc - start).filter((offset) => offset >= 0 && offset < 4096);
-    expect(kernels.findPosting(block, docs.length, start)).toBe(docs.filter((doc) => doc < start).length);
-
-    const marked = toBitset([]);
-    kernels.markPostings(block, docs.length, start, marked);
-    expect(fromBitset(marked)).toEqual(inWindow);
-
-    const candidates = new Set(randomOffsets(random));
-    const indexes = docs.flatMap((doc, index) => (candidates.has(doc - start) ? index : []));
-    const selected = scratch(128);
-    const count = kernels.selectPostings(block, docs.length, start, toBitset([...candidates]), selected);
-    expect(read(u8, selected, OFFSETS.slice(0, count))).toEqual(indexes);
-
-    const scoreOf = (index: number): number => bm25(frequencies[index], lengths[docs[index]]);
-    const kept = indexes.filter((index) => scoreOf(index) >= 1.5);
-    const offsets = kept.map((index) => docs[index] - start);
-    const [bitset, scores] = [toBitset([]), scratch(4 * 4096)];
-    const tables = [store(i32, frequencies), store(u8, lengths), store(f32, INVERSE_NORMS)] as const;
-    expect(kernels.scorePostings(selected, count, block, ...tables, WEIGHT, 1.5, bitset, scores)).toBe(kept.length);
-    expect(fromBitset(bitset)).toEqual(offsets);
-    expect(read(f32, scores, offsets)).toEqual(kept.map(scoreOf));
-  });
-});
-
-test("impacts bound the scores of their blocks", () => {
-  forSeeds((random) => {
-    const length = (): number => (random.chance(0.3) ? 255 : random.int(0, 254));
-    const blocks = Array.from({ length: 3 }, () => [length(), length(), length(), random.pick([3, 7, 40, 254, 255])]);
-    const bounds = blocks.flatMap(([once, twice, often, highest]) =>
-      highest === 255
-        ? WEIGHT
-        : [
-            [1, once],
-            [2, twice],
-            [highest, often],
-          ].flatMap(([frequency, byte]) => (byte === 255 ? 0 : bm25(frequency, byte))),
-    );
-    expect(kernels.boundBlocks(store(u8, blocks.flat()), 3, store(f32, INVERSE_NORMS), WEIGHT)).toBe(
-      Math.max(...bounds),
-    );
-  });
-});
 
 test("the scores of clauses are summed, blended and filtered", () => {
   forSeeds((random) => {

@@ -40,7 +40,7 @@ function estimateMatches({ mins, maxes, docCounts }: Column, min: number, max: n
     const overlap = Math.min(max, maxes[window]) - Math.max(min, mins[window]);
     if (overlap >= 0) estimate += (docCounts[window] * (overlap + 1)) / (maxes[window] - mins[window] + 1);
   }
-  return estimate;
+  return Math.ceil(estimate) | 0;
 }
 
 class RangeMatcher extends Matcher {

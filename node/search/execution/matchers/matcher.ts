@@ -9,23 +9,29 @@ export const Effort = { NONE: 0, BITSET: 1, POSTINGS: 2, COLUMN: 3, POSITIONS: 4
 
 /** Finds a plan's documents in one segment, a window at a time and in any order. It knows nothing of deletes. */
 export abstract class Matcher {
-  #askedFrom = NO_MORE_WINDOWS;
-  #found = 0;
+  // Declared and then assigned: defining fields on instances of many classes is slow, and so are private names.
+  /** Estimates the number of matches, and is that very number if `counted`. */
+  declare readonly cost: number;
+  declare readonly effort: number;
+  declare readonly counted: boolean;
+  declare private askedFrom: number;
+  declare private found: number;
 
-  /** `cost` estimates the number of matches, and is that very number if `counted`. */
-  constructor(
-    readonly cost: number,
-    readonly effort: number,
-    readonly counted = false,
-  ) {}
+  constructor(cost: number, effort: number, counted = false) {
+    this.cost = cost;
+    this.effort = effort;
+    this.counted = counted;
+    this.askedFrom = NO_MORE_WINDOWS;
+    this.found = 0;
+  }
 
   /** The first window from `from` on that may hold a match, or `NO_MORE_WINDOWS`. */
   nextWindow(from: number): number {
-    if (from < this.#askedFrom || from > this.#found) {
-      this.#askedFrom = from;
-      this.#found = this.findWindow(from);
+    if (from < this.askedFrom || from > this.found) {
+      this.askedFrom = from;
+      this.found = this.findWindow(from);
     }
-    return this.#found;
+    return this.found;
   }
 
   /** `from` may be past the segment's end. */

@@ -1,9 +1,9 @@
 import { derived } from "../../../engine/segment/derived-cache.js";
-import { WINDOW_BYTES, WINDOW_DOCS, WINDOW_SHIFT } from "../../../engine/segment/segment.js";
-import type { PostingsCursor, Segment, TermEntry } from "../../../engine/segment/segment.js";
-import { andWindow, clearWindow, nextSetBit } from "../../../kernels/bitsets.js";
-import { i32, u8, type Address } from "../../../kernels/heap.js";
-import { findPosting, markPostings } from "../../../kernels/scoring.js";
+import { NO_MORE_DOCS, WINDOW_BYTES, WINDOW_SHIFT } from "../../../engine/segment/segment.js";
+import type { Segment, TermEntry } from "../../../engine/segment/segment.js";
+import { andWindow } from "../../../kernels/bitsets.js";
+import { u8, type Address } from "../../../kernels/heap.js";
+import { walkerMatch, walkerSeek } from "../../../kernels/walker.js";
 import type { SegmentScope } from "../segment-scope.js";
 import type { Workspace } from "../workspace.js";
 import { nextWindowOf } from "./bitset-matcher.js";
@@ -17,13 +17,11 @@ export function isDense(segment: Segment, docFrequency: number): boolean {
   return docFrequency >= DENSE_LEAST_DOCS && docFrequency * DENSE_ONE_IN >= segment.docCount;
 }
 
-/** One term's documents. It reads nothing until it is asked for some, and lends its postings to scorers and phrases. */
+/** One term's documents. It reads nothing until it is asked for some, and lends its walker to scorers and phrases. */
 export class TermMatcher extends Matcher {
   readonly dense: boolean;
   #bitset: Address = 0;
-  #postings: PostingsCursor | undefined;
-  #lastFound = 0;
-  #loadedDocs = 0;
+  #walker: Address = 0;
 
   constructor(
     private readonly scope: SegmentScope,
@@ -35,8 +33,8 @@ export class TermMatcher extends Matcher {
     this.dense = dense;
   }
 
-  get postings(): PostingsCursor {
-    return this.#postings ?? this.#open();
+  get walker(): Address {
+    return (this.#walker ||= this.scope.cursor(this.field)!.postings(this.entry).walker());
   }
 
   /** A dense term's documents in the whole segment. */
@@ -44,63 +42,17 @@ export class TermMatcher extends Matcher {
     return this.#bitset || this.#decodeBitset();
   }
 
-  lastDoc(block: number): number {
-    return i32[(this.postings.lastDocs >> 2) + block];
-  }
-
-  /** The first block that reaches `doc`, or the number of blocks. */
-  findBlock(doc: number): number {
-    const { postings } = this;
-    const last = this.#lastFound;
-    const from = last > 0 && this.lastDoc(last - 1) >= doc ? 0 : last;
-    if (from === postings.blockCount || this.lastDoc(from) >= doc) return (this.#lastFound = from);
-    return (this.#lastFound = postings.findBlock(doc, from));
-  }
-
-  /** Returns the block's number of documents. */
-  load(block: number): number {
-    const { postings } = this;
-    if (postings.block !== block) this.#loadedDocs = postings.load(block);
-    return this.#loadedDocs;
-  }
-
-  /** The next block after `block` (or -1) that may hold a document of `mask`, or -1. Blocks without one stay unread. */
-  nextBlock(start: number, mask: Address, block: number): number {
-    const from = block < 0 ? 0 : this.lastDoc(block) + 1 - start;
-    const offset = nextSetBit(mask, from, WINDOW_DOCS);
-    if (offset === WINDOW_DOCS) return -1;
-    const next = this.findBlock(start + offset);
-    return next < this.postings.blockCount ? next : -1;
-  }
-
   protected findWindow(from: number): number {
     const { segment } = this.scope;
     if (from >= segment.windowCount) return NO_MORE_WINDOWS;
     if (this.dense) return nextWindowOf(segment, this.bitset, from);
-    const { docs, blockCount } = this.postings;
-    const start = from << WINDOW_SHIFT;
-    const block = this.findBlock(start);
-    if (block === blockCount) return NO_MORE_WINDOWS;
-    if (this.lastDoc(block) >> WINDOW_SHIFT === from) return from;
-    return i32[(docs >> 2) + findPosting(docs, this.load(block), start)] >> WINDOW_SHIFT;
+    const doc = walkerSeek(this.walker, from << WINDOW_SHIFT);
+    return doc === NO_MORE_DOCS ? NO_MORE_WINDOWS : doc >> WINDOW_SHIFT;
   }
 
   match(window: number, mask: Address, work: Workspace): number {
     if (this.dense) return andWindow(mask, this.bitset + window * WINDOW_BYTES);
-    const { docs } = this.postings;
-    const start = window << WINDOW_SHIFT;
-    clearWindow(work.bits);
-    for (let block = -1; (block = this.nextBlock(start, mask, block)) >= 0;) {
-      markPostings(docs, this.load(block), start, work.bits);
-    }
-    return andWindow(mask, work.bits);
-  }
-
-  #open(): PostingsCursor {
-    const postings = (this.#postings = this.scope.cursor(this.field)!.postings(this.entry));
-    // Only this makes a lone block's last document exact.
-    if (postings.blockCount === 1) this.#loadedDocs = postings.load(0);
-    return postings;
+    return walkerMatch(this.walker, window << WINDOW_SHIFT, mask, work.bits);
   }
 
   #decodeBitset(): Address {

@@ -1,6 +1,6 @@
 import { WINDOW_SHIFT } from "../../../engine/segment/segment.js";
 import type { Address } from "../../../kernels/heap.js";
-import { fillScores, keepScores, scoreFrequencies } from "../../../kernels/scoring.js";
+import { keepScores, scoreFrequencies } from "../../../kernels/scoring.js";
 import type { PhraseMatcher } from "../matchers/phrase-matcher.js";
 import type { SegmentScope } from "../segment-scope.js";
 import type { Workspace } from "../workspace.js";
@@ -39,11 +39,9 @@ export class PhraseScorer implements Scorer {
 
   /** Tells whether any document is left. */
   #dropHopeless(window: number, mask: Address, scores: Address, floor: number, work: Workspace): boolean {
-    const { slots, slop } = this.matcher;
+    const { phrase, slop } = this.matcher;
     if (slop === 0) return this.#limits.every((limit) => limit.score(window, mask, scores, floor, work) > 0);
-    // Between two sloppy occurrences, some slot moves on to another of its positions.
-    fillScores(mask, scores, 1 - slots.length);
-    for (const slot of slots) slot.addFrequencies(window, mask, scores);
+    phrase.matchRoughly(window << WINDOW_SHIFT, mask, scores);
     this.#scoreFrequencies(window, mask, scores);
     return keepScores(mask, scores, floor) > 0;
   }

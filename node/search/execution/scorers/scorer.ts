@@ -2,12 +2,15 @@ import type { Address } from "../../../kernels/heap.js";
 import { fillScores } from "../../../kernels/scoring.js";
 import type { Matcher } from "../matchers/matcher.js";
 import type { SegmentScope } from "../segment-scope.js";
+import type { TextQuery } from "../text/text-query.js";
 import type { Workspace } from "../workspace.js";
 
 /** A plan tied to the statistics of one search, so that every segment scores alike. */
 export interface Weight {
   /** The score of every match, if they all have the same. */
   readonly constant?: number;
+  /** Present if the plan is simple enough for `rankText`. */
+  readonly text?: TextQuery;
   /** Nothing means that no document of the segment matches. */
   scorer(scope: SegmentScope): Scorer | undefined;
 }

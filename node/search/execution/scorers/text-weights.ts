@@ -4,6 +4,7 @@ import type { FieldStatistics, ShardContext } from "../../shard-context.js";
 import { phraseMatcher } from "../matchers/phrase-matcher.js";
 import { TermMatcher } from "../matchers/term-matcher.js";
 import { FieldTerms, termKey } from "../statistics.js";
+import { sumOfTerms } from "../text/text-query.js";
 import { Bm25 } from "./bm25.js";
 import { PhraseScorer } from "./phrase-scorer.js";
 import { ConstantScorer, type Weight } from "./scorer.js";
@@ -15,7 +16,7 @@ interface FoundTerm {
   readonly entries: readonly (TermEntry | undefined)[];
 }
 
-const NO_MATCHES: Weight = { constant: 0, scorer: () => undefined };
+const NO_MATCHES: Weight = { constant: 0, text: sumOfTerms([], 1), scorer: () => undefined };
 
 /** Weighs the terms and phrases of one field, by the shard's statistics or those of the whole search. */
 export class FieldWeigher implements ScoredField {
@@ -46,6 +47,7 @@ export class FieldWeigher implements ScoredField {
     const constant = this.hasFrequencies || this.hasNorms ? undefined : this.bm25.plainScore(weight);
     return {
       constant,
+      text: constant === undefined ? sumOfTerms([{ field: this, entries, weight }], 1) : undefined,
       scorer: (scope) => {
         const entry = entries[scope.index];
         if (!entry) return undefined;
@@ -57,13 +59,20 @@ export class FieldWeigher implements ScoredField {
   }
 
   phrase(plan: PhrasePlan, boost: number): Weight {
-    const terms = plan.slots.flatMap((slot) => slot.terms);
-    const found = new Map(terms.map((term) => [term, this.#find(term)]));
-    const docFrequencies = terms.map((term) => found.get(term)!.docFrequency).filter((count) => count > 0);
+    const slots: FoundTerm["entries"][][] = [];
+    const docFrequencies: number[] = [];
+    for (const { terms } of plan.slots) {
+      const found = terms.map((term) => this.#find(term));
+      for (const { docFrequency } of found) if (docFrequency > 0) docFrequencies.push(docFrequency);
+      slots.push(found.map(({ entries }) => entries));
+    }
     const weight = this.bm25.weight(boost, docFrequencies);
+    const isPlain = slots.every((slot) => slot.length === 1);
+    const terms = slots.map(([entries]) => ({ field: this, entries, weight }));
     return {
+      text: isPlain ? sumOfTerms(terms, terms.length, plan) : undefined,
       scorer: (scope) => {
-        const matcher = phraseMatcher(scope, plan, (term) => found.get(term)!.entries[scope.index]);
+        const matcher = phraseMatcher(scope, plan, (slot, term) => slots[slot][term][scope.index]);
         return matcher && new PhraseScorer(matcher, weight, this, scope);
       },
     };

@@ -2,6 +2,7 @@ import type { BoolPlan, NestedPlan, Plan } from "../../plan.js";
 import type { ShardContext } from "../../shard-context.js";
 import { filtersFor, matcherFor } from "../matchers/matcher-for.js";
 import { NestedMatcher } from "../matchers/nested-matcher.js";
+import { boolText, disMaxText } from "../text/text-query.js";
 import { sumOfAll } from "./conjunction-scorer.js";
 import { bestOf } from "./dis-max-scorer.js";
 import { sumOfSome } from "./disjunction-scorer.js";
@@ -51,6 +52,7 @@ class Weigher {
       case "dis_max": {
         const clauses = plan.plans.map((clause) => this.weigh(clause, boost));
         return {
+          text: disMaxText(clauses, plan.tieBreaker),
           scorer: (scope) =>
             bestOf(
               clauses.map((clause) => clause.scorer(scope)),
@@ -75,6 +77,7 @@ class Weigher {
     const constant = should.length === 0 && must.every((clause) => clause.constant !== undefined);
     return {
       constant: constant ? Math.fround(must.reduce((sum, clause) => sum + clause.constant!, 0)) : undefined,
+      text: boolText(plan, must, should),
       scorer(scope) {
         const filters = filtersFor(plan.filter, plan.mustNot, scope);
         if (!filters) return undefined;

@@ -1,5 +1,6 @@
 // Random documents, and the slow, obvious account of what a segment of them must hold.
 import { bytes, f64, i32, scratch, u8, withScratch, zeroedScratch } from "../../../../node/kernels/heap.js";
+import { walkerSeek } from "../../../../node/kernels/walker.js";
 import { encodeLength } from "../../../../node/engine/segment/length-norm.js";
 import { SegmentBuffer } from "../../../../node/engine/segment/segment-buffer.js";
 import { WINDOW_BYTES, WINDOW_DOCS } from "../../../../node/engine/segment/segment.js";
@@ -129,6 +130,7 @@ function readPostings(segment, { path, storage }) {
   for (const cursor = segment.terms(path)?.cursor(); cursor?.next();) {
     withScratch(() => {
       const postings = cursor.postings();
+      const walker = postings.walker();
       const list = [];
       for (let block = 0; block < postings.blockCount; block++) {
         for (let i = 0, count = postings.load(block); i < count; i++) {
@@ -141,7 +143,7 @@ function readPostings(segment, { path, storage }) {
             !positions ||
             (u8[impacts + Math.min(frequency, 3) - 1] <= u8[segment.norms(path) + doc] &&
               u8[impacts + 3] >= Math.min(frequency, 255));
-          if (!bounded || postings.findBlock(doc, 0) !== block) throw new Error(`wrong skip entry for document ${doc}`);
+          if (!bounded || walkerSeek(walker, doc) !== doc) throw new Error(`wrong skip entry for document ${doc}`);
         }
       }
       all.push([Buffer.from(cursor.term()).toString(), list]);

@@ -6,6 +6,13 @@ const { fround } = Math;
 const LENGTH_BYTES = 256;
 const LENGTHS = Float32Array.from({ length: LENGTH_BYTES }, (_, byte) => decodeLength(byte));
 
+/** What scoring needs to know of a text field. */
+export interface ScoredField {
+  readonly name: string;
+  readonly bm25: Bm25;
+  readonly hasFrequencies: boolean;
+}
+
 /** BM25 for one field. Every step rounds to float32 where Elasticsearch's does, so that scores agree to the bit. */
 export class Bm25 {
   /** By length byte, as f32s: `1 / (k1 * (1 - b + b * length / averageLength))`. */

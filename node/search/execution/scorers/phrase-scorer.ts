@@ -4,8 +4,9 @@ import { keepScores, scoreFrequencies } from "../../../kernels/scoring.js";
 import type { PhraseMatcher } from "../matchers/phrase-matcher.js";
 import type { SegmentScope } from "../segment-scope.js";
 import type { Workspace } from "../workspace.js";
+import type { ScoredField } from "./bm25.js";
 import type { Scorer } from "./scorer.js";
-import { TermScorer, type ScoredField } from "./term-scorer.js";
+import { TermScorer } from "./term-scorer.js";
 
 /** BM25 of a phrase's frequency. Positions are read only where the terms' frequencies leave a document a chance. */
 export class PhraseScorer implements Scorer {

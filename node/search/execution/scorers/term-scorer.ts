@@ -4,15 +4,8 @@ import { walkerBound, walkerScore } from "../../../kernels/walker.js";
 import type { TermMatcher } from "../matchers/term-matcher.js";
 import type { SegmentScope } from "../segment-scope.js";
 import type { Workspace } from "../workspace.js";
-import type { Bm25 } from "./bm25.js";
+import type { ScoredField } from "./bm25.js";
 import type { Scorer } from "./scorer.js";
-
-/** What scoring needs to know of a text field. */
-export interface ScoredField {
-  readonly name: string;
-  readonly bm25: Bm25;
-  readonly hasFrequencies: boolean;
-}
 
 /** BM25 of one term of a text field. It decodes only blocks that hold a candidate and whose impacts reach the floor. */
 export class TermScorer implements Scorer {

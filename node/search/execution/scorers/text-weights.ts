@@ -5,10 +5,10 @@ import { phraseMatcher } from "../matchers/phrase-matcher.js";
 import { TermMatcher } from "../matchers/term-matcher.js";
 import { FieldTerms, termKey } from "../statistics.js";
 import { sumOfTerms } from "../text/text-query.js";
-import { Bm25 } from "./bm25.js";
+import { Bm25, type ScoredField } from "./bm25.js";
 import { PhraseScorer } from "./phrase-scorer.js";
 import { ConstantScorer, type Weight } from "./scorer.js";
-import { TermScorer, type ScoredField } from "./term-scorer.js";
+import { TermScorer } from "./term-scorer.js";
 
 interface FoundTerm {
   readonly docFrequency: number;

@@ -2,7 +2,7 @@ import type { BoolPlan, NestedPlan, Plan } from "../../plan.js";
 import type { ShardContext } from "../../shard-context.js";
 import { filtersFor, matcherFor } from "../matchers/matcher-for.js";
 import { NestedMatcher } from "../matchers/nested-matcher.js";
-import { boolText, disMaxText } from "../text/text-query.js";
+import { boolText, disMaxText, type Filters } from "../text/text-query.js";
 import { sumOfAll } from "./conjunction-scorer.js";
 import { bestOf } from "./dis-max-scorer.js";
 import { sumOfSome } from "./disjunction-scorer.js";
@@ -74,12 +74,14 @@ class Weigher {
     const must = plan.must.map((clause) => this.weigh(clause, boost));
     const should = plan.should.map((clause) => this.weigh(clause, boost));
     const { minimumShouldMatch } = plan;
+    const isFiltered = plan.filter.length + plan.mustNot.length > 0;
+    const filtersIn: Filters = (scope) => filtersFor(plan.filter, plan.mustNot, scope);
     const constant = should.length === 0 && must.every((clause) => clause.constant !== undefined);
     return {
       constant: constant ? Math.fround(must.reduce((sum, clause) => sum + clause.constant!, 0)) : undefined,
-      text: boolText(plan, must, should),
+      text: boolText(must, should, minimumShouldMatch, isFiltered ? filtersIn : undefined),
       scorer(scope) {
-        const filters = filtersFor(plan.filter, plan.mustNot, scope);
+        const filters = filtersIn(scope);
         if (!filters) return undefined;
         const required: Scorer[] = [];
         for (const clause of must) {

@@ -6,17 +6,15 @@ import { rankingOpen, rankingRun, rankingSetPresence, rankingWants } from "../..
 import { segmentKernels } from "../../../kernels/segment.js";
 import { walkerMark } from "../../../kernels/walker.js";
 import { TimedOut } from "../../deadline.js";
-import type { PhrasePlan } from "../../plan.js";
 import type { ShardContext } from "../../shard-context.js";
 import type { ShardReader } from "../../shard-reader.js";
 import type { ShardHit, SortValue } from "../../sort.js";
 import { allOf } from "../matchers/boolean-matchers.js";
-import { filtersFor } from "../matchers/matcher-for.js";
 import { TermMatcher } from "../matchers/term-matcher.js";
 import type { SearchOptions } from "../search-options.js";
 import { SegmentScope } from "../segment-scope.js";
 import { SegmentFilter } from "./segment-filter.js";
-import { isFiltered, type TextQuery, type WeightedTerm } from "./text-query.js";
+import type { PhraseShape, TextQuery, WeightedTerm } from "./text-query.js";
 
 /** Each term's documents may be looked up in all the others, so windows are quicker for more. */
 const MOST_TERMS = 16;
@@ -74,7 +72,7 @@ export function rankText(
 function rankSegment(ranking: Address, text: TextQuery, scope: SegmentScope, base: number): void {
   const terms = presentTerms(text, scope);
   if (terms.length < text.least) return;
-  const filters = isFiltered(text) ? filtersFor(text.filter, text.mustNot, scope) : [];
+  const filters = text.filters ? text.filters(scope) : [];
   if (!filters) return;
   const filter = new SegmentFilter(
     scope.context.reader.segments[scope.index],
@@ -118,7 +116,7 @@ function presentTerms({ groups, phrase }: TextQuery, scope: SegmentScope): Prese
 }
 
 /** `terms` are in the phrase's order. */
-function phraseOf({ slots, slop }: PhrasePlan, terms: readonly PresentTerm[]): Phrase {
+function phraseOf({ slots, slop }: PhraseShape, terms: readonly PresentTerm[]): Phrase {
   const placed = terms.map(({ matcher }, i): PhraseSlot & { cost: number } => ({
     position: slots[i].position,
     walkers: [matcher.walker],

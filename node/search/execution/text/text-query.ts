@@ -1,8 +1,9 @@
 /** Most scored searches come down to a few terms or a phrase, under filters. Those have a ranking of their own. */
 import type { TermEntry } from "../../../engine/segment/segment.js";
-import type { BoolPlan, PhrasePlan, Plan } from "../../plan.js";
 import type { ShardReader } from "../../shard-reader.js";
-import type { ScoredField } from "../scorers/term-scorer.js";
+import type { Matcher } from "../matchers/matcher.js";
+import type { ScoredField } from "../scorers/bm25.js";
+import type { SegmentScope } from "../segment-scope.js";
 
 export interface WeightedTerm {
   readonly field: ScoredField;
@@ -11,6 +12,14 @@ export interface WeightedTerm {
   readonly weight: number;
 }
 
+export interface PhraseShape {
+  readonly slots: readonly { readonly position: number }[];
+  readonly slop: number;
+}
+
+/** What every hit must match. Nothing means that no document of the segment can. */
+export type Filters = (scope: SegmentScope) => Matcher[] | undefined;
+
 /** A document scores the sum of its best group of terms, plus `tieBreaker` times the other groups' sums. */
 export interface TextQuery {
   readonly groups: readonly (readonly WeightedTerm[])[];
@@ -18,36 +27,31 @@ export interface TextQuery {
   /** How many of the terms a document must have. 1 if there are several groups. */
   readonly least: number;
   /** If the terms are its slots, and only its frequency is scored. */
-  readonly phrase: PhrasePlan | undefined;
-  readonly filter: readonly Plan[];
-  readonly mustNot: readonly Plan[];
+  readonly phrase: PhraseShape | undefined;
+  readonly filters: Filters | undefined;
 }
 
 interface Clause {
   readonly text?: TextQuery;
 }
 
-const NO_PLANS: readonly Plan[] = [];
-
-export function sumOfTerms(terms: readonly WeightedTerm[], least: number, phrase?: PhrasePlan): TextQuery {
+export function sumOfTerms(terms: readonly WeightedTerm[], least: number, phrase?: PhraseShape): TextQuery {
   const groups = [terms];
-  return { groups, tieBreaker: 0, least, phrase, filter: NO_PLANS, mustNot: NO_PLANS };
+  return { groups, tieBreaker: 0, least, phrase, filters: undefined };
 }
 
-export function boolText(plan: BoolPlan, must: readonly Clause[], should: readonly Clause[]): TextQuery | undefined {
+export function boolText(
+  must: readonly Clause[],
+  should: readonly Clause[],
+  minimumShouldMatch: number,
+  filters: Filters | undefined,
+): TextQuery | undefined {
   let text: TextQuery | undefined;
   if (should.length === 0) text = must.length === 1 ? must[0].text : someTerms(must, must.length);
-  else if (must.length === 0) text = someTerms(should, plan.minimumShouldMatch);
-  if (!text || plan.filter.length + plan.mustNot.length === 0) return text;
-  const { groups, tieBreaker, least, phrase, filter, mustNot } = text;
-  return {
-    groups,
-    tieBreaker,
-    least,
-    phrase,
-    filter: filter.concat(plan.filter),
-    mustNot: mustNot.concat(plan.mustNot),
-  };
+  else if (must.length === 0) text = someTerms(should, minimumShouldMatch);
+  if (!text || !filters) return text;
+  const { groups, tieBreaker, least, phrase } = text;
+  return text.filters ? undefined : { groups, tieBreaker, least, phrase, filters };
 }
 
 export function disMaxText(clauses: readonly Clause[], tieBreaker: number): TextQuery | undefined {
@@ -58,8 +62,7 @@ export function disMaxText(clauses: readonly Clause[], tieBreaker: number): Text
       tieBreaker: Math.fround(tieBreaker),
       least: 1,
       phrase: undefined,
-      filter: NO_PLANS,
-      mustNot: NO_PLANS,
+      filters: undefined,
     }
   );
 }
@@ -79,19 +82,15 @@ function someTerms(clauses: readonly Clause[], least: number): TextQuery | undef
 function groupsOf(clauses: readonly Clause[]): TextQuery["groups"] | undefined {
   const groups: (readonly WeightedTerm[])[] = [];
   for (const { text } of clauses) {
-    if (!text || text.groups.length !== 1 || text.least > 1 || text.phrase || isFiltered(text)) return undefined;
+    if (!text || text.groups.length !== 1 || text.least > 1 || text.phrase || text.filters) return undefined;
     groups.push(text.groups[0]);
   }
   return groups;
 }
 
-export function isFiltered({ filter, mustNot }: TextQuery): boolean {
-  return filter.length + mustNot.length > 0;
-}
-
 /** How many matches the dictionaries alone vouch for. */
 export function leastMatches({ segments }: ShardReader, text: TextQuery): number {
-  if (text.least > 1 || isFiltered(text)) return 0;
+  if (text.least > 1 || text.filters) return 0;
   let total = 0;
   for (let index = 0; index < segments.length; index++) {
     const { segment, deletedRoots } = segments[index];

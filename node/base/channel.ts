@@ -53,8 +53,9 @@ interface Waiter {
  */
 export class Channel {
   readonly #handlers = new Map<string, ChannelHandler<never, unknown>>();
-  readonly #waiting = new Map<number, Waiter>();
-  #lastId = 0;
+  /** By the call's id, from 1. Ids are used again, so that a busy channel leaves no garbage. */
+  readonly #waiting: (Waiter | undefined)[] = [undefined];
+  readonly #freeIds: number[] = [];
   #answered = 0;
   #closedBy: TrawlError | undefined;
 
@@ -67,7 +68,7 @@ export class Channel {
 
   /** How many calls await their response. */
   get load(): number {
-    return this.#waiting.size;
+    return this.#waiting.length - 1 - this.#freeIds.length;
   }
 
   /** How many calls have had their response. */
@@ -86,10 +87,15 @@ export class Channel {
   ): Promise<Response> {
     return new Promise((resolve, reject) => {
       if (this.#closedBy) throw this.#closedBy;
-      const id = ++this.#lastId;
-      this.#send(["request", id, request, action.name], transfer);
-      this.#waiting.set(id, { resolve, reject });
+      const id = this.#freeIds.pop() ?? this.#waiting.length;
+      this.#waiting[id] = { resolve, reject };
       this.watcher?.onCall();
+      try {
+        this.#send(["request", id, request, action.name], transfer);
+      } catch (error) {
+        this.#take(id);
+        throw error;
+      }
     });
   }
 
@@ -101,8 +107,7 @@ export class Channel {
   /** Fails every call, waiting or to come. */
   close(reason: TrawlError): void {
     this.#closedBy = reason;
-    for (const waiter of this.#waiting.values()) waiter.reject(reason);
-    this.#waiting.clear();
+    for (const id of this.#waiting.keys()) this.#take(id)?.reject(reason);
   }
 
   #send(message: Message, transfer?: readonly ArrayBuffer[]): void {
@@ -116,12 +121,19 @@ export class Channel {
       else void this.#answer(id, message[3], message[2]);
       return;
     }
-    const waiter = this.#waiting.get(id);
-    this.#waiting.delete(id);
+    const waiter = this.#take(id);
     this.#answered++;
-    this.watcher?.onAnswer();
     if (message[0] === "response") waiter?.resolve(message[2]);
     else waiter?.reject(TrawlError.fromData(message[2]));
+  }
+
+  #take(id: number): Waiter | undefined {
+    const waiter = this.#waiting[id];
+    if (!waiter) return undefined;
+    this.#waiting[id] = undefined;
+    this.#freeIds.push(id);
+    this.watcher?.onAnswer();
+    return waiter;
   }
 
   #dispatch(action: string, request: unknown, transfer: ArrayBuffer[]): unknown {

@@ -1,9 +1,11 @@
-const listeners = new WeakMap<AbortSignal, Set<() => void>>();
+import { Roster } from "./roster.js";
 
-function watch(signal: AbortSignal): Set<() => void> {
-  const own = new Set<() => void>();
+const listeners = new WeakMap<AbortSignal, Roster<() => void>>();
+
+function watch(signal: AbortSignal): Roster<() => void> {
+  const own = new Roster<() => void>();
   listeners.set(signal, own);
-  signal.addEventListener("abort", () => own.forEach((listener) => listener()), { once: true });
+  signal.addEventListener("abort", () => own.list().forEach((listener) => listener()), { once: true });
   return own;
 }
 
@@ -12,7 +14,5 @@ function watch(signal: AbortSignal): Set<() => void> {
  * searches of a connection, so it gets one event listener however many listen here.
  */
 export function onAbort(signal: AbortSignal, listener: () => void): () => void {
-  const own = listeners.get(signal) ?? watch(signal);
-  own.add(listener);
-  return () => void own.delete(listener);
+  return (listeners.get(signal) ?? watch(signal)).add(listener);
 }

@@ -2,6 +2,7 @@ import { Overloaded } from "./admission/overloaded.js";
 import type { Clock } from "./clock.js";
 import { illegalArgument } from "./errors.js";
 import type { JsonObject } from "./json.js";
+import { Roster } from "./roster.js";
 
 export interface TaskDefinition {
   /** Elasticsearch's name for this kind of work, such as `indices:data/read/search`. */
@@ -37,6 +38,7 @@ export interface TaskInfo {
 }
 
 interface Task {
+  readonly number: number;
   readonly definition: TaskDefinition;
   /** By `clock.elapsed`. */
   readonly since: number;
@@ -53,7 +55,7 @@ export function taskId({ nodeId, number }: Pick<TaskInfo, "nodeId" | "number">):
 
 /** The work that is running on this node. */
 export class TaskRegistry {
-  readonly #tasks = new Map<number, Task>();
+  readonly #tasks = new Roster<Task>();
   readonly #long = new Set<number>();
   #lastNumber = 0;
   #lastLongNumber = 0;
@@ -96,24 +98,30 @@ export class TaskRegistry {
     definition: TaskDefinition,
     job: (id: string) => Promise<Result>,
   ): Promise<Result> {
-    const task: Task = { definition, since: this.clock.elapsed(), cancelled: false };
-    this.#tasks.set(number, task);
+    const task: Task = { number, definition, since: this.clock.elapsed(), cancelled: false };
+    const unlist = this.#tasks.add(task);
     try {
       return await job(taskId({ nodeId: this.nodeId, number }));
     } finally {
-      this.#tasks.delete(number);
+      unlist();
       task.waiters?.forEach((wake) => wake());
     }
   }
 
   list(detailed: boolean): TaskInfo[] {
-    return Array.from(this.#tasks.keys(), (number) => this.find(number, detailed)!);
+    return this.#tasks.list().map((task) => this.#describe(task, detailed));
   }
 
   find(number: number, detailed: boolean): TaskInfo | undefined {
-    const task = this.#tasks.get(number);
-    if (!task) return undefined;
-    const { definition, since, cancelled } = task;
+    const task = this.#get(number);
+    return task && this.#describe(task, detailed);
+  }
+
+  #get(number: number): Task | undefined {
+    return this.#tasks.find((task) => task.number === number);
+  }
+
+  #describe({ number, definition, since, cancelled }: Task, detailed: boolean): TaskInfo {
     const runningMillis = this.clock.elapsed() - since;
     return {
       nodeId: this.nodeId,
@@ -131,14 +139,14 @@ export class TaskRegistry {
   }
 
   cancel(number: number, reason = "by user request"): void {
-    const task = this.#tasks.get(number);
+    const task = this.#get(number);
     if (!task?.definition.cancel || task.cancelled) return;
     task.cancelled = true;
     task.definition.cancel(reason);
   }
 
   rethrottle(number: number, requestsPerSecond: number): void {
-    const definition = this.#tasks.get(number)?.definition;
+    const definition = this.#get(number)?.definition;
     if (definition && !definition.rethrottle) {
       throw illegalArgument(`task [${taskId({ nodeId: this.nodeId, number })}] cannot be rethrottled`);
     }
@@ -147,7 +155,7 @@ export class TaskRegistry {
 
   /** Whether the task ends in time. */
   waitFor(number: number, timeoutMillis: number): Promise<boolean> {
-    const task = this.#tasks.get(number);
+    const task = this.#get(number);
     if (!task) return Promise.resolve(true);
     return new Promise((resolve) => {
       const wake = (): void => {

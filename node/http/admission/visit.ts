@@ -14,6 +14,7 @@ import { encodingOf, hungUp, streamBody, tooLarge, type BodySink } from "./strea
 
 /** Up to this size a request queues apart from its sender's large ones. */
 const SMALL_BODY_BYTES = 64 * KIB;
+const SHORT_BODY_BYTES = 8 * KIB;
 /** A request that manages passes no gate if every connection could hold a body of its size. */
 const UNGATED_BODY_BYTES = 8 * KIB;
 /** Node has read up to this much of a body that nobody has asked for. */
@@ -60,7 +61,11 @@ export class Visit implements BodySink {
     if (turn) await turn;
     if (hasBody(request)) {
       if (request.headers.expect !== undefined && request.httpVersion === "1.1") this.response.writeContinue();
-      await streamBody(request, limit, edge.senders, this);
+      // A short body mostly comes with its headers, and is there a microtask later. Streaming it would cost more.
+      const isShort = isPlain && !isChunked && !turn && sentBytes > 0 && sentBytes <= SHORT_BODY_BYTES;
+      if (isShort) await Promise.resolve();
+      if (isShort && request.readableLength === sentBytes) buffer.add(request.read() as Buffer);
+      else await streamBody(request, limit, edge.senders, this);
     }
     if (this.#refusal) return this.#refusal.end();
     if (isChunked && share !== "management") edge.noteChunked(share, buffer.length);

@@ -16,13 +16,14 @@ import {
 } from "../cluster/cluster-state.js";
 import { changedIndices } from "../cluster/index-lookup.js";
 import { askMaster, putMapping, shardFailed, shardStarted } from "../cluster/master-actions.js";
+import type { Throttle } from "../cluster/throttle.js";
 import type { Transport } from "../transport/transport.js";
 import { LocalShard, type ShardPlacement } from "./local-shard.js";
 import { buffersOf, MergeWorkers } from "./merge-workers.js";
 import { PrimaryRoom } from "./primary-room.js";
 import type { ReaderLease } from "./reader-lease.js";
 import { isOnlyCopy } from "./replication/group-plan.js";
-import { RecoveryPace } from "./replication/recovery-pace.js";
+import { recoveryPace } from "./replication/recovery-pace.js";
 import { relayFor } from "./replication/relay.js";
 import type { ToReplica } from "./replication/replica-actions.js";
 import { ReplicaRoom } from "./replication/replica-room.js";
@@ -64,14 +65,14 @@ export class LocalShards {
   /** By index UUID: the closing and deleting that anything new in its directory must wait for. */
   readonly #settling = new Map<string, Promise<unknown>>();
   readonly #merges: MergeWorkers;
-  readonly #pace: RecoveryPace;
+  readonly #pace: Throttle;
   readonly #replicas = new WeakMap<LocalShard, Replica>();
   readonly #damaged = new WeakSet<LocalShard>();
   #closed = false;
 
   constructor(private readonly parts: LocalShardsParts) {
     this.writeRoom = { primary: new PrimaryRoom(parts.memory, parts.clock), replica: new ReplicaRoom(parts.memory) };
-    this.#pace = new RecoveryPace(parts);
+    this.#pace = recoveryPace(parts);
     this.#merges = new MergeWorkers(parts.startMergeWorker);
     for (const worker of parts.writeWorkers) this.#listenTo(worker);
     this.#serve(parts.transport);

@@ -10,15 +10,11 @@ export const PLANTED_BUGS = {
     [GROUP, "const hasAbsent = «this.#absentCopies().length > 0»", "false"],
   ],
   "the primary gives up on a silent replica by itself": [
-    [
-      GROUP,
-      "awaited.map((follower) => «follower.confirmedRound»)",
-      "follower.failure ? Infinity : follower.confirmedRound",
-    ],
+    [GROUP, "awaited.map((feed) => «feed.confirmedRound»)", "feed.failure ? Infinity : feed.confirmedRound"],
   ],
   "a copy joins the in-sync set before it has caught up": [
-    [GROUP, "for (const follower of «awaited») if", "followers"],
-    [GROUP, "const isCandidate = «follower.hasCaughtUp && follower.hasSafeCommit»", "true"],
+    [GROUP, "for (const feed of «awaited») if", "feeds"],
+    [GROUP, "const isCandidate = «feed.hasCaughtUp && feed.hasSafeCommit»", "true"],
   ],
   "the global checkpoint is not sent when writes stop": [
     [GROUP, "«this.#checkpointSync.set(CHECKPOINT_SYNC_MILLIS)»", "undefined"],

@@ -57,7 +57,10 @@ beforeAll(async () => {
   });
   await once(front.listen(0, "127.0.0.1"), "listening");
   link = await startLink((front.address() as AddressInfo).port);
-  const role = { cluster: ["read_ccr"], indices: [{ names: ["books", "log*", "shelf*"], privileges: ["read"] }] };
+  const role = {
+    cluster: ["read_ccr"],
+    indices: [{ names: ["shelved", "books", "log*", "shelf*"], privileges: ["read"] }],
+  };
   const { encoded } = await ok(leader("POST", "/_security/api_key", { name: "west", role_descriptors: { role } }));
   remote = { url: `https://127.0.0.1:${link.port}`, api_key: encoded, certificate_authorities: String(credentials.ca) };
   await ok(setRemote("east", remote));
@@ -229,6 +232,18 @@ test("a time series is followed with its ids, and a new analyzer with its restar
   expect((await ok(follower("POST", "/shelf-series/_count", { query: { term: { note: "Two Words" } } }))).count).toBe(
     3,
   );
+});
+
+test("a closed follower stands still until it is opened", async () => {
+  await write("shelved", 0);
+  await ok(follow("shelved", "shelved"));
+  await expectIdentical(leader, follower, "shelved");
+  await ok(follower("POST", "/shelved/_close"));
+  await write("shelved", 1);
+  const { indices } = await ok(follower("GET", "/shelved/_ccr/stats"));
+  expect(indices[0].shards).toMatchObject([{ stage: "closed" }]);
+  await ok(follower("POST", "/shelved/_open"));
+  await expectIdentical(leader, follower, "shelved");
 });
 
 test("after pause and unfollow it is an ordinary index", async () => {

@@ -9,7 +9,9 @@ export const ATTRIBUTE_FILE_PREFIX = "node.attr_file.";
 const ROLES = new Map<string, readonly string[]>([
   ["master", ["master"]],
   ["cluster_manager", ["master"]],
-  ...["data", "data_content", "data_hot", "data_warm", "data_cold"].map((role) => [role, [role]] as const),
+  ...["data", "data_content", "data_hot", "data_warm", "data_cold", "data_frozen"].map(
+    (role) => [role, [role]] as const,
+  ),
   ["ingest", []],
   ["remote_cluster_client", []],
 ]);

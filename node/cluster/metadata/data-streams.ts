@@ -129,6 +129,7 @@ function adopt(state: ClusterState, index: IndexMetadata, stream: string): Clust
   const refusal = (why: string): TrawlError =>
     illegalArgument(`cannot add index [${index.name}] to data stream [${stream}] because ${why}`);
   if (index.dataStream) throw refusal(`it is already a backing index on data stream [${index.dataStream}]`);
+  if (index.succeeds ?? index.following?.replaces) throw refusal("it is being made to replace another index");
   const aliases = [...index.aliases.keys()].filter((alias) => alias !== stream);
   if (aliases.length > 0) throw refusal(`it has aliases [${aliases.join(", ")}]`);
   return withIndices(state, [{ ...withTimestampRule(index, true), aliases: new Map() }]);

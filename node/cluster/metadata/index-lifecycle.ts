@@ -1,6 +1,5 @@
 import { illegalArgument } from "../../base/errors.js";
 import { checkBlocks } from "../blocks.js";
-import type { ChangeContext } from "../change.js";
 import { withIndices, type ClusterState, type IndexMetadata } from "../cluster-state.js";
 import { DATA_STREAMS, isWriteIndex, streamsOf } from "../data-streams.js";
 import { findIndexByUuid, indicesByUuid } from "../index-lookup.js";
@@ -8,7 +7,6 @@ import { without } from "../layered-map.js";
 import type { IndicesRequest } from "../master-actions.js";
 import { withRow } from "../tables.js";
 import { checkNotInSnapshot } from "../snapshot-jobs.js";
-import { checkShardLimit } from "./shard-limit.js";
 
 const REMEMBERED_DELETIONS = 500;
 
@@ -53,7 +51,6 @@ export function forgetOldDeletions(state: ClusterState): ClusterState {
 export function changeIndexState(
   state: ClusterState,
   request: IndicesRequest & { readonly state: "open" | "close" },
-  context: ChangeContext,
 ): ClusterState {
   const indices = indicesByUuid(state, request.indexUuids);
   for (const index of indices) checkBlocks(state, index, "metadata_write");
@@ -62,9 +59,7 @@ export function changeIndexState(
   if (changed.length === 0) return state;
   // Static settings may have changed while it was closed, and a copy reads those only as it starts.
   const restarted = request.state === "open" ? changed.map((index) => index.uuid) : [];
-  const next = restartShards(withIndices(state, changed), restarted);
-  checkShardLimit(state, next, context);
-  return next;
+  return restartShards(withIndices(state, changed), restarted);
 }
 
 /** Without its routing, allocation starts an index anew from its in-sync copies. */

@@ -5,11 +5,12 @@ import { dataNodeCount } from "../health.js";
 import { summarize } from "../layered-map.js";
 import { clusterSetting } from "../settings/cluster-settings.js";
 
+/** Those of a closed index run too, so they count. */
 function copiesOf(index: IndexMetadata | undefined): number {
-  return index?.state === "open" ? index.numberOfShards * (index.numberOfReplicas + 1) : 0;
+  return index ? index.numberOfShards * (index.numberOfReplicas + 1) : 0;
 }
 
-const openShards = summarize<IndexMetadata, number>(0, (count, changes) =>
+const countCopies = summarize<IndexMetadata, number>(0, (count, changes) =>
   changes.reduce((sum, { before, after }) => sum + copiesOf(after) - copiesOf(before), count),
 );
 
@@ -18,9 +19,9 @@ export function checkShardLimit(before: ClusterState, after: ClusterState, { nod
   // An index may be created before the first data node has joined.
   const nodes = Math.max(1, dataNodeCount(after));
   const limit = Number(clusterSetting(after, nodeSettings, "cluster.max_shards_per_node")) * nodes;
-  const wanted = openShards(after.indices);
+  const wanted = countCopies(after.indices);
   if (wanted <= limit) return;
-  const current = openShards(before.indices);
+  const current = countCopies(before.indices);
   if (wanted <= current) return;
   throw new TrawlError(
     400,

@@ -37,13 +37,17 @@ export function keepSuperseded(state: ClusterState, old: readonly IndexMetadata[
 
 /**
  * A primary has started between the two states. Once a restore has so read every shard, the closed indices that it
- * replaces are deleted. They stay for good if a shard was forced instead, or if someone has opened them.
+ * replaces are deleted. They stay for good if a shard was forced instead, or if someone has put them to use.
  */
 export function releaseSuperseded(before: ClusterState, state: ClusterState, shardId: ShardId): ClusterState {
   const index = state === before ? undefined : findIndexByUuid(state, shardId.indexUuid);
   if (!index?.supersedes) return state;
   const wasForced = before.routing.get(index.uuid)![shardId.shard][0].forced !== undefined;
   if (!wasForced && index.inSync.some((copies) => copies.length === 0)) return state;
-  const unneeded = wasForced ? [] : index.supersedes.filter((uuid) => findIndexByUuid(state, uuid)?.state === "close");
+  const isUntouched = (uuid: string): boolean => {
+    const old = findIndexByUuid(state, uuid);
+    return old?.state === "close" && old.dataStream === undefined;
+  };
+  const unneeded = wasForced ? [] : index.supersedes.filter(isUntouched);
   return discardIndices(withIndices(state, [{ ...index, supersedes: undefined }]), unneeded);
 }

@@ -1,9 +1,9 @@
 /** Fills a follower's primary with a commit of its leader's. */
 import { TrawlError } from "../../base/errors.js";
+import type { Throttle } from "../../cluster/throttle.js";
 import type { FileChunk } from "../../engine/commit-transfer.js";
 import { filesOf, type CommitPoint } from "../../engine/commit.js";
 import { importCommit, type Filling } from "../../shards/shard-source.js";
-import type { Throttle } from "../snapshots/throttle.js";
 import { COPIED_TERM } from "./follower-index.js";
 import type { LeaderLink } from "./leader-link.js";
 

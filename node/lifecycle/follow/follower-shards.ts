@@ -1,9 +1,9 @@
 import { parseBytes } from "../../base/units.js";
 import { clusterSetting } from "../../cluster/settings/cluster-settings.js";
+import { Throttle } from "../../cluster/throttle.js";
 import type { LocalShard } from "../../shards/local-shard.js";
 import type { ShardSource } from "../../shards/shard-source.js";
 import { limitTo } from "../limit.js";
-import { Throttle } from "../snapshots/throttle.js";
 import type { ShardFollowStatus } from "./actions.js";
 import { copyFiles } from "./copy-files.js";
 import { followLog } from "./follow-log.js";

@@ -55,10 +55,7 @@ export function addSnapshotJob(state: ClusterState, request: CreateRequest, cont
   const { includeGlobalState, partial, metadata } = config;
   checkNewSnapshot(state, repository, name, context);
   const options = { ...config, forbidClosed: false, now: context.now };
-  // A successor that is still being made holds nothing that its source does not.
-  const resolved = resolveIndices(state, config.indices, options).filter(
-    ({ index }) => !index.succeeds && !index.following?.replaces,
-  );
+  const resolved = resolveIndices(state, config.indices, options).filter(({ index }) => !isUnfinishedCopy(index));
   const indices = resolved.map(({ index }) => index);
   const named = resolveNames(state, config.indices, options);
   const dataStreams = resolved.flatMap(({ index: { dataStream }, aliases }) =>
@@ -91,6 +88,15 @@ export function addSnapshotJob(state: ClusterState, request: CreateRequest, cont
     (next, { index, shard }) => noteShard(next, { jobId: id, indexUuid: index.uuid, shard, result }),
     started,
   );
+}
+
+/**
+ * It holds nothing that its source does not. A follower may wait for its leader for ever, and a snapshot that waited
+ * with it would keep every other index from being deleted.
+ */
+function isUnfinishedCopy({ succeeds, following, inSync }: IndexMetadata): boolean {
+  if (!following) return succeeds !== undefined;
+  return following.replaces !== undefined || inSync.some((copies) => copies.length === 0);
 }
 
 function lostShards(state: ClusterState, { uuid }: IndexMetadata): number[] {

@@ -12,7 +12,7 @@ import { nextRun } from "../../cluster/settings/schedule.js";
 import { rowsOf, withRow } from "../../cluster/tables.js";
 import type { CreateRequest } from "./actions.js";
 import {
-  POLICIES,
+  SNAPSHOT_POLICIES,
   POLICY_HISTORIES,
   schedulerOf,
   withScheduler,
@@ -28,7 +28,7 @@ export const deletePolicy = onceOnlyAction<string>("delete-snapshot-policy");
 export const setSchedulerStopped = onceOnlyAction<boolean>("set-snapshot-scheduler");
 
 export function policyOf(state: ClusterState, id: string): Policy {
-  const policy = rowsOf(state, POLICIES).get(id);
+  const policy = rowsOf(state, SNAPSHOT_POLICIES).get(id);
   if (policy) return policy;
   throw resourceNotFound(`snapshot lifecycle policy not found: ${id}`);
 }
@@ -53,19 +53,23 @@ function checkPolicy(state: ClusterState, { repository, schedule }: PolicyDefini
   );
 }
 
-export function servePolicies(master: MasterService): void {
+export function serveSnapshotPolicies(master: MasterService): void {
   master.serve(putPolicy, (state, { id, policy }, context) => {
     checkClusterBlocks(state, "metadata_write");
     checkPolicy(state, policy, context);
-    const before = rowsOf(state, POLICIES).get(id);
+    const before = rowsOf(state, SNAPSHOT_POLICIES).get(id);
     // Whoever applies the same definition again and again must not keep putting off its next run.
     if (isDeepStrictEqual(before?.source, policy.source)) return state;
-    return withRow(state, POLICIES, id, { ...policy, version: (before?.version ?? 0) + 1, modifiedAt: context.now });
+    return withRow(state, SNAPSHOT_POLICIES, id, {
+      ...policy,
+      version: (before?.version ?? 0) + 1,
+      modifiedAt: context.now,
+    });
   });
   master.serve(deletePolicy, (state, id) => {
     checkClusterBlocks(state, "metadata_write");
     policyOf(state, id);
-    return withRow(withRow(state, POLICIES, id, undefined), POLICY_HISTORIES, id, undefined);
+    return withRow(withRow(state, SNAPSHOT_POLICIES, id, undefined), POLICY_HISTORIES, id, undefined);
   });
   master.serve(setSchedulerStopped, (state, isStopped) =>
     schedulerOf(state).isStopped === isStopped ? state : withScheduler(state, { isStopped }),

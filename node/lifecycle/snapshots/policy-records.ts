@@ -59,7 +59,7 @@ export interface SchedulerRecord extends PolicyCounts {
   readonly deletionMillis: number;
 }
 
-export const POLICIES = defineTable<Policy>("snapshot-policies", { global: true });
+export const SNAPSHOT_POLICIES = defineTable<Policy>("snapshot-policies", { global: true });
 export const POLICY_HISTORIES = defineTable<PolicyHistory>("snapshot-policy-histories");
 const SCHEDULER = defineTable<SchedulerRecord>("snapshot-scheduler");
 const ONLY_ROW = "scheduler";
@@ -70,7 +70,7 @@ export function historyOf(state: ClusterState, policy: string): PolicyHistory {
 }
 
 export function withHistory(state: ClusterState, policy: string, update: Partial<PolicyHistory>): ClusterState {
-  if (!rowsOf(state, POLICIES).has(policy)) return state;
+  if (!rowsOf(state, SNAPSHOT_POLICIES).has(policy)) return state;
   return withRow(state, POLICY_HISTORIES, policy, { ...historyOf(state, policy), ...update });
 }
 

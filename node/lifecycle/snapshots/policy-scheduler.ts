@@ -16,7 +16,7 @@ import { requestOfPolicy } from "./policy-changes.js";
 import {
   historyOf,
   noteRun,
-  POLICIES,
+  SNAPSHOT_POLICIES,
   schedulerOf,
   withHistory,
   withScheduler,
@@ -36,7 +36,7 @@ export function nextExecution(state: ClusterState, id: string, { schedule, modif
 /** One change both starts the snapshot and records that it has, so a new master neither repeats nor skips it. */
 function trigger(state: ClusterState, policyId: string, context: ChangeContext): ClusterState {
   const { now } = context;
-  const policy = rowsOf(state, POLICIES).get(policyId);
+  const policy = rowsOf(state, SNAPSHOT_POLICIES).get(policyId);
   if (!policy || (nextExecution(state, policyId, policy) ?? Infinity) > now) return state;
   const triggered = withHistory(state, policyId, { triggeredAt: now });
   // Runs must not pile up behind a slow one.
@@ -64,11 +64,14 @@ export class PolicyScheduler implements MasterDuty {
   }
 
   isNeeded(state: ClusterState): boolean {
-    return rowsOf(state, POLICIES).size > 0 && !schedulerOf(state).isStopped;
+    return rowsOf(state, SNAPSHOT_POLICIES).size > 0 && !schedulerOf(state).isStopped;
   }
 
   intervalMillis(state: ClusterState): number {
-    const runs = Array.from(rowsOf(state, POLICIES), ([id, policy]) => nextExecution(state, id, policy) ?? Infinity);
+    const runs = Array.from(
+      rowsOf(state, SNAPSHOT_POLICIES),
+      ([id, policy]) => nextExecution(state, id, policy) ?? Infinity,
+    );
     const wait = Math.min(this.#nextRetention(state), ...runs) - this.host.clock.now();
     return Math.max(LEAST_SLEEP_MILLIS, Math.min(wait, LONGEST_SLEEP_MILLIS));
   }
@@ -76,7 +79,7 @@ export class PolicyScheduler implements MasterDuty {
   async pass(): Promise<void> {
     const { state } = this.host.cluster;
     const now = this.host.clock.now();
-    for (const [id, policy] of rowsOf(state, POLICIES)) {
+    for (const [id, policy] of rowsOf(state, SNAPSHOT_POLICIES)) {
       if ((nextExecution(state, id, policy) ?? Infinity) > now) continue;
       await this.master.submit(`snapshot-policy [${id}]`, (current, context) => trigger(current, id, context));
     }
@@ -92,7 +95,7 @@ export class PolicyScheduler implements MasterDuty {
   }
 
   async #applyRetention(): Promise<void> {
-    const policies = [...rowsOf(this.host.cluster.state, POLICIES)].filter(([, { retention }]) => retention);
+    const policies = [...rowsOf(this.host.cluster.state, SNAPSHOT_POLICIES)].filter(([, { retention }]) => retention);
     let hasFailed = false;
     for (const repository of new Set(policies.map(([, policy]) => policy.repository))) {
       const own = policies.filter(([, policy]) => policy.repository === repository);

@@ -1,12 +1,12 @@
 import type { Clock } from "../../base/clock.js";
 import type { ClusterView } from "../../cluster/cluster-state.js";
 import { rowsOf } from "../../cluster/tables.js";
+import { Throttle } from "../../cluster/throttle.js";
 import { openStore, repositoryOptions, type Repository } from "../../repository/repository.js";
 import type { S3Host } from "../../repository/s3-store.js";
 import type { Transfer } from "../../repository/shard-files.js";
 import type { NamedRepository } from "./actions.js";
 import { REPOSITORIES, repositoryRow } from "./records.js";
-import { Throttle } from "./throttle.js";
 
 export interface RepositoryHost extends S3Host {
   readonly cluster: ClusterView;

@@ -35,13 +35,15 @@ export function addRestoredIndices(
     replaced.map(({ uuid }) => uuid),
     "delete",
   );
-  let next = keepSuperseded(withIndices(state, restored), replaced);
+  let next = withIndices(state, restored);
+  // What is put aside is on its way out, and must not keep a full cluster from being restored.
+  checkShardLimit(state, next, context);
+  next = keepSuperseded(next, replaced);
   for (const restoredStream of plan.streams) {
     checkStream(next, request, restoredStream);
     next = withRow(next, DATA_STREAMS, restoredStream.target, restoredStream.stream);
   }
   checkAliases(next, new Set(restored.flatMap(({ aliases }) => [...aliases.keys()])));
-  checkShardLimit(state, next, context);
   return plan.global ? withGlobalState(next, plan.global) : next;
 }
 

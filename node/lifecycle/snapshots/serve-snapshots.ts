@@ -12,7 +12,7 @@ import { performDuty, type DutyHost } from "../master-duty.js";
 import * as actions from "./actions.js";
 import { addCloneJob, addDeleteJob, addSnapshotJob, noteShard } from "./job-changes.js";
 import { JobRunner } from "./job-runner.js";
-import { servePolicies } from "./policy-changes.js";
+import { serveSnapshotPolicies } from "./policy-changes.js";
 import { PolicyScheduler } from "./policy-scheduler.js";
 import { checkWritable } from "./records.js";
 import type { Repositories } from "./repositories.js";
@@ -37,7 +37,7 @@ export function serveSnapshots(
   master.serve(actions.startClone, addCloneJob);
   master.serve(actions.startDeletion, addDeleteJob);
   master.serve(actions.shardSnapshotted, noteShard);
-  servePolicies(master);
+  serveSnapshotPolicies(master);
   serveRestores(master, repositories);
 
   master.answer(actions.listSnapshots, async (_, name) => (await readCatalog(await repositories.get(name))).snapshots);

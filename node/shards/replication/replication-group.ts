@@ -5,7 +5,7 @@ import type { RefreshPolicy, RequestId, WriteRequest } from "../../engine/operat
 import type { ShardWriter, WriteOutcome } from "../../engine/shard-writer.js";
 import type { CopyCounts } from "../shard-actions.js";
 import { notPrimary, retryOnPrimary } from "../shard-errors.js";
-import { Follower, type Leader } from "./follower.js";
+import { ReplicaFeed, type Primary } from "./replica-feed.js";
 import type { GroupHost } from "./group-host.js";
 import type { GroupPlan } from "./group-plan.js";
 
@@ -26,10 +26,10 @@ interface Waiter {
  * is or may soon be in sync has answered in that round. A write that changes nothing takes a round too, because a
  * primary that was deposed unawares must not answer from what it holds.
  */
-export class ReplicationGroup implements Leader {
+export class ReplicationGroup implements Primary {
   round = 0;
   /** By allocation id. */
-  readonly #followers = new Map<string, Follower>();
+  readonly #feeds = new Map<string, ReplicaFeed>();
   /** In the order of their rounds. */
   readonly #waiters: Waiter[] = [];
   /** What the master is being asked for. */
@@ -56,17 +56,17 @@ export class ReplicationGroup implements Leader {
   follow(plan: GroupPlan): void {
     this.plan = plan;
     if (this.#stoppedBy) return;
-    for (const [id, follower] of this.#followers) {
+    for (const [id, feed] of this.#feeds) {
       if (plan.replicas.some(({ allocationId }) => allocationId === id)) continue;
-      follower.close();
-      this.#followers.delete(id);
+      feed.close();
+      this.#feeds.delete(id);
     }
     for (const replica of plan.replicas) {
-      const known = this.#followers.get(replica.allocationId);
-      const follower = known ?? new Follower(this, replica);
-      this.#followers.set(replica.allocationId, follower);
-      follower.isAwaited ||= plan.inSync.includes(replica.allocationId);
-      if (!known) follower.connect();
+      const known = this.#feeds.get(replica.allocationId);
+      const feed = known ?? new ReplicaFeed(this, replica);
+      this.#feeds.set(replica.allocationId, feed);
+      feed.isAwaited ||= plan.inSync.includes(replica.allocationId);
+      if (!known) feed.connect();
     }
     this.update();
     if (plan.handOverTo !== undefined) this.#handOver(plan.handOverTo);
@@ -84,23 +84,23 @@ export class ReplicationGroup implements Leader {
     const replicate = (): Promise<void> | undefined =>
       this.#isAlone ? undefined : this.#replicate(refresh).then((counts) => void (copies = counts));
     const { results, forcedRefresh } = await this.writer.write(requests, refresh, isAlone, { id, replicate });
-    if (this.#followers.size > 0) this.update();
+    if (this.#feeds.size > 0) this.update();
     return { results, forcedRefresh, copies };
   }
 
   update(): void {
     if (this.#stoppedBy) return;
-    const followers = [...this.#followers.values()];
-    const awaited = followers.filter(({ isAwaited }) => isAwaited);
+    const feeds = [...this.#feeds.values()];
+    const awaited = feeds.filter(({ isAwaited }) => isAwaited);
     const hasAbsent = this.#absentCopies().length > 0;
-    const confirmedRound = hasAbsent ? -1 : Math.min(...awaited.map((follower) => follower.confirmedRound));
+    const confirmedRound = hasAbsent ? -1 : Math.min(...awaited.map((feed) => feed.confirmedRound));
     while (this.#waiters.length > 0 && this.#waiters[0].round <= confirmedRound) this.#waiters.shift()!.resolve();
     this.writer.setPeers({
       checkpoint: hasAbsent ? -1 : Math.min(...awaited.map(({ localCheckpoint }) => localCheckpoint ?? -1)),
-      wantedFrom: this.#wantedFrom(followers, hasAbsent),
+      wantedFrom: this.#wantedFrom(feeds, hasAbsent),
     });
-    if (!followers.every(({ isSettled }) => isSettled)) this.#checkpointSync.set(CHECKPOINT_SYNC_MILLIS);
-    for (const follower of awaited) if (this.#needsMarking(follower)) this.#markInSync(follower);
+    if (!feeds.every(({ isSettled }) => isSettled)) this.#checkpointSync.set(CHECKPOINT_SYNC_MILLIS);
+    for (const feed of awaited) if (this.#needsMarking(feed)) this.#markInSync(feed);
     if (this.#copiesToDrop().length > 0) this.#drop();
   }
 
@@ -113,12 +113,12 @@ export class ReplicationGroup implements Leader {
     if (this.#stoppedBy) return;
     this.#stoppedBy = reason;
     this.#checkpointSync.clear();
-    for (const follower of this.#followers.values()) follower.close();
+    for (const feed of this.#feeds.values()) feed.close();
     for (const waiter of this.#waiters.splice(0)) waiter.reject(reason);
   }
 
   get #isAlone(): boolean {
-    return this.#followers.size === 0 && this.plan.inSync.length === 0 && !this.#stoppedBy;
+    return this.#feeds.size === 0 && this.plan.inSync.length === 0 && !this.#stoppedBy;
   }
 
   get #identity(): PrimaryRequest {
@@ -139,67 +139,62 @@ export class ReplicationGroup implements Leader {
 
   #startRound(): number {
     this.round++;
-    for (const follower of this.#followers.values()) follower.pump();
+    for (const feed of this.#feeds.values()) feed.pump();
     return this.round;
   }
 
   async #replicate(refresh: RefreshPolicy): Promise<CopyCounts> {
     if (this.#stoppedBy) throw this.#stoppedBy;
     const seqNo = this.writer.maxSeqNo;
-    const before = [...this.#followers.values()].filter(({ isAwaited }) => isAwaited);
+    const before = [...this.#feeds.values()].filter(({ isAwaited }) => isAwaited);
     await new Promise<void>((resolve, reject) => {
       this.#waiters.push({ round: this.#startRound(), resolve, reject });
       this.update();
     });
-    const holders = [...this.#followers.values()].filter(({ isAwaited, failure }) => isAwaited && !failure);
+    const holders = [...this.#feeds.values()].filter(({ isAwaited, failure }) => isAwaited && !failure);
     const failed = before.filter(({ failure }) => failure).length;
     if (refresh === "false") return { successful: 1 + holders.length, failed };
-    const shown = (await Promise.all(holders.map((follower) => follower.show(refresh, seqNo)))).filter(Boolean).length;
+    const shown = (await Promise.all(holders.map((feed) => feed.show(refresh, seqNo)))).filter(Boolean).length;
     if (this.#stoppedBy) throw this.#stoppedBy as TrawlError;
     return { successful: 1 + shown, failed };
   }
 
   /** While some copy's position is unknown, what it needed when it was last heard of is kept. */
-  #wantedFrom(followers: readonly Follower[], hasAbsent: boolean): number {
+  #wantedFrom(feeds: readonly ReplicaFeed[], hasAbsent: boolean): number {
     const { history, globalCheckpoint } = this.writer.storage;
-    const positions = followers.map(({ localCheckpoint }) => localCheckpoint);
+    const positions = feeds.map(({ localCheckpoint }) => localCheckpoint);
     if (hasAbsent || this.plan.expectsReturn || positions.includes(undefined)) return history.wantedFrom;
-    return followers.length === 0 ? Infinity : 1 + Math.min(globalCheckpoint, ...(positions as number[]));
+    return feeds.length === 0 ? Infinity : 1 + Math.min(globalCheckpoint, ...(positions as number[]));
   }
 
   /** In sync, but not assigned. They stay so until a write or a recovery has to go on without them. */
   #absentCopies(): string[] {
-    return this.plan.inSync.filter((id) => !this.#followers.has(id));
+    return this.plan.inSync.filter((id) => !this.#feeds.has(id));
   }
 
   #copiesToDrop(): string[] {
-    const failed = [...this.#followers].filter(([, { failure }]) => failure).map(([id]) => id);
+    const failed = [...this.#feeds].filter(([, { failure }]) => failure).map(([id]) => id);
     // Absent copies hold back the global checkpoint, which a recovery may be waiting for.
-    const isRecoveryHeldUp = [...this.#followers.values()].some(
-      (follower) => follower.hasCaughtUp && !follower.hasSafeCommit,
-    );
+    const isRecoveryHeldUp = [...this.#feeds.values()].some((feed) => feed.hasCaughtUp && !feed.hasSafeCommit);
     return this.#waiters.length > 0 || isRecoveryHeldUp ? [...failed, ...this.#absentCopies()] : failed;
   }
 
-  #needsMarking(follower: Follower): boolean {
-    const { allocationId } = follower.replica;
-    const isCandidate =
-      follower.hasCaughtUp && follower.hasSafeCommit && !follower.failure && this.#followers.has(allocationId);
+  #needsMarking(feed: ReplicaFeed): boolean {
+    const { allocationId } = feed.replica;
+    const isCandidate = feed.hasCaughtUp && feed.hasSafeCommit && !feed.failure && this.#feeds.has(allocationId);
     return isCandidate && !this.plan.inSync.includes(allocationId);
   }
 
-  #markInSync(follower: Follower): void {
-    const replica = follower.replica.allocationId;
+  #markInSync(feed: ReplicaFeed): void {
+    const replica = feed.replica.allocationId;
     const ask = (): Promise<void> => this.host.askMaster(markInSync, { ...this.#identity, replica });
-    void this.#insist(`mark ${replica}`, () => this.#needsMarking(follower), ask);
+    void this.#insist(`mark ${replica}`, () => this.#needsMarking(feed), ask);
   }
 
   #drop(): void {
     const ask = async (): Promise<void> => {
       const copies = this.#copiesToDrop();
-      const reason = copies
-        .map((id) => this.#followers.get(id)?.failure?.message ?? "it has missed a write")
-        .join("; ");
+      const reason = copies.map((id) => this.#feeds.get(id)?.failure?.message ?? "it has missed a write").join("; ");
       try {
         await this.host.askMaster(dropCopies, { ...this.#identity, copies, reason: `replication failed: ${reason}` });
       } catch (error) {

@@ -85,3 +85,24 @@ test("a follower is identical to its leader after updates, deletes, a partition 
     link.close();
   }
 }, 300_000);
+
+test("following and auto-follow go on through a change of master on each side", async () => {
+  const shape = { ...SHAPE, masters: 3, hot: 1 };
+  const [leader, follower] = [await startCluster(shape), await startCluster(shape)];
+  await leader.ok("POST", "/books/_bulk", mixedBulk(0));
+  await follower.ok("PUT", "/_cluster/settings", { persistent: { "cluster.remote.east.url": leader.url } });
+  await follower.ok("PUT", "/books/_ccr/follow", { remote_cluster: "east", leader_index: "books" });
+  await follower.ok("PUT", "/_ccr/auto_follow/new", { remote_cluster: "east", leader_index_patterns: ["new-*"] });
+  await expectIdentical(asking(leader), asking(follower), "books");
+  const before = (await follower.ok("GET", "/books")).books.settings.index.uuid;
+
+  for (const [at, cluster] of [follower, leader].entries()) {
+    await cluster.node(await cluster.master()).kill();
+    // Each round has a new field, which both masters must put into the mapping.
+    await leader.ok("POST", "/books/_bulk", mixedBulk(1 + at));
+    await leader.ok("POST", `/new-${at}/_bulk`, mixedBulk(0));
+    for (const index of ["books", `new-${at}`]) await expectIdentical(asking(leader), asking(follower), index);
+  }
+  const { settings, mappings } = (await follower.ok("GET", "/books")).books;
+  expect([settings.index.uuid, mappings]).toEqual([before, (await leader.ok("GET", "/books")).books.mappings]);
+}, 300_000);

@@ -20,7 +20,7 @@ const created = stateWith({
   ".system": { settings: { hidden: true } },
   constructor: {},
 });
-const state = changeIndexState(created, { ...uuids(created, "log-old"), state: "close" }, context);
+const state = changeIndexState(created, { ...uuids(created, "log-old"), state: "close" });
 const SEARCH: IndicesOptions = {
   ignoreUnavailable: false,
   allowNoIndices: true,

@@ -10,7 +10,7 @@ import { rowsOf } from "../../../cluster/tables.js";
 import type { NodeServices } from "../../../coordinator/node-services.js";
 import { snapshotNameProblem } from "../../../lifecycle/snapshots/job-changes.js";
 import * as changes from "../../../lifecycle/snapshots/policy-changes.js";
-import { historyOf, POLICIES, schedulerOf } from "../../../lifecycle/snapshots/policy-records.js";
+import { historyOf, SNAPSHOT_POLICIES, schedulerOf } from "../../../lifecycle/snapshots/policy-records.js";
 import type { PolicyDefinition, PolicyRun, Retention } from "../../../lifecycle/snapshots/policy-records.js";
 import { nextExecution } from "../../../lifecycle/snapshots/policy-scheduler.js";
 import { selectNames } from "../../../lifecycle/snapshots/repository-changes.js";
@@ -109,7 +109,7 @@ function describePolicy(state: ClusterState, id: string, params: Parameters): Js
 
 function get({ params }: RestRequest, { cluster: { state } }: NodeServices): RestResponse {
   const patterns = params.list("policy_id") ?? [];
-  const ids = selectNames([...rowsOf(state, POLICIES).keys()], patterns, () => undefined).sort();
+  const ids = selectNames([...rowsOf(state, SNAPSHOT_POLICIES).keys()], patterns, () => undefined).sort();
   if (ids.length === 0 && patterns.length > 0) {
     const reason = `snapshot lifecycle policy or policies [${patterns.join(", ")}] not found`;
     throw resourceNotFound(reason);
@@ -131,7 +131,7 @@ function stats(_: RestRequest, { cluster: { state } }: NodeServices): RestRespon
       total_snapshots_failed: totals.failed,
       total_snapshots_deleted: totals.deleted,
       total_snapshot_deletion_failures: totals.deletionFailures,
-      policy_stats: [...rowsOf(state, POLICIES).keys()].sort().map((id) => describeCounts(state, id)),
+      policy_stats: [...rowsOf(state, SNAPSHOT_POLICIES).keys()].sort().map((id) => describeCounts(state, id)),
     },
   };
 }

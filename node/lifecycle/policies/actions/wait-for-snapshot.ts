@@ -1,11 +1,11 @@
 import { illegalArgument } from "../../../base/errors.js";
 import { rowsOf } from "../../../cluster/tables.js";
-import { historyOf, POLICIES } from "../../snapshots/policy-records.js";
+import { historyOf, SNAPSHOT_POLICIES } from "../../snapshots/policy-records.js";
 import { snapshotsIn } from "../../snapshots/snapshot-client.js";
 import type { LifecycleAction, StepContext, Verdict } from "../step.js";
 
 async function awaitSnapshot({ node, state, index, progress }: StepContext, id: string): Promise<Verdict> {
-  const policy = rowsOf(state, POLICIES).get(id);
+  const policy = rowsOf(state, SNAPSHOT_POLICIES).get(id);
   if (!policy) throw illegalArgument(`configured policy '${id}' not found`);
   const { lastSuccess } = historyOf(state, id);
   if (!lastSuccess || lastSuccess.startedAt < progress.actionAt) {

@@ -127,9 +127,7 @@ function shake(model: AllocationModel, nodes: readonly NodeInfo[], random: Rando
     withIndex(({ name }) => model.setIndex(name, randomIndexSettings(random))),
     withIndex(({ uuid }) => {
       const request = { indexUuids: [uuid], state: random.pick(["close", "open", "open"] as const) };
-      model.apply((state, context) =>
-        random.chance(0.2) ? removeIndices(state, request) : changeIndexState(state, request, context),
-      );
+      model.apply((state) => (random.chance(0.2) ? removeIndices(state, request) : changeIndexState(state, request)));
     }),
   ];
   for (let step = 0; step < 120; step++) {

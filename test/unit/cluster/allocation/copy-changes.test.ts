@@ -63,7 +63,7 @@ test("a promotion restarts recoveries, so the old primary's word on them counts 
 test("a primary that fails to reopen is tried on another in-sync node at once", () => {
   const model = pair();
   for (const state of ["close", "open"] as const) {
-    model.apply((current, context) => changeIndexState(current, { indexUuids: [model.uuid("i")], state }, context));
+    model.apply((current) => changeIndexState(current, { indexUuids: [model.uuid("i")], state }));
   }
   expect(model.places("i")).toEqual(["a", "-"]);
   expect(model.fail("i", "a").places("i")).toEqual(["b", "-"]);
@@ -164,7 +164,7 @@ test("auto_expand_replicas follows the nodes that the index may use", () => {
 
 test("a closed index replaces a copy that it has lost", () => {
   const model = pair("c");
-  model.apply((state, context) => changeIndexState(state, { indexUuids: [model.uuid("i")], state: "close" }, context));
+  model.apply((state) => changeIndexState(state, { indexUuids: [model.uuid("i")], state: "close" }));
   expect([model.health.status, model.leave("a").health.status]).toEqual(["green", "yellow"]);
   expect(model.pass(60_000).settle().places("i")).toEqual(["b", "c"]);
 });

@@ -139,9 +139,7 @@ describe("a drain", () => {
 
   test("moves a closed index as any other", () => {
     const model = trio();
-    model.apply((state, context) =>
-      changeIndexState(state, { indexUuids: [model.uuid("i")], state: "close" }, context),
-    );
+    model.apply((state) => changeIndexState(state, { indexUuids: [model.uuid("i")], state: "close" }));
     expect(progress(drain(model, "a"), "a")).toMatchObject({ status: "in_progress" });
     expect(progress(model.settle(), "a")).toMatchObject({ status: "complete" });
   });

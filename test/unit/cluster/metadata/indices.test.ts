@@ -74,7 +74,7 @@ describe("settings", () => {
 
   test("a static one needs the index closed or reopened, and a final one never changes", () => {
     const analysis = { "analysis.analyzer.x.tokenizer": "keyword" };
-    const closed = changeIndexState(state, { ...uuids(state, "a"), state: "close" }, context);
+    const closed = changeIndexState(state, { ...uuids(state, "a"), state: "close" });
     expect(() => update(state, analysis)).toThrow("non dynamic settings");
     expect(update(closed, analysis).indices.get("a")!.settingsVersion).toBe(2);
     expect(allocate(update(state, analysis, { reopen: true }), context).indices.get("a")!.primaryTerms).toEqual([2]);

@@ -28,15 +28,15 @@ const OPENING_MILLIS = 30 * 60_000;
 const MAX_CHASES = 3;
 const NO_RECORDS = new Uint8Array(0);
 
-export interface Leader {
+export interface Primary {
   readonly host: GroupHost;
   readonly writer: ShardWriter;
   readonly plan: GroupPlan;
   /** Rises with each write. */
   readonly round: number;
-  /** Something about a follower has changed. */
+  /** Something about a replica has changed. */
   update(): void;
-  /** A follower has shown that there is a later term. */
+  /** A replica has shown that there is a later term. */
   depose(): void;
 }
 
@@ -52,7 +52,7 @@ interface Session {
 }
 
 /** A primary's side of one replica: a cursor into the log, and what the replica has confirmed. */
-export class Follower {
+export class ReplicaFeed {
   /** No write is acknowledged without it. Once set, this holds for as long as the copy is assigned. */
   isAwaited = false;
   /** It has confirmed the whole log since it was first awaited, so it holds every acknowledged write. */
@@ -73,13 +73,13 @@ export class Follower {
   readonly #showing = new Set<(isShown: boolean) => void>();
 
   constructor(
-    private readonly leader: Leader,
+    private readonly primary: Primary,
     readonly replica: PlannedReplica,
   ) {}
 
   /** It has been told of every checkpoint, and has nothing left to sync. */
   get isSettled(): boolean {
-    const { storage } = this.leader.writer;
+    const { storage } = this.primary.writer;
     if (!this.#session?.isAligned) return true;
     const sent = this.#session.sentPeers;
     const isTold = sent?.checkpoint === storage.globalCheckpoint && sent.wantedFrom === storage.history.wantedFrom;
@@ -103,16 +103,16 @@ export class Follower {
   /** Sends what the replica lacks, as far as the window allows; and a message for this round even if it lacks nothing. */
   pump(): void {
     const session = this.#session;
-    const { storage } = this.leader.writer;
-    while (session?.isAligned && session.bytesInFlight <= session.windowBytes && !this.leader.writer.isStopped) {
+    const { storage } = this.primary.writer;
+    while (session?.isAligned && session.bytesInFlight <= session.windowBytes && !this.primary.writer.isStopped) {
       const cursor = session.cursor!;
       const previousSeqNo = cursor.nextSeqNo - 1;
-      if (previousSeqNo >= storage.maxSeqNo && session.sentRound === this.leader.round) return;
+      if (previousSeqNo >= storage.maxSeqNo && session.sentRound === this.primary.round) return;
       try {
         const records = previousSeqNo < storage.maxSeqNo ? cursor.read() : NO_RECORDS;
         this.#append(session, previousSeqNo, records).catch((error: unknown) => this.#broke(session, error));
       } catch (error) {
-        this.leader.writer.disownHistory();
+        this.primary.writer.disownHistory();
         return this.#broke(session, error);
       }
     }
@@ -127,7 +127,7 @@ export class Follower {
       };
       this.#showing.add(finish);
       const request = { ...this.#address(this.#sessionCount), refresh, seqNo };
-      this.leader.host.send(this.replica.nodeId, actions.show, request, Infinity).then(
+      this.primary.host.send(this.replica.nodeId, actions.show, request, Infinity).then(
         () => finish(true),
         () => finish(false),
       );
@@ -141,7 +141,7 @@ export class Follower {
   }
 
   async #align(session: Session): Promise<void> {
-    const { writer, host } = this.leader;
+    const { writer, host } = this.primary;
     let aligned = await this.#findPosition(session);
     if (aligned.maxSeqNo !== undefined) session.cursor = writer.storage.openCursor(aligned.maxSeqNo + 1);
     if (!session.cursor) {
@@ -160,13 +160,13 @@ export class Follower {
   }
 
   #findPosition(session: Session): Promise<actions.Aligned> {
-    const { terms, maxSeqNo } = this.leader.writer.storage;
-    const request = { stateVersion: this.leader.plan.stateVersion, terms, maxSeqNo };
+    const { terms, maxSeqNo } = this.primary.writer.storage;
+    const request = { stateVersion: this.primary.plan.stateVersion, terms, maxSeqNo };
     return this.#call(session, actions.align, request, this.isAwaited ? ANSWER_MILLIS : OPENING_MILLIS);
   }
 
   async #copyFiles(session: Session): Promise<void> {
-    const { writer } = this.leader;
+    const { writer } = this.primary;
     writer.tryFlush();
     const { storage } = writer;
     const point = pointOf(storage.commit);
@@ -187,7 +187,7 @@ export class Follower {
   }
 
   *#chunksOf(file: string, sizeBytes: number): Generator<FileChunk> {
-    const { host, writer } = this.leader;
+    const { host, writer } = this.primary;
     try {
       yield* readChunks(host.disk, writer.storage.directory, file, sizeBytes);
     } catch (error) {
@@ -197,7 +197,7 @@ export class Follower {
   }
 
   async #append(session: Session, previousSeqNo: number, records: Uint8Array): Promise<void> {
-    const { round, writer } = this.leader;
+    const { round, writer } = this.primary;
     const { storage } = writer;
     const isWhole = session.cursor!.nextSeqNo > storage.maxSeqNo;
     const isAwaited = isWhole && this.isAwaited;
@@ -226,7 +226,7 @@ export class Follower {
       this.isAwaited = isWhole || this.#chase.count >= MAX_CHASES;
       if (this.isAwaited) session.sentRound = -1;
     }
-    this.leader.update();
+    this.primary.update();
     this.pump();
   }
 
@@ -238,37 +238,37 @@ export class Follower {
     timeoutMillis = ANSWER_MILLIS,
   ): Promise<Response> {
     const request = { ...this.#address(session.number), ...fields };
-    const response = await this.leader.host.send(this.replica.nodeId, action, request, timeoutMillis);
+    const response = await this.primary.host.send(this.replica.nodeId, action, request, timeoutMillis);
     if (session !== this.#session) throw new TrawlError(503, "already_closed_exception", "the session has ended");
     return response;
   }
 
   #address(session: number): actions.ToReplica {
-    const { shardId, primaryTerm } = this.leader.plan;
+    const { shardId, primaryTerm } = this.primary.plan;
     return { shardId, allocationId: this.replica.allocationId, primaryTerm, session };
   }
 
   #broke(session: Session, thrown: unknown): void {
     if (session !== this.#session) return;
     const error = TrawlError.from(thrown);
-    if (error.type === "stale_primary_exception") return this.leader.depose();
+    if (error.type === "stale_primary_exception") return this.primary.depose();
     this.#endSession();
     if (error.type === REJECTED_EXECUTION) {
       // This node's own queue to the replica is full, which says nothing against the copy.
-      this.#cancelRetry = this.leader.host.clock.after(CONGESTED_RETRY_MILLIS, () => this.connect());
+      this.#cancelRetry = this.primary.host.clock.after(CONGESTED_RETRY_MILLIS, () => this.connect());
       return;
     }
-    const now = this.leader.host.clock.elapsed();
+    const now = this.primary.host.clock.elapsed();
     if (this.#failedSessions === 0) this.#failingSince = now;
     const delay = RETRY_MILLIS.at(this.#failedSessions++);
     const hasTime = !this.isAwaited || now - this.#failingSince < RETRYING_MILLIS;
     if (delay !== undefined && hasTime && error.type !== "receive_timeout_transport_exception") {
-      this.#cancelRetry = this.leader.host.clock.after(delay, () => this.connect());
+      this.#cancelRetry = this.primary.host.clock.after(delay, () => this.connect());
       return;
     }
     this.failure = error;
     this.close();
-    this.leader.update();
+    this.primary.update();
   }
 
   #endSession(): void {

@@ -1,5 +1,5 @@
-import type { Clock } from "../../base/clock.js";
-import { sleep } from "../../cluster/waiting.js";
+import type { Clock } from "../base/clock.js";
+import { sleep } from "./waiting.js";
 
 /** A wait is cut into these, so that a new rate or an abort takes effect soon. */
 const LONGEST_SLEEP_MILLIS = 200;
@@ -19,18 +19,18 @@ export class Throttle {
   constructor(
     private readonly clock: Clock,
     private readonly bytesPerSecond: () => number,
-    private readonly isBusy: () => boolean,
+    private readonly isBusy: () => boolean = () => false,
   ) {
     this.#countedAt = clock.elapsed();
   }
 
-  async take(bytes: number, signal: AbortSignal): Promise<void> {
+  async take(bytes: number, signal?: AbortSignal): Promise<void> {
     if (this.isBusy()) await sleep(this.clock, GIVE_WAY_MILLIS);
     this.#count();
     const turn = (this.#askedBytes += bytes);
     for (let rate = this.#count(); this.#allowedBytes < turn; rate = this.#count()) {
-      if (signal.aborted) this.#allowedBytes += bytes;
-      signal.throwIfAborted();
+      if (signal?.aborted) this.#allowedBytes += bytes;
+      signal?.throwIfAborted();
       await sleep(this.clock, Math.min(LONGEST_SLEEP_MILLIS, Math.ceil((1000 * (turn - this.#allowedBytes)) / rate)));
     }
   }

@@ -1,12 +1,16 @@
 import type { Disk } from "../base/disk.js";
+import type { MemoryLedger } from "../base/memory-ledger.js";
 import { MIB } from "../base/units.js";
 import type { Mapping } from "../mapping/mapping.js";
 import { findInSegment } from "./find-document.js";
+import { IdFilter, type IdSource } from "./id-filter.js";
 import { IdTable } from "./id-table.js";
 import type { DeleteOperation, IndexOperation } from "./operation.js";
 import type { OwnedSegment, SegmentStore } from "./segment-store.js";
+import { hashId } from "./segment/id-index.js";
 import { SegmentBuffer, type DocumentValues } from "./segment/segment-buffer.js";
 import type { SegmentOptions } from "./segment/segment-options.js";
+import { readerOf } from "./segment/segment-reader.js";
 import type { StoredDocument } from "./segment/segment.js";
 import type { Tombstones } from "./tombstones.js";
 
@@ -42,8 +46,9 @@ export interface LiveDocument {
  * is marked deleted as its successor arrives, so an id has at most one live document, and the version map needs to
  * cover only the buffer.
  */
-export class ShardContents {
+export class ShardContents implements IdSource {
   readonly counts = { index_total: 0, delete_total: 0 };
+  readonly idFilter: IdFilter;
   #buffer: SegmentBuffer | undefined;
   #versions = new IdTable(COLUMNS);
   #deletedInBuffer: number[] = [];
@@ -53,7 +58,10 @@ export class ShardContents {
     readonly store: SegmentStore,
     readonly tombstones: Tombstones,
     public maxSeqNo: number,
-  ) {}
+    memory: MemoryLedger,
+  ) {
+    this.idFilter = new IdFilter(memory, this);
+  }
 
   get bufferBytes(): number {
     return this.#buffer ? this.#buffer.sizeBytes + this.#versions.sizeBytes : 0;
@@ -64,6 +72,7 @@ export class ShardContents {
   }
 
   find(id: string): LiveDocument | undefined {
+    if (!this.idFilter.mayHave(hashId(id))) return undefined;
     const row = this.#versions.find(id);
     if (row < 0) return this.#findInSegments(id);
     const rows = this.#versions.rows;
@@ -81,6 +90,15 @@ export class ShardContents {
     };
   }
 
+  idCount(): number {
+    return this.store.segments.reduce((sum, { segment }) => sum + segment.rootCount, this.#versions.size);
+  }
+
+  forEachIdHash(visit: (hash: number) => void): void {
+    for (const { segment } of this.store.segments) readerOf(segment).ids.forEach(visit);
+    this.#buffer?.forEachIdHash(visit);
+  }
+
   read({ stored, doc }: LiveDocument): StoredDocument {
     return stored ?? this.#buffer!.document(doc);
   }
@@ -93,6 +111,7 @@ export class ShardContents {
 
   index(operation: IndexOperation, values: DocumentValues, replaced: LiveDocument | undefined): void {
     if (replaced) this.#markDeleted(replaced);
+    else this.idFilter.add(hashId(operation.id));
     const doc = (this.#buffer ??= new SegmentBuffer()).add(values, operation);
     const row = this.#versions.add(operation.id);
     const rows = this.#versions.rows;
@@ -125,6 +144,7 @@ export class ShardContents {
 
   close(): void {
     this.#dropBuffer();
+    this.idFilter.clear();
     this.store.close();
   }
 
@@ -145,6 +165,7 @@ export class ShardContents {
         row: -1,
       };
     }
+    this.idFilter.noteMiss();
     return undefined;
   }
 

@@ -82,7 +82,13 @@ export class ShardStorage {
     const store = new SegmentStore(overflow, directory, namePrefix);
     const startSeqNo = start?.maxSeqNo ?? -1;
     this.directory = directory;
-    this.contents = new ShardContents(overflow, store, new Tombstones(index.settings.tombstoneMillis), startSeqNo);
+    this.contents = new ShardContents(
+      overflow,
+      store,
+      new Tombstones(index.settings.tombstoneMillis),
+      startSeqNo,
+      memory,
+    );
     this.requests = new RequestTable(start?.requests);
     this.terms = start?.terms ?? [];
     this.history = new LogHistory(disk, directory, isOnlyCopy ? Infinity : 0);

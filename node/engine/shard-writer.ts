@@ -415,6 +415,7 @@ export class ShardWriter implements BufferHolder {
     const remaining = this.#lastWriteAt + IDLE_MILLIS - now;
     if (remaining > 0) return this.#alarms.idle.set(remaining);
     this.#merges.isTidying = true;
+    this.#contents.idFilter.clear();
     this.tryFlush();
     this.#merges.consider();
     this.storage.trim();

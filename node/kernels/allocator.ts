@@ -72,10 +72,13 @@ export class Allocator {
     return size;
   }
 
-  /** Hands over each run of blocks that have been used and are now free, once. */
-  trim(discard: (start: number, end: number) => void): void {
+  /** Hands over each run of blocks that have been used and are now free, once. The lowest, which are used first, may stay. */
+  trim(discard: (start: number, end: number) => void, keptBytes = 0): void {
     const spare = this.#spare;
-    for (let first = spare.indexOf(1), end = 0; first >= 0; first = spare.indexOf(1, end)) {
+    let first = spare.indexOf(1);
+    for (let kept = BLOCK_BYTES; kept <= keptBytes && first >= 0; kept += BLOCK_BYTES)
+      first = spare.indexOf(1, first + 1);
+    for (let end = 0; first >= 0; first = spare.indexOf(1, end)) {
       for (end = first; spare[end] === 1;) end++;
       this.#mark(first, end, 0);
       discard(first * BLOCK_BYTES, end * BLOCK_BYTES);

@@ -53,8 +53,8 @@ export function spareBytes(): number {
   return allocator.spareBytes;
 }
 
-export function trim(discard: Discard): void {
-  allocator.trim((start, end) => discard(u8.subarray(start, end)));
+export function trim(discard: Discard, keptBytes?: number): void {
+  allocator.trim((start, end) => discard(u8.subarray(start, end)), keptBytes);
 }
 
 /** For allocated memory whose contents are no longer needed. */

@@ -17,6 +17,7 @@ interface SegmentKernels {
   inverterEndValue(inverter: Address, lengths: Address, doc: number, positions: number): void;
   inverterTermCount(inverter: Address): number;
   inverterSortTerms(inverter: Address, sorted: Address): void;
+  inverterFetchTerms(sorted: Address, end: Address): void;
   inverterInvert(inverter: Address, isText: boolean, sorted: Address, docMap: Address, occurrences: Address): void;
   inverterOrdinals(inverter: Address, entries: Address): void;
 

@@ -3,6 +3,7 @@ import { largeBuffers, type Channel } from "../base/channel.js";
 import type { Clock } from "../base/clock.js";
 import type { Disk } from "../base/disk.js";
 import { TrawlError } from "../base/errors.js";
+import { freeBytes } from "../base/free-bytes.js";
 import type { BufferBudget } from "../engine/buffer-budget.js";
 import { CommitImport } from "../engine/commit-transfer.js";
 import { sharedIndex } from "../engine/compiled-index.js";
@@ -93,6 +94,7 @@ export function serveWriters(
   main.handle(actions.write, async ({ copyId, batch, refresh, isAlone, id }, transfer) => {
     const { group } = need(copies, copyId);
     const { results, ...outcome } = await group.write(readWriteBatch(batch), refresh, isAlone, id);
+    freeBytes(new Uint8Array(batch.buffer));
     const packed = packWriteResults(results);
     if (packed.sources) transfer.push(...largeBuffers(packed.sources.values()));
     return { ...outcome, results: packed, maxSeqNo: group.writer.maxSeqNo };

@@ -13,6 +13,8 @@ const TRIM_MILLIS = 300;
 const IDLE_TRIM_MILLIS = 3000;
 /** However much room there is. Holes that growing buffers leave behind would add up to several times their size. */
 const MAX_SPARE_BYTES = 64 * MIB;
+/** Of what is allowed. The next buffer will want it, and a page costs more to get back than to fill. */
+const KEPT_SHARE = 0.75;
 const NOTABLE_BYTES = 32 * MIB;
 const SMALL_CACHE_BYTES = 2 * MIB;
 
@@ -65,7 +67,7 @@ export class WorkerMemory {
   }
 
   #limitSpare(allowedBytes = Math.min(this.keeper.allowanceBytes, MAX_SPARE_BYTES)): void {
-    if (spareBytes() > allowedBytes) trim((bytes) => this.libc.discard(bytes));
+    if (spareBytes() > allowedBytes) trim((bytes) => this.libc.discard(bytes), KEPT_SHARE * allowedBytes);
   }
 
   /** Other threads free their garbage in their own time, so it goes on for as long as the process is larger than it was. */

@@ -1,6 +1,7 @@
 /** The steps of a bulk that take time in proportion to its size. For a large one they run on a search worker. */
 import { defineAction } from "../../base/action.js";
 import type { Channel } from "../../base/channel.js";
+import { freeBytes } from "../../base/free-bytes.js";
 import { cutBulk, type CutBulk, type CutRequest } from "../ingest/cut-bulk.js";
 import { renderBulk, type BulkOutcome } from "./bulk-reply.js";
 import { seriesWrite, seriesWriteTask } from "./series-id.js";
@@ -18,9 +19,13 @@ export function movableBuffers(views: readonly Uint8Array[]): ArrayBuffer[] {
 export function serveBulkTasks(channel: Channel): void {
   channel.handle(splitBulkTask, (request, transfer) => {
     const result = splitBulk(request);
-    // A batch is always alone in its buffer, which may be far larger than it and must not be copied.
-    if (result.kind === "split") for (const batch of result.batches) transfer.push(batch.buffer as ArrayBuffer);
-    else transfer.push(...movableBuffers([result.body]));
+    if (result.kind === "split") {
+      // A batch is always alone in its buffer, which may be far larger than it and must not be copied.
+      for (const batch of result.batches) transfer.push(batch.buffer as ArrayBuffer);
+      freeBytes(request.body);
+    } else {
+      transfer.push(...movableBuffers([result.body]));
+    }
     return result;
   });
   channel.handle(seriesWriteTask, ({ rules, write }) => seriesWrite(rules, write));

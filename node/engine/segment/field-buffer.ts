@@ -24,6 +24,7 @@ const INVERTER_VECTORS = 7;
 const INVERTER_BYTES = (INVERTER_VECTORS + 1) * VECTOR_BYTES;
 const [TERMS, LOG] = [1, 3];
 const TERM_BYTES = 16;
+const FETCH_BYTES = 128 * TERM_BYTES;
 
 /** One field of the documents in a buffer. The buffer hands values to the kernels; this turns them into a segment's. */
 export class FieldBuffer {
@@ -97,6 +98,8 @@ export class FieldBuffer {
     segmentKernels.inverterInvert(this.inverter, this.storage === "text", terms, docMap, occurrences);
     const writer = new DictionaryWriter(file, norms);
     for (let term = terms, last = terms + this.#vectors[TERMS].length; term < last; term += TERM_BYTES) {
+      if ((term - terms) % FETCH_BYTES === 0)
+        segmentKernels.inverterFetchTerms(term, Math.min(last, term + FETCH_BYTES));
       const count = u32[(term >> 2) + 1];
       if (docMap) segmentKernels.sortEntries8(occurrences, count);
       const end = occurrences + count * OCCURRENCE_BYTES;

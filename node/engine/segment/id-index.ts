@@ -119,17 +119,23 @@ export class IdReader {
     return docs;
   }
 
-  /** For merges: appends the ids of the documents that `docMap` keeps. */
-  appendTo(entries: ByteVector, docMap: Address): void {
+  /** In order of hash. `visit` must read no segment. */
+  forEach(visit: (hash: number, doc: number) => void): void {
     const bits = this.#bucketBits;
     for (let bucket = 0; bucket < 2 ** bits; bucket++) {
       const [start, end] = this.#entriesOf(bucket);
       const top = (bucket << 1) << (31 - bits);
       for (let entry = start; entry < end; entry += TABLE_ENTRY_BYTES) {
-        const doc = i32[(docMap >> 2) + this.#docAt(entry)];
-        if (doc >= 0) appendId(entries, doc, top | (unaligned.getUint32(entry, true) >>> bits));
+        visit(top | (unaligned.getUint32(entry, true) >>> bits), this.#docAt(entry));
       }
     }
+  }
+
+  /** For merges: appends the ids of the documents that `docMap` keeps. */
+  appendTo(entries: ByteVector, docMap: Address): void {
+    this.forEach((hash, doc) => {
+      if (i32[(docMap >> 2) + doc] >= 0) appendId(entries, i32[(docMap >> 2) + doc], hash);
+    });
   }
 
   /** Valid until the next read of any segment. */

@@ -65,6 +65,10 @@ export class SegmentBuffer {
     return this.#records.document(root);
   }
 
+  forEachIdHash(visit: (hash: number) => void): void {
+    for (let entry = this.#ids.data >> 2, end = this.#ids.end >> 2; entry < end; entry += 2) visit(i32[entry + 1]);
+  }
+
   firstNested(root: number): number {
     let first = root;
     while (first > 0 && this.#records.isNested(first - 1)) first--;

@@ -20,15 +20,21 @@ function writeVarint(at: Address, value: number): Address {
   return at + 1;
 }
 
+/** For a short ASCII string, such as an id, a loop is faster than the call into native code. */
+function utf8Bytes(text: string): number {
+  for (let i = 0; i < text.length; i++) if (text.charCodeAt(i) > 0x7f) return Buffer.byteLength(text);
+  return text.length;
+}
+
 function bodyBytes({ id, routing, version, seqNo, primaryTerm, source }: StoredDocument): number {
-  const idBytes = Buffer.byteLength(id);
-  const routingBytes = routing === undefined ? 0 : Buffer.byteLength(routing);
+  const idBytes = utf8Bytes(id);
+  const routingBytes = routing === undefined ? 0 : utf8Bytes(routing);
   const numbers = varintBytes(version) + varintBytes(seqNo) + varintBytes(primaryTerm);
   return varintBytes(idBytes) + idBytes + varintBytes(routingBytes + 1) + routingBytes + numbers + source.length;
 }
 
 function writeText(at: Address, text: string, lengthBias: number): Address {
-  const length = Buffer.byteLength(text);
+  const length = utf8Bytes(text);
   at = writeVarint(at, length + lengthBias);
   if (length > text.length) bytes.write(text, at, length);
   else for (let i = 0; i < length; i++) u8[at + i] = text.charCodeAt(i);

@@ -196,6 +196,16 @@ export function inverterSortTerms(inverter: usize, sorted: usize): void {
   }
 }
 
+const FETCHED = memory.data(4);
+
+/** Brings the texts of some sorted terms into the processor's cache together, rather than one after another. */
+export function inverterFetchTerms(sorted: usize, end: usize): void {
+  let sum: u32 = 0;
+  for (; sorted < end; sorted += 16)
+    sum += load<u8>(load<u32>(sorted, 8)) + load<u8>(load<u32>(sorted, 8) + load<u32>(sorted));
+  store<u32>(FETCHED, sum);
+}
+
 function runEnd(inverter: usize, run: usize): u32 {
   const runs = runsOf(inverter);
   return run + 12 < runs.data + runs.length ? load<u32>(run, 20) : logOf(inverter).length >> 2;

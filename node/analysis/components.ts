@@ -1,4 +1,3 @@
-import { illegalArgument } from "../base/errors.js";
 import type { JsonFields } from "../base/json-fields.js";
 import type { Settings } from "../base/settings.js";
 import type { Token } from "./analyzer.js";
@@ -11,7 +10,8 @@ export interface FilteredText {
 }
 
 export interface CharFilter {
-  filter(text: string): FilteredText;
+  /** It refuses to make the text longer than `most`. */
+  filter(text: string, most: number): FilteredText;
   /** Whether it also applies to normalizers, prefixes and wildcards. */
   readonly normalizes: boolean;
 }
@@ -93,15 +93,6 @@ export function listOption(options: JsonFields, key: string): string[] | undefin
 /** The words of a list, or of the file that `KEY_path` names. */
 export function wordsOption(options: JsonFields, key: string): string[] | undefined {
   return linesOption(options, key) ?? listOption(options, key);
-}
-
-const MAX_GROWTH = 16;
-const TOKENS_ALWAYS_ALLOWED = 100_000;
-
-/** For a filter whose rules, rather than its input, decide how many tokens it makes. */
-export function checkGrowth(count: number, input: readonly Token[]): void {
-  const most = Math.max(TOKENS_ALWAYS_ALLOWED, MAX_GROWTH * input.length);
-  if (count > most) throw illegalArgument(`a token filter would make more than [${most}] tokens of one text`);
 }
 
 export function integerOption(options: JsonFields, key: string, fallback: number, least = 1): number {

@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { compilingTogether } from "../base/regex/costs.js";
 import type { Settings } from "../base/settings.js";
 import type { IndexAnalysis } from "./analyzer.js";
 import { Definitions } from "./definitions.js";
@@ -25,7 +26,7 @@ export function buildAnalysis(settings: Settings): IndexAnalysis {
   );
   const stamps = relevant.filter(([key]) => key.endsWith("_path")).map(([, name]) => fileStamp(String(name)));
   const key = JSON.stringify([relevant, stamps]);
-  const analysis = built.get(key) ?? build(Object.fromEntries(relevant));
+  const analysis = built.get(key) ?? compilingTogether(() => build(Object.fromEntries(relevant))).result;
   built.set(key, analysis);
   return analysis;
 }

@@ -1,6 +1,8 @@
 import { checkpoint } from "../base/checkpoint.js";
 import type { Analyzer, Piece, Token } from "./analyzer.js";
-import type { CharFilter, FilteredText, Tail, TokenFilter, Tokenizer } from "./components.js";
+import type { CharFilter, FilteredText, TokenFilter, Tokenizer } from "./components.js";
+import { filterChain } from "./filter-chain.js";
+import { longestFiltered } from "./growth.js";
 import { canBeCut, PIECE_CHARS, tokenizeInPieces } from "./pieces.js";
 
 export interface Named<Component> {
@@ -33,6 +35,7 @@ export class Pipeline implements Analyzer {
   readonly isCustom: boolean;
   readonly isStandard: boolean;
   readonly positionIncrementGap?: number;
+  readonly #chain: (tokens: Token[]) => Piece;
 
   constructor(
     readonly stages: Stages,
@@ -42,6 +45,7 @@ export class Pipeline implements Analyzer {
     this.isCustom = traits.isCustom ?? false;
     this.isStandard = traits.isStandard ?? false;
     this.positionIncrementGap = traits.positionIncrementGap;
+    this.#chain = filterChain(stages.filters.map(({ component }) => component));
   }
 
   get isForSearchOnly(): boolean {
@@ -87,7 +91,7 @@ export class Pipeline implements Analyzer {
     const steps: FilteredText[] = [];
     for (const { component } of this.stages.charFilters) {
       checkpoint();
-      steps.unshift(component.filter(steps.at(0)?.text ?? text));
+      steps.unshift(component.filter(steps.at(0)?.text ?? text, longestFiltered(text)));
     }
     checkpoint();
     return steps;
@@ -100,26 +104,16 @@ export class Pipeline implements Analyzer {
         token.end = step.originalOffset(token.end);
       }
     }
-    let tail: Tail | undefined;
-    for (const { component } of this.stages.filters) {
-      checkpoint();
-      const last = tokens.at(-1);
-      tokens = component.filter(tokens, tail);
-      const lost = component.leavesGaps && last ? last.position + 1 - positionsOf(tokens) : 0;
-      if (lost > 0) tail = { positions: lost + (tail?.positions ?? 0), end: tail?.end ?? last!.end };
-    }
-    return { tokens, positions: positionsOf(tokens) + (tail?.positions ?? 0) };
+    return this.#chain(tokens);
   }
 
   normalize(text: string): string {
-    for (const { component } of this.stages.charFilters) if (component.normalizes) text = component.filter(text).text;
+    const most = longestFiltered(text);
+    for (const { component } of this.stages.charFilters)
+      if (component.normalizes) text = component.filter(text, most).text;
     for (const { component } of this.stages.filters) text = component.normalize?.(text) ?? text;
     return text;
   }
-}
-
-function positionsOf(tokens: readonly Token[]): number {
-  return (tokens.at(-1)?.position ?? -1) + 1;
 }
 
 export function builtInPipeline(tokenizer: Tokenizer, filters: readonly TokenFilter[], isStandard = false): Pipeline {

@@ -3,6 +3,7 @@ import { checkpoint } from "../base/checkpoint.js";
 import { illegalState, type TrawlError } from "../base/errors.js";
 import type { JsonObject } from "../base/json.js";
 import type { Analyzer, Token } from "./analyzer.js";
+import { longestFiltered } from "./growth.js";
 import { Pipeline } from "./pipeline.js";
 
 export interface ReportOptions {
@@ -39,7 +40,7 @@ export function explainTokens(analyzer: Analyzer, options: ReportOptions): JsonO
   const withFilters = (count: number): Analyzer => new Pipeline({ ...stages, filters: stages.filters.slice(0, count) });
   let { texts } = options;
   const charfilters = stages.charFilters.map(({ name, component }) => {
-    texts = texts.map((text) => component.filter(text).text);
+    texts = texts.map((text, i) => component.filter(text, longestFiltered(options.texts[i])).text);
     return { name, filtered_text: texts };
   });
   const tokenizer = stage(stages.tokenizer.name, withFilters(0));

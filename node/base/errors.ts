@@ -68,6 +68,13 @@ export class TrawlError extends Error {
   }
 }
 
+const QUOTED_CHARS = 1024;
+
+/** The start of a value that an error quotes. */
+export function quoted(text: string): string {
+  return text.length > QUOTED_CHARS ? `${text.slice(0, QUOTED_CHARS)}...` : text;
+}
+
 export function illegalArgument(reason: string, cause?: TrawlError): TrawlError {
   return new TrawlError(400, "illegal_argument_exception", reason, {}, cause);
 }

@@ -9,6 +9,7 @@ import { defineAction } from "../base/action.js";
 import { illegalArgument, validationError } from "../base/errors.js";
 import { JsonFields } from "../base/json-fields.js";
 import { parseJson, stringifyJson, type JsonObject } from "../base/json.js";
+import { compilingTogether } from "../base/regex/costs.js";
 import type { Settings } from "../base/settings.js";
 import { compileMapping } from "../mapping/compile-mapping.js";
 import { DEFAULT_POSITION_GAP } from "../mapping/types/text.js";
@@ -42,7 +43,7 @@ export function analyzeText({ body, index }: AnalyzeRequest): string {
   if (texts.length === 0) throw validationError("text is missing");
   const report = fields.boolean("explain") ? explainTokens : listTokens;
   const attributes = fields.strings("attributes") ?? [];
-  const { analyzer, positionGap } = chooseAnalyzer(fields, index);
+  const { analyzer, positionGap } = compilingTogether(() => chooseAnalyzer(fields, index)).result;
   const maxTokens = Number(index?.settings["index.analyze.max_token_count"] ?? DEFAULT_MAX_TOKENS);
   const expect = (bytes: number): void => currentBudget().expect(bytes);
   return stringifyJson(report(analyzer, { texts, positionGap, maxTokens, attributes, expect }));

@@ -1,5 +1,5 @@
 /** The formats of the `date` and `date_index_name` processors. */
-import { illegalArgument } from "../base/errors.js";
+import { illegalArgument, quoted } from "../base/errors.js";
 import { DAY, weekday } from "../mapping/dates/calendar.js";
 import { localTime, resolveFields, type Instant, type ParsedFields } from "../mapping/dates/date-fields.js";
 import { dateFormat } from "../mapping/dates/date-format.js";
@@ -7,7 +7,6 @@ import { compilePattern } from "../mapping/dates/java-pattern.js";
 import { namedFormat } from "../mapping/dates/named-formats.js";
 import { timeZone, UTC, type TimeZone } from "../mapping/dates/time-zone.js";
 import type { IngestDocument } from "./ingest-document.js";
-import { quoted } from "./limits.js";
 import type { Options } from "./options.js";
 
 interface Reading {

@@ -1,7 +1,6 @@
 /** Takes a text apart at fixed delimiters. */
-import { illegalArgument } from "../base/errors.js";
+import { illegalArgument, quoted } from "../base/errors.js";
 import { ordinaryPath } from "./ingest-document.js";
-import { quoted } from "./limits.js";
 
 interface Key {
   readonly name: string;

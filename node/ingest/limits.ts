@@ -1,9 +1,10 @@
 /** What one document may cost. Its processors share one meter, as the statements of a script do. */
 import { contentError, illegalArgument, TrawlError } from "../base/errors.js";
+import { Pattern, type PatternOptions } from "../base/regex/pattern.js";
 import { KIB } from "../base/units.js";
 import { checkJson } from "../mapping/source/check-json.js";
 import { readValue, writeValue } from "../script/json-values.js";
-import { LimitReached, meter, Meter, Thrown, useMeter } from "../script/meter.js";
+import { LimitReached, Meter, meter, METERED, Thrown, useMeter } from "../script/meter.js";
 import type { Value } from "../script/values.js";
 import { currentBudget } from "../search/query-budget.js";
 
@@ -25,6 +26,10 @@ export function metered<Result>(work: () => Result): Result {
   } finally {
     useMeter(outer);
   }
+}
+
+export function meteredPattern(source: string, options?: PatternOptions): Pattern {
+  return new Pattern(source, { ...options, costs: METERED });
 }
 
 /** The error, if it is a fault of the document or the pipeline. A bound that was passed or a lack of memory is not. */
@@ -60,9 +65,4 @@ export function readJson(json: Uint8Array): Value {
 /** Parts that a script has shared are written many times over. The text is then held as pieces, whole and as bytes. */
 export function writeJson(value: Value): string {
   return writeValue(value, (bytes) => currentBudget().expect(3 * bytes));
-}
-
-/** The start of a value that an error quotes. */
-export function quoted(text: string): string {
-  return text.length > KIB ? `${text.slice(0, KIB)}...` : text;
 }

@@ -1,5 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { illegalArgument } from "../base/errors.js";
+import { compilingTogether } from "../base/regex/costs.js";
+import { MIB } from "../base/units.js";
 import { readValue } from "./json-values.js";
 import { MAX_ALLOCATED_BYTES, Meter, useMeter } from "./meter.js";
 import { compileProgram, type Program } from "./painless/compile-program.js";
@@ -22,19 +24,19 @@ export interface ScriptContext {
   readonly ownParams?: boolean;
 }
 
-/** Closures take some hundred bytes for each character of source. */
-const programs = new LRUCache<string, Program>({
-  max: 1000,
-  maxSize: 200_000,
-  sizeCalculation: (_, key) => key.length,
-});
+/** Closures take about this much for each character of source. */
+const BYTES_PER_CHARACTER = 100;
+const programs = new LRUCache<string, Program>({ max: 1000, maxSize: 24 * MIB });
 
 /** `claim` is told how much a run has allocated, once that is much, and may refuse by throwing. */
 export function compileScript(script: Script, context: ScriptContext, claim?: (bytes: number) => void): CompiledScript {
   if (script.lang !== "painless") throw illegalArgument(`script_lang not supported [${script.lang}]`);
   const key = `${context.name} ${context.variables.join()} ${script.source}`;
   let program = programs.get(key);
-  if (!program) programs.set(key, (program = compile(script, context)));
+  if (!program) {
+    const { result, bytes } = compilingTogether(() => compile(script, context));
+    programs.set(key, (program = result), { size: BYTES_PER_CHARACTER * key.length + bytes });
+  }
   return new CompiledScript(script, context, program, claim);
 }
 

@@ -1,6 +1,7 @@
 /** The bounds on one run of a script. Whatever loops or allocates on a script's behalf says so here first. */
 import { checkpoint } from "../base/checkpoint.js";
 import { noteProgress } from "../base/progress.js";
+import type { Costs } from "../base/regex/costs.js";
 import { MIB } from "../base/units.js";
 
 const MAX_ROUNDS = 1_000_000;
@@ -65,6 +66,11 @@ export class Meter {
     this.claim?.(this.#nextClaim);
   }
 
+  /** Asks for room that is given back at once. */
+  borrow(bytes: number): void {
+    this.claim?.(this.allocatedBytes + bytes);
+  }
+
   enter(steps: number): void {
     if (this.#depth === MAX_DEPTH) throw new LimitReached(`Calls may be nested at most [${MAX_DEPTH}] deep.`);
     this.spend(steps);
@@ -110,3 +116,12 @@ export function made(text: string): string {
 export function allocateItems(count: number): void {
   meter.allocate(count * ITEM_BYTES);
 }
+
+const PATTERN_STEPS_PER_STEP = 8;
+
+/** Charges a pattern's work to whichever meter is in use. */
+export const METERED: Costs = {
+  spend: (steps) => meter.spend(steps / PATTERN_STEPS_PER_STEP),
+  allocate: (bytes) => meter.allocate(bytes),
+  borrow: (bytes) => meter.borrow(bytes),
+};

@@ -20,6 +20,14 @@ export const PAINLESS_SAMPLES: readonly (readonly [source: string, result: strin
   ["['a', 'bb', 'cc'].stream().collect(Collectors.groupingBy(String::length, Collectors.counting()))", "{1=1, 2=2}"],
   ["def k = 5; [1, 2].stream().mapToInt(y -> y + k).average().getAsDouble()", "6.5"],
   ["/b+/.matcher('abbc').replaceAll('[$0]') + /,/.split('a,b,,').length + ('ab' ==~ /A./i)", "a[bb]c2true"],
+  [
+    "def m = /(?<=-)(?<n>\\d+)/.matcher('1-22'); m.find() + m.namedGroup('n') + m.start(1) + m.lookingAt()",
+    "true222false",
+  ],
+  [
+    "'a.b.c'.replaceAll(/./l, m -> '' + m.end()) + /a|ab/.matcher('ab').matches() + /,/.split(',a,,', -1).length",
+    "a2b4ctrue4",
+  ],
   ["String.format('%05.2f %,d %-2s|', new def[] {1.005, 1234, 'x'})", "01.01 1,234 x |"],
   ["new StringBuilder('ab').append(1.0).insert(0, 'x').reverse().toString().splitOnToken('.')[1]", "1bax"],
   ["'abc'.hashCode() + ' ' + new Random(42).nextInt(10) + ' ' + 'abc'.encodeBase64()", "96354 0 YWJj"],

@@ -2,7 +2,7 @@ import type { JsonFields } from "../../base/json-fields.js";
 import type { CharFilter, Factory } from "../components.js";
 import { unescapeRule } from "../escapes.js";
 import { unicodeNormalizer } from "../filters/normalizations.js";
-import { JavaPattern } from "../java-pattern.js";
+import { patternOption } from "../pattern-option.js";
 import { linesOption } from "../word-files.js";
 import { EditedText } from "./edited-text.js";
 import { htmlStripFilter } from "./html-strip.js";
@@ -18,8 +18,8 @@ function icuNormalizerFilter(options: JsonFields): CharFilter {
   const normalize = unicodeNormalizer(options);
   return {
     normalizes: true,
-    filter(text) {
-      const edited = new EditedText(text);
+    filter(text, most) {
+      const edited = new EditedText(text, most);
       // A letter changes together with its marks; ASCII other than capitals stays as it is.
       for (const { 0: letter, index } of text.matchAll(
         /[^][\p{M}\uff9e\uff9f\u1160-\u11ff]{1,32}|[A-Z\u{80}-\u{10ffff}]/gu,
@@ -48,8 +48,8 @@ function mappingFilter(options: JsonFields): CharFilter {
   }
   return {
     normalizes: true,
-    filter(text) {
-      const edited = new EditedText(text);
+    filter(text, most) {
+      const edited = new EditedText(text, most);
       for (let at = 0; at < text.length;) {
         const rule = byFirstLetter.get(text[at])?.find(({ from }) => text.startsWith(from, at));
         if (rule) edited.replace(at, at + rule.from.length, rule.to);
@@ -61,12 +61,12 @@ function mappingFilter(options: JsonFields): CharFilter {
 }
 
 function patternReplaceFilter(options: JsonFields): CharFilter {
-  const pattern = new JavaPattern(options.string("pattern") ?? options.missing("pattern"), options);
-  const replacement = pattern.replacer(options.string("replacement") ?? "");
+  const pattern = patternOption(options.string("pattern") ?? options.missing("pattern"), options);
+  const replacement = pattern.replacement(options.string("replacement") ?? "");
   return {
     normalizes: true,
-    filter(text) {
-      const edited = new EditedText(text);
+    filter(text, most) {
+      const edited = new EditedText(text, most);
       for (const match of pattern.matches(text)) edited.replace(match.start(), match.end(), replacement(match));
       return edited;
     },

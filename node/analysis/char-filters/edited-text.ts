@@ -1,4 +1,5 @@
 import type { FilteredText } from "../components.js";
+import { checkLength } from "../growth.js";
 
 interface Edit {
   readonly start: number;
@@ -13,7 +14,10 @@ export class EditedText implements FilteredText {
   #head = "";
   #consumed = 0;
 
-  constructor(private readonly original: string) {}
+  constructor(
+    private readonly original: string,
+    private readonly most: number,
+  ) {}
 
   get text(): string {
     return this.#head + this.original.slice(this.#consumed);
@@ -23,6 +27,7 @@ export class EditedText implements FilteredText {
     this.#head += this.original.slice(this.#consumed, originalStart) + replacement;
     this.#consumed = originalEnd;
     const end = this.#head.length;
+    checkLength(end + this.original.length - originalEnd, this.most);
     this.#edits.push({ start: end - replacement.length, end, originalStart, originalEnd });
   }
 

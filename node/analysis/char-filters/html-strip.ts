@@ -22,8 +22,8 @@ export function htmlStripFilter(options: JsonFields): CharFilter {
   options.integer("read_ahead");
   return {
     normalizes: false,
-    filter(text) {
-      const edited = new EditedText(text);
+    filter(text, most) {
+      const edited = new EditedText(text, most);
       const opening = /&#?\w{1,32};|<(?:!--|!\[CDATA\[|[!?]|\/?[\p{L}_:][\p{L}\d_:.-]*)/gu;
       for (let match; (match = opening.exec(text));) {
         const [head] = match;

@@ -3,6 +3,8 @@ import type { JsonFields } from "../../base/json-fields.js";
 import type { Json } from "../../base/json.js";
 import type { Token } from "../analyzer.js";
 import { listOption, type Environment, type TokenFilter } from "../components.js";
+import { filterChain } from "../filter-chain.js";
+import { checkGrowth } from "../growth.js";
 
 export type TokenPredicate = (token: Token, positionIncrement: number) => boolean;
 
@@ -41,12 +43,18 @@ export function predicateFilter(options: JsonFields): TokenFilter {
 export function conditionFilter(options: JsonFields, environment: Environment): TokenFilter {
   const test = tester(options);
   const filters = (listOption(options, "filter") ?? options.missing("filter")).map((name) => environment.filter(name));
+  const chain = filterChain(filters);
   const apply = (token: Token): Token[] =>
-    filters
-      .reduce((tokens, each) => each.filter(tokens), [{ ...token }])
-      .map((each) => ({ ...each, position: token.position }));
+    chain([{ ...token }]).tokens.map((each) => ({ ...each, position: token.position }));
   return {
     growth: filters.reduce((growth, each) => growth * (each.growth ?? 1), 1),
-    filter: (tokens) => test(tokens).flatMap((isPicked, i) => (isPicked ? apply(tokens[i]) : tokens[i])),
+    filter(tokens) {
+      let count = 0;
+      return test(tokens).flatMap((isPicked, i) => {
+        const made = isPicked ? apply(tokens[i]) : [tokens[i]];
+        checkGrowth((count += made.length), tokens);
+        return made;
+      });
+    },
   };
 }

@@ -2,8 +2,10 @@
 import { checkpoint } from "../../base/checkpoint.js";
 import type { JsonFields } from "../../base/json-fields.js";
 import type { Token } from "../analyzer.js";
-import { checkGrowth, integerOption, type Environment, type TokenFilter } from "../components.js";
-import { JavaPattern } from "../java-pattern.js";
+import { integerOption, type Environment, type TokenFilter } from "../components.js";
+import { filterChain } from "../filter-chain.js";
+import { checkGrowth } from "../growth.js";
+import { patternOption } from "../pattern-option.js";
 import { requiredWords } from "./word-lists.js";
 
 function stackingFilter(variants: (token: Token) => Token[]): TokenFilter {
@@ -23,8 +25,8 @@ function stackingFilter(variants: (token: Token) => Token[]): TokenFilter {
 }
 
 export function patternCaptureFilter(options: JsonFields): TokenFilter {
-  const patterns = (options.strings("patterns") ?? options.missing("patterns")).map(
-    (source) => new JavaPattern(source, options),
+  const patterns = (options.strings("patterns") ?? options.missing("patterns")).map((source) =>
+    patternOption(source, options),
   );
   const keepsOriginal = options.boolean("preserve_original") ?? true;
   return stackingFilter((token) => {
@@ -65,13 +67,13 @@ export function decompounderFilter(options: JsonFields): TokenFilter {
 /** Runs each token through several chains of filters. */
 export function multiplexerFilter(options: JsonFields, environment: Environment): TokenFilter {
   const chains = (options.strings("filters") ?? []).map((chain) =>
-    chain.split(",").map((name) => environment.filter(name.trim())),
+    filterChain(chain.split(",").map((name) => environment.filter(name.trim()))),
   );
-  if (options.boolean("preserve_original") ?? true) chains.unshift([]);
+  if (options.boolean("preserve_original") ?? true) chains.unshift(filterChain([]));
   return stackingFilter((token) => {
     const variants = new Map<string, Token>();
     for (const chain of chains) {
-      for (const variant of chain.reduce((tokens, each) => each.filter(tokens), [{ ...token }])) {
+      for (const variant of chain([{ ...token }]).tokens) {
         if (!variants.has(variant.term)) variants.set(variant.term, { ...variant, position: token.position });
       }
     }

@@ -1,6 +1,7 @@
 import type { JsonFields } from "../../base/json-fields.js";
 import type { Token } from "../analyzer.js";
-import { checkGrowth, type TokenFilter } from "../components.js";
+import type { TokenFilter } from "../components.js";
+import { checkGrowth } from "../growth.js";
 import { synonymRules, type Phrase, type SynonymNode } from "./synonym-rules.js";
 
 const TYPE = "SYNONYM";

@@ -1,4 +1,5 @@
 import type { JsonFields } from "../../base/json-fields.js";
+import type { Match } from "../../base/regex/matcher.js";
 import type { Token } from "../analyzer.js";
 import {
   characterOption,
@@ -11,7 +12,8 @@ import {
   type Factory,
   type TokenFilter,
 } from "../components.js";
-import { JavaPattern } from "../java-pattern.js";
+import { CHARACTERS_ALWAYS_ALLOWED, checkLength } from "../growth.js";
+import { patternOption } from "../pattern-option.js";
 import { lowerCase, upperCase } from "../letter-case.js";
 import { edgeGramSizes, forEachGram, gramSizes, gramsPerChar, type GramSizes } from "../ngrams.js";
 import { isWhitespace } from "../tokenizers/character-runs.js";
@@ -118,8 +120,8 @@ function keywordsOption(options: JsonFields): (term: string) => boolean {
   if (source === undefined) return requiredWords(options, "keywords", options.boolean("ignore_case"));
   if (wordsOption(options, "keywords"))
     throw options.fail("cannot specify both `keywords_pattern` and `keywords` or `keywords_path`");
-  const pattern = new JavaPattern(`^(?:${source})$`, options);
-  return (term) => !pattern.matches(term).next().done;
+  const pattern = patternOption(source, options);
+  return (term) => pattern.matchesWhole(term);
 }
 
 function keepTypesFilter(options: JsonFields): TokenFilter {
@@ -171,17 +173,18 @@ export function elisionFilter(articles: readonly string[], ignoreCase: boolean):
 }
 
 function patternReplaceFilter(options: JsonFields): TokenFilter {
-  const pattern = new JavaPattern(options.string("pattern") ?? options.missing("pattern"), options);
-  const replacement = pattern.replacer(options.string("replacement") ?? "");
-  const all = options.boolean("all") ?? true;
+  const pattern = patternOption(options.string("pattern") ?? options.missing("pattern"), options);
+  const replacement = pattern.replacement(options.string("replacement") ?? "");
+  const most = (options.boolean("all") ?? true) ? Infinity : 1;
   return normalizingFilter((term) => {
-    let [replaced, from] = ["", 0];
-    for (const match of pattern.matches(term)) {
-      replaced += term.slice(from, match.start()) + replacement(match);
-      from = match.end();
-      if (!all) break;
-    }
-    return replaced + term.slice(from);
+    let added = 0;
+    const bounded = (match: Match): string => {
+      const text = replacement(match);
+      added += text.length - (match.end() - match.start());
+      checkLength(term.length + added, Math.max(term.length, CHARACTERS_ALWAYS_ALLOWED));
+      return text;
+    };
+    return pattern.replace(term, bounded, most);
   });
 }
 

@@ -4,7 +4,7 @@ import { DEAD, type Automaton } from "../automata/automaton.js";
 import { LazyAutomaton } from "../automata/lazy-automaton.js";
 import { parseRegexp } from "../automata/parse-regexp.js";
 import type { Tokenizer } from "../components.js";
-import { JavaPattern } from "../java-pattern.js";
+import { patternOption } from "../pattern-option.js";
 import { addWord } from "./character-runs.js";
 
 const REMEMBER_EVERY = 64;
@@ -13,7 +13,7 @@ type Spans = (text: string) => Iterable<readonly [start: number, end: number]>;
 
 /** A `group` of -1 splits at the matches. */
 export function patternTokenizer(options: JsonFields, group = options.integer("group") ?? -1): Tokenizer {
-  const pattern = new JavaPattern(options.string("pattern") ?? "\\W+", options);
+  const pattern = patternOption(options.string("pattern") ?? "\\W+", options);
   if (group > pattern.groupCount) throw options.fail(`[${options.owner}] the pattern has no group ${group}`);
   const spans: Spans = function* (text) {
     for (const match of pattern.matches(text)) yield [match.start(Math.max(group, 0)), match.end(Math.max(group, 0))];

@@ -1,7 +1,6 @@
 /** A write's metadata, into a document's `ctx` and out of it. */
-import { illegalArgument } from "../../base/errors.js";
+import { illegalArgument, quoted } from "../../base/errors.js";
 import { javaType, METADATA_FIELDS } from "../../ingest/ingest-document.js";
-import { quoted } from "../../ingest/limits.js";
 import { isNumber, JavaMap, toText, type Value } from "../../script/values.js";
 import type { WriteAction } from "../documents/write-action.js";
 

@@ -1,7 +1,8 @@
 import { illegalArgument } from "../../base/errors.js";
+import type { Pattern } from "../../base/regex/pattern.js";
 import { made } from "../../script/meter.js";
 import { JavaList, type Value } from "../../script/values.js";
-import { Pattern } from "../regex/pattern.js";
+import { meteredPattern } from "../limits.js";
 import { convertText, type ValueType } from "../processors/convert.js";
 
 /** `%{NAME}`, `%{NAME:field}` or `%{NAME:field:type}`. */
@@ -37,8 +38,8 @@ export class Grok {
   readonly #fields: { readonly path: string; readonly type: ValueType }[];
 
   constructor(pattern: string, define: (name: string) => string | undefined) {
-    this.#pattern = new Pattern(expand(pattern, define), "grok", pattern);
-    this.#fields = this.#pattern.captures.map(({ name }) => {
+    this.#pattern = meteredPattern(expand(pattern, define), { dialect: "grok", shownAs: pattern });
+    this.#fields = this.#pattern.groupNames.slice(1).map((name) => {
       const [field, type] = name!.split(":");
       // Logstash writes `a.b` as `[a][b]`.
       const path = /^\[.*\]$/.test(field) ? field.slice(1, -1).replaceAll("][", ".") : field;
@@ -48,11 +49,11 @@ export class Grok {
 
   /** A field that is captured more than once gets a list. */
   match(text: string): Map<string, Value> | undefined {
-    const match = this.#pattern.matches(text).next().value;
-    if (!match) return undefined;
+    const match = this.#pattern.matcher(text);
+    if (!match.find()) return undefined;
     const captures = new Map<string, Value>();
     this.#fields.forEach(({ path, type }, i) => {
-      const captured = match.capture(i);
+      const captured = match.group(i + 1);
       if (captured === null) return;
       const value = type === "string" ? made(captured) : convertText(captured, type);
       const earlier = captures.get(path);

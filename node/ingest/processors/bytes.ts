@@ -1,7 +1,6 @@
-import { illegalArgument } from "../../base/errors.js";
+import { illegalArgument, quoted } from "../../base/errors.js";
 import { parseBytes } from "../../base/units.js";
 import { changingText } from "../fields.js";
-import { quoted } from "../limits.js";
 import type { Options, Processor } from "../options.js";
 
 export function toBytes(text: string): bigint {

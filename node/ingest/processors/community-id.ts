@@ -1,11 +1,10 @@
 /** Version 1 of the Community ID flow hash. */
 import { createHash } from "node:crypto";
 import { isIPv4 } from "node:net";
-import { illegalArgument } from "../../base/errors.js";
+import { illegalArgument, quoted } from "../../base/errors.js";
 import { parseAddress } from "../../mapping/types/ip-address.js";
 import { toText } from "../../script/values.js";
 import type { IngestDocument } from "../ingest-document.js";
-import { quoted } from "../limits.js";
 import type { Options, Processor } from "../options.js";
 
 const PROTOCOLS = new Map(

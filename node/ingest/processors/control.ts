@@ -1,6 +1,5 @@
 /** The processors that decide what runs next. */
-import { illegalState, TrawlError } from "../../base/errors.js";
-import { quoted } from "../limits.js";
+import { illegalState, quoted, TrawlError } from "../../base/errors.js";
 import type { Options, Processor } from "../options.js";
 
 export const drop = (): Processor => (document) => void (document.halt = "dropped");

@@ -1,9 +1,8 @@
 import { isIP } from "node:net";
-import { illegalArgument } from "../../base/errors.js";
+import { illegalArgument, quoted } from "../../base/errors.js";
 import { made, scanned } from "../../script/meter.js";
 import { double, float, JavaList, toText, type Value } from "../../script/values.js";
 import { targetOf, withField } from "../fields.js";
-import { quoted } from "../limits.js";
 import type { Options, Processor } from "../options.js";
 
 function whole(text: string, bits: number): bigint | undefined {

@@ -1,9 +1,8 @@
-import { illegalArgument } from "../../base/errors.js";
+import { illegalArgument, quoted } from "../../base/errors.js";
 import { toText } from "../../script/values.js";
 import { withText } from "../fields.js";
 import { Grok } from "../grok/grok.js";
 import { ECS_MODES, patternLibrary } from "../grok/library.js";
-import { quoted } from "../limits.js";
 import type { Options, Processor } from "../options.js";
 
 export function grok(options: Options): Processor {

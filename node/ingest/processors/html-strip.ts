@@ -6,6 +6,6 @@ import type { Options, Processor } from "../options.js";
 export function htmlStrip(options: Options): Processor {
   const stripper = htmlStripFilter(new JsonFields({}, "html_strip"));
   return changingText(options, (text) =>
-    text.includes("<") && text.includes(">") ? stripper.filter(text).text : text,
+    text.includes("<") && text.includes(">") ? stripper.filter(text, Infinity).text : text,
   );
 }

@@ -2,20 +2,21 @@ import { illegalArgument } from "../../base/errors.js";
 import { made } from "../../script/meter.js";
 import { withText } from "../fields.js";
 import { ordinaryPath } from "../ingest-document.js";
+import { meteredPattern } from "../limits.js";
 import type { Options, Processor } from "../options.js";
-import { Pattern, withoutTrailingEmpty } from "../regex/pattern.js";
+import { withoutTrailingEmpty } from "../../base/regex/pattern.js";
 
 /** `characters` is the inside of a character class. */
 function trimmer(characters: string | undefined): (text: string) => string {
   if (!characters) return (text) => text;
-  const pattern = new Pattern(`(?s)^[${characters}]*(.*?)[${characters}]*$`);
-  return (text) => pattern.matches(text).next().value?.capture(0) ?? text;
+  const pattern = meteredPattern(`(?s)^[${characters}]*(.*?)[${characters}]*$`);
+  return (text) => pattern.matches(text).next().value?.group(1) ?? text;
 }
 
 export function kv(options: Options): Processor {
   options.required("field");
   const valueSplit = options.required("value_split");
-  const [pairs, halves] = [new Pattern(options.required("field_split")), new Pattern(valueSplit)];
+  const [pairs, halves] = [meteredPattern(options.required("field_split")), meteredPattern(valueSplit)];
   const target = options.template("target_field", "");
   const prefix = options.string("prefix") ?? "";
   const [included, excluded] = [options.strings("include_keys"), options.strings("exclude_keys")];

@@ -1,8 +1,7 @@
-import { illegalArgument } from "../../base/errors.js";
+import { illegalArgument, quoted } from "../../base/errors.js";
 import { parseAddress, parseBlock } from "../../mapping/types/ip-address.js";
 import { JavaList, toText } from "../../script/values.js";
 import type { IngestDocument } from "../ingest-document.js";
-import { quoted } from "../limits.js";
 import type { Options, Processor } from "../options.js";
 import { textTemplate } from "../templates.js";
 

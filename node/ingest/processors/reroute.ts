@@ -1,7 +1,6 @@
-import { illegalArgument } from "../../base/errors.js";
+import { illegalArgument, quoted } from "../../base/errors.js";
 import { toText } from "../../script/values.js";
 import { wrongType, type IngestDocument } from "../ingest-document.js";
-import { quoted } from "../limits.js";
 import type { Options, Processor } from "../options.js";
 import type { Template } from "../templates.js";
 

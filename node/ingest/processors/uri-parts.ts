@@ -1,9 +1,8 @@
 import { unescape } from "node:querystring";
-import { illegalArgument } from "../../base/errors.js";
+import { illegalArgument, quoted } from "../../base/errors.js";
 import { made } from "../../script/meter.js";
 import { JavaMap, type Value } from "../../script/values.js";
 import { withText } from "../fields.js";
-import { quoted } from "../limits.js";
 import type { Options, Processor } from "../options.js";
 
 // `URL` would not do: it refuses a path alone, and rewrites what it takes.

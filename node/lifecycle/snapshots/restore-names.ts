@@ -1,7 +1,6 @@
 /** Which indices and data streams of a snapshot a restore takes, and what it calls them. */
-import { JavaPattern } from "../../analysis/java-pattern.js";
-import { illegalArgument, indexNotFound, TrawlError } from "../../base/errors.js";
-import { JsonFields } from "../../base/json-fields.js";
+import { indexNotFound, TrawlError } from "../../base/errors.js";
+import { Pattern } from "../../base/regex/pattern.js";
 import type { DataStream } from "../../cluster/data-streams.js";
 import type { RestoreRequest } from "./actions.js";
 import { selectNames } from "./repository-changes.js";
@@ -27,17 +26,9 @@ export function cannotRestore({ repository, snapshot }: RestoreRequest, problem:
 
 function renamer({ rename }: RestoreRequest): (name: string) => string {
   if (!rename) return (name) => name;
-  const pattern = new JavaPattern(rename.pattern, new JsonFields({}, "rename_pattern", illegalArgument));
-  const replace = pattern.replacer(rename.replacement);
-  return (name) => {
-    let renamed = "";
-    let end = 0;
-    for (const match of pattern.matches(name)) {
-      renamed += name.slice(end, match.start()) + replace(match);
-      end = match.end();
-    }
-    return renamed + name.slice(end);
-  };
+  const pattern = new Pattern(rename.pattern);
+  const replacement = pattern.replacement(rename.replacement);
+  return (name) => pattern.replace(name, replacement);
 }
 
 export function chooseNames(

@@ -1,6 +1,7 @@
 import { JsonFields } from "../../base/json-fields.js";
 import { isArray, isObject, type Json, type JsonObject } from "../../base/json.js";
-import { loadRe2 } from "../../base/re2.js";
+import { compilingTogether } from "../../base/regex/costs.js";
+import { Pattern } from "../../base/regex/pattern.js";
 import { matchesWildcard } from "../../base/wildcard.js";
 import { mapperError } from "../mapping-errors.js";
 import { parametersOf } from "./merge-field.js";
@@ -32,7 +33,8 @@ const MAX_TEMPLATE_DEPTH = 100;
 
 export function parseDynamicTemplates(mapping: JsonObject): DynamicTemplate[] {
   const entries = (mapping.dynamic_templates ?? []) as readonly JsonObject[];
-  return entries.flatMap((entry) => Object.entries(entry)).map(([name, body]) => parseTemplate(name, body));
+  const templates = entries.flatMap((entry) => Object.entries(entry));
+  return compilingTogether(() => templates.map(([name, body]) => parseTemplate(name, body))).result;
 }
 
 function parseTemplate(name: string, body: Json | undefined): DynamicTemplate {
@@ -80,12 +82,11 @@ function wildcardMatcher(pattern: string): Matcher {
 }
 
 function regexMatcher(pattern: string): Matcher {
-  const RE2JS = loadRe2();
   try {
-    const regex = RE2JS.compile(pattern);
-    return (text) => regex.matches(text);
+    const regex = new Pattern(pattern);
+    return (text) => regex.matchesWhole(text);
   } catch (error) {
-    throw mapperError(`Pattern [${pattern}] of type [regex] is invalid: ${(error as Error).message}`);
+    throw mapperError(`a pattern of type [regex] is invalid: ${(error as Error).message}`);
   }
 }
 

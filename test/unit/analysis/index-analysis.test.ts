@@ -36,6 +36,7 @@ test.each<[Json, string, string]>([
   [{ type: "edge_ngram", min_gram: 2, max_gram: 3, token_chars: ["letter"] }, "quick 1 ox", "qu|qui|ox"],
   [{ type: "char_group", tokenize_on_chars: ["-", "\\n", "digit"] }, "a-b\nc1d e", "a|b|c|d e"],
   [{ type: "pattern", pattern: '"([^"]*)"', group: 1 }, '"a" b "c d"', "a|c d"],
+  [{ type: "pattern", pattern: "(?<=\\p{Ll})(?=\\p{Lu})|X", flags: "DOTALL" }, "camelCaseÉté", "camel|Case|Été"],
   [{ type: "simple_pattern", pattern: "[0-9]{2,3}" }, "1-22-4444", "22|444"],
   [{ type: "simple_pattern_split", pattern: "_+" }, "_a__b", "a|b"],
   ["uax_url_email", "a.b@c.org, or http://d.org/e?f=1 x.txt", "a.b@c.org|or|http://d.org/e?f=1|x.txt"],
@@ -104,6 +105,20 @@ test("offsets point into the text as it was before the char filters", () => {
   ]);
 });
 
+const many = (part: Json): Json[] => Array<Json>(40).fill(part);
+const TENFOLD = { type: "pattern_replace", pattern: "a+", replacement: "$0".repeat(10) };
+
+test.each<[Json[], Json[]]>([
+  [many("keyword_repeat"), []],
+  [many("shingle"), []],
+  [[{ type: "multiplexer", filters: [many("keyword_repeat").join()] }], []],
+  [many(TENFOLD), []],
+  [[], many(TENFOLD)],
+  [[], many({ type: "mapping", mappings: ["a => aaaaaaaaaa"] })],
+])("stages that multiply one another's output are stopped (%#)", (filters, charFilters) => {
+  expect(() => analyze("a b c", "whitespace", filters, charFilters)).toThrow("of one text");
+});
+
 test("text that invites backtracking is read to its end", () => {
   const text = "a".repeat(50_000);
   expect(analyze(text, { type: "simple_pattern", pattern: "a+b" })).toEqual([]);
@@ -138,7 +153,8 @@ test.each<[Settings, string]>([
   [{ "filter.f.type": "nope" }, "Unknown filter type [nope] for [f]"],
   [{ "filter.f.type": "stop", "filter.f.stopwords": "_klingon_" }, "[_klingon_] is not supported"],
   [{ "tokenizer.t.type": "ngram", "tokenizer.t.max_gram": "3" }, "index.max_ngram_diff"],
-  [{ "tokenizer.t.type": "pattern", "tokenizer.t.pattern": "(" }, "cannot use the pattern [(]"],
+  [{ "tokenizer.t.type": "pattern", "tokenizer.t.pattern": "(" }, "Invalid regex pattern [(]"],
+  [{ "tokenizer.t.type": "pattern", "tokenizer.t.pattern": "a{1000}".repeat(31) }, "too complex"],
   [{ "normalizer.n.filter": "stop" }, "Custom normalizer may not use filter [stop]"],
   [{ "analyser.a.type": "standard" }, "unknown setting [index.analysis.analyser.a.type]"],
 ])("%j is refused", (settings, message) => {
@@ -164,5 +180,7 @@ test.each([
 });
 
 test("german_stem takes no letter of a pair", () => {
-  expect(joined(analyze("Tische abschließen Lehrerinnen", "standard", ["german_stem"]))).toBe("tisch|abschliess|lehreri");
+  expect(joined(analyze("Tische abschließen Lehrerinnen", "standard", ["german_stem"]))).toBe(
+    "tisch|abschliess|lehreri",
+  );
 });

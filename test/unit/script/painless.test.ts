@@ -55,6 +55,8 @@ test.each([
   ["new int[2000000000]", "runtime error", "allocate at most"],
   ["def l = [1]; while (true) { l.addAll(l) }", "runtime error", "allocate at most"],
   ["def s = 'a'; for (int i = 0; i < 22; i++) { s += s } while (true) { s.endsWith('b') }", "runtime error", "steps"],
+  [`[${"/a{1000}/, ".repeat(60)}1]`, "compile error", "too complex"],
+  ["def s = 'a'; for (int i = 0; i < 18; i++) { s += s } /a.*b|a/.split(s)", "runtime error", "steps"],
   ["def l = []; l.add(l); l.toString()", "runtime error", "self-referencing"],
 ])("%.60s is a %s", (source, reason, cause) => {
   const error = failure(source);

@@ -3,15 +3,15 @@
  * The time is then linear in the text, apart from lookaheads. re2js does the same only for small programs without
  * lookaround, and its other engines take many times as long for a grok pattern and cannot be interrupted.
  */
-import { illegalArgument } from "../../base/errors.js";
-import { KIB, MIB } from "../../base/units.js";
-import { meter } from "../../script/meter.js";
-import { claim } from "../limits.js";
+import { illegalArgument } from "../errors.js";
+import { KIB, MIB } from "../units.js";
+import type { Costs } from "./costs.js";
 import { ASCII, ASSERTION, CAPTURE, CHARACTER, CHOICE, JUMP, LOOK, MATCH, type Look, type Program } from "./program.js";
 
-const MAX_STEPS = 100_000_000;
+/** For one text: whichever allows more. */
+const [MAX_STEPS, MAX_STEPS_PER_CHARACTER] = [100_000_000, 50];
 const STEPS_PER_REPORT = 65_536;
-const STEPS_PER_METER_STEP = 8;
+
 const STEPS_PER_SEARCH = 16;
 const MAX_WORDS = (32 * MIB) / 4;
 const KEPT_WORDS = (64 * KIB) / 4;
@@ -45,17 +45,31 @@ export function nextPlace(text: string, at: number): number {
   return at + (at < text.length && text.codePointAt(at)! > 0xffff ? 2 : 1);
 }
 
+/** Whether a match must start where the search does, or also reach the end of the text. */
+export type Anchor = "none" | "start" | "both";
+
 /** The searches of one text, which share a bound on their steps. */
 export class Search {
   #steps = 0;
   #reportedSteps = 0;
 
-  constructor(private readonly text: string) {}
+  constructor(
+    private readonly text: string,
+    private readonly costs: Costs,
+  ) {}
 
   /** Fills `slots` with the first match that starts at `from` or later. A group that took no part has -1. */
-  find(program: Program, from: number, slots: Int32Array): boolean {
+  find(program: Program, from: number, anchor: Anchor, slots: Int32Array): boolean {
+    const { length } = this.text;
     try {
-      return this.#run(program, from, this.text.length, ANYWHERE, 0, slots.fill(-1));
+      return this.#run(
+        program,
+        from,
+        anchor === "none" ? length : from,
+        anchor === "both" ? length : ANYWHERE,
+        0,
+        slots.fill(-1),
+      );
     } finally {
       scratches.forEach(({ tried, stack }, depth) => {
         if (tried.length + stack.length > KEPT_WORDS) scratches[depth] = newScratch();
@@ -147,8 +161,8 @@ export class Search {
 
   /** Returns how many steps are left to count. */
   #spend(steps: number): 0 {
-    if ((this.#steps += steps) > MAX_STEPS)
-      throw illegalArgument(`pattern matching was interrupted after [${MAX_STEPS}] steps`);
+    const most = Math.max(MAX_STEPS, MAX_STEPS_PER_CHARACTER * this.text.length);
+    if ((this.#steps += steps) > most) throw illegalArgument(`pattern matching was interrupted after [${most}] steps`);
     if (this.#steps - this.#reportedSteps >= STEPS_PER_REPORT) this.#report();
     return 0;
   }
@@ -156,14 +170,14 @@ export class Search {
   #report(): void {
     const steps = this.#steps - this.#reportedSteps;
     this.#reportedSteps = this.#steps;
-    meter.spend(steps / STEPS_PER_METER_STEP);
+    this.costs.spend(steps);
   }
 
   #grown(words: Int32Array, needed: number): Int32Array<ArrayBuffer> {
     if (needed > MAX_WORDS)
       throw illegalArgument(`a text of [${this.text.length}] characters is too long for this pattern`);
     const length = Math.min(2 * needed, MAX_WORDS);
-    claim(3 * length * words.BYTES_PER_ELEMENT);
+    this.costs.borrow(3 * length * words.BYTES_PER_ELEMENT);
     const larger = new Int32Array(length);
     larger.set(words);
     return larger;

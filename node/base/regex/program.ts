@@ -1,8 +1,12 @@
-/** re2js parses and compiles a pattern. This lays its instructions out in arrays for `search`. */
-import { illegalArgument } from "../../base/errors.js";
-import { loadRe2 } from "../../base/re2.js";
-import { meter } from "../../script/meter.js";
-import type { Lookaround, Translation } from "./translate.js";
+/**
+ * re2js parses and compiles a pattern. This lays its instructions out in arrays for `search`. They are no part of its
+ * documented API, so its version is pinned, and a test compares our matches with its own.
+ */
+import { createRequire } from "node:module";
+import type * as Re2 from "re2js";
+import { illegalArgument } from "../errors.js";
+import { chargeInstructions, type Costs } from "./costs.js";
+import { compiledSize, type Lookaround, type Translation } from "./translate.js";
 
 /** As re2js makes them. */
 interface Instruction {
@@ -19,7 +23,8 @@ const [ONE_CHARACTER, ANY_CHARACTER, ANY_BUT_NEWLINE] = [9, 10, 11];
 export const ASCII = 128;
 
 const MAX_SIZE = 30_000;
-const BYTES_PER_INSTRUCTION = 300;
+/** What even an empty program costs, in instructions. */
+const FIXED_SIZE = 8;
 
 export interface Look extends Pick<Lookaround, "kind" | "isNegated"> {
   readonly program: Program;
@@ -50,11 +55,13 @@ export class Program {
   readonly slotCount: number;
   readonly #instructions: readonly Instruction[];
 
-  constructor({ source, groups }: Translation) {
-    const { inst, start } = compile(source);
+  constructor(translation: Translation, costs: Costs) {
+    const expected = compiledSize(translation);
+    if (!(expected <= MAX_SIZE)) throw illegalArgument("it is too complex");
+    chargeInstructions(FIXED_SIZE + expected, costs);
+    const { groups } = translation;
+    const { inst, start } = compile(translation.source);
     const size = inst.length;
-    if (size > MAX_SIZE) throw illegalArgument("it is too complex");
-    meter.allocate(BYTES_PER_INSTRUCTION * size);
     this.#instructions = inst;
     this.start = start;
     this.slotCount = 2 * (groups.length + 1);
@@ -64,7 +71,7 @@ export class Program {
     this.choiceNumbers = new Int32Array(size);
     this.takesAscii = new Uint8Array(ASCII * size);
     const lookNumbers = groups.map((group) =>
-      group.kind === "capture" ? -1 : this.looks.push({ ...group, program: new Program(group.pattern) }) - 1,
+      group.kind === "capture" ? -1 : this.looks.push({ ...group, program: new Program(group.pattern, costs) }) - 1,
     );
     for (let at = 0; at < size; at++) {
       const { arg } = inst[at];
@@ -85,7 +92,8 @@ export class Program {
 }
 
 function compile(source: string): { readonly inst: readonly Instruction[]; readonly start: number } {
-  const RE2JS = loadRe2();
+  // Loaded on first use, as every thread would pay for an import.
+  const { RE2JS } = createRequire(import.meta.url)("re2js") as typeof Re2;
   try {
     return (RE2JS.compile(source) as unknown as { re2(): { prog: ReturnType<typeof compile> } }).re2().prog;
   } catch (error) {

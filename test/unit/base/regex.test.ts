@@ -1,8 +1,7 @@
 import { RE2JS } from "re2js";
-import { Grok } from "../../../node/ingest/grok/grok.js";
-import { ECS_MODES, patternLibrary } from "../../../node/ingest/grok/library.js";
-import { Pattern } from "../../../node/ingest/regex/pattern.js";
-import { GROK_SAMPLES } from "../../support/ingest-samples.js";
+import { compilingTogether } from "../../../node/base/regex/costs.js";
+import { Pattern } from "../../../node/base/regex/pattern.js";
+import { compiledSize } from "../../../node/base/regex/translate.js";
 import { Random } from "../../support/random.js";
 
 const ATOMS = ["a", "b", "é", "😀", ".", "[ab]", "[^a]", "\\w", " "];
@@ -29,9 +28,9 @@ const randomText = (random: Random, letters: string[]): string =>
 
 function allMatches(pattern: Pattern, text: string): unknown[] {
   return Array.from(pattern.matches(text), (match) => [
-    match.start,
-    match.end,
-    ...pattern.captures.map((_, i) => match.capture(i)),
+    match.start(),
+    match.end(),
+    ...pattern.groupNames.slice(1).map((_, i) => match.group(i + 1)),
   ]);
 }
 
@@ -47,10 +46,11 @@ test("matches are those of re2js", () => {
         expected.push([
           matcher.start(),
           matcher.end(),
-          ...pattern.captures.map((_, group) => matcher.group(group + 1)),
+          ...pattern.groupNames.slice(1).map((_, group) => matcher.group(group + 1)),
         ]);
       }
       expect([source, text, allMatches(pattern, text)]).toEqual([source, text, expected]);
+      expect([source, text, pattern.matchesWhole(text)]).toEqual([source, text, twin.matches(text)]);
     }
   }
 });
@@ -75,11 +75,26 @@ test("a pattern that would backtrack for ever just fails to match", () => {
   expect(allMatches(new Pattern("(a*)*(.*)*(a|aa)+b"), "a".repeat(20_000))).toEqual([]);
 });
 
-test.each(ECS_MODES)("the library's patterns compile and capture with ECS %s", (mode) => {
-  const library = patternLibrary(mode);
-  const define = (name: string): string | undefined => library.get(name);
-  for (const name of library.keys()) expect(() => new Grok(`%{${name}}`, define)).not.toThrow();
-  for (const [pattern, line, legacy, ecs] of GROK_SAMPLES) {
-    expect(Object.fromEntries(new Grok(pattern, define).match(line) ?? [])).toMatchObject(mode === "v1" ? ecs : legacy);
+test("the size of a pattern is known well enough before it is compiled", () => {
+  const random = new Random(3);
+  for (let round = 0; round < 200; round++) {
+    const source = `(${randomPattern(random, 2, false)})${random.pick(["", "(?i)", "\\Q\\E"])}{${random.int(1, 9)}}`;
+    const [size, actual] = [compiledSize({ source, groups: [] }), RE2JS.compile(source).programSize()];
+    expect([source, actual <= 2 * size + 3]).toEqual([source, true]);
   }
+});
+
+test.each(["a{1000}", "a{10(?#)00}", "(?:abcdefghij){100}", "\\pL"])("too much of %s is refused", (part) => {
+  expect(() => new Pattern(part.repeat(3000))).toThrow("too complex");
+});
+
+test("patterns that are compiled together share one bound", () => {
+  const compile = (count: number): unknown =>
+    compilingTogether(() => Array.from({ length: count }, () => new Pattern("\\pL".repeat(500))));
+  expect(() => compile(3)).toThrow("together with the patterns before it");
+  expect(compile(1)).toMatchObject({ bytes: expect.any(Number) });
+});
+
+test("a class that never ends is refused", () => {
+  expect(() => new Pattern("[".repeat(100_000))).toThrow("missing closing ]");
 });

@@ -1,5 +1,5 @@
 /** Java's and Oniguruma's regular expressions, put in the syntax of RE2. */
-import { illegalArgument } from "../../base/errors.js";
+import { illegalArgument } from "../errors.js";
 
 /** In `grok` only named groups capture, `(?m)` lets a dot match a line break, and `\h` is a hex digit. */
 export type Dialect = "java" | "grok";
@@ -20,13 +20,14 @@ export interface Translation {
 
 const MAX_LOOKAROUND_DEPTH = 8;
 const MAX_FLAGS_LENGTH = 400;
-const CLASS = String.raw`\[\^?\]?(?:\[:\^?\w+:\]|\\[^]|[^\]\\])*\]`;
+/** It may lack its end, so that no text is scanned twice. RE2 then refuses it. */
+const CLASS = String.raw`\[\^?\]?(?:\[:\^?\w+:\]|\\[^]|[^\]\\])*(?:\]|\\?$)`;
 const TOKEN = new RegExp(
   [
     String.raw`\\Q[^]*?(?:\\E|$)`,
     String.raw`\\(?:u[\da-fA-F]{4}|[pPx]\{\w*\}|[^])`,
     CLASS,
-    String.raw`\(\?(?:<[=!]|P?<[^>]{1,500}>|[>=!]|[a-zA-Z-]*[:)]|#[^)]*\))`,
+    String.raw`\(\?(?:<[=!]|P?<[^>]{1,500}>|[>=!]|[a-zA-Z-]*[:)]|#[^)]{0,1000}\))`,
     String.raw`(?:[*+?]|\{\d+(?:,\d*)?\}|\{,\d+\})[+?]?`,
     "[^]",
   ].join("|"),
@@ -118,4 +119,36 @@ function translateAtom(token: string, dialect: Dialect): string {
 /** Atomic groups and possessive quantifiers become plain ones. What they are for, a bound on time, holds anyway. */
 export function translatePattern(pattern: string, dialect: Dialect): Translation {
   return translate(pattern.match(TOKEN) ?? [], dialect, dialect === "grok" ? "(?m)" : "", 0);
+}
+
+const REPEAT = /^\{(\d+)(,(\d*))?\}/;
+/** A class such as `\pL` has hundreds of ranges, which all its repeats share. */
+const UNICODE_CLASS_INSTRUCTIONS = 40;
+
+/** About how many instructions a translation compiles to. RE2 writes repeats out, so a short one can be huge. */
+export function compiledSize({ source }: Translation): number {
+  const outer: number[] = [];
+  // Of the group that is open, and of the part of that which a repeat would apply to.
+  let [size, last] = [0, 0];
+  for (const token of source.match(TOKEN) ?? []) {
+    const [repeat, least, range, most] = REPEAT.exec(token) ?? [];
+    if (repeat) {
+      const repeated = (last + (range ? 1 : 0)) * Math.max(1, Number(most || least));
+      size += repeated - last;
+      last = repeated;
+    } else if (opens(token)) {
+      outer.push(size);
+      size = last = token === "(" ? 2 : 0;
+    } else if (token === ")") {
+      last = Math.max(1, size);
+      size += outer.pop() ?? 0;
+    } else if (token[0] === "(" || /^(?:[*+?]|\\Q\\E$)/.test(token)) {
+      size++;
+      last++;
+    } else {
+      last = 1;
+      size += token.startsWith("\\Q") ? token.length : 1;
+    }
+  }
+  return size + UNICODE_CLASS_INSTRUCTIONS * (source.match(/\\p/gi)?.length ?? 0);
 }

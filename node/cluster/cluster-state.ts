@@ -14,7 +14,7 @@ export interface AliasMetadata {
 export interface IndexMetadata {
   readonly name: string;
   readonly uuid: string;
-  /** The copies of a closed index go on running, so that they move and recover. Clients cannot reach them. */
+  /** The copies of a closed index run too, so that they move and recover. Clients cannot reach them. */
   readonly state: "open" | "close";
   readonly numberOfShards: number;
   readonly numberOfReplicas: number;

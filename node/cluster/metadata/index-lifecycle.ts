@@ -57,9 +57,11 @@ export function changeIndexState(
   if (request.state === "close") checkNotInSnapshot(state, request.indexUuids, "close");
   const changed = indices.flatMap((index) => (index.state === request.state ? [] : { ...index, state: request.state }));
   if (changed.length === 0) return state;
-  // Static settings may have changed while it was closed, and a copy reads those only as it starts.
-  const restarted = request.state === "open" ? changed.map((index) => index.uuid) : [];
-  return restartShards(withIndices(state, changed), restarted);
+  // A restart on closing ends the writes under way and frees the buffers; on opening, it reads new static settings.
+  return restartShards(
+    withIndices(state, changed),
+    changed.map((index) => index.uuid),
+  );
 }
 
 /** Without its routing, allocation starts an index anew from its in-sync copies. */

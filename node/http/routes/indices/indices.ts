@@ -1,6 +1,7 @@
 import { illegalArgument, indexNotFound, validationError } from "../../../base/errors.js";
 import { JsonFields } from "../../../base/json-fields.js";
 import type { JsonObject } from "../../../base/json.js";
+import { allShardsActive } from "../../../cluster/active-shards.js";
 import { unmatchedFilters } from "../../../cluster/allocation/unmatched-filters.js";
 import { checkBlocks } from "../../../cluster/blocks.js";
 import type { IndexMetadata } from "../../../cluster/cluster-state.js";
@@ -14,8 +15,6 @@ import {
 } from "../../../cluster/master-actions.js";
 import { renderAliases } from "../../../cluster/metadata/alias-json.js";
 import { readDefinition } from "../../../cluster/metadata/template-json.js";
-import { broadcast } from "../../../coordinator/admin/broadcast.js";
-import { flushCopies } from "../../../coordinator/admin/shard-jobs.js";
 import type { NodeServices } from "../../../coordinator/node-services.js";
 import { awaitEarlierWrites } from "../../../lifecycle/node-quiet.js";
 import { requireNewIndex } from "../../../security/alias-rules.js";
@@ -99,17 +98,13 @@ async function open({ params }: RestRequest, node: NodeServices): Promise<RestRe
 
 async function close({ params }: RestRequest, node: NodeServices): Promise<RestResponse> {
   const indices = namedIndices(params, node, { expand: OPEN });
+  const waitForShards = shardWaiter(params, node);
+  // An index that has lost a shard is often closed in order to restore it, and would only run out the timeout.
+  const whole = indices.filter((index) => allShardsActive(node.cluster.state, index, 1));
   await askMaster(node, setIndexState, { indexUuids: uuids(indices), state: "close" }, masterTimeout(params));
-  // This only spares the next opening a replay of the log, so a copy that misses it holds nothing up.
-  await broadcast(
-    node,
-    indices,
-    flushCopies,
-    {},
-    { timeoutMillis: params.duration("timeout") ?? DEFAULT_TIMEOUT_MILLIS },
-  );
+  const areActive = (await waitForShards(whole.map(({ name }) => name))) && whole.length === indices.length;
   const closed = Object.fromEntries(indices.map(({ name }) => [name, { closed: true }]));
-  return { json: { acknowledged: true, shards_acknowledged: true, indices: closed } };
+  return { json: { acknowledged: true, shards_acknowledged: areActive, indices: closed } };
 }
 
 async function addBlock({ params }: RestRequest, node: NodeServices): Promise<RestResponse> {

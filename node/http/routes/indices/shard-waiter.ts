@@ -12,7 +12,7 @@ export function shardWaiter(params: Parameters, node: NodeServices): (names: rea
   const timeout = params.duration("timeout") ?? DEFAULT_TIMEOUT_MILLIS;
   const isReady = (state: ClusterState, name: string): boolean => {
     const index = state.indices.get(name);
-    if (index?.state !== "open") return true;
+    if (!index) return true;
     const copies = wanted ?? parseActiveShards(String(index.settings["index.write.wait_for_active_shards"] ?? 1));
     return allShardsActive(state, index, copies === Infinity ? index.numberOfReplicas + 1 : copies);
   };

@@ -165,6 +165,6 @@ test("auto_expand_replicas follows the nodes that the index may use", () => {
 test("a closed index replaces a copy that it has lost", () => {
   const model = pair("c");
   model.apply((state) => changeIndexState(state, { indexUuids: [model.uuid("i")], state: "close" }));
-  expect([model.health.status, model.leave("a").health.status]).toEqual(["green", "yellow"]);
+  expect([model.settle().health.status, model.leave("a").health.status]).toEqual(["green", "yellow"]);
   expect(model.pass(60_000).settle().places("i")).toEqual(["b", "c"]);
 });

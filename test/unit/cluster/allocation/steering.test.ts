@@ -140,7 +140,7 @@ describe("a drain", () => {
   test("moves a closed index as any other", () => {
     const model = trio();
     model.apply((state) => changeIndexState(state, { indexUuids: [model.uuid("i")], state: "close" }));
-    expect(progress(drain(model, "a"), "a")).toMatchObject({ status: "in_progress" });
+    expect(progress(drain(model.settle(), "a"), "a")).toMatchObject({ status: "in_progress" });
     expect(progress(model.settle(), "a")).toMatchObject({ status: "complete" });
   });
 

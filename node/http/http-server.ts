@@ -8,7 +8,7 @@ import {
   type Server,
   type ServerOptions,
 } from "node:http";
-import { Server as TcpServer, type AddressInfo } from "node:net";
+import { Server as TcpServer, type AddressInfo, type Socket } from "node:net";
 import type { Duplex } from "node:stream";
 import express from "express";
 import { illegalArgument, TrawlError } from "../base/errors.js";
@@ -40,6 +40,8 @@ export interface HttpServer {
 export type CreateServer = (options: ServerOptions, listener: RequestListener) => Server;
 
 const IDLE_SWEEP_MILLIS = 100;
+/** How long a stopping node waits for a new connection to say something. Browsers and pools open some in advance. */
+const FIRST_BYTE_MILLIS = 500;
 const HEADERS_CHECK_MILLIS = 1000;
 
 function explain({ code, message }: NodeJS.ErrnoException, limits: ConnectionLimits): TrawlError {
@@ -111,6 +113,10 @@ export async function listen(
   const connections = { currentOpen: 0, totalOpened: 0 };
   // Node reads this as it gives each connection a parser.
   Object.defineProperty(server, "maxHeaderSize", { get: () => maxHeaderBytes(limits, connections.currentOpen) });
+  // Node does not count a connection as idle before its first request, nor know of one that is in its TLS handshake.
+  const sockets = new Set<Socket>();
+  const track = (socket: Socket): void => void sockets.add(socket.once("close", () => sockets.delete(socket)));
+  server.on("connection", track).on("secureConnection", track);
   let sweptAt = -Infinity;
   server.on("connection", (socket) => {
     connections.totalOpened++;
@@ -136,10 +142,12 @@ export async function listen(
       // Hanging up races with a busy client's next request. So that request is answered, with `Connection: close`.
       isShedding = true;
       const sweep = setInterval(() => server.closeIdleConnections(), IDLE_SWEEP_MILLIS);
-      const deadline = setTimeout(() => server.closeAllConnections(), graceMillis);
+      const unused = setTimeout(() => sockets.forEach((each) => each.bytesRead || each.destroy()), FIRST_BYTE_MILLIS);
+      const deadline = setTimeout(() => sockets.forEach((each) => each.destroy()), graceMillis);
       // HTTP's own `close` would hang up on every idle connection at once.
       await once(TcpServer.prototype.close.call(server), "close");
       clearInterval(sweep);
+      clearTimeout(unused);
       clearTimeout(deadline);
     },
   };

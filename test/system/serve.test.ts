@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { request as httpRequest } from "node:http";
+import { connect } from "node:net";
 import { join } from "node:path";
-import { eventually } from "../support/eventually.js";
 import { runTrawl } from "../support/run-trawl.js";
 import { scratchDirectory, startNode, TRAWL } from "../support/start-node.js";
 
@@ -39,13 +39,15 @@ test("a node refuses an address off loopback before it listens there, and says w
   expect(clustered).toMatchObject({ code: 1, stderr: expect.stringContaining("need mutual TLS") });
 });
 
-test("a request that is under way at SIGTERM is answered", async () => {
+test("a request that is under way at SIGTERM is answered, and a connection that was never used is closed", async () => {
   const node = await startNode();
+  const unused = connect(Number(new URL(node.url).port), "127.0.0.1").resume();
+  await once(unused, "connect");
   const headers = { "content-type": "application/json", expect: "100-continue" };
   const request = httpRequest(`${node.url}/fish/_doc/1`, { method: "PUT", headers });
   await once(request, "continue");
   const stopped = node.stop();
-  await eventually(() => expect(node.log.join()).toContain("stopping"));
+  await once(unused, "close");
   const [response] = await once(request.end('{"name":"cod"}'), "response");
   expect([response.resume().statusCode, await stopped]).toEqual([201, 0]);
 });

@@ -4,6 +4,7 @@ import type { TrawlError } from "../base/errors.js";
 import { parseJson, stringifyJson, type Json } from "../base/json.js";
 import type { RequestOrigin } from "../security/audit-log.js";
 import type { Visit } from "./admission/visit.js";
+import { needsGradualWrite, writeGradually } from "./admission/write-gradually.js";
 import { errorJson } from "./error-trace.js";
 import { filterPaths } from "./filter-path.js";
 import { connectionHangUp, requestHangUp } from "./hang-up.js";
@@ -128,6 +129,8 @@ export class Exchange implements RestRequest {
       response.write(toBytes(body));
       return this.visit.endAfterBody();
     }
+    if (needsGradualWrite(response, length))
+      return writeGradually(response, Array.isArray(body) ? body : [toBytes(body)]);
     if (!Array.isArray(body)) return void response.end(body);
     if (length < body.length * MIN_UNJOINED_PIECE_BYTES) return void response.end(Buffer.concat(body, length));
     response.cork();

@@ -2,7 +2,7 @@
  * What other nodes, and this one, may ask of a shard copy. If the copy is not open here, each fails with a 503
  * `no_shard_available_action_exception` and has done nothing.
  */
-import { defineAction, defineRead } from "../base/action.js";
+import { defineAction, defineRead, type Action } from "../base/action.js";
 import type { RecoverySource, ShardId } from "../cluster/cluster-state.js";
 import type { ForceMergeOptions, RefreshPolicy, RequestId } from "../engine/operation.js";
 import type { LastOperation } from "../engine/recovery.js";
@@ -55,7 +55,10 @@ export interface WriteShardResponse {
  * Applies a batch in order, and answers once every in-sync copy has it. Updates run on the shard's only writer, so they
  * never conflict. After a 503 `retry_on_primary_exception` the batch may have been applied, wholly or in part.
  */
-export const writeShard = defineAction<WriteShardRequest, WriteShardResponse>("shard/write");
+export const writeShard: Action<WriteShardRequest, WriteShardResponse> = {
+  ...defineAction("shard/write"),
+  spentBy: ({ results }) => results.sources?.values() ?? [],
+};
 
 export interface GetDocumentsRequest extends ShardRequest {
   readonly ids: readonly string[];
@@ -66,7 +69,9 @@ export interface GetDocumentsRequest extends ShardRequest {
 }
 
 /** An entry, with the whole source, for each of the first ids: as many as make an answer of moderate size. */
-export const getDocuments = defineRead<GetDocumentsRequest, (StoredDocument | undefined)[]>("shard/get");
+export const getDocuments = defineRead<GetDocumentsRequest, (StoredDocument | undefined)[]>("shard/get", {
+  spentBy: (documents) => documents.map((document) => document?.source),
+});
 
 export const refreshShard = defineAction<ShardRequest, void>("shard/refresh");
 export const flushShard = defineAction<ShardRequest, void>("shard/flush");

@@ -143,11 +143,16 @@ addExtension({ Class: Escaped, type: 1, write: ({ kind, contents }: Escaped) => 
 // Records are off because msgpackr reads them with code that it generates from their keys, which users choose.
 const packr = new Packr({ useRecords: false, variableMapSize: true, useToJSON: false, useBigIntExtension: true });
 
-/** The frame shares no memory with the message, which the caller may change or transfer afterwards. */
-export function encodeMessage(message: unknown): Uint8Array {
+/**
+ * The frame shares no memory with the message, which the caller may change or transfer afterwards. `approve` hears its
+ * size before it is made, and may throw.
+ */
+export function encodeMessage(message: unknown, approve?: (frameBytes: number) => void): Uint8Array {
   const attachments: Uint8Array[] = [];
   const value = packr.pack(escape(message, attachments), RESET_BUFFER_MODE);
-  const frame = Buffer.allocUnsafe(attachments.reduce((sum, { length }) => sum + length, HEAD_BYTES + value.length));
+  const frameBytes = attachments.reduce((sum, { length }) => sum + length, HEAD_BYTES + value.length);
+  approve?.(frameBytes);
+  const frame = Buffer.allocUnsafe(frameBytes);
   let offset = frame.writeUInt32LE(value.length, frame.writeUInt8(WIRE_VERSION));
   for (const part of [value, ...attachments]) {
     frame.set(part, offset);

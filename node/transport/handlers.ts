@@ -7,17 +7,17 @@ import type { TransportHandler } from "./transport.js";
 /** What this node answers, by the name of the action. */
 export class Handlers {
   readonly #byAction = new Map<string, TransportHandler<never, unknown>>();
-  readonly #reads = new Set<string>();
+  readonly #actions = new Map<string, Action<never, unknown>>();
 
   constructor(private readonly nodeId: string) {}
 
-  set({ name, isRead }: Action<never, unknown>, handler: TransportHandler<never, unknown>): void {
-    this.#byAction.set(name, handler);
-    if (isRead) this.#reads.add(name);
+  set(action: Action<never, unknown>, handler: TransportHandler<never, unknown>): void {
+    this.#byAction.set(action.name, handler);
+    this.#actions.set(action.name, action);
   }
 
-  isRead(action: string): boolean {
-    return this.#reads.has(action);
+  definitionOf(action: string): Action<never, unknown> | undefined {
+    return this.#actions.get(action);
   }
 
   /** The handler starts before this returns, which keeps requests in order. */

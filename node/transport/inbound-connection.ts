@@ -1,6 +1,8 @@
 import { Overloaded } from "../base/admission/overloaded.js";
+import { expectRepliesRead } from "../base/admission/reply-room.js";
 import type { Cancel } from "../base/clock.js";
 import { TrawlError } from "../base/errors.js";
+import { freeBytes } from "../base/free-bytes.js";
 import { WIRE_VERSION } from "./codec.js";
 import type { Handlers } from "./handlers.js";
 import type { Link, LinkListener } from "./link.js";
@@ -100,10 +102,12 @@ export class InboundConnection implements LinkListener {
     let frame: Uint8Array | undefined;
     try {
       const response = await this.handlers.run(action, request, signal);
-      if (!signal.aborted) frame = this.wire.encode(["response", id, response]);
-      // A read may have only half of the queue, which leaves room for refusals and for the answers to writes.
-      if (frame && this.handlers.isRead(action) && !this.#hasRoomForRead(frame)) {
-        throw new Overloaded("responses are waiting for the node that asked");
+      const definition = this.handlers.definitionOf(action)!;
+      const approve = definition.isRead?.(request as never) ? this.#expectRoomForRead : undefined;
+      try {
+        if (!signal.aborted) frame = this.wire.encode(["response", id, response], approve);
+      } finally {
+        for (const bytes of definition.spentBy?.(response) ?? []) freeBytes(bytes);
       }
     } catch (error) {
       if (!signal.aborted) frame = this.#encodeFailure(id, error);
@@ -112,9 +116,14 @@ export class InboundConnection implements LinkListener {
     if (frame) this.#write(frame);
   }
 
-  #hasRoomForRead(frame: Uint8Array): boolean {
-    return this.wire.hasRoom(2 * this.link.queuedBytes, frame);
-  }
+  /** A read may have only half of the queue, which leaves room for refusals and for the answers to writes. */
+  readonly #expectRoomForRead = (frameBytes: number): void => {
+    const { wire, link } = this;
+    if (!wire.hasRoom(2 * link.queuedBytes, frameBytes))
+      throw new Overloaded("responses are waiting for the node that asked");
+    // The queues to many nodes add up. An empty one takes any frame, so that a node which reads is always served.
+    if (wire.memory && link.queuedBytes > 0) expectRepliesRead(wire.memory, frameBytes);
+  };
 
   #encodeFailure(id: number, error: unknown): Uint8Array {
     try {
@@ -128,7 +137,7 @@ export class InboundConnection implements LinkListener {
   #write(frame: Uint8Array): void {
     const { queuedBytes } = this.link;
     if (queuedBytes === 0) this.#leadingBytes = frame.length;
-    if (this.wire.hasRoom(Math.max(0, queuedBytes - this.#leadingBytes), frame))
+    if (this.wire.hasRoom(Math.max(0, queuedBytes - this.#leadingBytes), frame.length))
       return this.wire.write(this.link, frame);
     this.wire.logger.warn({ queued_bytes: queuedBytes }, "closing a connection whose node reads no responses");
     this.close();

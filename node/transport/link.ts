@@ -4,6 +4,7 @@
 export interface Link {
   /** What was sent, and has not left this process yet. */
   readonly queuedBytes: number;
+  /** It takes the frame over. */
   send(frame: Uint8Array): void;
   /** Frames that are still queued may be lost. */
   close(): void;
@@ -15,6 +16,7 @@ export interface LinkListener {
   opened?(): void;
   /** Some bytes have come. A large frame may take longer than a silent connection is given. */
   receiving?(): void;
+  /** The frame is good only until this returns. */
   received(frame: Uint8Array): void;
   closed(reason: string): void;
 }

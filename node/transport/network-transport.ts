@@ -1,6 +1,7 @@
 import type { Action } from "../base/action.js";
 import type { Clock } from "../base/clock.js";
 import type { Logger } from "../base/logger.js";
+import type { MemoryLedger } from "../base/memory-ledger.js";
 import { Handlers } from "./handlers.js";
 import { InboundConnection } from "./inbound-connection.js";
 import type { Dial, Link, LinkListener } from "./link.js";
@@ -16,6 +17,8 @@ export interface NetworkTransportOptions {
   readonly clock: Clock;
   readonly logger: Logger;
   readonly limits?: Partial<Limits>;
+  /** When it is short, large responses to reads are refused sooner. */
+  readonly memory?: MemoryLedger;
 }
 
 type Connections = Readonly<Record<Lane, Map<string, OutboundConnection>>>;
@@ -34,10 +37,10 @@ export class NetworkTransport implements Transport {
   #peers: ReadonlyMap<string, Peer> = new Map();
   #isClosed = false;
 
-  constructor({ identity, address, dial, clock, logger, limits }: NetworkTransportOptions) {
+  constructor({ identity, address, dial, clock, logger, limits, memory }: NetworkTransportOptions) {
     this.localNodeId = identity.nodeId;
     this.address = address;
-    this.#wire = new Wire(identity, { ...LIMITS, ...limits }, clock, logger);
+    this.#wire = new Wire(identity, { ...LIMITS, ...limits }, clock, logger, memory);
     this.#dial = dial;
     this.#handlers = new Handlers(identity.nodeId);
   }

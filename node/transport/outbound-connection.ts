@@ -67,7 +67,7 @@ export class OutboundConnection {
       const id = ++this.#lastId;
       const frame = this.wire.encode(["request", id, action, request]);
       const queuedBytes = this.#unsentBytes + this.#link.queuedBytes;
-      if (!this.wire.hasRoom(queuedBytes, frame)) {
+      if (!this.wire.hasRoom(queuedBytes, frame.length)) {
         const reason = `rejected execution: [${formatBytes(queuedBytes)}] wait to be sent to ${this.#name} already`;
         throw new TrawlError(429, "es_rejected_execution_exception", reason);
       }

@@ -6,6 +6,7 @@ import type { Action } from "../base/action.js";
 import type { Clock } from "../base/clock.js";
 import { TrawlError, type ErrorData } from "../base/errors.js";
 import type { Logger } from "../base/logger.js";
+import type { MemoryLedger } from "../base/memory-ledger.js";
 import { formatBytes, MIB } from "../base/units.js";
 import { decodeMessage, encodeMessage } from "./codec.js";
 import type { Link } from "./link.js";
@@ -78,17 +79,19 @@ export class Wire {
     readonly limits: Limits,
     readonly clock: Clock,
     readonly logger: Logger,
+    readonly memory?: MemoryLedger,
   ) {}
 
-  encode(message: Message): Uint8Array {
-    const frame = encodeMessage(message);
-    if (frame.length <= this.limits.frameBytes) return frame;
-    const reason = `a ${message[0]} of [${formatBytes(frame.length)}] is too large to pass between nodes`;
-    throw new TrawlError(413, "transport_serialization_exception", reason);
+  encode(message: Message, approve?: (frameBytes: number) => void): Uint8Array {
+    return encodeMessage(message, (frameBytes) => {
+      if (frameBytes <= this.limits.frameBytes) return approve?.(frameBytes);
+      const reason = `a ${message[0]} of [${formatBytes(frameBytes)}] is too large to pass between nodes`;
+      throw new TrawlError(413, "transport_serialization_exception", reason);
+    });
   }
 
-  hasRoom(queuedBytes: number, frame: Uint8Array): boolean {
-    return queuedBytes === 0 || queuedBytes + frame.length <= this.limits.queueBytes;
+  hasRoom(queuedBytes: number, frameBytes: number): boolean {
+    return queuedBytes === 0 || queuedBytes + frameBytes <= this.limits.queueBytes;
   }
 
   write(link: Link, frame: Uint8Array): void {

@@ -5,7 +5,8 @@ import type { AddressInfo, Socket } from "node:net";
 import type { ConnectionOptions } from "node:tls";
 import { WebSocket, WebSocketServer, type ClientOptions } from "ws";
 import type { Logger } from "../base/logger.js";
-import type { MemoryLedger } from "../base/memory-ledger.js";
+import type { MemoryLedger, Reservation } from "../base/memory-ledger.js";
+import { FragmentSender, receiveFrames } from "./fragments.js";
 import type { Accept, Dial, Link, LinkListener } from "./link.js";
 import { LIMITS } from "./protocol.js";
 import { createTlsServer } from "./tls-server.js";
@@ -35,18 +36,17 @@ const FRAMING = { maxPayload: LIMITS.frameBytes, perMessageDeflate: false };
 /** Finds a connection whose other end has vanished while it was idle. */
 const KEEP_ALIVE_MILLIS = 15_000;
 
-function linkOf(socket: WebSocket, memory: MemoryLedger | undefined): Link {
-  const queued = memory?.charge("queues", 0);
-  const recharge = (): void => queued?.resize(socket.bufferedAmount);
-  socket.once("close", () => queued?.release());
+function linkOf(socket: WebSocket, queued: Reservation | undefined): Link {
+  const sender = new FragmentSender(socket, () => queued?.resize(sender.queuedBytes));
+  socket.once("close", () => {
+    sender.clear();
+    queued?.release();
+  });
   return {
     get queuedBytes() {
-      return socket.bufferedAmount;
+      return sender.queuedBytes;
     },
-    send(frame) {
-      socket.send(frame, recharge);
-      recharge();
-    },
+    send: (frame) => sender.send(frame),
     // The closing handshake would wait for a node that may be frozen.
     close: () => socket.terminate(),
   };
@@ -54,7 +54,7 @@ function linkOf(socket: WebSocket, memory: MemoryLedger | undefined): Link {
 
 function forwardEvents(socket: WebSocket, listener: LinkListener): void {
   socket.on("open", () => listener.opened?.());
-  socket.on("message", (frame: Buffer) => listener.received(frame));
+  receiveFrames(socket, (frame) => listener.received(frame));
   socket.on("error", (error) => listener.closed(error.message));
   socket.on("close", () => listener.closed("the other end hung up"));
 }
@@ -76,7 +76,7 @@ export function dialer({ tls, skipsNameCheck, memory }: SocketOptions): Dial {
     const socket = new WebSocket(`${tls ? "wss" : "ws"}://${address}`, { ...options, ...tls?.() });
     socket.on("upgrade", (response) => reportProgress(response.socket.setKeepAlive(true, KEEP_ALIVE_MILLIS), listener));
     forwardEvents(socket, listener);
-    return linkOf(socket, memory);
+    return linkOf(socket, memory?.charge("queues", 0));
   };
 }
 
@@ -99,7 +99,7 @@ export async function listenForNodes(
     // Only browsers send an origin, and they let any page open a WebSocket to loopback.
     if (!accept || request.headers.origin !== undefined) return void socket.destroy();
     upgrader.handleUpgrade(request, socket, head, (upgraded) => {
-      const listener = accept!(linkOf(upgraded, memory));
+      const listener = accept!(linkOf(upgraded, memory?.charge("replies", 0)));
       forwardEvents(upgraded, listener);
       reportProgress(socket, listener);
     });

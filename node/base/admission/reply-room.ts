@@ -29,10 +29,14 @@ function expectHeldWithin(memory: MemoryLedger, allowedBytes: number): void {
   }
 }
 
+/** For a reply that is built already. Throws a 429 if it is large, and earlier ones pile up while memory is short. */
+export function expectRepliesRead(memory: MemoryLedger, bytes: number): void {
+  if (bytes >= LARGE_REPLY_BYTES) expectHeldWithin(memory, replyAllowance(memory));
+}
+
 /** Throws a 429 unless the node can hold one more reply of this size. */
 export function expectReply(memory: MemoryLedger, bytes: number): void {
-  if (bytes < LARGE_REPLY_BYTES) return;
-  expectHeldWithin(memory, replyAllowance(memory));
+  expectRepliesRead(memory, bytes);
   if (bytes > ABSORBED_PART * memory.capacityBytes) memory.reserve("replies", COPIES * bytes, "reply").release();
 }
 

@@ -35,6 +35,7 @@ export async function linkToCluster(
     clock,
     logger,
     limits: limitsWithin(memory.capacityBytes),
+    memory,
   });
   const endpoints = listOf(settings["etcd.endpoints"]);
   const etcd = endpoints.length > 0 ? new EtcdGateway({ endpoints, tls }) : undefined;

@@ -30,6 +30,7 @@ export function setUpThreads(settings: Settings, logger: Logger, onFatal: (error
   const timeoutMillis = parseDuration(String(settings["watchdog.timeout"]), "watchdog.timeout");
   const watchdog = new Watchdog({ signs, memory, logger, timeoutMillis, onFatal });
   const keeper = new Housekeeper(memory, plan);
+  memory.onShortage = () => keeper.makeRoom();
   const boundYoung = plan.limitBytes < TIGHT_LIMIT_BYTES ? boundYoungGeneration(4 * plan.semiSpaceBytes) : undefined;
   tuneCollector(plan.limitBytes >= TIGHT_LIMIT_BYTES);
   signs.reportAs(MAIN_THREAD);

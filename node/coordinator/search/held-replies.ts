@@ -1,3 +1,4 @@
+import { expectRepliesRead } from "../../base/admission/reply-room.js";
 import type { MemoryLedger, Reservation } from "../../base/memory-ledger.js";
 import { KIB } from "../../base/units.js";
 
@@ -18,6 +19,7 @@ export class HeldReplies {
   add(bytes: number): void {
     this.#bytes += bytes;
     if (this.#bytes <= UNCHARGED_BYTES) return;
+    if (this.mayRefuse) expectRepliesRead(this.memory, bytes);
     const reservation = (this.#reservation ??= this.memory.charge(
       "aggregations",
       0,

@@ -90,15 +90,26 @@ export interface ProspectsRequest {
   readonly shards: readonly NonNullable<SnapshotRequest["open"]>[];
 }
 
+/** A scroll's later pages move it on, so their hits must not be dropped. */
+const isRepeatable = ({ search }: PhaseRequest): boolean => search !== undefined;
+
 /** For all of a search's shards on one node at once. */
 export const matchProspects = defineAction<ProspectsRequest, Prospect[]>("search/prospects");
 export const holdShard = defineAction<SnapshotRequest, Served<void>>("search/hold");
 export const collectShardStatistics = defineAction<PhaseRequest, Served<ScoringStatistics>>("search/statistics");
 /** `source` is the kept one, if the request had none. */
-export const queryShard = defineRead<PhaseRequest, Served<{ result: Sealed; source?: SearchSource }>>("search/query");
-export const fetchShard = defineRead<PhaseRequest & { hits: Sealed }, Served<FetchedHits>>("search/fetch");
+export const queryShard = defineRead<PhaseRequest, Served<{ result: Sealed; source?: SearchSource }>>("search/query", {
+  spentBy: ({ response }) => [response.result],
+});
+export const fetchShard = defineRead<PhaseRequest & { hits: Sealed }, Served<FetchedHits>>("search/fetch", {
+  isRead: isRepeatable,
+  spentBy: ({ response }) => [response.json],
+});
 /** Query, reduce and fetch in one request, for a search that has no other shard. */
-export const searchOnlyShard = defineRead<PhaseRequest, Served<WholeSearch>>("search/whole");
+export const searchOnlyShard = defineRead<PhaseRequest, Served<WholeSearch>>("search/whole", {
+  isRead: isRepeatable,
+  spentBy: ({ response }) => [response.hits, response.summary.aggregations],
+});
 /** Answers with the query as the shard would run it. */
 export const explainOnShard = defineAction<PhaseRequest, Served<string>>("search/explain");
 /** Answers with JSON. */

@@ -1,5 +1,7 @@
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { createAuthority } from "../../support/certificates.js";
 import { putEtcdOnPath } from "../../support/install-etcd.mjs";
 import { startCluster } from "../../support/start-cluster.js";
 import { startNode } from "../../support/start-node.js";
@@ -48,15 +50,17 @@ export async function singleNode(): Promise<Target> {
   };
 }
 
-/** Two coordinators, so that they can flood a data node between them. */
+/** Two coordinators, so that they can flood a data node between them. Nodes talk over TLS, which takes more memory. */
 export async function localCluster(): Promise<Target> {
   putEtcdOnPath();
-  const cluster = await startCluster({ masters: 1, hot: 2, coordinators: 2, settings: SETTINGS });
+  const certificates = mkdtempSync(join(tmpdir(), "trawl-stress-"));
+  const settings = { ...SETTINGS, ...(await (await createAuthority()).writeSettings(certificates)) };
+  const cluster = await startCluster({ masters: 1, hot: 2, coordinators: 2, settings });
   const pidOf = (name: string): number => Number(readFileSync(join(cluster.directory, name, "pid"), "utf8"));
   return {
     access: { urls: cluster.urls },
     peaks: async () => new Map(cluster.nodeNames.map((name) => [name, takePeak(pidOf(name))])),
-    close: () => cluster.close(),
+    close: () => cluster.close().finally(() => rmSync(certificates, { recursive: true })),
   };
 }
 

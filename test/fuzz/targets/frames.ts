@@ -9,7 +9,7 @@ const FRAMES = [
   ["hello", { from: { clusterName: "c", nodeId: "n", incarnation: "i" }, to: undefined, lane: "data" }],
   ["response", 7, { json: Buffer.from("abc"), ends: Int32Array.of(1, 3), by: new Map([[1, new Set(["\ud800"])]]) }],
   ["failure", 7, JSON.parse('{"status":400,"__proto__":{"type":"x"}}')],
-].map(encodeMessage);
+].map((message) => encodeMessage(message));
 
 /** A connection closes on whatever the decoder throws. It must not hang, swell, or spoil the frames that follow. */
 export const frames: Target<Buffer> = {

@@ -1,9 +1,11 @@
+import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type AddressInfo } from "node:net";
 import { WebSocket } from "ws";
 import { defineAction, defineRead } from "../../../node/base/action.js";
 import { systemClock } from "../../../node/base/clock.js";
 import { illegalArgument, TrawlError } from "../../../node/base/errors.js";
+import { MemoryLedger } from "../../../node/base/memory-ledger.js";
 import { MIB } from "../../../node/base/units.js";
 import { decodeMessage, encodeMessage } from "../../../node/transport/codec.js";
 import { InProcessTransport } from "../../../node/transport/in-process-transport.js";
@@ -12,6 +14,7 @@ import type { Identity, Limits } from "../../../node/transport/protocol.js";
 import type { Transport } from "../../../node/transport/transport.js";
 import { dialer, listenForNodes, type SocketOptions } from "../../../node/transport/web-sockets.js";
 import { createAuthority } from "../../support/certificates.js";
+import { eventually } from "../../support/eventually.js";
 
 const ignore = (): void => undefined;
 const logger = { debug: ignore, info: ignore, warn: ignore, error: ignore };
@@ -28,7 +31,7 @@ afterEach(() => Promise.all(cleanUps.splice(0).map((cleanUp) => cleanUp())));
 type Options = Partial<Identity & SocketOptions> & { limits?: Partial<Limits> };
 
 async function startTransport(nodeId: string, options: Options = {}): Promise<NetworkTransport> {
-  const { clusterName = "test", incarnation = "first", limits } = options;
+  const { clusterName = "test", incarnation = "first", limits, memory } = options;
   const server = await listenForNodes("127.0.0.1", 0, { ...options, logger });
   const transport = new NetworkTransport({
     identity: { clusterName, nodeId, incarnation },
@@ -37,6 +40,7 @@ async function startTransport(nodeId: string, options: Options = {}): Promise<Ne
     clock: systemClock,
     logger,
     limits,
+    memory,
   });
   for (const action of [echo, ping]) transport.handle(action, (request) => request);
   server.serve((link) => transport.accept(link));
@@ -115,6 +119,31 @@ describe("requests", () => {
     expect(results.map((result) => (result.status === "rejected" ? result.reason.status : 200))).toEqual([
       200, 429, 429,
     ]);
+  });
+
+  test("that only read get a 429 sooner while memory is short, and those that move something on get none", async () => {
+    const memory = MemoryLedger.ofCapacity(100 * MIB);
+    const read = defineRead<boolean, Uint8Array>("read", { isRead: (isRead) => isRead });
+    const [a, b] = await pair({}, { memory });
+    b.handle(read, () => new Uint8Array(16 * MIB));
+    await a.send("b", echo, 0);
+    memory.charge("merges", 60 * MIB);
+    const results = await Promise.allSettled([true, true, false].map((isRead) => a.send("b", read, isRead)));
+    expect(results.map((each) => (each.status === "rejected" ? each.reason.status : 200))).toEqual([200, 429, 200]);
+    await eventually(() => expect(memory.usedBytes("replies")).toBe(0));
+  });
+
+  test("of any size arrive whole, and what a response has spent is freed", async () => {
+    const read = defineRead<Uint8Array, Uint8Array>("read", { spentBy: (bytes) => [bytes] });
+    const [a, b] = await pair();
+    const spent: Uint8Array[] = [];
+    b.handle(read, (bytes) => spent[spent.push(bytes) - 1]);
+    // With their heads, some of these end exactly where a fragment does.
+    const sizes = [...Array.from({ length: 40 }, (_, i) => MIB / 4 - i), 3 * MIB];
+    const sent = sizes.map((size) => randomBytes(size));
+    const received = await Promise.all(sent.map((bytes) => a.send("b", read, bytes)));
+    expect(sent.filter((bytes, i) => !bytes.equals(received[i]))).toHaveLength(0);
+    expect(spent.map(({ length }) => length)).toEqual(sizes.map(() => 0));
   });
 
   test("are cancelled at both ends", async () => {

@@ -28,7 +28,7 @@ export const derivedCache = {
 /**
  * Something that is costly to work out from segments, such as decoded lengths or a map of ordinals, from a bounded
  * cache in this thread's heap. It stays in place until the innermost `withScratch` returns. `key` holds the path of
- * every segment that it depends on, or else a hash of the contents that it was made from.
+ * every segment that it depends on, or else something that is never used for other contents.
  */
 export function derived(key: string, sizeBytes: number, fill: (address: Address) => void): Address {
   const scope = currentScope();
@@ -37,6 +37,17 @@ export function derived(key: string, sizeBytes: number, fill: (address: Address)
   else entries.set(key, (entry = build(sizeBytes, fill)));
   entry.users++;
   scope.defer(entry.leave);
+  return entry.address;
+}
+
+/** The same, but only if it is there. One that is being superseded goes with this use, if that is its last. */
+export function findDerived(key: string, isSuperseded = false): Address | undefined {
+  const entry = entries.get(key);
+  if (!entry) return undefined;
+  const scope = currentScope();
+  entry.isWanted = true;
+  entry.users++;
+  scope.defer(isSuperseded ? () => (entry.users === 1 ? drop(key, entry) : entry.leave()) : entry.leave);
   return entry.address;
 }
 

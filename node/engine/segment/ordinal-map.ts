@@ -1,8 +1,8 @@
-import { checkpoint } from "../../base/checkpoint.js";
+import { sumBy } from "../../base/sum.js";
 import { i32, type Address } from "../../kernels/heap.js";
-import { derived } from "./derived-cache.js";
-import type { Segment } from "./segment.js";
-import { TermUnion } from "./term-union.js";
+import { derived, findDerived } from "./derived-cache.js";
+import { numberAfresh, numberFromEarlier, type Numbered } from "./ordinal-numbering.js";
+import type { Segment, TermDictionary } from "./segment.js";
 
 /** Numbers the distinct terms of several segments in one order. Valid until the innermost `withScratch` returns. */
 export interface OrdinalMap {
@@ -13,31 +13,69 @@ export interface OrdinalMap {
   locate(global: number): { readonly segment: number; readonly ordinal: number };
 }
 
-const TERMS_PER_CHECK = 256;
+/** A table in the derived cache: the number of distinct terms, and then each dictionary's global ordinals, as i32s. */
+interface Layout {
+  readonly key: string;
+  readonly sizeBytes: number;
+  /** By the id of a dictionary. */
+  readonly offsets: ReadonlyMap<number, number>;
+  readonly newestId: number;
+}
+
+/** Each dictionary's id, which rises with the time of its first use, and the newest table that it has been part of. */
+const seen = new WeakMap<TermDictionary, { readonly id: number; layout?: Layout }>();
+let lastId = 0;
+
+function idOf(dictionary: TermDictionary): number {
+  if (!seen.has(dictionary)) seen.set(dictionary, { id: ++lastId });
+  return seen.get(dictionary)!.id;
+}
+
+function layoutOf(dictionaries: readonly TermDictionary[]): Layout {
+  const ids = dictionaries.map(idOf);
+  let sizeBytes = 4;
+  const offsets = new Map(
+    dictionaries.map(({ termCount }, i) => [ids[i], (sizeBytes += 4 * termCount) - 4 * termCount]),
+  );
+  return { key: `ordinals ${ids.join()}`, sizeBytes, offsets, newestId: Math.max(...ids) };
+}
+
+/** A refresh or a merge leaves most segments as they were, so the last table is the start of the next. */
+function buildTable(dictionaries: readonly TermDictionary[], layout: Layout): Address {
+  const placeIn = (table: Address, { offsets }: Layout, dictionary: TermDictionary): Numbered => ({
+    dictionary,
+    globals: table + offsets.get(idOf(dictionary))!,
+  });
+  const largestFirst = dictionaries.toSorted((a, b) => b.termCount - a.termCount);
+  const earlier = largestFirst.map((each) => seen.get(each)!.layout).find((each) => each !== undefined);
+  const kept = largestFirst.filter((each) => earlier?.offsets.has(idOf(each)));
+  const added = dictionaries.filter((each) => !kept.includes(each));
+  // A search of an older snapshot, such as a point in time, leaves the newer table in place.
+  const isNewest = !earlier || layout.newestId >= earlier.newestId;
+  const earlierTable = earlier && findDerived(earlier.key, isNewest);
+  const termsOf = (list: readonly TermDictionary[]): number => sumBy(list, ({ termCount }) => termCount);
+
+  const table = derived(layout.key, layout.sizeBytes, (address) => {
+    const place = (dictionary: TermDictionary): Numbered => placeIn(address, layout, dictionary);
+    if (!earlierTable || termsOf(added) > termsOf(kept)) {
+      i32[address >> 2] = numberAfresh(dictionaries.map(place));
+      return;
+    }
+    const before = kept.map((each) => placeIn(earlierTable, earlier, each));
+    const start = { size: i32[earlierTable >> 2], before, isWhole: kept.length === earlier.offsets.size };
+    i32[address >> 2] = numberFromEarlier(start, kept.map(place), added.map(place));
+  });
+  if (isNewest || !earlierTable) for (const dictionary of dictionaries) seen.get(dictionary)!.layout = layout;
+  return table;
+}
 
 export function ordinalMap(segments: readonly Segment[], field: string): OrdinalMap {
-  const dictionaries = segments.map((segment) => segment.terms(field));
-  const counts = dictionaries.map((dictionary) => dictionary?.termCount ?? 0);
-  // The first i32 is the number of distinct terms.
-  let sizeBytes = 4;
-  const offsets = counts.map((count) => (sizeBytes += 4 * count) - 4 * count);
-
-  const key = `ordinals ${field} ${segments.map((segment) => segment.path).join(" ")}`;
-  const table = derived(key, sizeBytes, (address) => {
-    const cursors = dictionaries.map((dictionary) => dictionary?.cursor());
-    const union = new TermUnion(cursors);
-    let global = 0;
-    for (; union.next(); global++) {
-      if (global % TERMS_PER_CHECK === 0) checkpoint();
-      for (let i = 0; i < union.holderCount; i++) {
-        const holder = union.holders[i];
-        i32[((address + offsets[holder]) >> 2) + cursors[holder]!.ordinal] = global;
-      }
-    }
-    i32[address >> 2] = global;
-  });
-
-  const toGlobal = offsets.map((offset, segment) => (counts[segment] > 0 ? table + offset : 0));
+  const bySegment = segments.map((segment) => segment.terms(field));
+  const counts = bySegment.map((dictionary) => dictionary?.termCount ?? 0);
+  const dictionaries = bySegment.filter((each): each is TermDictionary => each !== undefined && each.termCount > 0);
+  const layout = layoutOf(dictionaries);
+  const table = findDerived(layout.key) ?? buildTable(dictionaries, layout);
+  const toGlobal = bySegment.map((each, i) => (counts[i] > 0 ? table + layout.offsets.get(idOf(each!))! : 0));
   return {
     size: i32[table >> 2],
     toGlobal,

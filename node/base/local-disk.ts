@@ -3,6 +3,7 @@ import { dirname, resolve } from "node:path";
 import { promisify } from "node:util";
 import type { Disk, ReadableFile, WritableFile } from "./disk.js";
 import { corruption, diskFull } from "./errors.js";
+import { Awake, type Sleeper } from "./resting.js";
 
 const fdatasync = promisify(fs.fdatasync);
 
@@ -18,14 +19,70 @@ function readFailure(error: unknown, path: string): unknown {
   return code === "EIO" ? corruption(path, `a failed read (${message})`) : error;
 }
 
+const awake = new Awake(1);
+
+/**
+ * An open file. On a worker it gives up its descriptor while it is not used, and opens again by name. So there, no file
+ * may be renamed or removed while it is needed.
+ */
+class Descriptor implements Sleeper {
+  #number: number | undefined;
+  #isClosed = false;
+  /**
+   * From a write until a sync on this thread: only the descriptor that took the write is sure to hear that it failed to
+   * reach the disk. A sync in the background does not end it, as more may be written meanwhile.
+   */
+  isBusy = false;
+
+  constructor(
+    private readonly path: string,
+    private readonly flags: "r" | "w",
+  ) {
+    this.#number = fs.openSync(path, flags, 0o600);
+    awake.use(this);
+  }
+
+  use(): number {
+    this.#number ??= this.#reopen();
+    awake.use(this);
+    return this.#number;
+  }
+
+  rest(): boolean {
+    if (!this.isBusy) this.#release();
+    return !this.isBusy;
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    this.#release();
+  }
+
+  #reopen(): number {
+    if (this.#isClosed) throw new Error(`[${this.path}] is used after it was closed`);
+    try {
+      return fs.openSync(this.path, this.flags === "w" ? "r+" : "r");
+    } catch (error) {
+      throw (error as NodeJS.ErrnoException).code === "ENOENT" ? corruption(this.path, "the file has gone") : error;
+    }
+  }
+
+  #release(): void {
+    const number = this.#number;
+    this.#number = undefined;
+    awake.forget(this);
+    if (number !== undefined) fs.closeSync(number);
+  }
+}
+
 function open(path: string): ReadableFile {
-  const descriptor = fs.openSync(path, "r");
+  const descriptor = new Descriptor(path, "r");
   return {
-    size: fs.fstatSync(descriptor).size,
+    size: fs.fstatSync(descriptor.use()).size,
     readAt(offset, target) {
       try {
         for (let done = 0; done < target.length;) {
-          const read = fs.readSync(descriptor, target, done, target.length - done, offset + done);
+          const read = fs.readSync(descriptor.use(), target, done, target.length - done, offset + done);
           if (read === 0) throw corruption(path, "unexpected end of file");
           done += read;
         }
@@ -33,30 +90,37 @@ function open(path: string): ReadableFile {
         throw readFailure(error, path);
       }
     },
-    close: () => fs.closeSync(descriptor),
+    close: () => descriptor.close(),
   };
 }
 
 function create(path: string): WritableFile {
-  let descriptor: number;
+  let descriptor: Descriptor;
   try {
-    descriptor = fs.openSync(path, "w", 0o600);
+    descriptor = new Descriptor(path, "w");
   } catch (error) {
     throw writeFailure(error, path);
   }
   return {
     writeAt(offset, bytes) {
+      descriptor.isBusy = true;
       try {
         for (let done = 0; done < bytes.length;) {
-          done += fs.writeSync(descriptor, bytes, done, bytes.length - done, offset + done);
+          done += fs.writeSync(descriptor.use(), bytes, done, bytes.length - done, offset + done);
         }
       } catch (error) {
         throw writeFailure(error, path);
       }
     },
-    sync: () => fs.fdatasyncSync(descriptor),
-    syncInBackground: () => fdatasync(descriptor),
-    close: () => fs.closeSync(descriptor),
+    sync() {
+      fs.fdatasyncSync(descriptor.use());
+      descriptor.isBusy = false;
+    },
+    async syncInBackground() {
+      descriptor.isBusy = true;
+      await fdatasync(descriptor.use());
+    },
+    close: () => descriptor.close(),
   };
 }
 

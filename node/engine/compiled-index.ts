@@ -1,4 +1,5 @@
 import type { JsonObject } from "../base/json.js";
+import { Awake, SHARD_REST_PERIODS, SHARDS_SPARED, type Sleeper } from "../base/resting.js";
 import type { Settings } from "../base/settings.js";
 import { compileMapping } from "../mapping/compile-mapping.js";
 import type { Mapping } from "../mapping/mapping.js";
@@ -14,15 +15,32 @@ export interface IndexSchema {
   readonly mappingVersion: number;
 }
 
+/** A compiled mapping takes ten times the memory of its JSON, and under a millisecond to make again. */
+const awake = new Awake(SHARD_REST_PERIODS, SHARDS_SPARED);
+
 /** One version of an index, ready for use on one thread. A version that nobody uses is never compiled. */
 export class CompiledIndex {
   #mapping: Mapping | undefined;
   #settings: WriterSettings | undefined;
+  #sleeper: Sleeper | undefined;
 
   constructor(readonly schema: IndexSchema) {}
 
+  /** Being awake must not keep alive a version that has been replaced. */
+  static #sleeperOf(reference: WeakRef<CompiledIndex>): Sleeper {
+    return {
+      rest() {
+        const index = reference.deref();
+        if (index) index.#mapping = undefined;
+        return true;
+      },
+    };
+  }
+
   get mapping(): Mapping {
-    return (this.#mapping ??= compileMapping(this.schema.mapping, this.schema.settings));
+    this.#mapping ??= compileMapping(this.schema.mapping, this.schema.settings);
+    awake.use((this.#sleeper ??= CompiledIndex.#sleeperOf(new WeakRef(this))));
+    return this.#mapping;
   }
 
   get settings(): WriterSettings {

@@ -3,6 +3,7 @@ import type { Disk } from "../base/disk.js";
 import { TrawlError } from "../base/errors.js";
 import { readableBytes } from "../base/readable-bytes.js";
 import type { MemoryLedger } from "../base/memory-ledger.js";
+import { Awake, SHARD_REST_PERIODS, SHARDS_SPARED, type Sleeper } from "../base/resting.js";
 import { sharedIndex, type CompiledIndex } from "../engine/compiled-index.js";
 import { findDocument } from "../engine/find-document.js";
 import type { LiveSegment } from "../engine/live-segment.js";
@@ -13,11 +14,31 @@ import type { ShardReader } from "../search/shard-reader.js";
 import { findDocuments } from "./find-documents.js";
 import { closeCopy, closeReader, getVisible, openReader, type OpenReader } from "./reader-actions.js";
 
-interface Copy {
-  readonly shard: number;
+const awake = new Awake(SHARD_REST_PERIODS, SHARDS_SPARED);
+
+class Copy implements Sleeper {
   /** By path. They outlive the reader that opened them, since the next snapshot has mostly the same ones. */
-  readonly segments: Map<string, Segment>;
-  latestIndex: CompiledIndex;
+  readonly segments = new Map<string, Segment>();
+  /** By reader id. */
+  readonly entries = new Map<number, Entry>();
+
+  constructor(
+    readonly shard: number,
+    public latestIndex: CompiledIndex,
+  ) {}
+
+  closeSegments(paths: readonly string[]): void {
+    for (const path of paths) {
+      this.segments.get(path)?.close();
+      this.segments.delete(path);
+    }
+  }
+
+  rest(): boolean {
+    for (const entry of this.entries.values()) entry.segments = entry.reader = undefined;
+    this.closeSegments([...this.segments.keys()]);
+    return true;
+  }
 }
 
 /** Nothing is opened or compiled until a task needs it, so that an error goes to that task. */
@@ -41,14 +62,17 @@ export class WorkerReaders {
   ) {
     main.handle(openReader, (request) => this.#add(request));
     main.handle(closeReader, ({ copyId, readerId, unusedPaths }) => {
+      const copy = this.#copies.get(copyId)!;
       this.#entries.delete(readerId);
-      closeSegments(this.#copies.get(copyId)!, unusedPaths);
+      copy.entries.delete(readerId);
+      copy.closeSegments(unusedPaths);
     });
     main.handle(closeCopy, (copyId) => {
       const copy = this.#copies.get(copyId)!;
       this.#copies.delete(copyId);
-      for (const [readerId, entry] of this.#entries) if (entry.copy === copy) this.#entries.delete(readerId);
-      closeSegments(copy, [...copy.segments.keys()]);
+      for (const readerId of copy.entries.keys()) this.#entries.delete(readerId);
+      copy.rest();
+      awake.forget(copy);
     });
     main.handle(getVisible, ({ readerId, ids }, transfer) => {
       const segments = this.#segmentsOf(this.#entry(readerId));
@@ -74,15 +98,18 @@ export class WorkerReaders {
   #add({ copyId, readerId, shard, schema, snapshot }: OpenReader): void {
     const known = this.#copies.get(copyId);
     const index = schema ? sharedIndex(schema) : known!.latestIndex;
-    const copy = known ?? { shard, segments: new Map<string, Segment>(), latestIndex: index };
+    const copy = known ?? new Copy(shard, index);
     copy.latestIndex = index;
     this.#copies.set(copyId, copy);
-    this.#entries.set(readerId, { copy, index, snapshot });
+    const entry = { copy, index, snapshot };
+    this.#entries.set(readerId, entry);
+    copy.entries.set(readerId, entry);
   }
 
   #entry(readerId: number): Entry {
     const entry = this.#entries.get(readerId);
     if (!entry) throw new TrawlError(503, "already_closed_exception", "the shard is closed");
+    awake.use(entry.copy);
     return entry;
   }
 
@@ -93,12 +120,5 @@ export class WorkerReaders {
       open.set(path, segment);
       return { segment, deleted, deletedRoots };
     }));
-  }
-}
-
-function closeSegments({ segments }: Copy, paths: readonly string[]): void {
-  for (const path of paths) {
-    segments.get(path)?.close();
-    segments.delete(path);
   }
 }

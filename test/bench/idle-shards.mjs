@@ -13,8 +13,8 @@ import { report } from "./lib/targets.mjs";
 import { ProcessTree } from "./lib/usage.mjs";
 
 const DOCS_PER_SHARD = 20;
-/** A node closes the files that it has not used for this long. */
-const REST_MILLIS = 12_000;
+/** A node with memory to spare tidies up after a minute without work. */
+const REST_MILLIS = 68_000;
 const CPU_SAMPLE_MILLIS = 3000;
 
 const { values } = parseArgs({ options: { shards: { type: "string", default: "2000" } } });

@@ -3,6 +3,7 @@ import { Channel } from "../../base/channel.js";
 import { systemClock } from "../../base/clock.js";
 import { MemoryLedger } from "../../base/memory-ledger.js";
 import { noteProgress } from "../../base/progress.js";
+import { REST_PERIOD_MILLIS, startResting } from "../../base/resting.js";
 import type { MemoryPlan } from "../settings/memory-plan.js";
 import { enableTokenScripts } from "../serve/token-scripts.js";
 import { pollWithMain } from "./busy-poll.js";
@@ -52,5 +53,6 @@ export function setUpWorker(): WorkerParts {
     tend();
     watchMain(elapsedMillis);
   });
+  everyPeriod(REST_PERIOD_MILLIS, startResting());
   return { main, memory, plan };
 }

@@ -28,9 +28,9 @@ export class PageCache {
     return this.#touchedCount * PAGE_BYTES;
   }
 
-  /** Whether it has no page of an open file. */
-  get isUnused(): boolean {
-    return this.#vacant.length === this.#touchedCount;
+  /** Whether most of its pages were those of files that have been closed. */
+  get isMostlyVacant(): boolean {
+    return 2 * this.#vacant.length >= this.#touchedCount;
   }
 
   /** Also empties it. */

@@ -36,7 +36,7 @@ const opensearch = (...args) =>
 
 async function load(peer, index, mappings, count, doc) {
   console.log(`Loading ${count} documents into ${index} of OpenSearch`);
-  const spool = new Spool(count, (i) => [{ index: { _id: String(i) } }, doc(i)]);
+  const spool = Spool.of(count, (i) => [{ index: { _id: String(i) } }, doc(i)]);
   await peer.create(index, mappings);
   await spool.sendTo(peer, index);
   await peer.commit(index);
@@ -90,7 +90,7 @@ let node;
 let servers = [];
 try {
   node = await serve({ data: join(work, "data") });
-  const options = { ours: node.url, peer: `http://127.0.0.1:${values.port}`, shards, keep: true };
+  const options = { ours: node.url, peer: `http://127.0.0.1:${values.port}`, shards, replicas: 0, keep: true };
   const [ours, peer] = (servers = ["ours", "peer"].map((side) => new Server(side, options)));
   await peer.alignScoring();
   const logs = new Logs(seed, docs);

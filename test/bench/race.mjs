@@ -10,15 +10,18 @@ import { TRACKS, recordMemory, warmUpWrites } from "./lib/tracks.mjs";
 
 const USAGE = `usage: race.mjs --ours URL --peer URL [options]     (either URL may be left out)
 
-  --ours-pid, --peer-pid PID     measure that process tree's CPU and memory
+  For a cluster, each URL and PID is a list with commas.
+  --ours-pid, --peer-pid PID     measure those process trees' CPU and memory
   --ours-data, --peer-data DIR   measure disk use there rather than ask _stats
   --quick                        small and short: checks the answers; the timings mean little
+  --cluster                      for clusters: three shards with a replica each; one load of logs, and throughput
+  --large                        ten million logs, after a million into ours alone; shorter searches
   --seed N                       seeds documents and queries (1)
   --docs N                       log documents (1000000)
   --ingest-docs N                documents per ingest round (a fifth of --docs, at most 1000000)
   --text-docs N                  at most this many dictionary entries (all)
   --shards N                     primary shards (1)
-  --tracks LIST                  some of logs,text,ingest (all)
+  --tracks LIST                  some of logs,text,ingest,cluster (the first three)
   --only REGEX                   only the searches whose group/name matches
   --samples N                    most timed requests per search (300)
   --warmup-ms N, --measure-ms N  time per search and server (2400, 2000)
@@ -31,6 +34,8 @@ Exit status: 0 if no row is WRONG or MISSING, 1 if one is, 2 if the race could n
 const FULL = {
   seed: 1,
   shards: 1,
+  replicas: 0,
+  tracks: "logs,text,ingest",
   docs: 1_000_000,
   textDocs: 1e9,
   warmupDocs: 40_000,
@@ -42,13 +47,37 @@ const FULL = {
   warmupRequests: 3000,
   loadRounds: 2,
   throughputRequests: 3000,
+  mixWarmupMs: 0,
+  mixWarmupRequests: 0,
   singles: 1200,
   liveMs: 8000,
   quietMs: 500,
   settleMs: 600_000,
 };
+const CLUSTER = {
+  shards: 3,
+  replicas: 1,
+  tracks: "cluster",
+  docs: 400_000,
+  warmupDocs: 60_000,
+  loadRounds: 3,
+  throughputRequests: 2000,
+  mixWarmupMs: 75_000,
+  mixWarmupRequests: 40_000,
+};
+const LARGE = {
+  tracks: "logs",
+  docs: 10_000_000,
+  baselineDocs: 1_000_000,
+  rounds: 4,
+  minPerRound: 3,
+  measureMs: 400,
+  warmupMs: 750,
+  throughputRequests: 1000,
+  singles: 400,
+  liveMs: 4000,
+};
 const QUICK = {
-  ...FULL,
   docs: 12_000,
   ingestDocs: 2000,
   textDocs: 6000,
@@ -60,40 +89,37 @@ const QUICK = {
   warmupMs: 15,
   loadRounds: 1,
   throughputRequests: 70,
+  mixWarmupMs: 50,
   singles: 20,
   liveMs: 800,
   quietMs: 50,
   settleMs: 200,
 };
-const NUMBERS = [
-  "ours-pid",
-  "peer-pid",
-  "seed",
-  "docs",
-  "ingest-docs",
-  "text-docs",
-  "shards",
-  "samples",
-  "warmup-ms",
-  "measure-ms",
-];
+const NUMBERS = ["seed", "docs", "ingest-docs", "text-docs", "shards", "samples", "warmup-ms", "measure-ms"];
+const PIDS = ["ours-pid", "peer-pid"];
 const STRINGS = ["ours", "peer", "ours-data", "peer-data", "tracks", "only", "force-merge", "out"];
-const FLAGS = ["quick", "keep", "help"];
+const FLAGS = ["quick", "cluster", "large", "keep", "help"];
 
 function readOptions() {
   const typed = (names, type) => names.map((name) => [name, { type }]);
   const { values } = parseArgs({
-    options: Object.fromEntries([...typed([...NUMBERS, ...STRINGS], "string"), ...typed(FLAGS, "boolean")]),
+    options: Object.fromEntries([...typed([...NUMBERS, ...PIDS, ...STRINGS], "string"), ...typed(FLAGS, "boolean")]),
   });
-  const options = { ...(values.quick ? QUICK : FULL), out: path.join(os.tmpdir(), "race-result.json") };
+  const presets = { ...FULL, ...(values.cluster && CLUSTER), ...(values.large && LARGE), ...(values.quick && QUICK) };
+  const options = { ...presets, out: path.join(os.tmpdir(), "race-result.json") };
+  const number = (name, text) => {
+    if (!/^[1-9]\d*$/.test(text)) throw new Error(`--${name} takes a positive whole number`);
+    return Number(text);
+  };
   for (const [name, value] of Object.entries(values)) {
-    const numeric = NUMBERS.includes(name);
-    if (numeric && !/^[1-9]\d*$/.test(value)) throw new Error(`--${name} takes a positive whole number`);
-    options[name.replace(/-(.)/g, (_, letter) => letter.toUpperCase())] = numeric ? Number(value) : value;
+    const key = name.replace(/-(.)/g, (_, letter) => letter.toUpperCase());
+    if (PIDS.includes(name)) options[key] = value.split(",").map((pid) => number(name, pid));
+    else options[key] = NUMBERS.includes(name) ? number(name, value) : value;
   }
   if (options.help) return options;
   options.ingestDocs ??= Math.min(1_000_000, Math.ceil(options.docs / 5));
-  options.tracks = options.tracks?.split(",") ?? Object.keys(TRACKS);
+  options.baselineDocs &&= Math.min(options.baselineDocs, Math.ceil(options.docs / 10));
+  options.tracks = options.tracks.split(",");
   options.only = new RegExp(options.only ?? "");
   const urls = [options.ours, options.peer].filter(Boolean);
   if (!urls.length) throw new Error(`no server given\n\n${USAGE}`);

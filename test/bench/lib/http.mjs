@@ -111,13 +111,14 @@ export class Connection {
   }
 }
 
-/** Runs job(connection, i) for each i below count over `width` connections; stops at the first error. */
+/** Runs job(connection, i) for each i below count over `width` connections to one URL or spread over a list; stops at the first error. */
 export async function inParallel(url, width, count, job) {
   let next = 0;
   let failure;
+  const urls = [url].flat();
   await Promise.all(
-    Array.from({ length: width }, async () => {
-      const connection = new Connection(url);
+    Array.from({ length: width }, async (_, position) => {
+      const connection = new Connection(urls[position % urls.length]);
       try {
         while (next < count && !failure) await job(connection, next++);
       } catch (error) {

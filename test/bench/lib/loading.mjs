@@ -1,7 +1,9 @@
 // Timing writes: bulk loads to the point where the server has nothing left to do, and single documents.
+import { once } from "node:events";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { Worker } from "node:worker_threads";
 import { compare, expectEqual } from "./check.mjs";
 import { inParallel } from "./http.mjs";
 import { send } from "./requests.mjs";
@@ -11,6 +13,8 @@ import { inTurn } from "./searching.mjs";
 const BULK_DOCS = 1000;
 const BULK_CONNECTIONS = 4;
 const MIB = 2 ** 20;
+
+export const withId = (id, doc) => [{ index: { _id: String(id) } }, doc];
 
 /** action(i) gives the two lines of bulk item i as objects. */
 export function bulkBody(from, to, action) {
@@ -27,36 +31,70 @@ export async function sendBulk(connection, index, bulk) {
     throw new Error(`bulk failed: ${JSON.stringify(items?.find((item) => Object.values(item)[0].error))}`);
 }
 
-/** Bulk bodies made ahead in a nameless temporary file: any size fits, and making them is never timed. */
-export class Spool {
-  #extents = [];
-  bytes = 0;
+function namelessFile() {
+  const dir = fs.mkdtempSync(path.join(os.tmpdir(), "race-"));
+  const file = fs.openSync(path.join(dir, "bulks"), "w+");
+  fs.rmSync(dir, { recursive: true });
+  return file;
+}
 
-  constructor(count, action) {
+/** Writes the bulks of items `from` up to `to`, and returns where each lies. */
+export function writeBulks(file, from, to, action) {
+  const extents = [];
+  for (let position = 0; from < to; from += BULK_DOCS) {
+    const body = bulkBody(from, Math.min(to, from + BULK_DOCS), action);
+    fs.writeFileSync(file, body);
+    extents.push({ file, position, length: body.length });
+    position += body.length;
+  }
+  fs.fsyncSync(file); // or its write-back would slow the first server's fsyncs
+  return extents;
+}
+
+/** Bulk bodies made ahead in nameless temporary files: any size fits, and making them is never timed. */
+export class Spool {
+  #extents;
+
+  constructor(count, extents) {
     this.count = count;
-    const dir = fs.mkdtempSync(path.join(os.tmpdir(), "race-"));
-    this.file = fs.openSync(path.join(dir, "bulks"), "w+");
-    fs.rmSync(dir, { recursive: true });
-    for (let from = 0; from < count; from += BULK_DOCS) {
-      const body = bulkBody(from, Math.min(count, from + BULK_DOCS), action);
-      fs.writeFileSync(this.file, body);
-      this.#extents.push([this.bytes, body.length]);
-      this.bytes += body.length;
-    }
-    fs.fsyncSync(this.file); // or its write-back would slow the first server's fsyncs
+    this.#extents = extents;
+    this.bytes = extents.reduce((sum, { length }) => sum + length, 0);
   }
 
-  sendTo(server, index) {
-    return inParallel(server.url, BULK_CONNECTIONS, this.#extents.length, (connection, i) => {
-      const [position, length] = this.#extents[i];
+  static of(count, action) {
+    return new Spool(count, writeBulks(namelessFile(), 0, count, action));
+  }
+
+  /** Each log with its number for an id. Every core makes a share. */
+  static async ofLogs({ seed, count }) {
+    const share = BULK_DOCS * Math.ceil(count / BULK_DOCS / os.availableParallelism());
+    const parts = Array.from({ length: Math.ceil(count / share) }, async (_, i) => {
+      const workerData = { file: namelessFile(), seed, count, from: i * share, to: Math.min(count, (i + 1) * share) };
+      const [extents] = await once(new Worker(new URL("spool-logs.mjs", import.meta.url), { workerData }), "message");
+      return extents;
+    });
+    return new Spool(count, (await Promise.all(parts)).flat());
+  }
+
+  /** The first bulks, which hold about so many items. They share this spool's files. */
+  first(count) {
+    const extents = this.#extents.slice(0, Math.ceil(count / BULK_DOCS));
+    return new Spool(Math.min(this.count, extents.length * BULK_DOCS), extents);
+  }
+
+  sendTo({ urls }, index) {
+    // A multiple of the nodes, so that each coordinates as many bulks.
+    const width = urls.length * Math.ceil(BULK_CONNECTIONS / urls.length);
+    return inParallel(urls, width, this.#extents.length, (connection, i) => {
+      const { file, position, length } = this.#extents[i];
       const body = Buffer.allocUnsafe(length);
-      fs.readSync(this.file, body, 0, length, position);
+      fs.readSync(file, body, 0, length, position);
       return sendBulk(connection, index, body);
     });
   }
 
   close() {
-    fs.closeSync(this.file);
+    for (const file of new Set(this.#extents.map(({ file }) => file))) fs.closeSync(file);
   }
 }
 

@@ -134,18 +134,40 @@ export class Course {
     await this.#resolveDoubts();
   }
 
+  /** For a mix that no latency rounds have warmed. Each server gets the same time and the same ceiling on requests. */
+  async #warmUpMix(mix, server) {
+    const { mixWarmupMs, mixWarmupRequests, throughputRequests } = this.options;
+    const operations = this.operations.filter(({ name }) => mix.includes(name));
+    const random = new Random(this.options.seed, "mix", "warm-up");
+    const deadline = performance.now() + mixWarmupMs;
+    const rates = [];
+    while (rates.length * throughputRequests < mixWarmupRequests && performance.now() < deadline) {
+      const start = performance.now();
+      await inParallel(server.urls, THROUGHPUT_CONNECTIONS, throughputRequests, (connection, i) => {
+        const op = operations[i % operations.length];
+        return this.#send(connection, { op, body: op.draw(random) });
+      });
+      rates.push(Math.round((throughputRequests * 1000) / (performance.now() - start)));
+    }
+    if (rates.length === 0) return;
+    this.progress(`${server.side}: warmed up at ${rates.join(", ")} requests a second`);
+    await server.settle();
+  }
+
   /** The same list of searches, as fast as the server takes them. Round 0 is a warm-up. */
   async throughput(name, mix) {
     if (!this.options.only.test(`throughput/${name}`)) return;
     const row = this.results.row("throughput", name, "req/s");
     for (let round = 0; round <= this.options.loadRounds; round++) {
       const requests = this.#drawMix(mix, `throughput ${round}`, this.options.throughputRequests, row);
+      if (round === 1)
+        for (const server of this.servers) await attempt(row, server, () => this.#warmUpMix(mix, server));
       const answers = {};
       for (const server of inTurn(this.servers, round)) {
         answers[server.side] = await attempt(row, server, async () => {
           const replies = [];
           const start = performance.now();
-          await inParallel(server.url, THROUGHPUT_CONNECTIONS, requests.length, async (connection, i) => {
+          await inParallel(server.urls, THROUGHPUT_CONNECTIONS, requests.length, async (connection, i) => {
             replies[i] = await this.#send(connection, requests[i]);
           });
           if (round) row.add(server, (requests.length * 1000) / (performance.now() - start));

@@ -13,9 +13,10 @@ export class Server {
   constructor(side, options) {
     this.side = side;
     this.options = options;
-    this.url = options[side];
+    this.urls = options[side].split(",");
+    this.url = this.urls[0];
     this.connection = new Connection(this.url);
-    this.process = options[`${side}Pid`] ? new ProcessTree(options[`${side}Pid`]) : null;
+    this.process = options[`${side}Pid`] ? new ProcessTree(...options[`${side}Pid`]) : null;
     this.dataDir = options[`${side}Data`];
     if (this.dataDir) fs.readdirSync(this.dataDir);
   }
@@ -29,7 +30,7 @@ export class Server {
     this.indices.add(index);
     const settings = {
       number_of_shards: this.options.shards,
-      number_of_replicas: 0,
+      number_of_replicas: this.options.replicas,
       refresh_interval: "1s",
       "translog.durability": "request",
       "requests.cache.enable": false,
@@ -37,6 +38,7 @@ export class Server {
       ...extraSettings,
     };
     await this.json("PUT", `/${index}`, { settings: { index: settings }, mappings });
+    if (this.options.replicas > 0) await this.json("GET", `/_cluster/health/${index}?wait_for_status=green`);
   }
 
   async drop(index) {
@@ -70,9 +72,9 @@ export class Server {
     return "unverified";
   }
 
-  /** Primary-shard statistics, or nothing from a server that lacks the API. */
+  /** Statistics of all copies, or nothing from a server that lacks the API. */
   async stats(index) {
-    return (await this.json("GET", `/${index}/_stats`).catch(() => null))?._all?.primaries;
+    return (await this.json("GET", `/${index}/_stats`).catch(() => null))?._all?.total;
   }
 
   /**

@@ -1,6 +1,6 @@
 // What each track loads and measures, in order.
 import { expectEqual } from "./check.mjs";
-import { Spool, bulkBody, raceLoad, raceSingles, sendBulk } from "./loading.mjs";
+import { Spool, bulkBody, raceLoad, raceSingles, sendBulk, withId } from "./loading.mjs";
 import { LOG_LIVE, LOG_MIX, logOperations } from "./logs-operations.mjs";
 import { LOG_MAPPINGS, Logs } from "./logs.mjs";
 import { Random } from "./random.mjs";
@@ -36,8 +36,6 @@ const TEXT_PROOF = {
   aggs: { books: { terms: { field: "book" } } },
 };
 
-const withId = (id, doc) => [{ index: { _id: String(id) } }, doc];
-
 async function dropAll({ servers, options }, index) {
   if (!options.keep) for (const server of servers) await server.drop(index);
 }
@@ -50,7 +48,7 @@ export async function warmUpWrites({ servers, options }) {
     (i) => withId(i, logs.doc(i)),
     (i) => (i % 4 ? [{ index: {} }, logs.doc(i)] : [{ update: { _id: String(i) } }, { doc: { level: "WARN" } }]),
   ];
-  const spools = actions.map((action) => new Spool(logs.count, action));
+  const spools = actions.map((action) => Spool.of(logs.count, action));
   for (const server of servers) {
     try {
       await server.create(index, LOG_MAPPINGS);
@@ -65,15 +63,39 @@ export async function warmUpWrites({ servers, options }) {
   for (const spool of spools) spool.close();
 }
 
+/** With `baselineDocs`, ours first takes so many into an index of their own, for a rate to compare with. */
+async function loadLogs(race, index) {
+  const { options, progress, servers } = race;
+  const logs = new Logs(options.seed, options.docs);
+  progress(`logs: making ${logs.count} documents`);
+  const spool = await Spool.ofLogs(logs);
+  const load = { name: "logs", index, mappings: LOG_MAPPINGS, spool, proof: LOG_PROOF, disk: true };
+  if (options.baselineDocs) {
+    const baseline = { ...load, name: "logs-baseline", spool: spool.first(options.baselineDocs), disk: false };
+    progress(`logs: loading the first ${baseline.spool.count} into ${servers[0].side} alone`);
+    await raceLoad({ ...race, servers: servers.slice(0, 1) }, baseline);
+    await servers[0].drop(index);
+    await servers[0].settle();
+  }
+  progress("logs: loading");
+  await raceLoad(race, load);
+  spool.close();
+  return logs;
+}
+
+async function clusterTrack(race) {
+  const index = "race-logs";
+  const logs = await loadLogs(race, index);
+  race.progress("logs: throughput");
+  await new Course(race, index, logOperations(logs)).throughput("logs", LOG_MIX);
+  await dropAll(race, index);
+}
+
 async function logsTrack(race) {
   const { options, progress, servers } = race;
   const index = "race-logs";
-  const logs = new Logs(options.seed, options.docs);
+  const logs = await loadLogs(race, index);
   const logAction = (i) => withId(i, logs.doc(i));
-  progress(`logs: loading ${logs.count} documents`);
-  const spool = new Spool(logs.count, logAction);
-  await raceLoad(race, { name: "logs", index, mappings: LOG_MAPPINGS, spool, proof: LOG_PROOF, disk: true });
-  spool.close();
 
   progress("logs: searching");
   const course = new Course(race, index, logOperations(logs));
@@ -109,7 +131,7 @@ async function textTrack(race) {
   const docs = loadText(options.seed, options.textDocs);
   const operations = textOperations(docs);
   progress(`text: loading ${docs.length} documents`);
-  const spool = new Spool(docs.length, (i) => withId(i, docs[i]));
+  const spool = Spool.of(docs.length, (i) => withId(i, docs[i]));
   docs.length = 0;
   await raceLoad(race, { name: "text", index, mappings: TEXT_MAPPINGS, spool, proof: TEXT_PROOF, disk: true }, 1);
   spool.close();
@@ -135,9 +157,9 @@ async function ingestTrack(race) {
     const i = (n * 15_485_863) % count;
     return [{ update: { _id: randomId(i) } }, { doc: { level: "ERROR", http: { bytes: i } } }];
   };
-  const autoIds = new Spool(count, (i) => [{ index: {} }, logs.doc(i)]);
-  const ownIds = new Spool(count, (i) => withId(randomId(i), logs.doc(i)));
-  const updates = new Spool(Math.ceil(count / 4), update);
+  const autoIds = Spool.of(count, (i) => [{ index: {} }, logs.doc(i)]);
+  const ownIds = Spool.of(count, (i) => withId(randomId(i), logs.doc(i)));
+  const updates = Spool.of(Math.ceil(count / 4), update);
   const common = { index, proof: LOG_PROOF };
   const fresh = { ...common, mappings: LOG_MAPPINGS };
 
@@ -179,4 +201,4 @@ export async function recordMemory({ servers, results }, moment) {
   }
 }
 
-export const TRACKS = { logs: logsTrack, text: textTrack, ingest: ingestTrack };
+export const TRACKS = { logs: logsTrack, text: textTrack, ingest: ingestTrack, cluster: clusterTrack };

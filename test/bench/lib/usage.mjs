@@ -18,14 +18,14 @@ const stat = (pid) =>
     .split(" ")
     .map(Number);
 
-/** A process together with all its descendants. */
+/** Some processes together with all their descendants. */
 export class ProcessTree {
   peak = { rss: 0, anonymous: 0 };
 
-  constructor(pid) {
-    if (!fs.existsSync(`/proc/${pid}/stat`)) throw new Error(`no process ${pid}`);
-    this.root = pid;
-    this.pids = [pid];
+  constructor(...roots) {
+    for (const pid of roots) if (!fs.existsSync(`/proc/${pid}/stat`)) throw new Error(`no process ${pid}`);
+    this.roots = roots;
+    this.pids = roots;
   }
 
   #rescan() {
@@ -34,7 +34,7 @@ export class ProcessTree {
       .map(Number)
       .filter(Boolean)
       .map((pid) => [pid, stat(pid)[1]]);
-    this.pids = [this.root];
+    this.pids = [...this.roots];
     for (const known of this.pids) for (const [pid, parent] of all) if (parent === known) this.pids.push(pid);
   }
 

@@ -31,6 +31,7 @@ export const IDLE_MILLIS = 5 * 60_000;
 /** Under load, segments that only the last commit needs may take this much before a flush lets them go. */
 const MAX_OBSOLETE_BYTES = 256 * MIB;
 const MERGE_MEMORY_SHARE = 0.3;
+const MAX_EARLY_REFRESH_MILLIS = 1000;
 const LEAST_PRUNE_MILLIS = 1000;
 const ROOM_RETRY_MILLIS = 1000;
 const BUDGET_CHECK_BYTES = MIB;
@@ -253,6 +254,9 @@ export class ShardWriter implements BufferHolder {
 
   spill(): void {
     this.#fuse.unattended(() => {
+      // A refresh that is about to come would otherwise follow each full segment with a small one.
+      const { refreshMillis } = this.#index.settings;
+      if (refreshMillis > 0 && refreshMillis <= MAX_EARLY_REFRESH_MILLIS) return this.refresh();
       this.#contents.writeBuffer(this.#index.settings.segment);
       this.#segmentsWritten();
     });

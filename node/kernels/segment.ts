@@ -48,6 +48,7 @@ interface SegmentKernels {
     positions: Address,
     bits: number,
     docMap: Address,
+    shift: number,
   ): void;
 
   dictionaryStartBlock(out: Address, postingsOffset: number): void;
@@ -64,6 +65,9 @@ interface SegmentKernels {
   dictionaryOpenBlock(scan: Address, block: Address): void;
   dictionaryStep(scan: Address, terms: number): void;
   dictionaryScanTo(scan: Address, left: number, target: Address, length: number): number;
+
+  unionPush(heap: Address, size: number, term: Address, length: number, cursor: number): void;
+  unionPop(heap: Address, size: number, holders: Address): number;
 
   columnAppend(entries: Address, doc: number, value: number, residual: number): void;
   columnEncode(entries: Address, end: Address, docs: number, distinct: boolean, out: Address, summary: Address): void;

@@ -6,7 +6,7 @@ import type { IndexedField } from "../../mapping/parsed-document.js";
 import { COLUMN_ENTRY_BYTES, ColumnWriter, entryDoc } from "./column-writer.js";
 import type { ColumnContents, DictionaryContents, FieldContents } from "./contents.js";
 import { DictionaryWriter } from "./dictionary-writer.js";
-import type { MergePlan } from "./merge-plan.js";
+import type { MergeInput, MergePlan } from "./merge-plan.js";
 import type { PagedWriter } from "./paged-writer.js";
 import { OCCURRENCE_BYTES } from "./postings-writer.js";
 import { SEQ_NO_FIELD } from "./segment.js";
@@ -81,6 +81,12 @@ function mergeColumn(
   return writer.finish(plan.inputs.some(({ segment }) => segment.storedColumn(field)?.wide));
 }
 
+/** What the merge adds to the number of every document of an input, or -1 if it is not that simple. */
+function shiftOf({ interleaved }: MergePlan, { segment: { docCount }, docMap }: MergeInput): number {
+  const first = i32[docMap >> 2];
+  return !interleaved && first >= 0 && i32[(docMap >> 2) + docCount - 1] === first + docCount - 1 ? first : -1;
+}
+
 /** Fills `ordinalMaps` too, if there are any: per input, the new ordinal of each term that is kept. */
 function mergeTerms(
   file: PagedWriter,
@@ -92,6 +98,7 @@ function mergeTerms(
   const writer = new DictionaryWriter(file, norms);
   const cursors = plan.inputs.map(({ segment }) => segment.storedTerms(field)?.cursor());
   const occurrences = ByteVector.scratch();
+  const shifts = plan.inputs.map((input) => shiftOf(plan, input));
   const union = new TermUnion(cursors);
   for (let seen = 0; union.next(); seen++) {
     if (seen % TERMS_PER_CHECKPOINT === 0) plan.checkpoint();
@@ -103,7 +110,7 @@ function mergeTerms(
       const postings = cursor.borrowPostings();
       for (let block = 0; block < postings.blockCount; block++) {
         postings.load(block);
-        postings.appendOccurrences(occurrences, plan.inputs[input].docMap);
+        postings.appendOccurrences(occurrences, plan.inputs[input].docMap, shifts[input]);
         if (occurrences.length >= MIB && !plan.interleaved) writer.addSomeOccurrences(occurrences);
       }
     }

@@ -136,11 +136,11 @@ export class PostingsReader implements PostingsCursor {
   }
 
   /** For merges: appends the loaded block's occurrences under their new document numbers. */
-  appendOccurrences(out: ByteVector, docMap: Address): void {
+  appendOccurrences(out: ByteVector, docMap: Address, shift = -1): void {
     const frequencies = this.frequencies();
     const bits = this.#positionBits;
     const packed = bits === 0 ? 0 : this.#packedPositions(0, this.#blockBytes - this.#positionsStart);
-    segmentKernels.postingsRemap(out.handle, this.docs, frequencies, this.#count, packed, bits, docMap);
+    segmentKernels.postingsRemap(out.handle, this.docs, frequencies, this.#count, packed, bits, docMap, shift);
   }
 
   #head(): Address {

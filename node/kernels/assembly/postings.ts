@@ -195,7 +195,12 @@ export function postingsSetBits(docs: usize, count: u32, bitset: usize): void {
   }
 }
 
-/** Appends a decoded block's occurrences under their new document numbers, leaving out those that map to -1. */
+const NEW_DOCS = memory.data(512, 16);
+
+/**
+ * Appends a decoded block's occurrences under their new document numbers, leaving out those that map to -1. Unless
+ * `shift` is negative, it is what the map adds to every number.
+ */
 export function postingsRemap(
   out: Vector,
   docs: usize,
@@ -204,16 +209,23 @@ export function postingsRemap(
   positions: usize,
   bits: u32,
   docMap: usize,
+  shift: i32,
 ): void {
-  for (let i: u32 = 0, bit: u32 = 0; i < count << 2; i += 4) {
-    const doc = load<i32>(docMap + (load<u32>(docs + i) << 2));
-    const frequency = load<u32>(frequencies + i);
-    if (doc < 0) {
-      bit += frequency * bits;
-      continue;
-    }
-    for (let at = vectorAppend(out, frequency << 3), end = at + (frequency << 3); at < end; at += 8, bit += bits) {
-      store<u64>(at, ((<u64>doc) << 32) | readBits(positions, bit, bits));
-    }
+  let total: u32 = 0;
+  for (let i: u32 = 0; i < count << 2; i += 4) {
+    const doc = load<i32>(docs + i);
+    store<i32>(NEW_DOCS + i, shift < 0 ? load<i32>(docMap + (doc << 2)) : doc + shift);
+    total += load<u32>(frequencies + i);
   }
+  let at = vectorReserve(out, total << 3);
+  // One loop over all occurrences, without a branch that depends on a frequency.
+  for (let i: u32 = 0, done: u32 = 0, bit: u32 = 0; total; total--, bit += bits) {
+    const doc = load<i32>(NEW_DOCS + i);
+    store<u64>(at, ((<u64>doc) << 32) | readBits(positions, bit, bits));
+    at += (<usize>(doc >= 0)) << 3;
+    const isLast = ++done == load<u32>(frequencies + i);
+    i += (<u32>isLast) << 2;
+    done = select<u32>(0, done, isLast);
+  }
+  vectorEndAt(out, at);
 }

@@ -9,3 +9,4 @@ export * from "./plain-scanner";
 export * from "./postings";
 export * from "./sorting";
 export { inverterSeed } from "./term-table";
+export * from "./term-union";

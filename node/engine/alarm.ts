@@ -9,6 +9,10 @@ export class Alarm {
     private readonly ring: () => void,
   ) {}
 
+  get isSet(): boolean {
+    return this.#cancel !== undefined;
+  }
+
   /** Does nothing if it is set already. */
   set(millis: number): void {
     this.#cancel ??= this.clock.after(millis, () => {

@@ -256,7 +256,7 @@ export class ShardWriter implements BufferHolder {
     this.#fuse.unattended(() => {
       // A refresh that is about to come would otherwise follow each full segment with a small one.
       const { refreshMillis } = this.#index.settings;
-      if (refreshMillis > 0 && refreshMillis <= MAX_EARLY_REFRESH_MILLIS) return this.refresh();
+      if (this.#alarms.refresh.isSet && refreshMillis <= MAX_EARLY_REFRESH_MILLIS) return this.refresh();
       this.#contents.writeBuffer(this.#index.settings.segment);
       this.#segmentsWritten();
     });

@@ -99,6 +99,9 @@ describe("refresh", () => {
     shard.open();
     await shard.write(["a", "b"].map((id) => request("index", id, { text: "x".repeat(2 ** 20) })));
     expect([shard.files(".seg").length, shard.writer.bufferBytes, visibleIds(shard)]).toEqual([2, 0, []]);
+    // Now a refresh is about to come, and the full buffer takes its place.
+    await shard.write([request("index", "c", { text: "x".repeat(2 ** 20) })]);
+    expect(visibleIds(shard)).toEqual(["a", "b", "c"]);
   });
 });
 

@@ -1,7 +1,7 @@
 /** Any change to what this file builds restarts the pods of every cluster, which is why a test pins it. */
 import type { Container, PodSpec, PodTemplate, Volume } from "../api/kubernetes.js";
 import { DATA_PATH, ETCD_CONTAINER, FILES_PATH, NODE_CONTAINER } from "../api/pod-template.js";
-import { tierSpec, type SearchCluster, type TierName } from "../api/search-cluster.js";
+import { tierSpec, type SearchCluster, type TierName, type TierSpec } from "../api/search-cluster.js";
 import type { Resources } from "../api/tier.js";
 import { mergeTemplate } from "./merge-template.js";
 import { DATA_VOLUME, labels, PORTS, secretName, selectorLabels } from "./names.js";
@@ -77,20 +77,16 @@ function requirements({ cpu, memory }: Resources): Container["resources"] {
   return { requests: { cpu: String(cpu), memory }, limits: { memory } };
 }
 
-export function podTemplate(cluster: SearchCluster, tier: TierName, image: Image): PodTemplate {
-  const spec = tierSpec(cluster.spec, tier);
-  if (!spec) throw new Error(`the spec has no ${tier} tier`);
-  const version = cluster.spec.version ?? image.tag;
+function containers(cluster: SearchCluster, tier: TierName, spec: TierSpec, image: Image): Container[] {
   const mounted = Object.entries(files(cluster, tier));
   const added = nodeFiles(cluster, tier);
-  const serviceAccountName = tier === "coordinator" ? undefined : cluster.spec.serviceAccountName;
   const variables = { POD_NAME: "metadata.name", POD_IP: "status.podIP", NODE_NAME: "spec.nodeName" };
   const env = Object.entries(variables).map(([name, fieldPath]) => ({
     name,
     valueFrom: { fieldRef: { apiVersion: "v1", fieldPath } },
   }));
   const shared = {
-    image: `${image.repository}:${version}`,
+    image: `${image.repository}:${versionOf(cluster, image)}`,
     imagePullPolicy: image.pullPolicy ?? "IfNotPresent",
     args: nodeArguments(cluster, tier, spec),
     volumeMounts: [
@@ -125,13 +121,27 @@ export function podTemplate(cluster: SearchCluster, tier: TierName, image: Image
     ],
     resources: requirements(cluster.spec.masters.etcdResources),
   };
+  return tier === "master" ? [node, etcd] : [node];
+}
+
+function versionOf(cluster: SearchCluster, image: Image): string {
+  return cluster.spec.version ?? image.tag;
+}
+
+export function podTemplate(cluster: SearchCluster, tier: TierName, image: Image): PodTemplate {
+  const spec = tierSpec(cluster.spec, tier);
+  if (!spec) throw new Error(`the spec has no ${tier} tier`);
+  const version = versionOf(cluster, image);
+  const mounted = Object.entries(files(cluster, tier));
+  const added = nodeFiles(cluster, tier);
+  const serviceAccountName = tier === "coordinator" ? undefined : cluster.spec.serviceAccountName;
   const template: PodTemplate = {
     metadata: {
       labels: labels(cluster, tier),
       annotations: { [VERSION_ANNOTATION]: version, "kubectl.kubernetes.io/default-container": NODE_CONTAINER },
     },
     spec: {
-      containers: tier === "master" ? [node, etcd] : [node],
+      containers: containers(cluster, tier, spec, image),
       volumes: [
         ...(spec.storage ? [] : [{ name: DATA_VOLUME, emptyDir: {} }]),
         ...mounted.map(([name, source]) => ({ name: `trawl-${name}`, ...source })),

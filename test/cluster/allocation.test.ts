@@ -28,7 +28,8 @@ test("an index starts on the hot nodes, and follows its box_type", async () => {
   expect(await count()).toBe(DOCUMENTS);
 }, 60_000);
 
-test("a drained node is emptied, and may then stop", async () => {
+test("a drained node is emptied, even of a closed index, and may then stop", async () => {
+  await cluster.ok("POST", "/logs/_close");
   const path = "/_cluster/nodes/warm-0";
   expect(await cluster.ok("PUT", `${path}/_drain`)).toMatchObject({ status: "stalled", shards_remaining: 2 });
   expect((await cluster.ok("GET", `${path}/_may_stop`)).may_stop).toBe(false);
@@ -36,6 +37,7 @@ test("a drained node is emptied, and may then stop", async () => {
   await eventually(async () => expect((await cluster.ok("GET", `${path}/_drain`)).status).toBe("complete"));
   expect((await cluster.ok("GET", `${path}/_may_stop`)).may_stop).toBe(true);
   expect((await cluster.ok("GET", "/_cluster/nodes/master-0/_may_stop")).may_stop).toBe(false);
+  await cluster.ok("POST", "/logs/_open");
   expect(await count()).toBe(DOCUMENTS);
 }, 60_000);
 

@@ -4,14 +4,55 @@ import { streamsOf } from "../../cluster/data-streams.js";
 import { renderAliases } from "../../cluster/metadata/alias-json.js";
 import type { CreateJob } from "../../cluster/snapshot-jobs.js";
 import { forEachLimited } from "../../coordinator/search/for-each-limited.js";
-import { readRecord, writeRecord } from "../../repository/format.js";
+import { readRecord, writeRecord, type SnapshotContents } from "../../repository/format.js";
 import type { ShardFailure, StoredIndex, StoredShard } from "../../repository/format.js";
 import type { Repository } from "../../repository/repository.js";
 import { blobsOfIndex, finishSnapshot } from "../../repository/write-snapshot.js";
 import { captureGlobalState } from "./global-state.js";
-import { resultOf } from "./records.js";
+import { resultOf, type ShardResult } from "./records.js";
 
 const INDICES_AT_ONCE = 8;
+
+interface WrittenIndex {
+  readonly stored: StoredIndex;
+  readonly blob: string;
+  readonly results: readonly ShardResult[];
+}
+
+async function writeIndex(
+  repository: Repository,
+  claimId: string,
+  index: IndexMetadata,
+  results: readonly ShardResult[],
+): Promise<WrittenIndex> {
+  const shards: (StoredShard | null)[] = [];
+  for (const result of results) {
+    shards.push(result.failure === undefined ? await readRecord<StoredShard>(repository, result.blob) : null);
+  }
+  const { name, uuid, routingShards, settings, mapping, dataStream, rolledOverAt } = index;
+  const metadata = { name, uuid, routingShards, settings, mapping, dataStream, rolledOverAt };
+  const stored = { ...metadata, aliases: renderAliases(index.aliases), isMounted: isMounted(index), shards };
+  return { stored, results, blob: await writeRecord(repository, claimId, "index", stored) };
+}
+
+function failuresOf({ stored, results }: WrittenIndex): ShardFailure[] {
+  return results.flatMap(({ nodeId, failure: reason }, shard) =>
+    reason === undefined ? [] : { index: stored.name, indexUuid: stored.uuid, shard, nodeId, reason },
+  );
+}
+
+/** A stream may have rolled over since the job began, so each keeps only the indices that the snapshot holds. */
+function streamsWithin(
+  state: ClusterState,
+  job: CreateJob,
+  held: ReadonlySet<string>,
+): SnapshotContents["dataStreams"] {
+  return job.dataStreams.flatMap((name) => {
+    const stream = streamsOf(state).get(name);
+    const indices = stream?.indices.filter((index) => held.has(index)) ?? [];
+    return indices.length > 0 ? [[name, { ...stream, indices }] as const] : [];
+  });
+}
 
 /** Once every shard has a result. Mappings only grow, so those of `state` cover every document that was uploaded. */
 export async function completeSnapshot(
@@ -21,66 +62,35 @@ export async function completeSnapshot(
   job: CreateJob,
 ): Promise<void> {
   const { claimId } = job.claimed!;
+  const { name, startedAt, includeGlobalState, metadata } = job;
   const present = job.indices.flatMap(({ name, uuid }) => {
     const index = state.indices.get(name);
     return index?.uuid === uuid ? index : [];
   });
-  const indices: [name: string, blob: string][] = [];
-  const blobs: string[][] = [];
-  const failures: ShardFailure[] = [];
-  const shardRecords: string[] = [];
-
-  async function storeIndex(index: IndexMetadata, position: number): Promise<void> {
-    const { name, uuid, routingShards, settings, mapping, dataStream, rolledOverAt } = index;
-    const shards: (StoredShard | null)[] = [];
-    for (let shard = 0; shard < index.numberOfShards; shard++) {
-      const result = resultOf(state, id, uuid, shard)!;
-      if (result.failure === undefined) shardRecords.push(result.blob);
-      else failures.push({ index: name, indexUuid: uuid, shard, nodeId: result.nodeId, reason: result.failure });
-      shards.push(result.failure === undefined ? await readRecord<StoredShard>(repository, result.blob) : null);
-    }
-    const aliases = renderAliases(index.aliases);
-    const stored: StoredIndex = {
-      name,
-      uuid,
-      routingShards,
-      settings,
-      mapping,
-      aliases,
-      dataStream,
-      rolledOverAt,
-      isMounted: isMounted(index),
-      shards,
-    };
-    const blob = await writeRecord(repository, claimId, "index", stored);
-    indices[position] = [name, blob];
-    blobs.push([blob], blobsOfIndex(stored));
-  }
-
-  await forEachLimited(present, INDICES_AT_ONCE, storeIndex);
-  const { name, startedAt, includeGlobalState, metadata } = job;
+  const written: WrittenIndex[] = [];
+  await forEachLimited(present, INDICES_AT_ONCE, async (index, position) => {
+    const results = index.inSync.map((_, shard) => resultOf(state, id, index.uuid, shard)!);
+    written[position] = await writeIndex(repository, claimId, index, results);
+  });
   const global = includeGlobalState
     ? await writeRecord(repository, claimId, "global", captureGlobalState(state))
     : undefined;
-  if (global) blobs.push([global]);
-  // A stream may have rolled over meanwhile.
-  const held = new Set(present.map((index) => index.name));
-  const dataStreams = job.dataStreams.flatMap((each) => {
-    const stream = streamsOf(state).get(each);
-    const kept = stream?.indices.filter((index) => held.has(index)) ?? [];
-    return kept.length > 0 ? [[each, { ...stream, indices: kept }] as const] : [];
-  });
-  const info = {
-    name,
-    uuid: id,
-    startedAt,
-    indices: [...held],
-    dataStreams: dataStreams.map(([each]) => each),
-    includeGlobalState,
-    metadata,
-    shardCount: sumBy(present, (index) => index.numberOfShards),
-    failures,
+
+  const indices = present.map((index) => index.name);
+  const contents: SnapshotContents = {
+    indices: written.map(({ stored, blob }) => [stored.name, blob]),
+    dataStreams: streamsWithin(state, job, new Set(indices)),
+    global,
+    blobs: [...written.flatMap(({ stored, blob }) => [blob, ...blobsOfIndex(stored)]), ...(global ? [global] : [])],
   };
-  await finishSnapshot(repository, claimId, info, { indices, dataStreams, global, blobs: blobs.flat() });
-  await repository.store.delete(shardRecords);
+  const info = {
+    ...{ name, uuid: id, startedAt, indices, includeGlobalState, metadata },
+    dataStreams: contents.dataStreams.map(([stream]) => stream),
+    shardCount: sumBy(present, (index) => index.numberOfShards),
+    failures: written.flatMap(failuresOf),
+  };
+  await finishSnapshot(repository, claimId, info, contents);
+  // The indices' records now hold what these did.
+  const results = written.flatMap((index) => index.results);
+  await repository.store.delete(results.flatMap((result) => (result.failure === undefined ? result.blob : [])));
 }

@@ -104,6 +104,29 @@ function mountSettings({ repository }: RestoreRequest, { name, uuid }: SnapshotN
   };
 }
 
+/** The stream and the aliases through which a restored index is reached. */
+function membershipOf(
+  state: ClusterState,
+  request: RestoreRequest,
+  streams: readonly RestoredStream[],
+  { target, stored }: PlannedIndex,
+): Pick<IndexMetadata, "aliases" | "dataStream"> {
+  const existing = state.indices.get(target);
+  const restoredStream = streams.find(({ stream }) => stream.indices.includes(target))?.target;
+  const dataStream = restoredStream ?? existing?.dataStream;
+  if (existing?.dataStream !== undefined && existing.dataStream !== dataStream) {
+    throw cannotRestore(request, `cannot restore index [${target}], which backs data stream [${existing.dataStream}]`);
+  }
+  // All of a stream's indices have the same aliases, and one that is restored alone has none of the stream's.
+  const isPartOfStream = restoredStream === undefined && (dataStream ?? stored.dataStream) !== undefined;
+  if (request.includeAliases && !isPartOfStream) {
+    const aliases = Object.entries(stored.aliases).map(([name, alias]) => [name, parseAlias(alias, name)] as const);
+    return { dataStream, aliases: new Map(aliases) };
+  }
+  const sibling = restoredStream === undefined ? undefined : streamsOf(state).get(restoredStream)?.indices[0];
+  return { dataStream, aliases: state.indices.get(sibling ?? target)?.aliases ?? new Map() };
+}
+
 function restoredIndex(
   state: ClusterState,
   request: RestoreRequest,
@@ -117,15 +140,6 @@ function restoredIndex(
   const numberOfReplicas = Number(settings["index.number_of_replicas"] ?? 1);
   const uuid = newId();
   const existing = state.indices.get(target);
-  const stream = streams.find((each) => each.stream.indices.includes(target))?.target;
-  if (existing?.dataStream !== undefined && existing.dataStream !== (stream ?? existing.dataStream)) {
-    throw cannotRestore(request, `cannot restore index [${target}], which backs data stream [${existing.dataStream}]`);
-  }
-  const dataStream = stream ?? existing?.dataStream;
-  // All of a stream's indices have the same aliases, and one that is restored alone has none of the stream's.
-  const takesAliases =
-    request.includeAliases && (stream !== undefined || (dataStream ?? stored.dataStream) === undefined);
-  const sibling = state.indices.get(streamsOf(state).get(stream ?? "")?.indices[0] ?? target);
   const mounted = request.mount?.succeeds ? "owner" : request.mount || stored.isMounted ? "guest" : undefined;
   const index: IndexMetadata = {
     name: target,
@@ -143,10 +157,7 @@ function restoredIndex(
     settingsVersion: 1,
     mapping: stored.mapping,
     mappingVersion: 1,
-    aliases: takesAliases
-      ? new Map(Object.entries(stored.aliases).map(([name, alias]) => [name, parseAlias(alias, name)]))
-      : (sibling?.aliases ?? new Map()),
-    dataStream,
+    ...membershipOf(state, request, streams, planned),
     rolledOverAt: stored.rolledOverAt,
     succeeds: request.mount?.succeeds,
     // A restore that has failed hands on what it was to replace.

@@ -89,8 +89,12 @@ export function dispatcher(routes: readonly Route[], node: NodeServices): Reques
       if (endpoint.typed) exchange.warn(TYPES_WARNING);
       const { route } = endpoint;
       exchange.onlyReads = route.share === "search";
-      // While replies pile up, making one only to refuse it would keep health checks waiting.
-      if (!route.share && !ABOUT_THE_NODE.test(path)) visit.expectReply(LARGE_REPLY_BYTES);
+      if (!route.share && (!ABOUT_THE_NODE.test(path) || path.startsWith("/_cluster/state"))) {
+        // Administration runs on this thread, where a crowd of such requests would keep health checks waiting.
+        await edge.pace.turn();
+        // So would making a reply only to refuse it.
+        visit.expectReply(LARGE_REPLY_BYTES);
+      }
       const body = await visit.admit(route.share ?? "management", (error) => route.refused?.(exchange, error, node));
       if (!Buffer.isBuffer(body)) return exchange.respond(body);
       exchange.body = body.length === 0 && source !== undefined ? bodyFromUrl(source, exchange) : body;

@@ -20,6 +20,7 @@ import {
   SPARE_CONNECTIONS,
   type ConnectionLimits,
 } from "./admission/connection-limit.js";
+import { noteConnection } from "./admission/pace.js";
 import { oneAtATime } from "./admission/pipelining.js";
 
 export interface HttpServer {
@@ -39,6 +40,8 @@ export interface HttpServer {
 /** Makes the server, with TLS or without. */
 export type CreateServer = (options: ServerOptions, listener: RequestListener) => Server;
 
+/** Past Node's default of 511, a connection in a burst is dropped, and its client tries again only after a second. */
+const BACKLOG = 4096;
 const IDLE_SWEEP_MILLIS = 100;
 /** How long a stopping node waits for a new connection to say something. Browsers and pools open some in advance. */
 const FIRST_BYTE_MILLIS = 500;
@@ -119,6 +122,7 @@ export async function listen(
   server.on("connection", track).on("secureConnection", track);
   let sweptAt = -Infinity;
   server.on("connection", (socket) => {
+    noteConnection();
     connections.totalOpened++;
     connections.currentOpen++;
     socket.once("close", () => connections.currentOpen--);
@@ -127,7 +131,7 @@ export async function listen(
     sweptAt = performance.now();
     server.closeIdleConnections();
   });
-  await once(server.listen(port, host), "listening");
+  await once(server.listen(port, host, BACKLOG), "listening");
   const bound = server.address() as AddressInfo;
   return {
     host: bound.family === "IPv6" ? `[${bound.address}]` : bound.address,

@@ -1,7 +1,7 @@
 import { MIB, parseBytes, parseDuration } from "../../base/units.js";
 import type { Admission, Share } from "../../coordinator/admission/admission.js";
 import type { NodeServices } from "../../coordinator/node-services.js";
-import { DrainPace } from "./drain-pace.js";
+import { Pace } from "./pace.js";
 import { SlowSenders } from "./slow-senders.js";
 import type { BodyLimit } from "./stream-body.js";
 import { UnreadReplies } from "./unread-replies.js";
@@ -13,7 +13,7 @@ const GUESS_WEIGHT = 1 / 4;
 export class Edge {
   readonly admission: Admission;
   readonly senders: SlowSenders;
-  readonly drainPace: DrainPace;
+  readonly pace: Pace;
   readonly replies: UnreadReplies;
   readonly bodyLimits: Readonly<Record<Share, BodyLimit>>;
   /** The size of recent bodies that came in chunks, which is all that there is to go by before the next is read. */
@@ -29,7 +29,7 @@ export class Edge {
     };
     this.admission = admission;
     this.senders = new SlowSenders(millis("http.read_timeout"), clock);
-    this.drainPace = new DrainPace(clock);
+    this.pace = new Pace(clock);
     this.replies = new UnreadReplies(millis("http.write_timeout"), memory, clock);
     this.bodyLimits = { write: limitOf("write"), search: limitOf("search"), management: limitOf("management") };
   }

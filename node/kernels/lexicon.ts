@@ -3,16 +3,20 @@ import { kernelExports } from "./loader.js";
 
 /** The exports of `assembly/lexicon.ts`, where each is described. */
 interface LexiconKernels {
+  huffmanLengths(weights: Address, count: number, lengths: Address): void;
+
+  lexiconTrainingBytes(): number;
+  lexiconStartLearning(encoder: Address, room: Address): void;
+  lexiconStartCounting(encoder: Address): void;
+  lexiconWrite(encoder: Address, out: Address): void;
+
   lexiconEncoderBytes(): number;
-  lexiconClear(encoder: Address): void;
-  lexiconAdd(encoder: Address, text: Address, length: number, code: number, codeBits: number): void;
-  lexiconEntryLength(encoder: Address, entry: number): number;
-  lexiconEntryText(encoder: Address, entry: number): Address;
-  lexiconGrow(encoder: Address, text: Address, bytes: number, threshold: number, pairCounts: Address): void;
-  lexiconCount(encoder: Address, text: Address, bytes: number, uses: Address): number;
-  lexiconEncode(encoder: Address, text: Address, bytes: number, out: Address): Address;
-  lexiconDecodedBytes(block: Address): number;
-  lexiconDecode(decoder: Address, block: Address, out: Address): void;
+  lexiconLoadEncoder(encoder: Address, lexicon: Address): void;
+  lexiconEncode(encoder: Address, records: Address, bytes: number, codes: Address, out: Address): void;
+
+  lexiconDecoderBytes(entryCount: number): number;
+  lexiconLoadDecoder(decoder: Address, lexicon: Address): void;
+  lexiconDecode(decoder: Address, block: Address, nth: number, room: Address, bytes: number, extent: Address): boolean;
 }
 
 export const lexiconKernels = kernelExports as LexiconKernels;

@@ -1,8 +1,10 @@
 import { KIB, MIB } from "../../base/units.js";
-import { scratch, u8, withScratch, type Address } from "../../kernels/heap.js";
+import { scratch, u8, withScratch } from "../../kernels/heap.js";
+import type { Stretch } from "./compression-method.js";
 import { METHODS, type Compression } from "./compression.js";
-import { trainLexicon } from "./lexicon-trainer.js";
+import { trainLexicon } from "./lexicon.js";
 import type { Codec } from "./segment-options.js";
+import { RecordCursor, writeRecord } from "./stored-record.js";
 
 /** The stored records that are about to be written. */
 export interface Records {
@@ -14,21 +16,24 @@ export interface Records {
 
 const CODECS = {
   // A lexicon is so much quicker to read that it may take a little more room.
-  default: { zstd: "zstd", lexiconAllowance: 1.15 },
-  best_compression: { zstd: "zstd-dense", lexiconAllowance: 1 },
+  default: { zstd: "zstd", lexiconAllowance: 1.15, trainingBytes: 3 * MIB },
+  best_compression: { zstd: "zstd-dense", lexiconAllowance: 1, trainingBytes: 6 * MIB },
 } as const;
 
 const DICTIONARY_BYTES = 32 * KIB;
 // Every segment stores its dictionary, so a small one is better off without.
 const LEAST_BYTES_FOR_DICTIONARY = 8 * DICTIONARY_BYTES;
-const TRAINING_BYTES = 2 * MIB;
-// Training takes about as long as indexing this much, so no stream of changing data can make it the main cost.
+const LEAST_BYTES_FOR_TRAINING = 2 * MIB;
+// Indexing this much takes far longer than training, so no stream of changing data can make that the main cost.
 const LEAST_BYTES_FOR_RETRAINING = 8 * MIB;
 const TOLERATED_DRIFT = 1.3;
+const TRAINING_STRETCH_BYTES = 16 * KIB;
 const TRIAL_BYTES = 128 * KIB;
-const LEAST_TRIAL_BLOCKS = 8;
-// Steps of this share of the documents visit them all evenly, however few steps are taken.
-const GOLDEN_RATIO = 0.618_033_988_749_895;
+
+/** The documents are cut into this many parts. The end of each is kept for trials, and the rest for dictionaries. */
+const PARTS = 4;
+const TRAINING_SHARE = [0, 0.875] as const;
+const TRIAL_SHARE = [0.875, 1] as const;
 
 /**
  * zstd wins where neighbouring documents repeat each other, and a lexicon on most other data, so a trial decides.
@@ -36,54 +41,85 @@ const GOLDEN_RATIO = 0.618_033_988_749_895;
  * segments that share a dictionary.
  */
 export function chooseCompression(records: Records, codec: Codec, inherited: Compression | undefined): Compression {
-  const { zstd: method, lexiconAllowance } = CODECS[codec];
+  const { zstd: method, lexiconAllowance, trainingBytes } = CODECS[codec];
   if (records.totalBytes < LEAST_BYTES_FOR_DICTIONARY) return { method, dictionary: Buffer.alloc(0) };
   return withScratch(() => {
-    if (records.totalBytes < TRAINING_BYTES) return { method, dictionary: zstdDictionary(records) };
-    const ratioOf = trial(records, METHODS[method].blockBytes);
-    if (inherited?.trialRatio !== undefined) {
-      if (records.totalBytes < LEAST_BYTES_FOR_RETRAINING) return inherited;
-      if (ratioOf(inherited) <= TOLERATED_DRIFT * inherited.trialRatio) return inherited;
+    if (records.totalBytes < LEAST_BYTES_FOR_TRAINING) return { method, dictionary: zstdDictionary(records) };
+    const isProvisional = records.totalBytes < LEAST_BYTES_FOR_RETRAINING;
+    if (inherited?.trial && isProvisional) return inherited;
+    if (inherited?.trial?.isProvisional === false) {
+      if (ratioOf(records, inherited) <= TOLERATED_DRIFT * inherited.trial.ratio) return inherited;
     }
-    const training = sample(records, 0, TRAINING_BYTES, 4 * KIB);
     const candidates: Compression[] = [
       { method, dictionary: zstdDictionary(records) },
-      { method: "lexicon", dictionary: trainLexicon(training, TRAINING_BYTES) },
+      {
+        method: "lexicon",
+        dictionary: trainLexicon(sample(records, TRAINING_SHARE, trainingBytes, TRAINING_STRETCH_BYTES)),
+      },
     ];
-    const [zstd, lexicon] = candidates.map((candidate) => ({ ...candidate, trialRatio: ratioOf(candidate) }));
-    return lexicon.trialRatio <= lexiconAllowance * zstd.trialRatio ? lexicon : zstd;
+    const [zstd, lexicon] = candidates.map((each) => ({
+      ...each,
+      trial: { ratio: ratioOf(records, each), isProvisional },
+    }));
+    return lexicon.trial.ratio <= lexiconAllowance * zstd.trial.ratio ? lexicon : zstd;
   });
 }
 
 function zstdDictionary(records: Records): Buffer {
-  const text = sample(records, 0, DICTIONARY_BYTES, KIB);
-  // So that zstd never takes the sample for one of its own structured dictionaries.
-  u8[text] = 0;
-  return Buffer.from(u8.subarray(text, text + DICTIONARY_BYTES));
+  const stretches = sample(records, TRAINING_SHARE, DICTIONARY_BYTES, KIB);
+  // The 0 is so that zstd never takes the sample for one of its own structured dictionaries.
+  return Buffer.concat([
+    Buffer.of(0),
+    ...stretches.map(({ records, length }) => u8.subarray(records, records + length)),
+  ]);
 }
 
-function trial(records: Records, blockBytes: number): (compression: Compression) => number {
-  const size = Math.max(TRIAL_BYTES, LEAST_TRIAL_BLOCKS * blockBytes);
-  const text = sample(records, 0.5, size, blockBytes);
-  return ({ method, dictionary }) =>
-    withScratch(() => {
-      const compress = METHODS[method].compressor(dictionary);
-      let compressedBytes = 0;
-      for (let at = text; at < text + size; at += blockBytes) compressedBytes += compress(at, blockBytes).length;
-      return compressedBytes / size;
-    });
+function ratioOf(records: Records, { method, dictionary }: Compression): number {
+  return withScratch(() => {
+    const { blockBytes } = METHODS[method];
+    const compress = METHODS[method].compressor(dictionary);
+    let [before, after] = [0, 0];
+    for (const stretch of sample(records, TRIAL_SHARE, TRIAL_BYTES, blockBytes)) {
+      before += stretch.length;
+      after += compress(stretch.records, stretch.length).length;
+    }
+    return after / before;
+  });
 }
 
-/** Stretches of consecutive records from all over, in scratch memory. Another `phase` gives other stretches. */
-function sample(records: Records, phase: number, size: number, stretchBytes: number): Address {
-  const text = scratch(size);
-  for (let at = text, step = 0; at < text + size; step++) {
-    let doc = Math.floor(((phase + step * GOLDEN_RATIO) % 1) * records.count);
-    for (const end = at + stretchBytes; at < end; doc = (doc + 1) % records.count) {
-      const part = records.record(doc).subarray(0, end - at);
-      u8.set(part, at);
-      at += part.length;
+/** Evenly spread stretches of consecutive records, in scratch memory. No record is in two of them. */
+function sample(
+  records: Records,
+  [from, to]: readonly [number, number],
+  size: number,
+  stretchBytes: number,
+): Stretch[] {
+  const perPart = Math.ceil(size / stretchBytes / PARTS);
+  const docAt = (part: number, step: number): number =>
+    Math.floor(((part + from + ((to - from) * step) / perPart) / PARTS) * records.count);
+  const stretches = [];
+  for (let part = 0; part < PARTS; part++) {
+    for (let step = 0; step < perPart; step++) {
+      const start = scratch(stretchBytes + (stretchBytes >> 2));
+      const stretch = { records: start, length: 0 };
+      for (let doc = docAt(part, step), end = docAt(part, step + 1); doc < end; doc++) {
+        if (!append(stretch, records.record(doc), stretchBytes)) break;
+      }
+      if (stretch.length > 0) stretches.push(stretch);
     }
   }
-  return text;
+  return stretches;
+}
+
+/** Whether the stretch has room for more. A record that would take it a quarter past its size is cut short. */
+function append(stretch: { records: number; length: number }, record: Uint8Array, size: number): boolean {
+  const at = stretch.records + stretch.length;
+  if (stretch.length + record.length <= size + (size >> 2)) {
+    u8.set(record, at);
+    return (stretch.length += record.length) < size;
+  }
+  const document = new RecordCursor(Buffer.from(record.buffer, record.byteOffset, record.length)).read();
+  const source = document.source.subarray(0, size - stretch.length);
+  writeRecord({ ...document, id: "", routing: undefined, source }, (length) => ((stretch.length += length), at));
+  return false;
 }

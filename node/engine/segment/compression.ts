@@ -1,40 +1,43 @@
 import zstd from "@toondepauw/node-zstd";
 import { KIB } from "../../base/units.js";
-import { bytes, type Address } from "../../kernels/heap.js";
-import { lexiconCompressor, lexiconDecompressor } from "./lexicon.js";
+import { bytes, withScratch } from "../../kernels/heap.js";
+import type { Method, ReadRecord, StoredDictionary } from "./compression-method.js";
+import { lexiconCompressor, lexiconReader } from "./lexicon.js";
+import { RecordCursor } from "./stored-record.js";
 
-/** It may live in scratch memory, and each block that it returns is valid until the next. */
-export type Compress = (text: Address, length: number) => Uint8Array;
-/** It is called inside a `withScratch`. */
-export type Decompress = (block: Address, length: number) => Buffer;
-
-/** A dictionary in a segment, which is read only if it is needed. */
-export interface StoredDictionary {
-  /** A hash of its contents. */
-  readonly id: string;
-  readonly sizeBytes: number;
-  read(): Buffer;
-}
-
-interface Method {
-  /** A block ends with the first record that takes it past this. Fetching one document decompresses its whole block. */
-  readonly blockBytes: number;
-  compressor(dictionary: Buffer): Compress;
-  decompressor(dictionary: StoredDictionary): Decompress;
-}
-
-/** Its dictionary is raw sample data, or empty. */
+/** Its dictionary is raw sample data, or empty. Fetching one document decompresses its whole block. */
 function zstdMethod(level: number, blockBytes: number): Method {
   return {
     blockBytes,
+    blockDocs: Infinity,
     compressor(dictionary) {
       const encoder = new zstd.Encoder(level, dictionary.length > 0 ? dictionary : undefined);
-      return (text, length) => encoder.encodeSync(bytes.subarray(text, text + length));
+      return (records, length) => encoder.encodeSync(bytes.subarray(records, records + length));
     },
-    decompressor(dictionary) {
-      const decoder = new zstd.Decoder(dictionary.sizeBytes > 0 ? dictionary.read() : undefined);
-      return (block, length) => decoder.decodeSync(bytes.subarray(block, block + length));
-    },
+    reader: zstdReader,
+  };
+}
+
+/** It keeps the block that was read last, so that neighbours cost one decompression. */
+function zstdReader(dictionary: StoredDictionary): ReadRecord {
+  const decoder = new zstd.Decoder(dictionary.sizeBytes > 0 ? dictionary.read(dictionary.sizeBytes) : undefined);
+  let cursor = new RecordCursor(Buffer.alloc(0));
+  let [offset, next] = [-1, 0];
+  return (block, nth) => {
+    if (block.offset !== offset) {
+      cursor = withScratch(() => {
+        const start = block.read();
+        return new RecordCursor(decoder.decodeSync(bytes.subarray(start, start + block.length)));
+      });
+      [offset, next] = [block.offset, 0];
+    }
+    if (nth < next) cursor.at = next = 0;
+    let start = 0;
+    for (; next <= nth; next++) {
+      start = cursor.at;
+      cursor.skip();
+    }
+    return cursor.records.subarray(start, cursor.at);
   };
 }
 
@@ -42,17 +45,20 @@ function zstdMethod(level: number, blockBytes: number): Method {
 export const METHODS = {
   zstd: zstdMethod(1, 4 * KIB),
   "zstd-dense": zstdMethod(7, 64 * KIB),
-  lexicon: {
-    blockBytes: 1.5 * KIB,
-    compressor: lexiconCompressor,
-    decompressor: (dictionary) => lexiconDecompressor(dictionary.id, dictionary.sizeBytes, () => dictionary.read()),
-  },
+  lexicon: { blockBytes: 12 * KIB, blockDocs: 128, compressor: lexiconCompressor, reader: lexiconReader },
 } satisfies Record<string, Method>;
 
 /** How one segment's stored documents are compressed. */
 export interface Compression {
   readonly method: keyof typeof METHODS;
   readonly dictionary: Buffer;
-  /** The share of their size that documents kept when this was chosen by trial; absent if there was none. */
-  readonly trialRatio?: number;
+  /** Absent if it was not chosen by trial. */
+  readonly trial?: Trial;
+}
+
+export interface Trial {
+  /** The share of their size that documents kept. */
+  readonly ratio: number;
+  /** Whether there were too few of them for a full sample. */
+  readonly isProvisional: boolean;
 }

@@ -1,4 +1,4 @@
-import type { Compression } from "./compression.js";
+import type { Compression, Trial } from "./compression.js";
 import type { Codec } from "./segment-options.js";
 
 /** A segment's table of contents, stored as JSON in the file's tail. Offsets count from the start of the file. */
@@ -44,7 +44,7 @@ export interface BlockIndexContents {
 export interface StoredContents extends BlockIndexContents {
   readonly codec: Codec;
   readonly method: Compression["method"];
-  readonly trialRatio?: number;
+  readonly trial?: Trial;
   readonly dictionaryId: string;
   readonly dictionaryOffset: number;
   readonly dictionaryBytes: number;

@@ -3,11 +3,13 @@
  *
  *   block = postingsOffset:varint term*
  *   term  = shared:u4 suffixLength:u4 moreShared:varint? moreSuffix:varint? suffix
- *           location×2+several:varint docFrequency:varint? [totalFrequency−docFrequency:varint]
+ *           (location, [repeats:u1], several:u1):varint docFrequency:varint? [totalFrequency−docFrequency:varint?]
  *   index = (keyOffset:u32 blockLength:u32 blockOffset:f64)*
  *   keys  = (length:u16 bytes)*
  *
- * A length of 15 goes on in a varint. `location` is the length of the term's postings, which follow those of the term
+ * A length of 15 goes on in a varint. A suffix length of 14 stands for a suffix of digits or hex, which is packed (see
+ * `assembly/alphabets.ts`) after a varint of its length and alphabet. Parts in brackets are only in text fields.
+ * `location` is the length of the term's postings, which follow those of the term
  * before; for a keyword that is in one document, it is that document. A block's key is the shortest prefix of its first
  * term that is greater than the term before.
  */

@@ -2,13 +2,14 @@
  * One term's postings: blocks of 128 documents, of which the last may be short, then a skip table if there are several.
  * Parts in brackets are only in text fields.
  *
- *   full  = [positionBits:u8] gapBits:u8 [frequencyBits:u8] gaps [frequencies] [positions]
- *   short = [positionBits:u8] (gap:varint | [gap×2+hasMore:varint more:varint?])* [positions]
+ *   full  = [positionBits:u8] gapBits:u5 [frequencyBits:u5 exceptionCount:u6] gaps [frequencies exception*] [positions]
+ *   short = [positionBits:u8] lowBits:u5 (gap:rice [frequency:gamma])* [positions]
  *   skips = lastDoc:i32* end:u32* [impacts:u8×4*]
  *
- * A gap is the distance from the previous document less one, and a frequency is stored less one; both are packed in
- * four interleaved lanes. Positions are packed one after another at one width, so that any document's can be read
- * without the others'. `PostingsCursor` describes the impacts.
+ * A gap is the distance from the previous document less one. In a full block a frequency is stored less one too, and both
+ * are packed in four interleaved lanes; an exception is the index and value, a byte each, of a frequency that does not
+ * fit. Positions are packed one after another at one width, so that any document's can be read without the others'.
+ * `PostingsCursor` describes the impacts.
  */
 import { ByteVector } from "../../kernels/byte-vector.js";
 import { i32, scratch, u32, type Address } from "../../kernels/heap.js";

@@ -1,4 +1,4 @@
-import { i32, scratch, type Address } from "../../kernels/heap.js";
+import { i32, scratch, withScratch, type Address } from "../../kernels/heap.js";
 import { chooseCompression, type Records } from "./choose-compression.js";
 import { METHODS } from "./compression.js";
 import type { StoredContents } from "./contents.js";
@@ -40,11 +40,11 @@ function appendInput(
   const { stored } = segment;
   for (let first = 0, end; first < segment.docCount; first = end) {
     plan.checkpoint();
-    end = stored.blockEnd(first);
+    end = stored.seekBlock(first);
     const docs = end - first;
     // The last block is short. Copying it would leave a segment made of many small ones with as many short blocks.
     if (compatible && end < segment.docCount && keepsAll(docMap, first, end)) {
-      stored.withBlock(first, (block, length) => writer.addCompressed(block, length, docs));
+      withScratch(() => writer.addCompressed(stored, docs));
     } else {
       for (let doc = first; doc < end; doc++) if (i32[(docMap >> 2) + doc] >= 0) writer.add(stored.record(doc));
     }
@@ -59,7 +59,7 @@ function keepsAll(docMap: Address, first: number, end: number): boolean {
 /** The records of the merged segment, by their new numbers. */
 class MergedRecords implements Records {
   readonly count: number;
-  /** At least: every block but an input's last is full. */
+  /** Roughly: every block but an input's last is full. */
   readonly totalBytes: number;
   /** Per document: its input and its number there. */
   readonly #origins: Address;

@@ -1,6 +1,8 @@
-import { scratch, withScratch, type Address } from "../../kernels/heap.js";
+import { KIB } from "../../base/units.js";
+import { allocate, scratch, type Address } from "../../kernels/heap.js";
 import { BlockCursor } from "./block-index.js";
-import { METHODS, type Compression, type Decompress } from "./compression.js";
+import type { ReadRecord, StoredBlock } from "./compression-method.js";
+import { METHODS, type Compression } from "./compression.js";
 import type { StoredContents } from "./contents.js";
 import type { PagedFile } from "./paged-file.js";
 import { SEAL_BYTES } from "./paged-writer.js";
@@ -8,73 +10,67 @@ import type { Codec } from "./segment-options.js";
 import type { StoredDocument } from "./segment.js";
 import { RecordCursor } from "./stored-record.js";
 
-export class StoredReader {
+/** The block that this thread read last, unless it was larger. Hits are often neighbours. */
+const HELD_BYTES = 32 * KIB;
+const HELD = allocate(HELD_BYTES);
+let heldReader = 0;
+let heldOffset = 0;
+let readerCount = 0;
+
+/** As a `StoredBlock`, it is the block of the document that was last asked for. */
+export class StoredReader implements StoredBlock {
   readonly contents: StoredContents;
+  readonly #number = ++readerCount;
   readonly #blocks: BlockCursor;
-  #decompress: Decompress | undefined;
-  /** The block that was read last, and the document at which its cursor stands. */
-  #cursor = new RecordCursor(Buffer.alloc(0));
-  #firstDoc = 0;
-  #endDoc = 0;
-  #cursorDoc = 0;
+  #readRecord: ReadRecord | undefined;
 
   constructor(private readonly file: PagedFile) {
     this.contents = file.contents.stored;
     this.#blocks = new BlockCursor(file, this.contents);
   }
 
-  document(doc: number): StoredDocument {
-    return this.#cursorAt(doc).read();
+  get offset(): number {
+    return this.#blocks.offset;
   }
 
-  record(doc: number): Uint8Array {
-    const cursor = this.#cursorAt(doc);
-    const start = cursor.at;
-    cursor.skip();
-    return cursor.records.subarray(start, cursor.at);
+  get length(): number {
+    return this.#blocks.length - SEAL_BYTES;
+  }
+
+  document(doc: number): StoredDocument {
+    return new RecordCursor(this.record(doc)).read();
+  }
+
+  record(doc: number): Buffer {
+    this.#readRecord ??= METHODS[this.contents.method].reader({
+      id: this.contents.dictionaryId,
+      sizeBytes: this.contents.dictionaryBytes,
+      read: (length) => this.file.read(this.contents.dictionaryOffset, length),
+    });
+    return this.#readRecord(this, doc - this.#blocks.seek(doc).firstDoc);
   }
 
   /** For a new segment to inherit, unless the codec has changed. */
   compressionFor(codec: Codec): Compression | undefined {
-    const { method, trialRatio } = this.contents;
-    return codec === this.contents.codec ? { method, trialRatio, dictionary: this.#dictionary() } : undefined;
+    const { method, trial, dictionaryOffset, dictionaryBytes } = this.contents;
+    if (codec !== this.contents.codec) return undefined;
+    return { method, trial, dictionary: this.file.read(dictionaryOffset, dictionaryBytes) };
   }
 
-  /** The document after the last in this one's block. */
-  blockEnd(doc: number): number {
+  /** Moves to a document's block, and returns the document after that block. */
+  seekBlock(doc: number): number {
     return this.#blocks.seek(doc).endDoc;
   }
 
-  /** Lends `use` the block that holds a document, with its checksum at the end. */
-  withBlock<Result>(doc: number, use: (block: Address, length: number) => Result): Result {
-    const { offset, length } = this.#blocks.seek(doc);
-    return withScratch(() => {
-      const block = scratch(length);
-      this.file.readSealed(offset, length, block);
-      return use(block, length);
-    });
-  }
-
-  /** The caller moves the cursor past the document's record. */
-  #cursorAt(doc: number): RecordCursor {
-    if (doc < this.#firstDoc || doc >= this.#endDoc) this.#load(doc);
-    else if (doc < this.#cursorDoc) [this.#cursor.at, this.#cursorDoc] = [0, this.#firstDoc];
-    for (; this.#cursorDoc < doc; this.#cursorDoc++) this.#cursor.skip();
-    this.#cursorDoc++;
-    return this.#cursor;
-  }
-
-  #load(doc: number): void {
-    const { method, dictionaryId: id, dictionaryBytes: sizeBytes } = this.contents;
-    this.#decompress ??= METHODS[method].decompressor({ id, sizeBytes, read: () => this.#dictionary() });
-    this.#cursor = new RecordCursor(
-      this.withBlock(doc, (block, length) => this.#decompress!(block, length - SEAL_BYTES)),
-    );
-    this.#firstDoc = this.#cursorDoc = this.#blocks.firstDoc;
-    this.#endDoc = this.#blocks.endDoc;
-  }
-
-  #dictionary(): Buffer {
-    return this.file.read(this.contents.dictionaryOffset, this.contents.dictionaryBytes);
+  /** The block's checksum follows it. */
+  read(): Address {
+    const { offset, length } = this.#blocks;
+    if (heldReader === this.#number && heldOffset === offset) return HELD;
+    const block = length > HELD_BYTES ? scratch(length) : HELD;
+    heldReader = 0;
+    this.file.readSealed(offset, length, block);
+    if (block === HELD) heldReader = this.#number;
+    heldOffset = offset;
+    return block;
   }
 }

@@ -6,9 +6,10 @@
  */
 import { createHash } from "node:crypto";
 import { ByteVector } from "../../kernels/byte-vector.js";
-import { u8, type Address } from "../../kernels/heap.js";
+import { u8 } from "../../kernels/heap.js";
 import { BlockIndexWriter } from "./block-index.js";
-import { METHODS, type Compress, type Compression } from "./compression.js";
+import type { Compress, Method, StoredBlock } from "./compression-method.js";
+import { METHODS, type Compression } from "./compression.js";
 import type { StoredContents } from "./contents.js";
 import { SEAL_BYTES, type PagedWriter } from "./paged-writer.js";
 import type { Codec } from "./segment-options.js";
@@ -16,6 +17,7 @@ import type { Codec } from "./segment-options.js";
 /** Takes every document's record in order. Nothing else may write to the file meanwhile. */
 export class StoredWriter {
   readonly dictionaryId: string;
+  readonly #method: Method;
   readonly #compress: Compress;
   readonly #dictionaryOffset: number;
   readonly #pending = ByteVector.scratch();
@@ -29,20 +31,22 @@ export class StoredWriter {
   ) {
     const { method, dictionary } = compression;
     this.dictionaryId = createHash("sha256").update(dictionary).digest("base64url");
-    this.#compress = METHODS[method].compressor(dictionary);
+    this.#method = METHODS[method];
+    this.#compress = this.#method.compressor(dictionary);
     this.#dictionaryOffset = file.position;
     file.write(dictionary);
   }
 
   add(record: Uint8Array): void {
     u8.set(record, this.#pending.append(record.length));
-    this.#pendingDocs++;
-    if (this.#pending.length >= METHODS[this.compression.method].blockBytes) this.#compressPending();
+    const { blockDocs, blockBytes } = this.#method;
+    if (++this.#pendingDocs >= blockDocs || this.#pending.length >= blockBytes) this.#compressPending();
   }
 
-  /** Takes a block of another segment with the same method and dictionary, as it is, with its checksum. */
-  addCompressed(block: Address, length: number, docs: number): void {
+  /** Takes a block of another segment with the same method and dictionary, as it is. */
+  addCompressed(stored: StoredBlock, docs: number): void {
     this.#compressPending();
+    const [block, length] = [stored.read(), stored.length + SEAL_BYTES];
     this.#index.add(this.file.position, length, docs);
     this.file.write(u8.subarray(block, block + length));
   }
@@ -52,7 +56,7 @@ export class StoredWriter {
     return {
       codec: this.codec,
       method: this.compression.method,
-      trialRatio: this.compression.trialRatio,
+      trial: this.compression.trial,
       dictionaryId: this.dictionaryId,
       dictionaryOffset: this.#dictionaryOffset,
       dictionaryBytes: this.compression.dictionary.length,

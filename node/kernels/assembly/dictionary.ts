@@ -1,4 +1,5 @@
 // Encodes and scans blocks of terms. `engine/segment/dictionary-writer.ts` describes the format.
+import { NO_ALPHABET, PUNCTUATED_HEX, alphabetOf, packText, unpackText } from "./alphabets";
 import {
   Vector,
   bytesCompare,
@@ -10,6 +11,11 @@ import {
   vectorReserve,
   writeVarint,
 } from "./bytes";
+
+// In the place of a suffix's length.
+const PACKED: u32 = 14;
+const LONG: u32 = 15;
+const LEAST_PACKED_BYTES: u32 = 8;
 
 /** Appends the start of a block: where the postings of its first term are. */
 export function dictionaryStartBlock(out: Vector, postingsOffset: f64): void {
@@ -34,14 +40,21 @@ export function dictionaryAppend(
   location: u32,
 ): void {
   const suffix = length - shared;
+  const alphabet = suffix < LEAST_PACKED_BYTES ? NO_ALPHABET : alphabetOf(term + shared, suffix, PUNCTUATED_HEX);
   let at = vectorReserve(out, suffix + 32);
-  store<u8>(at++, (min<u32>(shared, 15) << 4) | min<u32>(suffix, 15));
+  store<u8>(at++, (min<u32>(shared, 15) << 4) | (alphabet != NO_ALPHABET ? PACKED : suffix < PACKED ? suffix : LONG));
   if (shared >= 15) at = writeVarint(at, shared - 15);
-  if (suffix >= 15) at = writeVarint(at, suffix - 15);
-  bytesCopy(at, term + shared, suffix);
-  at = writeVarint(at + suffix, ((<u64>location) << 1) | (<u64>(docFrequency > 1)));
+  if (alphabet != NO_ALPHABET) {
+    at = packText(alphabet, term + shared, suffix, writeVarint(at, ((suffix - LEAST_PACKED_BYTES) << 2) | alphabet));
+  } else {
+    if (suffix >= PACKED) at = writeVarint(at, suffix - PACKED);
+    bytesCopy(at, term + shared, suffix);
+    at += suffix;
+  }
+  const flagged = extraFrequency < 0 ? <u64>location : ((<u64>location) << 1) | (<u64>(extraFrequency > 0));
+  at = writeVarint(at, (flagged << 1) | (<u64>(docFrequency > 1)));
   if (docFrequency > 1) at = writeVarint(at, docFrequency);
-  if (extraFrequency >= 0) at = writeVarint(at, <u64>extraFrequency);
+  if (extraFrequency > 0) at = writeVarint(at, <u64>extraFrequency);
   vectorEndAt(out, at);
 }
 
@@ -73,19 +86,26 @@ function step(scan: Scan): void {
     shared += <u32>readVarint(at);
     at = varintEnd;
   }
-  if (suffix == 15) {
-    suffix += <u32>readVarint(at);
-    at = varintEnd;
+  if (suffix == PACKED) {
+    const packing = <u32>readVarint(at);
+    suffix = (packing >> 2) + LEAST_PACKED_BYTES;
+    at = unpackText(packing & 3, varintEnd, suffix, scan.term + shared);
+  } else {
+    if (suffix == LONG) {
+      suffix = PACKED + <u32>readVarint(at);
+      at = varintEnd;
+    }
+    bytesCopy(scan.term + shared, at, suffix);
+    at += suffix;
   }
-  bytesCopy(scan.term + shared, at, suffix);
   scan.termLength = shared + suffix;
-  const location = readVarint(at + suffix);
+  const location = readVarint(at);
   const docFrequency = location & 1 ? <u32>readVarint(varintEnd) : 1;
   scan.docFrequency = docFrequency;
-  scan.totalFrequency = <f64>(<i64>docFrequency + (scan.isText ? <i64>readVarint(varintEnd) : 0));
+  scan.totalFrequency = <f64>(<i64>docFrequency + (scan.isText && location & 2 ? <i64>readVarint(varintEnd) : 0));
   scan.at = varintEnd;
   const inline = docFrequency == 1 && !scan.isText;
-  const bytes = inline ? 0 : <u32>(location >> 1);
+  const bytes = inline ? 0 : <u32>(location >> (1 + scan.isText));
   scan.postingsBytes = bytes;
   scan.postingsOffset = inline ? <f64>(<i64>(location >> 1)) : scan.nextPostings;
   scan.nextPostings += <f64>bytes;

@@ -1,7 +1,8 @@
 // Encodes and decodes blocks of postings. `engine/segment/postings-writer.ts` describes the format.
 // An occurrence is 8 bytes: position, then document, so that occurrences sort as integers.
-import { Vector, readVarint, varintEnd, vectorAppend, vectorEndAt, vectorReserve, writeVarint } from "./bytes";
-import { bitsFor, pack, prefixSums, unpack } from "./packing";
+import { Vector, vectorAppend, vectorEndAt, vectorReserve } from "./bytes";
+import { bitsFor } from "./packing";
+import { readFullBlock, readShortBlock, writeFullBlock, writeShortBlock } from "./postings-coding";
 
 export const BLOCK_DOCS: u32 = 128;
 export const NO_MORE_DOCS = 0x7fffffff;
@@ -33,16 +34,6 @@ function writePositions(at: usize, occurrences: usize, end: usize, bits: i32): u
     pendingBits &= 7;
   }
   return at + <usize>(pendingBits > 0);
-}
-
-function writeShortBlock(at: usize, count: u32, isText: bool): usize {
-  for (let i: u32 = 0; i < count << 2; i += 4) {
-    const gap = <u64>load<u32>(GAPS + i);
-    const extra = load<u32>(EXTRA_FREQUENCIES + i);
-    at = writeVarint(at, isText ? (gap << 1) | (<u64>(extra > 0)) : gap);
-    if (isText && extra) at = writeVarint(at, extra);
-  }
-  return at;
 }
 
 function impactsOf(norms: usize, count: u32, doc: i32): u32 {
@@ -91,23 +82,20 @@ export function postingsEncode(encoder: Encoder, occurrences: usize, end: usize,
     const start = vectorReserve(encoder.out, 16 + count * 10 + (isText ? (<u32>(next - occurrences)) >> 1 : 0));
     let at = start;
     if (isText) store<u8>(at++, bitsFor(anyPosition));
-    if (count < BLOCK_DOCS) {
-      at = writeShortBlock(at, count, isText);
-    } else {
-      store<u8>(at++, bitsFor(anyGap));
-      if (isText) store<u8>(at++, bitsFor(anyExtra));
-      at = pack(GAPS, BLOCK_DOCS, bitsFor(anyGap), at);
-      if (isText) at = pack(EXTRA_FREQUENCIES, BLOCK_DOCS, bitsFor(anyExtra), at);
-    }
+    const hasSkip = count == BLOCK_DOCS || encoder.docFrequency > 0;
+    const impacts = isText && hasSkip ? impactsOf(encoder.norms, count, encoder.lastDoc) : 0;
+    const extras = isText ? EXTRA_FREQUENCIES : 0;
+    if (count == BLOCK_DOCS) at = writeFullBlock(at, GAPS, bitsFor(anyGap), extras, bitsFor(anyExtra));
+    else at = writeShortBlock(at, count, GAPS, bitsFor(anyGap), doc - encoder.lastDoc - count, extras);
     if (isText) at = writePositions(at, occurrences, next, bitsFor(anyPosition));
     vectorEndAt(encoder.out, at);
     encoder.bytes += <u32>(at - start);
 
-    if (count == BLOCK_DOCS || encoder.docFrequency) {
+    if (hasSkip) {
       const skip = vectorAppend(encoder.skips, 12);
       store<i32>(skip, doc);
       store<u32>(skip, encoder.bytes, 4);
-      store<u32>(skip, isText ? impactsOf(encoder.norms, count, encoder.lastDoc) : 0, 8);
+      store<u32>(skip, impacts, 8);
     }
     encoder.docFrequency += count;
     encoder.lastDoc = doc;
@@ -139,24 +127,9 @@ export function postingsFinish(encoder: Encoder): void {
  */
 export function postingsDecode(block: usize, count: u32, isText: bool, doc: i32, docs: usize, frequencies: usize): u32 {
   let at = block + <usize>isText;
-  if (count == BLOCK_DOCS) {
-    const gapBits = <i32>load<u8>(at++);
-    const frequencyBits = isText ? <i32>load<u8>(at++) : 0;
-    unpack(at, BLOCK_DOCS, gapBits, 1, docs);
-    prefixSums(docs, BLOCK_DOCS, doc, docs);
-    if (isText) unpack(at + (gapBits << 4), BLOCK_DOCS, frequencyBits, 1, frequencies);
-    at += (gapBits + frequencyBits) << 4;
-  } else {
-    for (let i: u32 = 0; i < count << 2; i += 4) {
-      let gap = readVarint(at);
-      if (isText) {
-        store<u32>(frequencies + i, gap & 1 ? <u32>readVarint(varintEnd) + 1 : 1);
-        gap >>= 1;
-      }
-      at = varintEnd;
-      store<i32>(docs + i, (doc += <i32>gap + 1));
-    }
-  }
+  if (!isText) frequencies = 0;
+  at =
+    count == BLOCK_DOCS ? readFullBlock(at, doc, docs, frequencies) : readShortBlock(at, count, doc, docs, frequencies);
   postingsTerminate(docs, count);
   return ((<u32>(at - block)) << 5) | (isText ? <u32>load<u8>(block) : 0);
 }

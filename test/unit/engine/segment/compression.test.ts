@@ -3,15 +3,16 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { localDisk } from "../../../../node/base/local-disk.js";
-import { codeLengths } from "../../../../node/engine/segment/huffman.js";
-import { trainLexicon } from "../../../../node/engine/segment/lexicon-trainer.js";
-import { lexiconCompressor, lexiconDecompressor } from "../../../../node/engine/segment/lexicon.js";
+import { lexiconCompressor, lexiconReader, trainLexicon } from "../../../../node/engine/segment/lexicon.js";
 import { mergeSegments } from "../../../../node/engine/segment/segment-merger.js";
 import { openSegment } from "../../../../node/engine/segment/segment-reader.js";
 import { WINDOW_BYTES } from "../../../../node/engine/segment/segment.js";
+import { writeRecord } from "../../../../node/engine/segment/stored-record.js";
+import { ByteVector } from "../../../../node/kernels/byte-vector.js";
 import { scratch, u8, withScratch } from "../../../../node/kernels/heap.js";
+import { lexiconKernels } from "../../../../node/kernels/lexicon.js";
 import { Random } from "../../../support/random.js";
-import { proseSources, writeSources } from "./sources.js";
+import { logSources, proseSources, writeSources } from "./sources.js";
 
 const directory = mkdtempSync(join(tmpdir(), "trawl-compression-"));
 afterAll(() => rmSync(directory, { recursive: true }));
@@ -22,63 +23,105 @@ function inHeap(bytes) {
   return address;
 }
 
-/** The format, spelt out: the longest entry at each position, as a string of bits. */
-function slowEncode(lexicon, text) {
-  const counts = Array.from({ length: 16 }, (_, i) => lexicon.readUInt16LE(2 * i));
-  const codes = new Map();
-  let [code, offset] = [0, 32 + counts.reduce((a, b) => a + b)];
-  counts.forEach((count, i) => {
-    for (let k = 0; k < count; k++) {
-      codes.set(
-        lexicon.toString("latin1", offset, (offset += lexicon[32 + codes.size])),
-        (code++).toString(2).padStart(i + 1, "0"),
-      );
-    }
-    code *= 2;
+const noise = (r, length) => Buffer.from(Array.from({ length }, () => r.int(0, 255)));
+const drawn = (r, symbols, length) => Array.from({ length }, () => r.pick([...symbols])).join("");
+
+/** Sources with every sort of id, routing and number, and with nested documents between them. */
+function recordsOf(r, sources) {
+  let head = { id: "7", routing: undefined, version: 1, seqNo: 0, primaryTerm: 1 };
+  const changes = [
+    () => ({ id: drawn(r, r.pick(["0123456789", "09af", "09AF", "0f-", "az/", "aZ_", "é😀~\x7f"]), r.int(0, 70)) }),
+    () => ({ id: head.id + r.pick(["", "0"]) }),
+    () => ({ routing: r.pick([undefined, "", "north", "n".repeat(r.pick([1, 200, 40_000]))]) }),
+    () => ({ version: r.pick([1, 300, 2 ** 53 - 1]), primaryTerm: r.pick([1, 200]) }),
+    () => ({ seqNo: r.pick([0, 5000, 2 ** 52]) }),
+  ];
+  return sources.flatMap((source) => {
+    head = { ...head, id: head.id.replace(/[0-8]$/, (digit) => `${Number(digit) + 1}`), seqNo: head.seqNo + 1 };
+    if (r.chance(0.5)) head = { ...head, ...r.pick(changes)() };
+    const record = ByteVector.scratch();
+    writeRecord({ ...head, source: Buffer.from(source) }, (size) => record.append(size));
+    return [...(r.chance(0.1) ? [Buffer.of(0)] : []), Buffer.from(record.view())];
   });
-  let bits = "";
-  for (let rest = text.toString("latin1"); rest;) {
-    let entry = rest.slice(0, 32);
-    while (!codes.has(entry)) entry = entry.slice(0, -1);
-    bits += codes.get(entry);
-    rest = rest.slice(entry.length);
-  }
-  const length = text.length < 128 ? [text.length] : [(text.length & 127) | 128, text.length >> 7];
-  return Buffer.from([...length, ...(bits.match(/.{1,8}/g) ?? []).map((byte) => parseInt(byte.padEnd(8, "0"), 2))]);
 }
 
-const noise = (r, length) => Buffer.from(Array.from({ length }, () => r.int(0, 255)));
+function stretchOf(records) {
+  const bytes = Buffer.concat(records);
+  return { records: inHeap(bytes), length: bytes.length };
+}
 
-test.each([
-  ["prose", (r) => Buffer.from(proseSources(r, 400).join(""))],
-  ["noise", (r) => noise(r, 100_000)],
-  ["one byte", () => Buffer.alloc(50_000)],
-])("a lexicon made from %s carries any bytes", (name, makeSample) => {
+function oddSource(r, sample) {
+  const part = r.pick([
+    () => noise(r, r.int(0, 40)),
+    () => drawn(r, '{}[],:"\\ \n01aA\0', r.int(0, 30)),
+    () => drawn(r, r.pick(["0123456789", "09af", "09AF", "0z", "0zZ", "ab", "жя", "語文", " "]), r.int(0, 2500)),
+    () => Array.from({ length: 90 }, () => r.pick("wW") + drawn(r, "xyzq", 3)).join(" "),
+    () => Buffer.from(r.pick(sample)).subarray(r.int(0, 99), r.int(0, 400)),
+  ]);
+  return Buffer.concat([Buffer.from(r.pick(sample)).subarray(0, r.int(0, 200)), Buffer.from(part())]);
+}
+
+const SAMPLES = {
+  prose: (r) => proseSources(r, 200),
+  logs: (r) => logSources(r, 400),
+  noise: (r) => Array.from({ length: 100 }, () => noise(r, 300)),
+  "one byte": () => Array(3).fill(Buffer.alloc(30_000)),
+  "too many fields": () => Array(5).fill(`{${Array.from({ length: 1200 }, (_, i) => `"f${i}":${i}`).join()}}`),
+  nothing: () => [""],
+};
+
+test.each(Object.keys(SAMPLES))("a lexicon made from %s carries any records", (name) => {
   const r = new Random(1);
-  const sample = makeSample(r);
+  const sample = SAMPLES[name](r);
   withScratch(() => {
-    const lexicon = trainLexicon(inHeap(sample), sample.length);
-    const compress = lexiconCompressor(lexicon);
-    const decompress = lexiconDecompressor(name, lexicon.length, () => lexicon);
-    for (let trial = 0; trial < 60; trial++) {
-      const piece = () =>
-        r.chance(0.3) ? noise(r, r.int(0, 40)) : sample.subarray(r.int(0, sample.length)).subarray(0, r.int(0, 300));
-      const text = Buffer.concat(Array.from({ length: r.int(0, 4) }, piece));
-      const block = Buffer.from(compress(inHeap(text), text.length));
-      expect(decompress(inHeap(block)).toString("hex")).toBe(text.toString("hex"));
-      if (trial % 6 === 0) expect(block.toString("hex")).toBe(slowEncode(lexicon, text).toString("hex"));
+    const dictionary = trainLexicon([stretchOf(recordsOf(r, sample))]);
+    const compress = lexiconCompressor(dictionary);
+    const read = lexiconReader({ id: name, sizeBytes: dictionary.length, read: (end) => dictionary.subarray(0, end) });
+    for (let trial = 0; trial < 25; trial++) {
+      const sources = Array.from({ length: r.int(1, 8) }, () =>
+        r.chance(0.4) ? r.pick(sample) : oddSource(r, sample),
+      );
+      const records = recordsOf(r, sources);
+      const stretch = stretchOf(records);
+      const block = Buffer.from(compress(stretch.records, stretch.length));
+      const stored = { offset: 0, length: block.length, read: () => inHeap(block) };
+      expect(records.map((_, nth) => read(stored, nth).toString("hex"))).toEqual(
+        records.map((each) => each.toString("hex")),
+      );
     }
   });
 });
 
+test("a log that a lexicon has not seen takes little more than what is random in it", () => {
+  const r = new Random(4);
+  withScratch(() => {
+    const stretch = (sources) => {
+      const records = ByteVector.scratch();
+      sources.forEach((text, seqNo) => {
+        const document = { id: `${seqNo}`, version: 1, seqNo, primaryTerm: 1, source: Buffer.from(text) };
+        writeRecord(document, (size) => records.append(size));
+      });
+      return { records: records.data, length: records.length };
+    };
+    const compress = lexiconCompressor(trainLexicon([stretch(logSources(r, 500))]));
+    const { records, length } = stretch(logSources(r, 100));
+    // Its trace, time, address and duration hold 27 random bytes.
+    expect(compress(records, length).length / 100).toBeLessThan(42);
+  });
+});
+
 test("code lengths form a complete code within the limit, however skewed the counts", () => {
-  const lengths = codeLengths(
-    Array.from({ length: 300 }, (_, i) => (i < 40 ? 2 ** i : 0)),
-    16,
-  );
-  expect(Math.max(...lengths)).toBe(16);
+  const codeLengths = (weights) =>
+    withScratch(() => {
+      const lengths = scratch(weights.length);
+      lexiconKernels.huffmanLengths(inHeap(new Uint8Array(Uint32Array.from(weights).buffer)), weights.length, lengths);
+      return [...u8.subarray(lengths, lengths + weights.length)];
+    });
+  const lengths = codeLengths(Array.from({ length: 300 }, (_, i) => (i < 32 ? 2 ** i : 0)));
+  expect(Math.max(...lengths)).toBeLessThanOrEqual(20);
   expect(lengths.reduce((sum, bits) => sum + 2 ** -bits, 0)).toBe(1);
-  expect(codeLengths([5, 1, 1, 2], 16)).toEqual([1, 3, 3, 2]);
+  expect(codeLengths([5, 1, 1, 2])).toEqual([1, 3, 3, 2]);
+  expect(codeLengths([0])).toEqual([1]);
 });
 
 function sourcesIn(segment) {
@@ -113,6 +156,12 @@ test("a trial picks the method, later segments inherit it, and a merge of mixed 
   mergeSegments(localDisk, path, inputs, { codec: "default", sort: [] });
   const expected = segments.flatMap(({ sources }) => sources).toSpliced(2, 1);
   expect(sourcesIn(openSegment(localDisk, path)).join("\n") === expected.join("\n")).toBe(true);
+});
+
+test.each([300_000, 2_200_000])("one document of %i bytes is too few to sample, and is kept all the same", (size) => {
+  const [path, source] = [join(directory, `${size}.seg`), JSON.stringify({ text: "word ".repeat(size / 5) })];
+  writeSources(localDisk, path, [source], "default");
+  expect(sourcesIn(openSegment(localDisk, path))[0] === source).toBe(true);
 });
 
 test("the sample of a segment with a lexicon still opens whole", () => {

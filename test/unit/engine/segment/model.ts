@@ -22,6 +22,10 @@ const NUMBERS = {
 };
 const KEYWORDS = {
   few: (r) => r.pick(["", "a", "é", "😀", "ｚ"]),
+  coded: (r) => {
+    const alphabet = r.pick(["0123456789", "0123456789abcdef", "0123456789ABCDEF", "09af-.:_", "0aZ"]);
+    return Array.from({ length: r.int(5, 45) }, () => r.pick([...alphabet])).join("");
+  },
   many: (r) => `${"shared/prefix/".repeat(r.int(0, 2))}${word(r, 20_000)}${"\0".repeat(r.int(0, 1))}`,
 };
 export const FIELDS = [

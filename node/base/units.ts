@@ -34,3 +34,9 @@ export function formatBytes(bytes: number): string {
   const power = BYTE_PREFIXES.findLastIndex((_, i) => i === 0 || bytes >= KIB ** i);
   return `${Math.floor((bytes / KIB ** power) * 10) / 10}${BYTE_PREFIXES[power]}b`;
 }
+
+/** In the largest unit that divides it, as a user would have written it. */
+export function exactDuration(millis: number): string {
+  const [unit, length] = Object.entries(MILLIS).findLast(([, each]) => each >= 1 && millis % each === 0) ?? ["ms", 1];
+  return `${millis / length}${unit}`;
+}

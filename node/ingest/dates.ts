@@ -1,9 +1,11 @@
 /** The formats of the `date` and `date_index_name` processors. */
+import { LRUCache } from "lru-cache";
 import { illegalArgument, quoted } from "../base/errors.js";
 import { DAY, weekday } from "../mapping/dates/calendar.js";
 import { localTime, resolveFields, type Instant, type ParsedFields } from "../mapping/dates/date-fields.js";
 import { dateFormat } from "../mapping/dates/date-format.js";
 import { compilePattern } from "../mapping/dates/java-pattern.js";
+import { isEnglish } from "../mapping/dates/locale-names.js";
 import { namedFormat } from "../mapping/dates/named-formats.js";
 import { timeZone, UTC, type TimeZone } from "../mapping/dates/time-zone.js";
 import type { IngestDocument } from "./ingest-document.js";
@@ -18,6 +20,7 @@ interface Reading {
 type Parser = (text: string, reading: Reading) => Instant | undefined;
 
 const MAX_MILLIS = 8.6e15;
+const CACHED_LOCALES = 16;
 const MAX_TEXT_LENGTH = 256;
 
 const FIXED_FORMATS = new Map<string, Parser>([
@@ -47,12 +50,12 @@ const FIXED_FORMATS = new Map<string, Parser>([
   ],
 ]);
 
-function parserFor(format: string): Parser {
+function parserFor(format: string, locale: string): Parser {
   const fixed = FIXED_FORMATS.get(format);
   if (fixed) return fixed;
-  const whole = dateFormat(format);
+  const whole = dateFormat(format, locale);
   if (/^8|^epoch_|\|\|/.test(format) || namedFormat(format)) return (text, { zone }) => whole.tryParse(text, zone);
-  const pattern = compilePattern(format, "java");
+  const pattern = compilePattern(format, "java", locale);
   return (text, { zone, now, weeksStartOnSunday }) => {
     const fields: ParsedFields = {};
     if (pattern.parse(text, 0, fields, 0) !== text.length) return undefined;
@@ -73,13 +76,15 @@ function resolveSundayWeek(
   return resolveFields({ ...time, year: date.year, month: date.month, day: date.day }, zone, false);
 }
 
-/** Whether its weeks start on Sunday. Names of months and days are known only in English. */
-function checkLocale(locale: string, formats: readonly string[]): boolean {
-  if (/^(en|english|root|und)?$/i.test(locale)) return false;
-  if (/^en[-_]/i.test(locale)) return /^en[-_](us|ca)$/i.test(locale);
-  if (!formats.some((format) => !FIXED_FORMATS.has(format) && /MMM|LLL|[Eeaw]/.test(format.replace(/'[^']*'/g, ""))))
-    return false;
-  throw illegalArgument(`the locale [${locale}] is not supported: names of months and days must be English`);
+/** The locale, or none if no format has a use for it. Only English weeks and halves of the day are known. */
+function checkLocale(locale: string, formats: readonly string[]): string {
+  const letters = formats
+    .flatMap((format) =>
+      FIXED_FORMATS.has(format) || namedFormat(format) ? [] : format.replace(/'[^']*'|epoch_\w+/g, ""),
+    )
+    .join(" ");
+  if (isEnglish(locale) || !/[eaw]/.test(letters)) return /MMM|LLL|E/.test(letters) ? locale : "";
+  throw illegalArgument(`the locale [${locale}] is not supported with the pattern letters [a], [e] and [w]`);
 }
 
 /** Reads the options `timezone` and `locale`. */
@@ -87,14 +92,19 @@ export function dateReader(
   options: Options,
   formats: readonly string[],
 ): (text: string, document: IngestDocument) => { instant: Instant; zone: TimeZone } {
-  const parsers = formats.map(parserFor);
+  const byLocale = new LRUCache<string, Parser[]>({
+    max: CACHED_LOCALES,
+    memoMethod: (locale) => formats.map((format) => parserFor(format, checkLocale(locale, formats))),
+  });
   const [zoneId, locale] = [options.template("timezone", "UTC"), options.template("locale", "")];
   const [fixedZone, fixedLocale] = ["timezone", "locale"].map((key) => options.string(key));
   if (fixedZone?.includes("{{") === false) timeZone(fixedZone);
-  if (fixedLocale?.includes("{{") === false) checkLocale(fixedLocale, formats);
+  byLocale.memo(fixedLocale?.includes("{{") === false ? fixedLocale : "");
   return (text, document) => {
     const zone = timeZone(zoneId(document) || "UTC");
-    const reading = { zone, now: document.now, weeksStartOnSunday: checkLocale(locale(document), formats) };
+    const tag = locale(document);
+    const parsers = byLocale.memo(tag);
+    const reading = { zone, now: document.now, weeksStartOnSunday: /^en[-_](us|ca)$/i.test(tag) };
     for (const parse of text.length > MAX_TEXT_LENGTH ? [] : parsers) {
       const instant = parse(text, reading);
       if (instant && Math.abs(instant.millis) <= MAX_MILLIS) return { instant, zone };

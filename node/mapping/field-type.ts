@@ -47,6 +47,8 @@ export interface CommonFieldType extends IndexedField {
   /** The paths in the source that feed this field: its own or its parent's, and those that `copy_to` it. */
   readonly sourcePaths: readonly string[];
   readonly meta: JsonObject | undefined;
+  /** The name of its similarity, if not `default`. */
+  readonly similarity?: string;
   /** How `fields` shows a value of the source, where that cannot be made from what is stored. Nothing leaves it out. */
   readonly presenter?: (format: string | undefined) => (value: Json) => Json | undefined;
   /** For a field that holds any number of keys: the field that `path.key` stands for. */

@@ -1,4 +1,5 @@
 import type { Settings } from "../base/settings.js";
+import { similarityNames } from "./similarity.js";
 
 /** The index settings that bear on a mapping. */
 export interface MappingSettings {
@@ -11,6 +12,7 @@ export interface MappingSettings {
   readonly maxNestedFields: number;
   readonly maxNestedDocuments: number;
   readonly maxNameLength: number;
+  readonly similarities: readonly string[];
 }
 
 export function mappingSettings(settings: Settings): MappingSettings {
@@ -25,5 +27,6 @@ export function mappingSettings(settings: Settings): MappingSettings {
     maxNestedFields: number("nested_fields.limit", 50),
     maxNestedDocuments: number("nested_objects.limit", 10_000),
     maxNameLength: number("field_name_length.limit", Infinity),
+    similarities: similarityNames(settings),
   };
 }

@@ -84,7 +84,7 @@ export function randomFields(dice: Dice, prefix: string): Field[] {
   const text = (): Json => ({
     type: "text",
     ...dice.options({ analyzer: ANALYZERS }, 0.6),
-    ...dice.options({ norms: [false], position_increment_gap: [0, 2] }, 0.15),
+    ...dice.options({ norms: [false], position_increment_gap: [0, 2], similarity: ["boolean"] }, 0.15),
   });
   const keyword = (): Json => ({ type: "keyword", ...dice.options({ ignore_above: [2, 9], normalizer: ["folded"] }) });
   const scaled = { type: "scaled_float", scaling_factor: dice.pick([10, 100]) };

@@ -8,6 +8,7 @@ import { randomQuery } from "./queries.js";
 function sortKey(scope: Scope): Json {
   const { dice } = scope;
   if (dice.chance(0.1)) return "_score";
+  if (dice.chance(0.03)) return { _id: dice.pick(["asc", "desc"]) };
   const nested = dice.chance(0.15) ? scope.nested : undefined;
   const field = (nested ?? scope).column();
   const isNumber = field.family === "whole" || field.family === "fraction";

@@ -2,7 +2,13 @@
  * Each takes one cause of difference out of a request and keeps its meaning. OpenSearch's answer to the result must be
  * Trawl's answer to the original, so none can hide a fault of Trawl's. docs/differences.md gives the causes.
  */
-import { adjacencyAsFilters, autoDatesAsFilters, cardinalityAsTerms, compositeAsFilters, rareAsTerms } from "./buckets-spelt-out.js";
+import {
+  adjacencyAsFilters,
+  autoDatesAsFilters,
+  cardinalityAsTerms,
+  compositeAsFilters,
+  rareAsTerms,
+} from "./buckets-spelt-out.js";
 import { mappingOf } from "./corpus.js";
 import { isContainer, type Json } from "./json.js";
 import { inAggregations, inClauses, inTurn, type Restatement } from "./restate.js";
@@ -34,19 +40,25 @@ function exactBounds(mapping: Json, bounds: Json): Json {
   if (mapping.type === "half_float") return mapValues(bounds, BOUNDS, (bound) => asIndexed(mapping, bound));
   if (mapping.type !== "scaled_float" || (bounds.gte !== undefined && bounds.gte === bounds.lte)) return bounds;
   const factor = mapping.scaling_factor;
-  const by = (round: (steps: number) => number) => (bound: number) => round(Number((bound * factor).toFixed(6))) / factor;
+  const by = (round: (steps: number) => number) => (bound: number) =>
+    round(Number((bound * factor).toFixed(6))) / factor;
   return mapValues(mapValues(bounds, ["gte", "lt"], by(Math.ceil)), ["gt", "lte"], by(Math.floor));
 }
 
 const roundedQueryBounds = inTurn([
-  inClauses(["range"], ({ ratio }, corpus) => ratio && { range: { ratio: exactBounds(mappingOf(corpus, "ratio"), ratio) } }),
+  inClauses(
+    ["range"],
+    ({ ratio }, corpus) => ratio && { range: { ratio: exactBounds(mappingOf(corpus, "ratio"), ratio) } },
+  ),
   inClauses(["query_string"], (options, corpus) => {
     const exact = (_: string, open: string, from: string, to: string, close: string): string => {
       const [lower, upper] = [open === "[" ? "gte" : "gt", close === "]" ? "lte" : "lt"];
       const bounds = exactBounds(mappingOf(corpus, "ratio"), { [lower]: Number(from), [upper]: Number(to) });
       return `ratio:${open}${bounds[lower]} TO ${bounds[upper]}${close}`;
     };
-    return { query_string: { ...options, query: options.query?.replace(/ratio:([[{])(\S+) TO (\S+?)([\]}])/g, exact) } };
+    return {
+      query_string: { ...options, query: options.query?.replace(/ratio:([[{])(\S+) TO (\S+?)([\]}])/g, exact) },
+    };
   }),
 ]);
 
@@ -54,12 +66,18 @@ const roundedRanges = inAggregations("range", (options, { corpus, aggs }) => {
   const mapping = mappingOf(corpus, options.field);
   if (!/float/.test(mapping.type)) return undefined;
   const spell = (bound?: number): string => (Number.isInteger(bound) ? bound!.toFixed(1) : String(bound ?? "*"));
-  const originals = new Map<string, Json>(options.ranges.map((one: Json) => [`${spell(one.from)}-${spell(one.to)}`, one]));
-  const ranges = [...originals].map(([key, one]) => ({ key, ...mapValues(one, BOUNDS, (at) => asIndexed(mapping, at)) }));
+  const originals = new Map<string, Json>(
+    options.ranges.map((one: Json) => [`${spell(one.from)}-${spell(one.to)}`, one]),
+  );
+  const ranges = [...originals].map(([key, one]) => ({
+    key,
+    ...mapValues(one, BOUNDS, (at) => asIndexed(mapping, at)),
+  }));
   return {
     aggregation: { range: { ...options, ranges }, aggs },
     restore(result) {
-      for (const [key, bucket] of Object.entries<Json>(result.buckets)) Object.assign(bucket, originals.get(bucket.key ?? key));
+      for (const [key, bucket] of Object.entries<Json>(result.buckets))
+        Object.assign(bucket, originals.get(bucket.key ?? key));
       return result;
     },
   };
@@ -76,12 +94,17 @@ const scaledStandIns: Restatement = (request, circumstances) => {
   );
   const [first, ...others] = request.search_after ?? [];
   const isAfter = first !== undefined && request.sort[0].ratio;
-  return inTurn([inSort, inSources])(isAfter ? { ...request, search_after: [read(first), ...others] } : request, circumstances);
+  return inTurn([inSort, inSources])(
+    isAfter ? { ...request, search_after: [read(first), ...others] } : request,
+    circumstances,
+  );
 };
 
 /** OpenSearch takes epoch milliseconds for a local time, so these are the ones that it takes for `millis`. */
 function inLocalTime(millis: number, zone: string): number {
-  const offset = /^[+-]/.test(zone) ? zone : new Date(millis).toLocaleString("en", { timeZone: zone, timeZoneName: "longOffset" });
+  const offset = /^[+-]/.test(zone)
+    ? zone
+    : new Date(millis).toLocaleString("en", { timeZone: zone, timeZoneName: "longOffset" });
   const [, sign, hours, minutes] = /([+-])(\d\d):(\d\d)$/.exec(offset)!;
   return millis + Number(`${sign}60000`) * (60 * Number(hours) + Number(minutes));
 }
@@ -102,22 +125,46 @@ const sortWithoutSkipping: Restatement = (request) => {
   if (!request.sort) return { request, restore() {} };
   const constant = { _script: { type: "number", script: "0" } };
   return {
-    request: { ...request, sort: [constant, ...request.sort], search_after: request.search_after && [0, ...request.search_after] },
+    request: {
+      ...request,
+      sort: [constant, ...request.sort],
+      search_after: request.search_after && [0, ...request.search_after],
+    },
     restore: (response) => response.hits?.hits.forEach(({ sort }: Json) => sort.shift()),
   };
 };
 
-/** Those that repeat sub-aggregations come last. */
+/** OpenSearch counts from its index of points only at the top level. Two kinds may stand nowhere else. */
+const belowTopLevel: Restatement = (request) => {
+  const entries = Object.entries<Json>(request.aggs ?? {});
+  const moved = entries.filter(([, { global, composite }]) => !global && !composite);
+  if (moved.length === 0) return { request, restore() {} };
+  const all = { filter: { match_all: {} }, aggs: Object.fromEntries(moved) };
+  return {
+    request: { ...request, aggs: { ...Object.fromEntries(entries.filter((entry) => !moved.includes(entry))), all } },
+    restore({ aggregations }) {
+      for (const [name] of aggregations ? moved : []) aggregations[name] = aggregations.all[name];
+      delete aggregations?.all;
+    },
+  };
+};
+
+/** Those that repeat or move aggregations come last. */
 export const RESTATEMENTS: Record<string, Restatement> = {
   "rounded-query-bounds": roundedQueryBounds,
   "float-range-bounds": roundedRanges,
   "scaled-float-equality": scaledStandIns,
-  "boolean-as-term": inClauses(["range", "terms"], (options, _, kind) =>
-    options.flag && { constant_score: { filter: { [kind]: options } } },
+  "boolean-as-term": inClauses(
+    ["range", "terms"],
+    (options, _, kind) => options.flag && { constant_score: { filter: { [kind]: options } } },
   ),
   "epoch-with-time-zone": epochsInZones,
-  "unsigned-below-greatest": inClauses(["range"], ({ unsigned }) =>
-    unsigned?.lt === GREATEST_UNSIGNED && { range: { unsigned: { ...unsigned, lt: undefined, lte: GREATEST_UNSIGNED - 1n } } },
+  "unsigned-below-greatest": inClauses(
+    ["range"],
+    ({ unsigned }) =>
+      unsigned?.lt === GREATEST_UNSIGNED && {
+        range: { unsigned: { ...unsigned, lt: undefined, lte: GREATEST_UNSIGNED - 1n } },
+      },
   ),
   "intervals-without-terms": inClauses(["intervals"], (options, corpus) => {
     const [[field, { match }]] = Object.entries<Json>(options);
@@ -130,4 +177,5 @@ export const RESTATEMENTS: Record<string, Restatement> = {
   "adjacency-matrix": adjacencyAsFilters,
   "auto-date-histogram": autoDatesAsFilters,
   "composite-repeats": compositeAsFilters,
+  "top-level-shortcuts": belowTopLevel,
 };

@@ -36,6 +36,11 @@ export const INGEST_SAMPLES: readonly IngestSample[] = [
     { a: "2020-09-13T12:26:40.250Z" },
   ],
   [
+    { date: { field: "a", formats: ["d MMMM yyyy"], locale: "fr", target_field: "a" } },
+    { a: "12 juin 2010" },
+    { a: "2010-06-12T00:00:00.000Z" },
+  ],
+  [
     { date: { field: "a", formats: ["YYYY-ww"], locale: "en-US", target_field: "a" } },
     { a: "2020-33" },
     { a: "2020-08-09T00:00:00.000Z" },

@@ -122,6 +122,55 @@ test("ties go by index, then shard, then order of indexing", async () => {
   expect(idsOf(await search("/part-b,part-a/_search?size=400"))).toEqual(expected);
 });
 
+test("search_after pages through hits sorted by _index and _id", async () => {
+  const sort = [{ _index: "desc" }, "_id"];
+  const first = await search("/part-*/_search", { sort, size: 300, _source: false });
+  const rest = await search("/part-*/_search", { sort, size: 300, search_after: first.hits.hits.at(-1).sort });
+  const ids = (from: number, to?: number): string[] =>
+    items
+      .slice(from, to)
+      .map(({ seq }) => `item-${seq}`)
+      .sort();
+  expect([...idsOf(first), ...idsOf(rest)]).toEqual([...ids(150), ...ids(0, 150)]);
+});
+
+test("a field scores by its own similarity", async () => {
+  const settings = { similarity: { flat: { type: "BM25", b: 0 } } };
+  const properties = { flat: { type: "text", similarity: "flat" }, plain: { type: "text", similarity: "boolean" } };
+  await node.request("PUT", "/similar", { settings, mappings: { properties } });
+  await search(
+    "/similar/_bulk?refresh",
+    ["a b", "a b c c c"].flatMap((text) => [{ index: {} }, { flat: text, plain: text }]),
+  );
+  const scores = async (query: object): Promise<number[]> =>
+    (await search("/similar/_search", { query })).hits.hits.map(({ _score }: { _score: number }) => _score);
+  expect(await scores({ match: { flat: "a" } })).toEqual(Array(2).fill(expect.closeTo(Math.log(1.2))));
+  expect(await scores({ match: { plain: { query: "a c", boost: 2 } } })).toEqual([4, 2]);
+  expect(await scores({ match_phrase: { plain: "a b" } })).toEqual([1, 1]);
+  const unknown = await node.request("PUT", "/similar/_mapping", {
+    properties: { x: { type: "text", similarity: "odd" } },
+  });
+  expect(unknown.body.error.reason).toContain("Unknown Similarity type [odd]");
+});
+
+test("dates are read in their field's locale, and the bounds of a range with date math", async () => {
+  const properties = { on: { type: "date", format: "E, d MMM yyyy", locale: "de" }, during: { type: "date_range" } };
+  await node.request("PUT", "/dated", { mappings: { properties } });
+  await node.request("PUT", "/dated/_doc/1?refresh", {
+    on: "Mi., 6 Dez. 2000",
+    during: { gt: "2000-12-06||/M", lte: "2001-01-06||/y" },
+  });
+  const query = { range: { on: { gte: "Di., 5 Dez. 2000" } } };
+  const { hits } = await search("/dated/_search", {
+    query,
+    fields: [{ field: "on", format: "d MMMM yyyy" }, "during"],
+  });
+  expect(hits.hits[0].fields).toEqual({
+    on: ["6 Dezember 2000"],
+    during: [{ gt: "2000-12-31T23:59:59.999Z", lte: "2001-12-31T23:59:59.999Z" }],
+  });
+});
+
 test("scores differ by shard without global statistics", async () => {
   const body = { query: { match: { text: "fox" } } };
   expect((await search("/many/_search", body)).hits.max_score).not.toBe(

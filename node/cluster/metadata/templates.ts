@@ -120,7 +120,11 @@ export function removeTemplates(state: ClusterState, { kind, patterns }: DeleteT
   for (const pattern of patterns) {
     const names = [...state[kind].keys()].filter((name) => matchesWildcard(pattern, name));
     if (names.length === 0 && pattern !== "*") {
-      throw new TrawlError(404, "index_template_missing_exception", `${NOUNS[kind]} [${pattern}] missing`);
+      throw new TrawlError(
+        404,
+        "index_template_missing_exception",
+        `${kind === "componentTemplates" ? NOUNS[kind] : "index_template"} [${pattern}] missing`,
+      );
     }
     if (kind === "componentTemplates") checkUnused(state, names);
     for (const name of names) remaining.delete(name);

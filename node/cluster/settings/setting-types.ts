@@ -75,3 +75,29 @@ export function parseReplicaRange(text: string): { min: number; max: number } | 
   if (range && range.min <= Math.min(range.max, MAX_REPLICAS)) return range;
   throw illegalArgument(`failed to parse [index.auto_expand_replicas] from value: [${text}]`);
 }
+
+const SIMILARITY_OPTIONS = new Map(
+  Object.entries({
+    type: oneOf("BM25", "boolean"),
+    k1: decimal(0, 1000),
+    b: decimal(0, 1),
+    discount_overlaps: oneOf("true"),
+  }),
+);
+
+export const similarityOption: SettingType = (value, name) => {
+  const [, , similarity, ...option] = name.split(".");
+  if (similarity === "BM25" || similarity === "boolean")
+    throw illegalArgument(`Cannot redefine built-in Similarity [${similarity}]`);
+  const check = SIMILARITY_OPTIONS.get(option.join("."));
+  if (!check) throw illegalArgument(`unknown setting [${name}]: the similarities are [BM25] and [boolean]`);
+  check(value, name);
+};
+
+export const softDeletes: SettingType = (value, name) => {
+  boolean(value, name);
+  if (value === "true") return;
+  throw illegalArgument(
+    `Creating indices with soft-deletes disabled is no longer supported. Please do not specify a value for setting [${name}].`,
+  );
+};

@@ -18,6 +18,7 @@ import {
 } from "../../coordinator/admin/routing-json.js";
 import { listSegments, measureCopies } from "../../coordinator/admin/shard-jobs.js";
 import type { NodeServices } from "../../coordinator/node-services.js";
+import { SEGMENT_VERSION } from "../../engine/segment/paged-writer.js";
 import type { SegmentStats } from "../../engine/writer-stats.js";
 import { choiceParameter } from "../checked-parameters.js";
 import { EVERY_INDEX, INDICES_PARAMS, METADATA_DEFAULTS, requestedIndices } from "../indices-options.js";
@@ -175,8 +176,11 @@ export const segmentsTable: CatTable<CopyRow & { readonly segment: SegmentStats 
     column("docs.count dc docsCount", "live documents", (row) => row.segment.num_docs),
     column("docs.deleted dd docsDeleted", "deleted documents", (row) => row.segment.deleted_docs),
     column("size si", "size on disk", (row) => row.segment.size_in_bytes, BYTES),
+    column("size.memory sm sizeMemory", "memory set aside for it, which is none", () => 0),
     column("committed ic isCommitted", "whether a commit names it", (row) => String(row.segment.committed)),
     column("searchable is isSearchable", "only those that searches see are listed", () => "true"),
+    column("version v ver", "version of its format", () => String(SEGMENT_VERSION)),
+    column("compound ico isCompound", "a segment is always one file", () => "true"),
   ],
   async rows({ params }, node) {
     const { state } = node.cluster;

@@ -20,15 +20,19 @@ const MAX_CACHED_FORMATS = 256;
 const formats = new Map<string, DateFormat>();
 
 /** Named formats and Java patterns, joined by `||`. Each is tried in turn, and the first one prints. */
-export function dateFormat(pattern: string): DateFormat {
-  let format = formats.get(pattern);
+export function dateFormat(pattern: string, locale?: string): DateFormat {
+  const key = locale === undefined ? pattern : `${locale}\0${pattern}`;
+  let format = formats.get(key);
   if (format) return format;
   if (pattern.length > MAX_PATTERN_LENGTH) {
     throw illegalArgument(`Invalid format: it is longer than ${MAX_PATTERN_LENGTH} characters`);
   }
-  format = firstOf(pattern, pattern.split("||").map(singleFormat));
+  format = firstOf(
+    pattern,
+    pattern.split("||").map((each) => singleFormat(each, locale)),
+  );
   if (formats.size === MAX_CACHED_FORMATS) formats.clear();
-  formats.set(pattern, format);
+  formats.set(key, format);
   return format;
 }
 
@@ -57,13 +61,13 @@ function firstOf(pattern: string, alternatives: readonly DateFormat[]): DateForm
   };
 }
 
-function singleFormat(spelling: string): DateFormat {
+function singleFormat(spelling: string, locale: string | undefined): DateFormat {
   // A leading 8 once chose Java's patterns over Joda's.
   const pattern = spelling.replace(/^8/, "");
   if (pattern.trim() === "") throw illegalArgument("Cannot have empty element in multi date format pattern");
   if (pattern === "epoch_millis") return epochFormat(pattern, 6);
   if (pattern === "epoch_second") return epochFormat(pattern, 9);
-  const { reader, printer, readsIso } = namedFormat(pattern) ?? javaFormat(pattern);
+  const { reader, printer, readsIso } = namedFormat(pattern) ?? javaFormat(pattern, locale);
   return {
     pattern,
     readsIso,
@@ -75,8 +79,8 @@ function singleFormat(spelling: string): DateFormat {
   };
 }
 
-function javaFormat(pattern: string): PatternPair {
-  const part = compilePattern(pattern, "java");
+function javaFormat(pattern: string, locale: string | undefined): PatternPair {
+  const part = compilePattern(pattern, "java", locale);
   return { reader: part, printer: part, readsIso: false };
 }
 

@@ -1,5 +1,6 @@
 import { illegalArgument } from "../../base/errors.js";
 import type { DateFieldName } from "./date-fields.js";
+import { calendarNames, type CalendarNames } from "./locale-names.js";
 import {
   anyZone,
   digits,
@@ -21,10 +22,8 @@ import {
  */
 export type Dialect = "java" | "strict" | "lenient";
 
-type Letter = (count: number, dialect: Dialect) => PatternPart | undefined;
+type Letter = (count: number, dialect: Dialect, names: CalendarNames) => PatternPart | undefined;
 
-const MONTHS = "January February March April May June July August September October November December".split(" ");
-const WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split(" ");
 const MAX_OPTIONAL_DEPTH = 16;
 
 function numberLetter(name: DateFieldName, maxDigits = 2): Letter {
@@ -32,11 +31,11 @@ function numberLetter(name: DateFieldName, maxDigits = 2): Letter {
     count > maxDigits ? undefined : digits(name, dialect === "lenient" ? 1 : count, maxDigits, count);
 }
 
-function wordLetter(name: DateFieldName, names: readonly string[], short?: Letter): Letter {
-  return (count, dialect) => {
-    if (count < 3 && short) return short(count, dialect);
+function wordLetter(name: DateFieldName, list: keyof CalendarNames, short?: Letter): Letter {
+  return (count, dialect, names) => {
+    if (count < 3 && short) return short(count, dialect, names);
     if (count > 4) return undefined;
-    return words(name, count === 4 ? names : names.map((word) => word.slice(0, 3)));
+    return words(name, names[list][count === 4 ? "long" : "short"]);
   };
 }
 
@@ -53,9 +52,8 @@ function offsetStyle(count: number, zero?: string): OffsetStyle {
 }
 
 const GMT_OFFSET: OffsetStyle = { zero: "GMT", prefix: "GMT", separator: ":" };
-const monthLetter = wordLetter("month", MONTHS, numberLetter("month"));
-const quarterLetter: Letter = (count) =>
-  count === 3 ? words("quarter", ["Q1", "Q2", "Q3", "Q4"]) : numberLetter("quarter")(count, "java");
+const quarterLetter: Letter = (count, _, names) =>
+  count === 3 ? words("quarter", ["Q1", "Q2", "Q3", "Q4"]) : numberLetter("quarter")(count, "java", names);
 
 const LETTERS: Readonly<Record<string, Letter | undefined>> = {
   y: yearLetter("year"),
@@ -63,13 +61,13 @@ const LETTERS: Readonly<Record<string, Letter | undefined>> = {
   Y: yearLetter("weekYear"),
   Q: quarterLetter,
   q: quarterLetter,
-  M: monthLetter,
-  L: monthLetter,
+  M: wordLetter("month", "months", numberLetter("month")),
+  L: wordLetter("month", "loneMonths", numberLetter("month")),
   w: numberLetter("week"),
   d: numberLetter("day"),
   D: numberLetter("dayOfYear", 3),
-  E: wordLetter("weekday", WEEKDAYS),
-  e: wordLetter("weekday", WEEKDAYS, (count) => digits("weekday", count, count, count)),
+  E: wordLetter("weekday", "weekdays"),
+  e: wordLetter("weekday", "weekdays", (count) => digits("weekday", count, count, count)),
   a: () => words("halfOfDay", ["AM", "PM"]),
   H: numberLetter("hour"),
   k: numberLetter("clockHour"),
@@ -90,8 +88,9 @@ const LETTERS: Readonly<Record<string, Letter | undefined>> = {
   z: () => anyZone("id"),
 };
 
-/** Compiles a pattern of Java's DateTimeFormatter, with English names and ISO weeks. */
-export function compilePattern(pattern: string, dialect: Dialect): PatternPart {
+/** Compiles a pattern of Java's DateTimeFormatter, with ISO weeks. */
+export function compilePattern(pattern: string, dialect: Dialect, locale = ""): PatternPart {
+  const names = calendarNames(locale);
   const fail = (problem: string): Error => illegalArgument(`Invalid format: [${pattern}]: ${problem}`);
   const sections: PatternPart[][] = [[]];
   const add = (part: PatternPart): unknown => sections[sections.length - 1].push(part);
@@ -99,7 +98,7 @@ export function compilePattern(pattern: string, dialect: Dialect): PatternPart {
 
   for (const [token, letter, quoted] of pattern.matchAll(/([A-Za-z])\1*|'((?:[^']|'')*)'|[^]/g)) {
     if (letter !== undefined) {
-      const part = LETTERS[letter]?.(token.length, dialect);
+      const part = LETTERS[letter]?.(token.length, dialect, names);
       if (!part)
         throw fail(LETTERS[letter] ? `Unsupported pattern letters: ${token}` : `Unknown pattern letter: ${letter}`);
       add(part);

@@ -126,10 +126,11 @@ export function fraction(min: number, max: number, width: number, maxWidth: numb
 /** One word for each value of the field, in order. */
 export function words(name: DateFieldName, choices: readonly string[]): PatternPart {
   const field = DATE_FIELDS[name];
+  const longestFirst = choices.toSorted((a, b) => b.length - a.length);
   return {
     parse(text, at, fields) {
-      const index = choices.findIndex((word) => text.startsWith(word, at));
-      return index < 0 ? NO_MATCH : store(fields, name, field.min + index, at + choices[index].length);
+      const word = longestFirst.find((each) => text.startsWith(each, at));
+      return word ? store(fields, name, field.min + choices.indexOf(word), at + word.length) : NO_MATCH;
     },
     print: (time) => choices[field.of(time) - field.min],
   };

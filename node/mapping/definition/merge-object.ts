@@ -68,7 +68,7 @@ export function mergeObjectBody(
   const additions = fields.object("properties") ?? {};
   for (const name of Object.keys(additions)) {
     const problem = nameProblem(name, subobjects !== false);
-    if (problem) throw mapperError(problem);
+    if (problem) throw mapperError(problem, illegalArgument(problem));
   }
   const added = subobjects === false ? flattened(additions, path, "") : placeAmong(members, additions, path);
   for (const [name, addition] of added) {

@@ -38,7 +38,8 @@ export class DynamicRules {
   ) {
     const patterns = mapping.dynamic_date_formats as readonly string[] | undefined;
     this.#templates = parseDynamicTemplates(mapping);
-    this.#dateFormats = mapping.date_detection === false ? [] : (patterns ?? DEFAULT_DATE_FORMATS).map(dateFormat);
+    this.#dateFormats =
+      mapping.date_detection === false ? [] : (patterns ?? DEFAULT_DATE_FORMATS).map((pattern) => dateFormat(pattern));
     this.#hasDefaultDateFormats = patterns === undefined;
     this.#detectsNumbers = mapping.numeric_detection === true;
   }

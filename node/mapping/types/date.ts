@@ -9,8 +9,10 @@ import {
 } from "../dates/date-format.js";
 import { parseDateMath } from "../dates/date-math.js";
 import { parseIsoDate } from "../dates/iso-date.js";
+import { calendarNames } from "../dates/locale-names.js";
 import { timeZone, UTC } from "../dates/time-zone.js";
 import type { FormatOptions, Numeric, ValueFormat } from "../field-type.js";
+import { unlessRefused } from "../mapping-errors.js";
 import { Entry } from "../parsed-document.js";
 import { numberMapper, type Shortcuts } from "./column-mappers.js";
 import type { FieldKind, FieldMapper } from "./field-kind.js";
@@ -47,8 +49,8 @@ const NANOSECONDS: Resolution = {
 export const LOCALE: Parameter = {
   read(fields, name) {
     const locale = fields.string(name);
-    if (locale === undefined || /^(|root|en([_-]\w+)?)$/i.test(locale)) return locale;
-    throw fields.fail(`[locale: ${locale}] on field [${fields.owner}] is not supported: dates are read in English`);
+    if (locale === undefined || unlessRefused(() => calendarNames(locale))) return locale;
+    throw fields.fail(`[locale: ${locale}] on field [${fields.owner}] is not supported`);
   },
 };
 
@@ -65,7 +67,8 @@ function dateKind(resolution: Resolution): FieldKind {
       null_value: word(),
     },
     build(context) {
-      const format = dateFormat((context.definition.format as string | undefined) ?? resolution.defaultFormat);
+      const locale = context.definition.locale as string | undefined;
+      const format = dateFormat((context.definition.format as string | undefined) ?? resolution.defaultFormat, locale);
       return numberMapper(
         context,
         {
@@ -73,7 +76,7 @@ function dateKind(resolution: Resolution): FieldKind {
           datePattern: format.pattern,
           convert: ({ text }) => convert(text, format, resolution),
           range({ from, to, includeFrom, includeTo }, options) {
-            const bounds = valueFormat(format, resolution, options);
+            const bounds = valueFormat(format, resolution, options, locale);
             let least: Numeric = -Infinity;
             let greatest: Numeric = Infinity;
             if (from !== undefined) least = includeFrom ? bounds.parse(from) : step(bounds.parse(from, true), 1);
@@ -81,7 +84,7 @@ function dateKind(resolution: Resolution): FieldKind {
             if (least > greatest || least > resolution.max || greatest < resolution.min) return undefined;
             return [least < resolution.min ? -Infinity : least, greatest > resolution.max ? Infinity : greatest];
           },
-          valueFormat: (options) => valueFormat(format, resolution, options),
+          valueFormat: (options) => valueFormat(format, resolution, options, locale),
         },
         (type) => (resolution === MILLISECONDS ? shortcuts(type, format) : {}),
       );
@@ -126,8 +129,13 @@ function shortcuts(type: FieldMapper["type"], format: DateFormat): Shortcuts {
   };
 }
 
-function valueFormat(mapped: DateFormat, resolution: Resolution, options: FormatOptions): ValueFormat<Numeric> {
-  const format = options.format === undefined ? mapped : dateFormat(options.format);
+function valueFormat(
+  mapped: DateFormat,
+  resolution: Resolution,
+  options: FormatOptions,
+  locale: string | undefined,
+): ValueFormat<Numeric> {
+  const format = options.format === undefined ? mapped : dateFormat(options.format, locale);
   const zone = options.timeZone === undefined ? UTC : timeZone(options.timeZone);
   // Unless the request names a format, its numbers are milliseconds, whatever the mapping says.
   const numberFormat = options.format === undefined ? dateFormat("epoch_millis") : format;

@@ -1,6 +1,7 @@
 import type { IndexAnalysis } from "../../analysis/analyzer.js";
 import { stringifyJson, type Json, type JsonObject } from "../../base/json.js";
 import type { CommonFieldType, FieldType } from "../field-type.js";
+import { mapperError } from "../mapping-errors.js";
 import type { MappingSettings } from "../mapping-settings.js";
 import type { ParsedDocument } from "../parsed-document.js";
 import type { PlainRules } from "../plain-document.js";
@@ -48,4 +49,10 @@ export interface FieldKind {
   /** Whether one value may be an object, or also an array of numbers. With `keys`, `"field.key": 1` is such an object. */
   readonly takes?: "objects" | "coordinates" | "keys";
   build(context: FieldContext): FieldMapper;
+}
+
+export function similarityName({ common, definition, settings }: FieldContext): string | undefined {
+  const name = definition.similarity as string | undefined;
+  if (name === undefined || settings.similarities.includes(name)) return name;
+  throw mapperError(`Unknown Similarity type [${name}] for field [${common.path}]`);
 }

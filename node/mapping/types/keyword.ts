@@ -2,7 +2,7 @@ import { illegalArgument } from "../../base/errors.js";
 import { mapperError } from "../mapping-errors.js";
 import { Entry, MAX_TERM_BYTES } from "../parsed-document.js";
 import { keywordMapper, refuseFormat } from "./column-mappers.js";
-import type { FieldContext, FieldKind, FieldMapper } from "./field-kind.js";
+import { similarityName, type FieldContext, type FieldKind, type FieldMapper } from "./field-kind.js";
 import {
   choice,
   COLUMN_PARAMETERS,
@@ -48,7 +48,7 @@ function build(context: FieldContext): FieldMapper {
   const normalize = (text: string): string => (normalizer ? normalizer(text) : text);
   const longestPlain = normalizer ? -1 : Math.min(ignoreAbove, MAX_TERM_BYTES);
   return keywordMapper(
-    context,
+    { ...context, common: { ...common, similarity: similarityName(context) } },
     {
       family: "string",
       splitsQueries: definition.split_queries_on_whitespace === true,

@@ -91,7 +91,7 @@ export const COLUMN_PARAMETERS: Parameters = { index: flag(true), doc_values: fl
 export const IGNORE_MALFORMED = updatable({ ...flag(false), explicit: true });
 export const COERCE = updatable({ ...flag(true), explicit: true });
 export const NULL_VALUE: Parameter = { read: (fields, name) => fields.any(name) };
-export const SIMILARITY = onlyDefault(word("BM25"));
+export const SIMILARITY: Parameter = { ...word("BM25"), explicit: true };
 
 /** Lengths can be dropped, but not brought back for documents that were indexed without them. */
 export function norms(fallback: boolean): Parameter {

@@ -81,7 +81,7 @@ function sourceInterval(json: Json, type: BoundType): Interval {
   const fields = new JsonFields(json, type.path, illegalArgument);
   const [gte, gt, lte, lt] = ["gte", "gt", "lte", "lt"].map((key) => {
     const value = fields.any(key);
-    const stored = value === undefined ? undefined : type.fromSource(value);
+    const stored = value === undefined ? undefined : storedBound(key, value, type);
     if (value !== undefined && stored === undefined)
       throw illegalArgument(`[${key}] is not a valid bound for [${type.type}]`);
     return stored === undefined ? undefined : rankOf(stored, type);
@@ -91,6 +91,14 @@ function sourceInterval(json: Json, type: BoundType): Interval {
   const greatest = lt === undefined ? (lte ?? rankOf(Infinity, type)) : lt - 1n;
   if (least > greatest) throw illegalArgument("min value is greater than max value");
   return [least, greatest];
+}
+
+/** Date math rounds as it does in a query. `now` is refused, for it would differ between the copies of a shard. */
+function storedBound(key: string, value: Json, type: BoundType): Numeric | Uint8Array | undefined {
+  if (type.family !== "date" || typeof value !== "string" || !value.includes("||") || value.startsWith("now")) {
+    return type.fromSource(value);
+  }
+  return type.valueFormat({ now: 0 }).parse(value, key === "gt" || key === "lte");
 }
 
 function queryInterval(bounds: RangeBounds, type: BoundType, options: FormatOptions): Interval | undefined {
@@ -107,17 +115,17 @@ function queryInterval(bounds: RangeBounds, type: BoundType, options: FormatOpti
 
 function presenter(type: BoundType, format: string | undefined): (value: Json) => Json | undefined {
   const options = { format, now: 0 };
-  const show = (bound: Json): Json | undefined => {
+  const show = (key: string, bound: Json): Json | undefined => {
     if (type.family === "float") return bound === null ? undefined : Number(bound);
     if (type.storage === "keyword") {
       const address = type.fromSource(bound);
       return address && type.valueFormat(options).format(address);
     }
-    const stored = type.fromSource(bound);
+    const stored = storedBound(key, bound, type) as Numeric | undefined;
     return stored === undefined ? undefined : type.valueFormat(options).format(stored);
   };
   return (value) =>
     isObject(value)
-      ? Object.fromEntries(Object.entries(value).map(([key, bound]) => [key, show(bound ?? null) ?? null]))
+      ? Object.fromEntries(Object.entries(value).map(([key, bound]) => [key, show(key, bound ?? null) ?? null]))
       : (value ?? undefined);
 }

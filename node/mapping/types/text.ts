@@ -3,7 +3,7 @@ import { isAscii } from "../../analysis/tokenizers/standard.js";
 import type { TextFieldType } from "../field-type.js";
 import { mapperError } from "../mapping-errors.js";
 import { Entry } from "../parsed-document.js";
-import type { FieldContext, FieldKind, FieldMapper } from "./field-kind.js";
+import { similarityName, type FieldContext, type FieldKind, type FieldMapper } from "./field-kind.js";
 import { checkTermLength } from "./keyword.js";
 import {
   choice,
@@ -96,6 +96,7 @@ function textMapper(
     aggregatable: false,
     fielddata: definition.fielddata === true,
     termVector,
+    similarity: similarityName(context),
     hasOffsets: definition.index_options === "offsets" || termVector?.includes("offsets"),
     indexAnalyzer,
     searchAnalyzer,

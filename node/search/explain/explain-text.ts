@@ -22,6 +22,8 @@ export function explainText(
   score: number,
 ): Explanation {
   const field = new FieldWeigher(scope.context, plan.field);
+  const summary = `weight(${describePlan(plan)} in ${doc}) [PerFieldSimilarity], result of:`;
+  if (field.bm25.similarity.isBoolean) return step(score, summary, [step(boost, "boost, query boost")]);
   const { k1, b, averageLength, docCount } = field.bm25;
   const docFrequencies =
     plan.kind === "term"
@@ -41,7 +43,7 @@ export function explainText(
   const shown = Number.isInteger(frequency) ? frequency.toFixed(1) : step(frequency, "").value;
   const length = field.hasNorms ? decodeLength(u8[scope.norms(plan.field) + doc]) : 1;
   const tf = frequency / (frequency + k1 * (1 - b + (b * length) / averageLength));
-  return step(score, `weight(${describePlan(plan)} in ${doc}) [PerFieldSimilarity], result of:`, [
+  return step(score, summary, [
     step(score, `score(freq=${shown}), computed as boost * idf * tf from:`, [
       step(boost * Math.fround(1 + k1), "boost"),
       plan.kind === "term" ? idfs[0] : step(idfSum, "idf, sum of:", idfs),

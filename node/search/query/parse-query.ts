@@ -1,4 +1,5 @@
 import { checkpoint } from "../../base/checkpoint.js";
+import { didYouMean } from "../../base/did-you-mean.js";
 import { illegalArgument, parsingError } from "../../base/errors.js";
 import { isObject, type Json } from "../../base/json.js";
 import { SHORTHANDS } from "./kinds/shorthands.js";
@@ -24,7 +25,7 @@ function parseAt(json: Json, depth: number): Query {
   const [name, another] = Object.keys(json);
   if (name === undefined) throw illegalArgument("query malformed, empty clause found");
   const parse = QUERY_PARSERS.get(name);
-  if (!parse) throw parsingError(`unknown query [${name}]`);
+  if (!parse) throw parsingError(`unknown query [${name}]${didYouMean(name, QUERY_PARSERS.keys())}`);
   if (another !== undefined) {
     throw parsingError(`[${name}] malformed query, expected [END_OBJECT] but found [FIELD_NAME] [${another}]`);
   }

@@ -1,4 +1,4 @@
-import { illegalArgument, parsingError } from "../../base/errors.js";
+import { illegalArgument, parsingError, TrawlError } from "../../base/errors.js";
 import { JsonFields } from "../../base/json-fields.js";
 import type { Json } from "../../base/json.js";
 import { checkNames, parseInnerHits, type InnerHitsOptions } from "../fetch/inner-hits-options.js";
@@ -18,11 +18,14 @@ export interface Collapse {
 export function parseCollapse(json: Json, isSecondLevel = false): Collapse {
   const fields = new JsonFields(json, "collapse");
   const field = fields.string("field") ?? fields.missing("field");
+  if (isSecondLevel && (fields.any("inner_hits") ?? fields.any("collapse")) !== undefined) {
+    const cause = parsingError("Invalid token in the inner collapse");
+    throw new TrawlError(400, "x_content_parse_exception", "[inner_hits] failed to parse field [collapse]", {}, cause);
+  }
   const listed = fields.list("inner_hits") ?? [];
   const concurrency = fields.integer("max_concurrent_group_searches") ?? DEFAULT_CONCURRENCY;
   fields.finish();
   if (concurrency < 1) throw illegalArgument("maxConcurrentGroupRequests must be positive");
-  if (isSecondLevel && listed.length > 0) throw parsingError("Invalid token in the inner collapse: [inner_hits]");
   if (listed.length > MAX_INNER_HITS)
     throw illegalArgument(`[collapse] takes at most [${MAX_INNER_HITS}] [inner_hits]`);
   const innerHits = listed.map((item) => {

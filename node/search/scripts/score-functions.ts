@@ -11,6 +11,7 @@ import { Point } from "../../script/library/documents.js";
 import { hashCode } from "../../script/library/objects.js";
 import { parseScript } from "../../script/script.js";
 import type { Value } from "../../script/values.js";
+import { doubleText } from "../aggregations/values/key-format.js";
 import type { Planner } from "../query/planner.js";
 import type { ScoreSource } from "../query/score-source.js";
 import { DECAY_SHAPES, decayCurve, type DecayShape } from "./decay.js";
@@ -107,7 +108,9 @@ export function scoreFunction(source: ScoreSource, planner: Planner): ScoreFunct
     value(doc, score) {
       const value = asDouble(script.run(doc, score));
       if (value < 0)
-        throw illegalArgument(`script score function must not produce negative scores, but got: [${value}]`);
+        throw illegalArgument(
+          `script score function must not produce negative scores, but got: [${doubleText(value)}]`,
+        );
       return value;
     },
   };

@@ -2,7 +2,7 @@ import type { Clock } from "../../base/clock.js";
 import { illegalArgument, TrawlError } from "../../base/errors.js";
 import type { MemoryLedger } from "../../base/memory-ledger.js";
 import type { Settings } from "../../base/settings.js";
-import { parseDuration } from "../../base/units.js";
+import { exactDuration, parseDuration } from "../../base/units.js";
 import type { ClusterView, ShardId } from "../../cluster/cluster-state.js";
 import { clusterSetting, type ClusterSettingName } from "../../cluster/settings/cluster-settings.js";
 import type { ReaderLease } from "../reader-lease.js";
@@ -107,7 +107,7 @@ export class Snapshots {
     const limit = this.#setting(setting);
     if (millis <= parseDuration(limit, setting)) return;
     throw illegalArgument(
-      `Keep alive for request (${millis / 1000}s) is too large. It must be less than (${limit}). ` +
+      `Keep alive for request (${exactDuration(millis)}) is too large. It must be less than (${limit}). ` +
         `This limit can be set by changing the [${setting}] cluster level setting.`,
     );
   }

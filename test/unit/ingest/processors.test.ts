@@ -35,7 +35,7 @@ test.each([
   [{ grok: { field: "a", patterns: ["(a)\\1"] } }, "back references are not supported"],
   [{ gsub: { field: "a", pattern: "(?<=a+)b", replacement: "" } }, "a lookbehind must have a greatest length"],
   [{ dissect: { field: "a", pattern: "%{*k} %{v}" } }, "invalid key/reference associations"],
-  [{ date: { field: "a", formats: ["MMM"], locale: "fr" } }, "the locale [fr] is not supported"],
+  [{ date: { field: "a", formats: ["MMM"], locale: "xx" } }, "the locale [xx] is not supported"],
   [{ drop: { if: "ctx.a ==" } }, "compile error"],
 ])("%j is refused", (processor, reason) => {
   expect(() => run([processor], {})).toThrow(reason);

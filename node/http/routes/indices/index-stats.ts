@@ -91,7 +91,7 @@ export const indexStatsRoutes: Route[] = [
     methods: ["GET"],
     privilege: "index:monitor",
     paths: ["/_segments", "/{index}/_segments"],
-    params: INDICES_PARAMS,
+    params: [...INDICES_PARAMS, "verbose"],
     handle: segments,
   },
 ];

@@ -83,8 +83,9 @@ async function answer(node: NodeServices, request: Search, url: Parameters, temp
   } catch (thrown) {
     if (request.task?.signal.aborted) throw thrown;
     const error = TrawlError.from(thrown);
-    // Elasticsearch refuses the whole request for a line without a template.
+    // For these two, Elasticsearch refuses the whole request.
     if (templated && error.message.includes(NO_TEMPLATE)) throw error;
+    if (!templated && error.message.startsWith("[rest_total_hits_as_int]")) throw error;
     if (error.status === 500) node.logger.error({ err: error }, "search failed");
     return [
       Buffer.from(

@@ -5,6 +5,7 @@ import type { MetricType, Position } from "../aggregation.js";
 import { parseFieldParams, type FieldParams } from "../values/field-values.js";
 import { asJson, asStrings, renderStats, STATS } from "./stats.js";
 import { reduceSummaries, SummaryAggregator, type SummaryPart } from "./summary.js";
+import { doubleText } from "../values/key-format.js";
 
 interface ExtendedStatsParams extends FieldParams {
   readonly sigma: number;
@@ -25,7 +26,8 @@ export const extendedStats: MetricType<ExtendedStatsParams, SummaryPart> = {
 
 export function parseSigma(fields: JsonFields, { name }: Position): number {
   const sigma = fields.number("sigma") ?? 2;
-  if (sigma < 0) throw illegalArgument(`[sigma] must be greater than or equal to 0. Found [${sigma}] in [${name}]`);
+  if (sigma < 0)
+    throw illegalArgument(`[sigma] must be greater than or equal to 0. Found [${doubleText(sigma)}] in [${name}]`);
   return sigma;
 }
 

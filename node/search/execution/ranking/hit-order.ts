@@ -7,6 +7,7 @@ import { readsScore, type ShardHit, type SortKey, type SortValue } from "../../s
 import { compareSortValues, type SortValuesComparator } from "../compare-hits.js";
 import { columnKey } from "./column-keys.js";
 import { distanceKey } from "./distance-key.js";
+import { isName, nameKey } from "./name-key.js";
 import { docKey, scoreKey, type RankKey, type SegmentKey } from "./rank-key.js";
 import { scriptKey } from "./script-key.js";
 import { sequenceKey } from "./sequence-key.js";
@@ -47,6 +48,7 @@ export class HitOrder {
     this.#keys = all.map((key) => {
       if (key.field === "_score") return scoreKey(key.descending);
       if (key.script) return scriptKey(context, key, key.script);
+      if (isName(key)) return nameKey(context, key);
       if (key.distance) return distanceKey(context, key, key.distance);
       const isShown = key.field === "_doc" && key !== BY_DOC;
       if (isShown && reader.indexSort.length === 0) return sequenceKey(reader, key.descending);

@@ -1,4 +1,3 @@
-import { illegalArgument } from "../../../base/errors.js";
 import type { Numeric } from "../../../mapping/field-type.js";
 import { bounded, toNumber } from "../../../script/json-values.js";
 import { toText } from "../../../script/values.js";
@@ -9,8 +8,7 @@ import type { ShardContext } from "../../shard-context.js";
 import type { ScriptSort, SortKey, SortValue } from "../../sort.js";
 import { NestedChildren } from "./nested-children.js";
 import { parseNumber, signed, type RankKey } from "./rank-key.js";
-
-const MAX_TEXT_BYTES = 510;
+import { rankText, textRank } from "./text-rank.js";
 
 /** Ranks documents by what a script returns for them, or for their nested documents. */
 export function scriptKey(context: ShardContext, key: SortKey, { script, type }: ScriptSort): RankKey {
@@ -43,8 +41,7 @@ export function scriptKey(context: ShardContext, key: SortKey, { script, type }:
         },
         best: () => -Infinity,
         worst: () => Infinity,
-        toValue: (rank) =>
-          typeof rank === "bigint" ? rankText(rank < 0n ? -rank : rank) : signed(rank, key.descending),
+        toValue: (rank) => (typeof rank === "bigint" ? rankText(rank) : signed(rank, key.descending)),
         toRank,
       };
     },
@@ -57,17 +54,4 @@ function combine(values: Numeric[], mode: NonNullable<SortKey["mode"]>): Numeric
   const skipped = mode === "median" ? (values.length - 1) >> 1 : 0;
   const middle = values.slice(skipped, values.length - skipped) as number[];
   return middle.reduce((sum, value) => sum + value) / (mode === "sum" ? 1 : middle.length);
-}
-
-/** Ranks are numbers, so a text is its bytes, padded to one length and followed by their count. */
-function textRank(bytes: Uint8Array): bigint {
-  if (bytes.length > MAX_TEXT_BYTES)
-    throw illegalArgument(`a script's sort value may have at most [${MAX_TEXT_BYTES}] bytes`);
-  const padding = BigInt(8 * (MAX_TEXT_BYTES - bytes.length + 2));
-  return (BigInt(`0x0${Buffer.from(bytes).toString("hex")}`) << padding) | BigInt(bytes.length);
-}
-
-function rankText(rank: bigint): Uint8Array {
-  const bytes = Buffer.from(rank.toString(16).padStart(2 * (MAX_TEXT_BYTES + 2), "0"), "hex");
-  return new Uint8Array(bytes.subarray(0, bytes.readUInt16BE(MAX_TEXT_BYTES)));
 }

@@ -32,7 +32,6 @@ export function sortedField(context: ShardContext, key: SortKey): SortedField {
   const { mapping, indexName } = context.reader;
   const type = mapping.field(key.field);
   const refuse = (reason: string): TrawlError => shardRefusal(context, reason);
-  if (key.field === "_id") throw illegalArgument("Fielddata access on the _id field is disallowed");
   if (type?.storage === "text") {
     throw illegalArgument(
       `Fielddata is disabled on [${key.field}] in [${indexName}]. Text fields are not optimised for operations that ` +

@@ -1,6 +1,6 @@
-import type { Settings } from "../../../base/settings.js";
 import { decodeLength } from "../../../engine/segment/length-norm.js";
 import { f32, scratch, type Address } from "../../../kernels/heap.js";
+import type { Similarity } from "../../../mapping/similarity.js";
 
 const { fround } = Math;
 const LENGTH_BYTES = 256;
@@ -22,13 +22,13 @@ export class Bm25 {
   readonly averageLength: number;
 
   constructor(
-    settings: Settings,
+    readonly similarity: Similarity,
     readonly docCount: number,
     totalFrequency: number,
     hasNorms: boolean,
   ) {
-    const k1 = (this.k1 = fround(Number(settings["index.similarity.default.k1"] ?? 1.2)));
-    const b = (this.b = fround(Number(settings["index.similarity.default.b"] ?? 0.75)));
+    const k1 = (this.k1 = fround(similarity.k1));
+    const b = (this.b = fround(similarity.b));
     const averageLength = (this.averageLength = fround(totalFrequency / docCount));
     const inverseNorm = (length: number): number =>
       1 / fround(k1 * fround(fround(1 - b) + fround(fround(b * length) / averageLength)));
@@ -43,6 +43,7 @@ export class Bm25 {
 
   /** The score that endless occurrences tend to. A phrase has the frequencies of all its terms. */
   weight(boost: number, docFrequencies: readonly number[]): number {
+    if (this.similarity.isBoolean) return fround(boost);
     let idf = 0;
     for (const docFrequency of docFrequencies) idf += this.idf(docFrequency);
     return fround(fround(boost * fround(1 + this.k1)) * fround(Math.max(0, idf)));

@@ -1,4 +1,5 @@
 import type { TermEntry } from "../../../engine/segment/segment.js";
+import { similarityOf } from "../../../mapping/similarity.js";
 import type { PhrasePlan, TermPlan } from "../../plan.js";
 import type { FieldStatistics, ShardContext } from "../../shard-context.js";
 import { phraseMatcher } from "../matchers/phrase-matcher.js";
@@ -37,7 +38,12 @@ export class FieldWeigher implements ScoredField {
     const shared = context.statistics?.fields.get(name);
     this.#shared = shared?.docCount ? shared : undefined;
     const { docCount, totalFrequency } = this.#shared ?? this.#terms;
-    this.bm25 = new Bm25(context.reader.settings, docCount, totalFrequency, this.hasNorms);
+    this.bm25 = new Bm25(
+      similarityOf(context.reader.settings, type?.similarity),
+      docCount,
+      totalFrequency,
+      this.hasNorms,
+    );
   }
 
   term(plan: TermPlan, boost: number): Weight {

@@ -9,6 +9,7 @@ import { readId } from "../../cluster/store/id-file.js";
 import { decodeState } from "../../cluster/store/state-codec.js";
 import { verifyShard } from "../../engine/verify-shard.js";
 import { indexDirectory, shardDirectory, stampOf, stampPath } from "../../shards/shard-directory.js";
+import { count } from "../client/count.js";
 import { findLockHolder } from "./data-lock.js";
 import { UsageError } from "../usage-error.js";
 
@@ -26,10 +27,6 @@ class Report {
     this.problemCount += problems.length;
     for (const problem of problems) console.log(`  DAMAGED  ${subject}: ${problem}`);
   }
-}
-
-function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 /** Returns the exit status. */
@@ -53,7 +50,7 @@ export async function checkData(directories: readonly string[]): Promise<number>
   }
   const { shardCount, problemCount } = report;
   console.log(
-    `${counted(shardCount, "shard")} checked: ${problemCount > 0 ? counted(problemCount, "problem") : "no damage"}`,
+    `${count(shardCount, "shard")} checked: ${problemCount > 0 ? count(problemCount, "problem") : "no damage"}`,
   );
   return problemCount > 0 ? DAMAGED : INTACT;
 }
@@ -99,9 +96,9 @@ function checkShards(path: string, state: ClusterState | undefined, report: Repo
     for (const shard of shards.map(Number).sort((a, b) => a - b)) {
       const verdict = verifyShard(disk, shardDirectory(path, { indexUuid, shard }));
       const details = [
-        counted(verdict.fileCount, "file"),
+        count(verdict.fileCount, "file"),
         formatBytes(verdict.sizeBytes),
-        counted(verdict.uncommittedOperations, "uncommitted operation"),
+        count(verdict.uncommittedOperations, "uncommitted operation"),
         ...(verdict.isMarked ? ["though the node once met damage in it"] : []),
       ];
       report.shardCount++;

@@ -1,12 +1,12 @@
 import { own, parseJson, type JsonObject } from "../../base/json.js";
 import { sumBy } from "../../base/sum.js";
 import { MIB } from "../../base/units.js";
-import { BulkClient, type BulkEntry } from "./bulk-client.js";
-import { Connection, type ConnectionOptions } from "./connection.js";
-import { count } from "./count.js";
+import { BulkClient, type BulkEntry } from "../client/bulk-client.js";
+import { Connection, type ConnectionOptions } from "../client/connection.js";
+import { count } from "../client/count.js";
 import type { CsvOptions } from "./csv-rows.js";
 import { fileRows, type Format } from "./file-rows.js";
-import { Progress } from "./progress.js";
+import { Progress } from "../client/progress.js";
 import type { Row } from "./row.js";
 import { TextFile } from "./text-file.js";
 

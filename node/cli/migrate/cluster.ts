@@ -1,26 +1,18 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseJson, stringifyKeepingReals, type JsonObject } from "../../base/json.js";
-import { describeFailure, MAX_RETRIES, retryDelay, type Failure } from "../load/bulk-client.js";
-import type { Answer, Connection } from "../load/connection.js";
+import type { Answer, Connection } from "../client/connection.js";
+import { MAX_RETRIES, refusalOf, retryDelay } from "../client/refusals.js";
 import { UsageError } from "../usage-error.js";
 
 const BUSY = [429, 502, 503, 504];
 /** How a server says that it has no such API, or nothing of that kind. */
 const ABSENT = [400, 404, 405];
-const QUOTED_CHARS = 200;
 
 /** A path from literal parts and names, which stay one part each whatever they hold. */
 export function path(literals: TemplateStringsArray, ...names: (string | number)[]): string {
   const dots = names.find((name) => name === "." || name === "..");
   if (dots !== undefined) throw new UsageError(`[${dots}] cannot be part of a URL`);
   return String.raw(literals, ...names.map(encodeURIComponent));
-}
-
-/** Why a request was refused, or nothing if it was not. */
-export function refusalOf({ status, body, isJson }: Answer): string | undefined {
-  if (status < 300) return undefined;
-  if (!isJson) return `${status} ${body.toString("utf8", 0, QUOTED_CHARS)}`;
-  return describeFailure((parseJson(body) as { error?: Failure | string }).error);
 }
 
 /** One end of a migration. Each request can be repeated without harm, and is while the cluster is busy. */

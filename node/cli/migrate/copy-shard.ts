@@ -2,8 +2,9 @@ import { stringifyJson } from "../../base/json.js";
 import type { Hit } from "../../coordinator/by-query/search-page.js";
 import { forEachLimited } from "../../coordinator/search/for-each-limited.js";
 import { NEWLINE } from "../../mapping/source/json-bytes.js";
-import { BulkClient } from "../load/bulk-client.js";
-import { path, refusalOf, type Cluster } from "./cluster.js";
+import { BulkClient } from "../client/bulk-client.js";
+import { refusalOf } from "../client/refusals.js";
+import { path, type Cluster } from "./cluster.js";
 import type { ShardReader } from "./shard-reader.js";
 
 export interface ShardCopy {

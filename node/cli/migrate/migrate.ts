@@ -1,9 +1,9 @@
-import { Connection, TARGET_NAMES, type ConnectionNames } from "../load/connection.js";
-import { count } from "../load/count.js";
-import { Progress } from "../load/progress.js";
+import { Connection, TARGET_NAMES, type ConnectionNames } from "../client/connection.js";
+import { count } from "../client/count.js";
+import { Progress } from "../client/progress.js";
 import { UsageError } from "../usage-error.js";
 import { Cluster } from "./cluster.js";
-import { compareWithTarget } from "./conflicts.js";
+import { compareWithTarget, type Comparison } from "./conflicts.js";
 import { labelOf, listOf, objectOf, without } from "./definitions.js";
 import { takeInventory, type Inventory } from "./inventory.js";
 import { Journal } from "./journal.js";
@@ -77,6 +77,30 @@ function summary({ indices, streams, definitions }: Inventory): string {
   return `${indexCount}, ${count(streams.length, "data stream")} and ${count(definitions.length, "definition")}`;
 }
 
+/** Says what stands in the way, and returns the advice for whatever the options leave unsettled. */
+function reportObstacles(
+  findings: readonly string[],
+  { conflicts, outdated }: Comparison,
+  options: MigrateOptions,
+  progress: Progress,
+): string[] {
+  const fate = options.overwrite ? "To be replaced" : options.keepExisting ? "Kept as it is" : "Already there";
+  for (const finding of findings) progress.say(`Not supported: ${finding}`);
+  for (const label of conflicts) {
+    progress.say(
+      `${fate} on the target: ${label}${outdated.has(label) ? ", which has changed on the source since it was migrated" : ""}`,
+    );
+  }
+  return [
+    ...(findings.length > 0 && !options.skipUnsupported
+      ? ["Pass --skip-unsupported to go on without what is not supported."]
+      : []),
+    ...(conflicts.size > 0 && !options.overwrite && !options.keepExisting
+      ? ["Pass --keep-existing or --overwrite for what is already there."]
+      : []),
+  ];
+}
+
 /** Returns whether all that was asked for is on the target and has been compared; for a dry run, whether it could start. */
 export async function migrate(options: MigrateOptions): Promise<boolean> {
   const source = new Cluster(
@@ -94,28 +118,14 @@ export async function migrate(options: MigrateOptions): Promise<boolean> {
   const { supported, findings } = await checkSupport(target, found);
   if (!patterns) findings.push(...(await stateManagementFindings(source)));
   const comparison = await compareWithTarget(source, target, supported, journal);
-  const { conflicts, outdated } = comparison;
-  const fate = options.overwrite ? "To be replaced" : options.keepExisting ? "Kept as it is" : "Already there";
-  for (const finding of findings) progress.say(`Not supported: ${finding}`);
-  for (const label of conflicts) {
-    progress.say(
-      `${fate} on the target: ${label}${outdated.has(label) ? ", which has changed on the source since it was migrated" : ""}`,
-    );
-  }
-  const remedies = [
-    ...(findings.length > 0 && !options.skipUnsupported
-      ? ["Pass --skip-unsupported to go on without what is not supported."]
-      : []),
-    ...(conflicts.size > 0 && !options.overwrite && !options.keepExisting
-      ? ["Pass --keep-existing or --overwrite for what is already there."]
-      : []),
-  ];
+
+  const remedies = reportObstacles(findings, comparison, options, progress);
   if (remedies.length > 0 || options.dryRun) {
     console.log(["Nothing was changed.", ...remedies].join(" "));
     return remedies.length === 0;
   }
 
-  const inventory = options.overwrite ? supported : leavingOut(supported, conflicts);
+  const inventory = options.overwrite ? supported : leavingOut(supported, comparison.conflicts);
   const parts = {
     source,
     target,

@@ -1,9 +1,10 @@
 /** The steps that change the target, each of which can be run again after an interruption. */
 import type { JsonObject } from "../../base/json.js";
 import { forEachLimited } from "../../coordinator/search/for-each-limited.js";
-import { count } from "../load/count.js";
-import type { Progress } from "../load/progress.js";
-import { path, refusalOf, type Cluster } from "./cluster.js";
+import { count } from "../client/count.js";
+import type { Progress } from "../client/progress.js";
+import { refusalOf } from "../client/refusals.js";
+import { path, type Cluster } from "./cluster.js";
 import type { Comparison } from "./conflicts.js";
 import { copyShard } from "./copy-shard.js";
 import { isTemplate, KINDS, labelOf, objectOf, type Definition } from "./definitions.js";

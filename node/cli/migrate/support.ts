@@ -1,8 +1,9 @@
 /** Finds what the target does not support by asking it, so that there is no list here to fall behind. */
 import { randomUUID } from "node:crypto";
 import { isObject, own, type JsonObject } from "../../base/json.js";
+import { refusalOf } from "../client/refusals.js";
 import { UsageError } from "../usage-error.js";
-import { refusalOf, type Cluster } from "./cluster.js";
+import type { Cluster } from "./cluster.js";
 import {
   contentOf,
   isTemplate,

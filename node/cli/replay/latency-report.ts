@@ -1,3 +1,5 @@
+import { sum, sumBy } from "../../base/sum.js";
+
 /** What came of sending the searches of one shape. */
 export class Tally {
   /** Of those that were answered in full. */
@@ -26,10 +28,10 @@ function cells(millis: readonly number[], failed: number): string[] {
 export function latencyReport(tallies: ReadonlyMap<string, Tally>): string {
   const shapes = Array.from(tallies, ([shape, tally]) => ({
     shape: printable(shape),
-    total: tally.millis.reduce((sum, each) => sum + each, 0),
+    total: sum(tally.millis),
     ...tally,
   })).sort((a, b) => b.total - a.total);
-  const allFailed = shapes.reduce((sum, { failed }) => sum + failed, 0);
+  const allFailed = sumBy(shapes, ({ failed }) => failed);
   const allMillis = shapes.flatMap(({ millis }) => millis);
   const rows = [
     ["sent", "failed", ...Object.keys(PERCENTILES).map((name) => `${name} ms`), "shape"],

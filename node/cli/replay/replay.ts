@@ -1,7 +1,7 @@
 import { MIB } from "../../base/units.js";
-import { Connection, type Answer, type ConnectionOptions } from "../load/connection.js";
-import { count } from "../load/count.js";
-import { refusalOf } from "../migrate/cluster.js";
+import { Connection, type Answer, type ConnectionOptions } from "../client/connection.js";
+import { count } from "../client/count.js";
+import { refusalOf } from "../client/refusals.js";
 import { UsageError } from "../usage-error.js";
 import { latencyReport, Tally } from "./latency-report.js";
 import { slowSearchLines } from "./log-lines.js";

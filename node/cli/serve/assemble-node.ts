@@ -89,22 +89,97 @@ function describeNode({ settings, transport, incarnation, httpAddress }: NodeWor
   };
 }
 
-/** A single node is ready when this resolves. Any other goes on to join its cluster. */
-export async function assembleNode(world: NodeWorld): Promise<AssembledNode> {
-  const { settings, clock, logger, newId, transport, processors, startWorker, probe } = world;
-  const node = describeNode(world);
+interface Workers {
+  readonly search: WorkerPool;
+  readonly write: readonly Channel[];
+  /** It grows as merges need threads. */
+  readonly merge: readonly Channel[];
+  readonly startMerge: () => Channel;
+}
+
+/** The parts that reach beyond the cluster. They can fill shards, and hold back while clients wait. */
+interface Outside {
+  readonly repositories: Repositories;
+  readonly remotes: RemoteClusters;
+  readonly followers: FollowerShards;
+}
+
+function startWorkers({ startWorker, processors, writeThreads }: NodeWorld, node: NodeInfo): Workers {
   const isDataNode = holdsData(node.roles);
   const start = (kind: WorkerKind, count: number): Channel[] => Array.from({ length: count }, () => startWorker(kind));
-  const workers = new WorkerPool(start("search", isDataNode || node.httpAddress !== undefined ? processors : 0));
-  const writeWorkers = start("write", isDataNode ? world.writeThreads : 0);
-  const mergeWorkers: Channel[] = [];
-  const startMergeWorker = (): Channel => {
-    const worker = startWorker("merge");
-    mergeWorkers.push(worker);
-    return worker;
+  const merge: Channel[] = [];
+  return {
+    search: new WorkerPool(start("search", isDataNode || node.httpAddress !== undefined ? processors : 0)),
+    write: start("write", isDataNode ? writeThreads : 0),
+    merge,
+    startMerge() {
+      const worker = startWorker("merge");
+      merge.push(worker);
+      return worker;
+    },
   };
+}
 
-  const { disks } = world;
+function createServices(world: NodeWorld, cluster: NodeServices["cluster"], workers: Workers): NodeServices {
+  const { settings, clock, logger, memory, newId, transport, processors } = world;
+  const searches = new SearchRunner(workers.search, memory.capacityBytes);
+  return {
+    settings,
+    clock,
+    logger,
+    memory,
+    newId,
+    cluster,
+    transport,
+    workers: workers.search,
+    searches,
+    security: new Authenticator(cluster, clock, new AuditLog(world.auditLogger ?? logger, clock), world.adminPassword),
+    bulkWorkers: new BulkWorkers(workers.search, workers.write),
+    ingest: new IngestService(cluster, searches),
+    admission: new Admission({ memory, clock, cluster, processors }),
+    tasks: new TaskRegistry(transport.localNodeId, clock),
+    copies: new CopyReader({ settings, clock, cluster, transport }),
+    coordinatingWrites: new ByteMeter(),
+  };
+}
+
+function reachOutside({ environment = {} }: NodeWorld, services: NodeServices, workers: Workers): Outside {
+  const isBusy = (): boolean =>
+    workers.search.queued > 0 ||
+    workers.write.some(({ load }) => load > BUSY_WRITER_LOAD) ||
+    Object.values(services.admission.stats()).some(({ waiting }) => waiting > 0);
+  const repositories = new Repositories({ ...services, environment, isBusy });
+  const remotes = new RemoteClusters(services);
+  return { repositories, remotes, followers: new FollowerShards({ ...services, remotes, isBusy }) };
+}
+
+/** What only a data node does. */
+function serveShards(world: NodeWorld, services: NodeServices, workers: Workers, outside: Outside): LocalShards {
+  const { settings, clock, logger, auditLogger = logger, disks, archiveCachePath } = world;
+  const { repositories, followers } = outside;
+  if (archiveCachePath !== undefined) {
+    const cacheBytes = parseBytes(String(settings[CACHE_SIZE]), CACHE_SIZE);
+    const cache = new BlockCache(services, repositories, archiveCachePath, cacheBytes);
+    for (const worker of [...workers.search.workers, ...workers.write]) cache.serve(worker);
+  }
+  const shards = new LocalShards({
+    ...services,
+    sources: { SNAPSHOT: restoreFrom(repositories), LOCAL_SHARDS: fillFromLocalShards, REMOTE: followers.fill },
+    disks,
+    searchWorkers: workers.search,
+    writeWorkers: workers.write,
+    startMergeWorker: workers.startMerge,
+  });
+  new SearchService({ ...services, shards, slowLog: new SlowSearchLog(services.cluster, auditLogger, clock) });
+  logSlowWrites(workers.write, auditLogger);
+  return shards;
+}
+
+/** A single node is ready when this resolves. Any other goes on to join its cluster. */
+export async function assembleNode(world: NodeWorld): Promise<AssembledNode> {
+  const { disks, probe, writeBufferBytes } = world;
+  const node = describeNode(world);
+  const workers = startWorkers(world, node);
   let shards: LocalShards | undefined = undefined;
   const diskUsage = async (): Promise<DiskUsage | undefined> => {
     await disks.measure();
@@ -114,62 +189,20 @@ export async function assembleNode(world: NodeWorld): Promise<AssembledNode> {
 
   // Nothing is awaited after this, so that every handler is in place before another node can call it.
   const membership = await startCluster({ ...world, node, dataPaths: disks.paths, diskUsage });
-  const cluster = membership.view;
-  const searches = new SearchRunner(workers, world.memory.capacityBytes);
-  const services: NodeServices = {
-    settings,
-    clock,
-    logger,
-    memory: world.memory,
-    newId,
-    cluster,
-    transport,
-    workers,
-    searches,
-    security: new Authenticator(cluster, clock, new AuditLog(world.auditLogger ?? logger, clock), world.adminPassword),
-    bulkWorkers: new BulkWorkers(workers, writeWorkers),
-    ingest: new IngestService(cluster, searches),
-    admission: new Admission({ memory: world.memory, clock, cluster, processors }),
-    tasks: new TaskRegistry(node.id, clock),
-    copies: new CopyReader({ settings, clock, cluster, transport }),
-    coordinatingWrites: new ByteMeter(),
-  };
-  const isBusy = (): boolean =>
-    workers.queued > 0 ||
-    writeWorkers.some(({ load }) => load > BUSY_WRITER_LOAD) ||
-    Object.values(services.admission.stats()).some(({ waiting }) => waiting > 0);
-  const repositories = new Repositories({ ...services, environment: world.environment ?? {}, isBusy });
-  if (isDataNode && world.archiveCachePath !== undefined) {
-    const cacheBytes = parseBytes(String(settings[CACHE_SIZE]), CACHE_SIZE);
-    const cache = new BlockCache(services, repositories, world.archiveCachePath, cacheBytes);
-    for (const worker of [...workers.workers, ...writeWorkers]) cache.serve(worker);
-  }
-  const remotes = new RemoteClusters(services);
-  const followers = new FollowerShards({ ...services, remotes, isBusy });
-  shards = isDataNode
-    ? new LocalShards({
-        ...services,
-        sources: { SNAPSHOT: restoreFrom(repositories), LOCAL_SHARDS: fillFromLocalShards, REMOTE: followers.fill },
-        disks,
-        searchWorkers: workers,
-        writeWorkers,
-        startMergeWorker,
-      })
-    : undefined;
-  const slowLogger = world.auditLogger ?? logger;
-  if (shards) new SearchService({ ...services, shards, slowLog: new SlowSearchLog(cluster, slowLogger, clock) });
-  logSlowWrites(writeWorkers, slowLogger);
+  const services = createServices(world, membership.view, workers);
+  const outside = reachOutside(world, services, workers);
+  shards = holdsData(node.roles) ? serveShards(world, services, workers, outside) : undefined;
   serveSecurity(membership.service);
-  const stopSnapshots = serveSnapshots(services, membership.service, repositories, shards);
+  const stopSnapshots = serveSnapshots(services, membership.service, outside.repositories, shards);
   const stopLifecycle = startLifecycle(services, membership.service);
-  const stopFollowing = serveFollowing(services, membership.service, remotes, followers, shards);
-  serveTasks(transport, services.tasks);
+  const stopFollowing = serveFollowing(services, membership.service, outside.remotes, outside.followers, shards);
+  serveTasks(services.transport, services.tasks);
   serveMonitoring({
     node: services,
     shards,
-    writeWorkers,
-    writeBufferBytes: world.writeBufferBytes,
-    mergeWorkers,
+    writeWorkers: workers.write,
+    mergeWorkers: workers.merge,
+    writeBufferBytes,
     probe,
   });
 

@@ -8,8 +8,10 @@ import type { Logger } from "../../base/logger.js";
 import type { Settings } from "../../base/settings.js";
 import { parseDuration } from "../../base/units.js";
 import { randomId } from "../../cluster/store/node-id.js";
+import type { HttpServer } from "../../http/http-server.js";
 import { isClustered, publishAddress } from "../settings/addresses.js";
 import { followAdminPassword } from "../settings/admin-password.js";
+import { followHttpTls, followTransportTls, type NodeTls } from "../settings/tls-files.js";
 import { assembleNode } from "./assemble-node.js";
 import { withAttributeFiles } from "../settings/attribute-files.js";
 import { DataDirectories } from "../data/data-directories.js";
@@ -21,7 +23,6 @@ import { writePidFile } from "../pid-file.js";
 import { restApi } from "./rest-api.js";
 import { SystemProbe } from "./system-probe.js";
 import { setUpThreads } from "../threads/main-thread.js";
-import { followHttpTls, followTransportTls } from "../settings/tls-files.js";
 import { enableTokenScripts } from "./token-scripts.js";
 
 export interface RunningNode {
@@ -33,6 +34,28 @@ export interface RunningNode {
 }
 
 const REQUEST_GRACE_MILLIS = 10_000;
+
+/** Refuses settings that would leave HTTP open, or show its passwords to the network. */
+function followCredentials(
+  settings: Settings,
+  servesHttp: boolean,
+  logger: Logger,
+  auditLogger: Logger,
+): { adminPassword: (() => string) | undefined; tls: NodeTls } {
+  const adminPassword = servesHttp ? followAdminPassword(settings, clock, auditLogger) : undefined;
+  if (servesHttp) checkHttpIsPrivate(settings);
+  const http = servesHttp ? followHttpTls(settings, logger) : undefined;
+  const transport = isClustered(settings) ? followTransportTls(settings, logger) : undefined;
+  return { adminPassword, tls: { http, transport } };
+}
+
+/** A load balancer learns of a stop only later, and sends new connections until then. */
+async function outlastLoadBalancers(settings: Settings, http: HttpServer | undefined): Promise<void> {
+  const delayMillis = parseDuration(String(settings["shutdown.delay"]), "shutdown.delay");
+  if (delayMillis <= 0) return;
+  http?.shedConnections();
+  await sleep(delayMillis);
+}
 
 /**
  * `onFatal` hears of a dead or hung worker. It must end the process, so that the node answers no more pings. `signal` ends
@@ -50,12 +73,7 @@ export async function startNode(
   const sickness = (): string | undefined => watchdog.sickness;
   const servesHttp = settings["http.enabled"] !== "false";
   const auditLogger = await createLogger("info");
-  const adminPassword = servesHttp ? followAdminPassword(settings, clock, auditLogger) : undefined;
-  if (servesHttp) checkHttpIsPrivate(settings);
-  const tls = {
-    http: servesHttp ? followHttpTls(settings, logger) : undefined,
-    transport: isClustered(settings) ? followTransportTls(settings, logger) : undefined,
-  };
+  const { adminPassword, tls } = followCredentials(settings, servesHttp, logger, auditLogger);
   const disks = await DataDirectories.open(dataPaths(settings), logger);
   if ("node.pidfile" in settings) writePidFile(String(settings["node.pidfile"]), process.pid);
 
@@ -106,12 +124,7 @@ export async function startNode(
     transportAddress: links.parts.transport.address,
     async stop() {
       management?.markStopping();
-      const delayMillis = parseDuration(String(settings["shutdown.delay"]), "shutdown.delay");
-      if (delayMillis > 0) {
-        // A load balancer learns of the stop only later, and sends new connections until then.
-        http?.shedConnections();
-        await sleep(delayMillis);
-      }
+      await outlastLoadBalancers(settings, http);
       await node.stop(async () => {
         await Promise.all([http?.close(REQUEST_GRACE_MILLIS), management?.finishRequests(REQUEST_GRACE_MILLIS)]);
         await links.finishRequests();

@@ -1,19 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { JsonObject } from "../../base/json.js";
 import { UsageError } from "../usage-error.js";
 import type { Connection } from "./connection.js";
+import { describeFailure, MAX_RETRIES, retryDelay, type Failure } from "./refusals.js";
 
 export interface BulkEntry {
   /** Such as `catches.csv:12`. */
   readonly place: string;
   /** The action and the document, each with its newline. */
   readonly lines: string;
-}
-
-export interface Failure extends JsonObject {
-  readonly type: string;
-  readonly reason: string;
-  readonly caused_by?: Failure;
 }
 
 interface BulkReply {
@@ -23,9 +17,7 @@ interface BulkReply {
 
 const FORBIDDEN = 403;
 const TOO_MANY_REQUESTS = 429;
-const FIRST_DELAY_MILLIS = 100;
-const MAX_DELAY_MILLIS = 10_000;
-export const MAX_RETRIES = 15;
+
 /** These are about the index, so every other row would fail too. */
 const INDEX_FAILURES = [
   "invalid_index_name_exception",
@@ -34,16 +26,6 @@ const INDEX_FAILURES = [
   "cluster_block_exception",
   "security_exception",
 ];
-
-export function retryDelay(earlierRetries: number): number {
-  return Math.min(MAX_DELAY_MILLIS, FIRST_DELAY_MILLIS * 2 ** earlierRetries);
-}
-
-export function describeFailure(failure: Failure | string | undefined): string {
-  if (typeof failure !== "object") return failure ?? "no reason given";
-  const { reason, caused_by: cause } = failure;
-  return cause?.reason && !reason.includes(cause.reason) ? `${reason}: ${describeFailure(cause)}` : reason;
-}
 
 /** Sends documents to one index, and waits and tries again while the node says that it is busy. */
 export class BulkClient {

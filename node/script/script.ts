@@ -62,6 +62,14 @@ export function checkScriptSize(source: string): void {
   throw illegalArgument(`exceeded max allowed inline script size in bytes [${MAX_SOURCE_BYTES}] with size [${bytes}]`);
 }
 
+/** All that `library/` has for reading the clock or drawing lots. */
+const CHANGING = /\b(?:currentTimeMillis|nanoTime|now|Date|random|randomUUID|Random)\b/;
+
+/** Whether a script is sure to give the same result each time. It goes by names, and so may say no in vain. */
+export function isRepeatable(source: string): boolean {
+  return !CHANGING.test(source);
+}
+
 /** A template may be given as the object that it renders. */
 export function sourceText(source: Json): string {
   return typeof source === "string" ? source : stringifyKeepingReals(source);

@@ -148,6 +148,18 @@ test("runtime fields can be queried, sorted, aggregated and shown", async () => 
   expect((await node.request("POST", "/items/_search", cycle)).text).toContain("Cyclic dependency");
 });
 
+test("a runtime field is not served from an earlier search that would compute it otherwise", async () => {
+  const greatest = async (script: string): Promise<number> => {
+    const body = `{"runtime_mappings":{"r":{"type":"double","script":${script}}},"aggs":{"r":{"max":{"field":"r"}}}}`;
+    return (await ok("POST", "/items/_search?size=0", body)).aggregations.r.value;
+  };
+  for (const source of ["emit(System.nanoTime())", "emit(Math.random())"]) {
+    expect(await greatest(`"${source}"`)).not.toBe(await greatest(`"${source}"`));
+  }
+  const dividedBy = (by: string): Promise<number> => greatest(`{"source":"emit(1 / params.by)","params":{"by":${by}}}`);
+  expect([await dividedBy("2"), await dividedBy("2.0")]).toEqual([0, 0.5]);
+});
+
 test("a mapping's runtime field hides the indexed one until it is removed", async () => {
   await ok("PUT", "/shadowed/_doc/1?refresh", { a: 1, b: "7" });
   await ok("PUT", "/shadowed/_mapping", { runtime: { a: { type: "long", script: "emit(5)" }, b: { type: "double" } } });

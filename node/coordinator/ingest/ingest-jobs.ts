@@ -1,3 +1,4 @@
+import { sumBy } from "../../base/sum.js";
 import type { StoredPipeline } from "../../cluster/pipelines.js";
 import { claim, metered, parsedBytes, readJson } from "../../ingest/limits.js";
 import { PipelineStore } from "../../ingest/pipeline-store.js";
@@ -60,7 +61,7 @@ export function ingest(request: IngestRequest, store: PipelineStore, transfer: A
       pieces.push(LINE_END);
     }
   }
-  const result = new Uint8Array(pieces.reduce((length, piece) => length + piece.length, 0));
+  const result = new Uint8Array(sumBy(pieces, ({ length }) => length));
   pieces.reduce((at, piece) => (result.set(piece, at), at + piece.length), 0);
   transfer.push(result.buffer);
   return { body: result, count, outcomes, ...ingester.report() };

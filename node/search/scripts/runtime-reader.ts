@@ -1,31 +1,20 @@
 /**
  * A shard with runtime fields. When a search first wants such a field's column or terms in a segment, the field is
- * computed for all its documents and indexed into a small segment in memory, with the same document numbers. Queries,
- * sorts and aggregations then read it like any other field.
+ * computed for all its documents and indexed in memory. Queries, sorts and aggregations then read it like any other.
  */
 import { createHash } from "node:crypto";
 import { LRUCache } from "lru-cache";
-import type { Disk } from "../../base/disk.js";
-import { stringifyJson, type Json, type JsonObject } from "../../base/json.js";
+import { stringifyKeepingReals, type JsonObject } from "../../base/json.js";
 import { MIB } from "../../base/units.js";
 import { hasBit } from "../../engine/deletes.js";
 import type { LiveSegment } from "../../engine/live-segment.js";
-import { SegmentBuffer } from "../../engine/segment/segment-buffer.js";
-import { openSegment } from "../../engine/segment/segment-reader.js";
 import type { Segment } from "../../engine/segment/segment.js";
 import { currentScope, withScratch } from "../../kernels/heap.js";
 import { mergeRuntimeFields } from "../../mapping/definition/runtime-fields.js";
-import { ParsedDocument } from "../../mapping/parsed-document.js";
-import { currentBudget } from "../query-budget.js";
+import { isRepeatable } from "../../script/script.js";
 import type { ShardReader } from "../shard-reader.js";
-import { isScriptFailure, RuntimeField } from "./runtime-field.js";
-import { ScriptDocument } from "./script-document.js";
-
-interface ComputedFile {
-  readonly bytes: Uint8Array;
-  /** The deleted documents on which the script failed. An older snapshot may still have them. */
-  readonly failed: readonly number[];
-}
+import { RuntimeField } from "./runtime-field.js";
+import { computeField, documentAt, openComputed, type ComputedFile } from "./runtime-index.js";
 
 /** A segment's computed fields. They are dropped together, since tables derived from them are keyed by `number`. */
 interface Computed {
@@ -33,8 +22,6 @@ interface Computed {
   readonly files: Map<string, ComputedFile>;
 }
 
-const BUFFERED_PER_DOC = 64;
-const BUFFERED_PER_BYTE = 4;
 const cache = new LRUCache<string, Computed>({
   max: 4096,
   maxSize: 16 * MIB,
@@ -56,7 +43,9 @@ export function withRuntimeFields(base: ShardReader, requested: JsonObject | und
   };
   const names = [...new Set([...base.mapping.fieldNames(), ...Object.keys(definitions)])];
   // A script may see whether a field is mapped, and mappings only grow.
-  const version = `${names.length} ${createHash("sha256").update(stringifyJson(definitions)).digest("hex")}`;
+  const version = `${names.length} ${createHash("sha256").update(stringifyKeepingReals(definitions)).digest("hex")}`;
+  // One field may read another, so one that changes by itself keeps all of them out of the cache.
+  const isKept = Object.values(definitions).every(({ script }) => !script || isRepeatable(script.source as string));
 
   const extend = (live: LiveSegment, index: number): LiveSegment => {
     const { segment } = live;
@@ -71,28 +60,17 @@ export function withRuntimeFields(base: ShardReader, requested: JsonObject | und
       if (!file) {
         computed.files.set(name, (file = computeField(reader, index, field)));
         // A new object, so that the cache weighs it again.
-        cache.set(key, { ...computed });
+        if (isKept) cache.set(key, { ...computed });
+        else cache.delete(key);
       }
       const failed = file.failed.find((doc) => !hasBit(live.deleted, doc));
       if (failed !== undefined) withScratch(() => field.values(documentAt(reader, index, failed)));
-      const holder = openBytes(file.bytes, `${segment.path} runtime ${nextNumber++}`);
+      const holder = openComputed(file, `${segment.path} runtime ${nextNumber++}`);
       scope.defer(() => holder.close());
       opened.set(name, holder);
       return holder;
     };
-    const { sizeBytes, docCount, rootCount, windowCount } = segment;
-    const extended: Segment = {
-      ...{ path: `${segment.path} with ${computed.number}`, sizeBytes, docCount, rootCount, windowCount },
-      terms: (name) => holderOf(name).terms(name),
-      column: (name) => holderOf(name).column(name),
-      norms: (name) => segment.norms(name),
-      document: (doc) => segment.document(doc),
-      findId: (id) => segment.findId(id),
-      roots: () => segment.roots(),
-      firstNested: (root) => segment.firstNested(root),
-      close: () => segment.close(),
-    };
-    return { ...live, segment: extended };
+    return { ...live, segment: overlaid(segment, `${segment.path} with ${computed.number}`, holderOf) };
   };
 
   const reader: ShardReader = {
@@ -107,66 +85,18 @@ export function withRuntimeFields(base: ShardReader, requested: JsonObject | und
   return reader;
 }
 
-function documentAt(reader: ShardReader, segment: number, doc: number): ScriptDocument {
-  const document = new ScriptDocument(reader);
-  document.moveTo(segment, doc);
-  return document;
-}
-
-function computeField(reader: ShardReader, index: number, field: RuntimeField): ComputedFile {
-  const { segment, deleted } = reader.segments[index];
-  const [budget, buffer, parsed] = [currentBudget(), new SegmentBuffer(), new ParsedDocument()];
-  const roots = segment.roots();
-  const failed: number[] = [];
-  const valuesOf = (document: ScriptDocument, doc: number): Json[] => {
-    try {
-      document.moveTo(index, doc);
-      return roots && !hasBit(roots, doc) ? [] : field.values(document);
-    } catch (error) {
-      if (!isScriptFailure(error) || !hasBit(deleted, doc)) throw error;
-      failed.push(doc);
-      return [];
-    }
+/** `holderOf` gives the segment that has a field's terms and column. */
+function overlaid(segment: Segment, path: string, holderOf: (field: string) => Segment): Segment {
+  const { sizeBytes, docCount, rootCount, windowCount } = segment;
+  return {
+    ...{ path, sizeBytes, docCount, rootCount, windowCount },
+    terms: (name) => holderOf(name).terms(name),
+    column: (name) => holderOf(name).column(name),
+    norms: (name) => segment.norms(name),
+    document: (doc) => segment.document(doc),
+    findId: (id) => segment.findId(id),
+    roots: () => segment.roots(),
+    firstNested: (root) => segment.firstNested(root),
+    close: () => segment.close(),
   };
-  const stored = { id: "-", routing: undefined, version: 1, seqNo: 0, primaryTerm: 1 };
-  let heldBytes = 0;
-  try {
-    withScratch(() => {
-      const document = new ScriptDocument(reader);
-      for (let doc = 0; doc < segment.docCount; doc++) {
-        const source = Buffer.from(stringifyJson({ [field.name]: valuesOf(document, doc) }));
-        budget.expect((heldBytes += BUFFERED_PER_DOC + BUFFERED_PER_BYTE * (source.length - field.name.length)));
-        field.storage.parseDocument({ ...stored, source }, parsed);
-        buffer.add(parsed, { ...stored, source, id: String(doc), seqNo: doc });
-        parsed.finish();
-      }
-    });
-    const bytes = writeBytes(buffer);
-    budget.hold(bytes.length);
-    return { bytes, failed };
-  } finally {
-    parsed.finish();
-    buffer.release();
-  }
-}
-
-function writeBytes(buffer: SegmentBuffer): Uint8Array {
-  const pieces: [offset: number, bytes: Uint8Array][] = [];
-  const nothing = (): void => undefined;
-  const create: Disk["create"] = () => ({
-    writeAt: (offset, bytes) => void pieces.push([offset, new Uint8Array(bytes)]),
-    sync: nothing,
-    syncInBackground: () => Promise.resolve(),
-    close: nothing,
-  });
-  buffer.write({ create }, "runtime", { codec: "default", sort: [] });
-  const file = new Uint8Array(pieces.reduce((end, [offset, { length }]) => Math.max(end, offset + length), 0));
-  for (const [offset, bytes] of pieces) file.set(bytes, offset);
-  return file;
-}
-
-function openBytes(bytes: Uint8Array, path: string): Segment {
-  const readAt = (offset: number, target: Uint8Array): void =>
-    target.set(bytes.subarray(offset, offset + target.length));
-  return openSegment({ open: () => ({ size: bytes.length, readAt, close: () => undefined }) }, path);
 }

@@ -1,20 +1,7 @@
+import { editDistance } from "../../base/edit-distance.js";
+
 /** How alike two words are, from 0 to 1. Words are lists of code points. */
 type Likeness = (a: readonly number[], b: readonly number[]) => number;
-
-function edits(a: readonly number[], b: readonly number[], swaps: boolean): number {
-  let [older, old] = [[] as number[], Array.from({ length: b.length + 1 }, (_, j) => j)];
-  for (let i = 1; i <= a.length; i++) {
-    const row = [i];
-    for (let j = 1; j <= b.length; j++) {
-      row[j] = Math.min(old[j] + 1, row[j - 1] + 1, old[j - 1] + Number(a[i - 1] !== b[j - 1]));
-      if (swaps && i > 1 && j > 1 && a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1]) {
-        row[j] = Math.min(row[j], older[j - 2] + 1);
-      }
-    }
-    [older, old] = [old, row];
-  }
-  return old[b.length];
-}
 
 function jaroWinkler(a: readonly number[], b: readonly number[]): number {
   const [short, long] = a.length > b.length ? [b, a] : [a, b];
@@ -51,8 +38,8 @@ function bigrams(a: readonly number[], b: readonly number[]): number {
 }
 
 export const STRING_DISTANCES = {
-  damerau_levenshtein: (a, b) => 1 - edits(a, b, true) / Math.min(a.length, b.length),
-  levenshtein: (a, b) => 1 - edits(a, b, false) / Math.max(a.length, b.length),
+  damerau_levenshtein: (a, b) => 1 - editDistance(a, b, true) / Math.min(a.length, b.length),
+  levenshtein: (a, b) => 1 - editDistance(a, b) / Math.max(a.length, b.length),
   jaro_winkler: jaroWinkler,
   ngram: bigrams,
 } satisfies Record<string, Likeness>;

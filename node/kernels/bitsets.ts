@@ -13,6 +13,10 @@ interface BitsetKernels {
   readonly andWindow: (target: Address, other: Address) => number;
   readonly andNotWindow: (target: Address, other: Address) => number;
   readonly orWindow: (target: Address, other: Address) => void;
+  /** The same for bitsets of several windows. */
+  readonly countWindows: (bitset: Address, windows: number) => number;
+  readonly andWindows: (target: Address, other: Address, windows: number) => void;
+  readonly orWindows: (target: Address, other: Address, windows: number) => void;
   /** Lists the set bits as ascending i32s, and returns how many there are. */
   readonly windowOffsets: (bitset: Address, offsets: Address) => number;
   /** The first set bit in `from..end`, or `end`. The bitset may have any length. */
@@ -34,6 +38,9 @@ export const {
   andWindow,
   andNotWindow,
   orWindow,
+  countWindows,
+  andWindows,
+  orWindows,
   windowOffsets,
   nextSetBit,
   previousSetBit,

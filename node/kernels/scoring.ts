@@ -6,6 +6,8 @@ import { kernelExports } from "./loader.js";
  * window; only the entries of set bits mean anything. Kernels named `keep` clear bits, and return how many are left.
  */
 interface ScoringKernels {
+  /** For each of 256 `lengths`, writes `1 / (k1 * (1 - b + b * length / averageLength))`. All are f32s. */
+  readonly fillInverseNorms: (lengths: Address, k1: number, b: number, averageLength: number, out: Address) => void;
   /** Turns frequencies into BM25 scores where they lie. `norms` starts at the window's first document. */
   readonly scoreFrequencies: (
     mask: Address,
@@ -59,6 +61,7 @@ interface ScoringKernels {
 }
 
 export const {
+  fillInverseNorms,
   scoreFrequencies,
   fillScores,
   addScores,

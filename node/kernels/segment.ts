@@ -84,6 +84,7 @@ interface SegmentKernels {
   columnDecodeStarts(block: Address, docs: number, out: Address): void;
   columnDecodeOrdinals(block: Address, docs: number, count: number, out: Address): void;
   columnDecodeDoubles(block: Address, docs: number, count: number, out: Address): void;
+  columnPick(block: Address, docs: number, indexes: Address, count: number, asDoubles: boolean, out: Address): number;
   columnResiduals(block: Address, docs: number, count: number): Address;
   columnMatchValues(block: Address, docs: number, count: number, min: number, max: number, out: Address): void;
   columnFoldMatches(starts: Address, valueBits: Address, out: Address): void;

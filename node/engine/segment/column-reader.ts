@@ -59,6 +59,8 @@ export class ColumnReader implements Column {
 
 const STARTS_BYTES = 4 * (WINDOW_DOCS + 1);
 const [STARTS, DOUBLES, ORDINALS] = [1, 2, 4];
+// Picking out one value costs as much as decoding this many in a row.
+const [DOUBLES_PER_PICK, ORDINALS_PER_PICK] = [8, 24];
 
 /** Takes each buffer when it is first needed, so a cursor that only the headers answer for costs nothing. */
 export class WindowDecoder implements ColumnCursor {
@@ -110,6 +112,16 @@ export class WindowDecoder implements ColumnCursor {
     return this.#ordinals;
   }
 
+  doublesAt(indexes: Address, count: number): Address {
+    const out = (this.#doubles ||= this.#scope.take(8 * this.column.windowCapacity));
+    return this.#pick(DOUBLES, indexes, count, out) ? out : this.doubles();
+  }
+
+  ordinalsAt(indexes: Address, count: number): Address {
+    const out = (this.#ordinals ||= this.#scope.take(4 * this.column.windowCapacity));
+    return this.#pick(ORDINALS, indexes, count, out) ? out : this.ordinals();
+  }
+
   exact(index: number): Numeric {
     const rounded = f64[(this.doubles() >> 3) + index];
     if (!this.column.wide || Math.abs(rounded) <= Number.MAX_SAFE_INTEGER) return rounded;
@@ -143,6 +155,13 @@ export class WindowDecoder implements ColumnCursor {
     const [starts, values] = [this.starts(), this.doubles()];
     const windowMap = docMap + 4 * WINDOW_DOCS * this.#window;
     segmentKernels.columnRemap(entries.handle, this.#docs, starts, values, this.#residuals(), windowMap, ordinalMap);
+  }
+
+  /** Decodes a few values one by one, and tells whether that was the cheaper way. */
+  #pick(form: number, indexes: Address, count: number, out: Address): boolean {
+    const most = this.#count / (form === DOUBLES ? DOUBLES_PER_PICK : ORDINALS_PER_PICK);
+    if (this.#decoded & form || count >= most) return false;
+    return segmentKernels.columnPick(this.#block(), this.#docs, indexes, count, form === DOUBLES, out) !== 0;
   }
 
   #block(): Address {

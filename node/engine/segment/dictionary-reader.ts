@@ -4,7 +4,7 @@ import { MAX_TERM_BYTES } from "../../mapping/parsed-document.js";
 import type { DictionaryContents } from "./contents.js";
 import { BLOCK_TERMS, INDEX_ENTRY_BYTES } from "./dictionary-writer.js";
 import type { PagedFile } from "./paged-file.js";
-import { PostingsReader } from "./postings-reader.js";
+import { openWalker, PostingsReader } from "./postings-reader.js";
 import type { TermCursor, TermDictionary, TermEntry } from "./segment.js";
 
 /** The term being sought. One byte past the longest term is enough to compare a longer one rightly. */
@@ -18,6 +18,10 @@ const MOST_PREFIXES = 8192;
 const SCAN_BYTES = 48;
 const [TOTAL_FREQUENCY, POSTINGS_OFFSET] = [0, 1];
 const [POSTINGS_BYTES, DOC_FREQUENCY, TERM_LENGTH, TERM, IS_TEXT] = [6, 7, 8, 9, 10];
+
+/** For look-ups without a cursor. */
+const FINDING_SCAN = allocate(SCAN_BYTES);
+u32[(FINDING_SCAN >> 2) + TERM] = allocate(MAX_TERM_BYTES);
 
 export class DictionaryReader implements TermDictionary {
   readonly termCount: number;
@@ -37,6 +41,25 @@ export class DictionaryReader implements TermDictionary {
 
   cursor(): DictionaryCursor {
     return new DictionaryCursor(this);
+  }
+
+  find(term: Uint8Array): TermEntry | undefined {
+    const length = setTarget(term);
+    const block = this.findBlock(0, length);
+    const scan = FINDING_SCAN >> 2;
+    const entry = this.#indexEntry(block);
+    u32[scan + IS_TEXT] = Number(this.isText);
+    segmentKernels.dictionaryOpenBlock(FINDING_SCAN, this.file.view(f64[(entry >> 3) + 1], u32[(entry >> 2) + 1]));
+    const left = Math.min(BLOCK_TERMS, this.termCount - block * BLOCK_TERMS);
+    const steps = segmentKernels.dictionaryScanTo(FINDING_SCAN, left, TARGET, length);
+    if (steps > left || segmentKernels.bytesCompare(u32[scan + TERM], u32[scan + TERM_LENGTH], TARGET, length) !== 0) {
+      return undefined;
+    }
+    return entryOf(FINDING_SCAN, block * BLOCK_TERMS + steps - 1);
+  }
+
+  walker(entry: TermEntry): Address {
+    return openWalker(this.file, this.isText, entry);
   }
 
   /** The last block whose key is not greater than the target; `from` is known to be such a block. */
@@ -64,8 +87,12 @@ export class DictionaryReader implements TermDictionary {
   }
 
   copyBlock(block: number, to: Address): void {
-    const entry = this.file.view(this.contents.indexOffset + block * INDEX_ENTRY_BYTES, INDEX_ENTRY_BYTES);
+    const entry = this.#indexEntry(block);
     this.file.copy(f64[(entry >> 3) + 1], u32[(entry >> 2) + 1], to);
+  }
+
+  #indexEntry(block: number): Address {
+    return this.file.view(this.contents.indexOffset + block * INDEX_ENTRY_BYTES, INDEX_ENTRY_BYTES);
   }
 
   #keyExceedsTarget(block: number, targetLength: number): boolean {
@@ -84,6 +111,23 @@ export class DictionaryReader implements TermDictionary {
     const offset = contents.keysOffset + file.int32(contents.indexOffset + block * INDEX_ENTRY_BYTES);
     return file.view(offset, 2 + keyLength(file.view(offset, 2)));
   }
+}
+
+/** Returns the target's length. */
+function setTarget(term: Uint8Array): number {
+  const length = Math.min(term.length, TARGET_BYTES);
+  for (let i = 0; i < length; i++) u8[TARGET + i] = term[i];
+  return length;
+}
+
+function entryOf(scan: Address, ordinal: number): TermEntry {
+  return {
+    ordinal,
+    docFrequency: i32[(scan >> 2) + DOC_FREQUENCY],
+    totalFrequency: f64[(scan >> 3) + TOTAL_FREQUENCY],
+    postingsOffset: f64[(scan >> 3) + POSTINGS_OFFSET],
+    postingsBytes: i32[(scan >> 2) + POSTINGS_BYTES],
+  };
 }
 
 function keyLength(key: Address): number {
@@ -134,8 +178,7 @@ export class DictionaryCursor implements TermCursor {
   }
 
   seek(term: Uint8Array): boolean {
-    const length = Math.min(term.length, TARGET_BYTES);
-    for (let i = 0; i < length; i++) u8[TARGET + i] = term[i];
+    const length = setTarget(term);
     const { termCount } = this.dictionary;
     const order = this.ordinal >= 0 && this.ordinal < termCount ? this.#compareWithTarget(length) : 1;
     if (order === 0) return true;
@@ -170,13 +213,7 @@ export class DictionaryCursor implements TermCursor {
   }
 
   entry(): TermEntry {
-    return {
-      ordinal: this.ordinal,
-      docFrequency: this.docFrequency,
-      totalFrequency: f64[(this.#scan >> 3) + TOTAL_FREQUENCY],
-      postingsOffset: this.#postingsOffset,
-      postingsBytes: this.#postingsBytes,
-    };
+    return entryOf(this.#scan, this.ordinal);
   }
 
   postings({ docFrequency, postingsOffset, postingsBytes }: TermEntry = this.entry()): PostingsReader {

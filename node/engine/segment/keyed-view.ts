@@ -2,7 +2,7 @@
  * A `flattened` field keeps all its keys in one keyword field, as terms of the form `key\0value`, so that any number of
  * keys costs a segment one field. A view shows one key's stretch of those terms as a keyword field of its own.
  */
-import { i32, scratch, withScratch } from "../../kernels/heap.js";
+import { i32, scratch, withScratch, type Address } from "../../kernels/heap.js";
 import { KEY_SEPARATOR } from "../../mapping/parsed-document.js";
 import { OrdinalColumn, type OrdinalSource } from "./ordinal-column.js";
 import { WINDOW_DOCS } from "./segment.js";
@@ -47,6 +47,15 @@ export class KeyedView implements TermDictionary {
 
   cursor(): TermCursor {
     return new KeyedCursor(this, this.allTerms.cursor());
+  }
+
+  find(term: Uint8Array): TermEntry | undefined {
+    const entry = this.allTerms.find(Buffer.concat([this.prefix, term]));
+    return entry && { ...entry, ordinal: entry.ordinal - this.base };
+  }
+
+  walker(entry: TermEntry): Address {
+    return this.allTerms.walker(entry);
   }
 
   #source(): OrdinalSource {

@@ -95,6 +95,14 @@ class OrdinalCursor implements ColumnCursor {
     return this.#doubles;
   }
 
+  doublesAt(): Address {
+    return this.doubles();
+  }
+
+  ordinalsAt(): Address {
+    return this.ordinals();
+  }
+
   exact(index: number): number {
     return i32[(this.#loaded.ordinals >> 2) + index];
   }

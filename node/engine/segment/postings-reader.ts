@@ -4,7 +4,7 @@ import { allocate, i32, scratch, u32, u8, type Address, type Scope } from "../..
 import { segmentKernels } from "../../kernels/segment.js";
 import { WALKER_BYTES, walkerOpen } from "../../kernels/walker.js";
 import type { PagedFile } from "./paged-file.js";
-import { POSTINGS_BLOCK_DOCS, type PostingsCursor } from "./segment.js";
+import { POSTINGS_BLOCK_DOCS, type PostingsCursor, type TermEntry } from "./segment.js";
 
 const BLOCK_BYTES = 4 * POSTINGS_BLOCK_DOCS;
 const SENTINEL_BYTES = 64;
@@ -15,6 +15,29 @@ const MAX_HEAD_BYTES = 3 + 10 * POSTINGS_BLOCK_DOCS;
 /** The frequencies of every keyword. */
 const ONES = allocate(BLOCK_BYTES);
 i32.fill(1, ONES >> 2, (ONES + BLOCK_BYTES) >> 2);
+
+const SKIP_BYTES = 12;
+
+/** A term with a single block has no skip table, so one is made up. */
+function readSkips(file: PagedFile, isText: boolean, blocks: number, offset: number, bytes: number, to: Address): void {
+  if (blocks > 1) {
+    const skipBytes = (isText ? SKIP_BYTES : 8) * blocks;
+    return file.copy(offset + bytes - skipBytes, skipBytes, to);
+  }
+  u32[to >> 2] = file.contents.docCount - 1;
+  u32[(to >> 2) + 1] = bytes;
+  u32[(to >> 2) + 2] = LOOSEST_IMPACTS;
+}
+
+export function openWalker(file: PagedFile, isText: boolean, entry: TermEntry): Address {
+  const { docFrequency, postingsOffset, postingsBytes } = entry;
+  const blocks = Math.ceil(docFrequency / POSTINGS_BLOCK_DOCS);
+  const walker = scratch(WALKER_BYTES + SKIP_BYTES * blocks);
+  const skips = walker + WALKER_BYTES;
+  readSkips(file, isText, blocks, postingsOffset, postingsBytes, skips);
+  walkerOpen(walker, byteSources.lend(file), postingsOffset, postingsBytes, docFrequency, isText, skips);
+  return walker;
+}
 
 export class PostingsReader implements PostingsCursor {
   docFrequency = 0;
@@ -46,7 +69,7 @@ export class PostingsReader implements PostingsCursor {
   ) {
     this.docs = this.scope.take(BLOCK_BYTES + SENTINEL_BYTES);
     this.#frequencies = isText ? this.scope.take(BLOCK_BYTES) : ONES;
-    this.lastDocs = this.scope.take(12);
+    this.lastDocs = this.scope.take(SKIP_BYTES);
   }
 
   /** Moves to another term. */
@@ -54,7 +77,7 @@ export class PostingsReader implements PostingsCursor {
     const blocks = Math.ceil(docFrequency / POSTINGS_BLOCK_DOCS);
     if (blocks > this.#skipCapacity) {
       this.#skipCapacity = Math.max(blocks, 2 * this.#skipCapacity);
-      this.lastDocs = this.scope.take(12 * this.#skipCapacity);
+      this.lastDocs = this.scope.take(SKIP_BYTES * this.#skipCapacity);
     }
     this.docFrequency = docFrequency;
     this.blockCount = blocks;
@@ -62,22 +85,8 @@ export class PostingsReader implements PostingsCursor {
     this.block = -1;
     this.#offset = offset;
     this.#bytes = bytes;
-    if (blocks > 1) {
-      const skipBytes = (this.isText ? 12 : 8) * blocks;
-      this.file.copy(offset + bytes - skipBytes, skipBytes, this.lastDocs);
-    } else {
-      u32[this.lastDocs >> 2] = this.file.contents.docCount - 1;
-      u32[(this.lastDocs >> 2) + 1] = bytes;
-      u32[this.impacts >> 2] = LOOSEST_IMPACTS;
-    }
+    readSkips(this.file, this.isText, blocks, offset, bytes, this.lastDocs);
     return this;
-  }
-
-  walker(): Address {
-    const walker = scratch(WALKER_BYTES);
-    const source = byteSources.lend(this.file);
-    walkerOpen(walker, source, this.#offset, this.#bytes, this.docFrequency, this.isText, this.lastDocs);
-    return walker;
   }
 
   load(block: number): number {

@@ -50,6 +50,8 @@ export class SegmentReader implements Segment {
   readonly ids: IdReader;
   readonly #columns = new Map<string, ColumnReader>();
   readonly #dictionaries = new Map<string, DictionaryReader>();
+  /** Kept, because a new string would have to be joined and hashed for every search. */
+  readonly #normsKeys = new Map<string, string>();
   /** The paths, up to their last dot, of the fields that hold keys. */
   readonly #keyedPrefixes: readonly string[];
   #views: LRUCache<string, KeyedView> | undefined;
@@ -100,7 +102,9 @@ export class SegmentReader implements Segment {
 
   norms(field: string): Address {
     const size = this.windowCount * WINDOW_DOCS;
-    return derived(`norms ${field} ${this.path}`, size, (norms) => {
+    let key = this.#normsKeys.get(field);
+    if (!key) this.#normsKeys.set(field, (key = `norms ${field} ${this.path}`));
+    return derived(key, size, (norms) => {
       u8.fill(0, norms, norms + size);
       const column = this.storedColumn(field);
       if (!column) return;

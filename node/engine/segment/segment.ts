@@ -66,6 +66,10 @@ export interface TermDictionary {
   readonly totalFrequency: number;
   /** A cursor that stands before the first term. */
   cursor(): TermCursor;
+  /** Looks up one term, which is cheaper than making a cursor. */
+  find(term: Uint8Array): TermEntry | undefined;
+  /** A new walker (see `kernels/walker.ts`) over a term's postings. It lasts until the innermost `withScratch` returns. */
+  walker(entry: TermEntry): Address;
 }
 
 /** Plain data that finds a term's postings again without another seek. */
@@ -109,8 +113,6 @@ export interface PostingsCursor {
    * (255 means 255 or more). A term with a single block has the loosest bounds: 0, 0, 0, 255.
    */
   readonly impacts: Address;
-  /** A new walker (see `kernels/walker.ts`) over the same term, which lasts until the innermost `withScratch` returns. */
-  walker(): Address;
 
   /** The block that is loaded, or -1. */
   readonly block: number;
@@ -161,6 +163,9 @@ export interface ColumnCursor {
   doubles(): Address;
   /** The values as i32s. Only for ordinals and length bytes. */
   ordinals(): Address;
+  /** Like those two, but only the values at `indexes` (`count` i32s; -1 stands for none) are sure to be there. */
+  doublesAt(indexes: Address, count: number): Address;
+  ordinalsAt(indexes: Address, count: number): Address;
   /** The window's `index`th value without rounding. */
   exact(index: number): Numeric;
   /**

@@ -67,6 +67,22 @@ export function orWindow(target: usize, other: usize): void {
   }
 }
 
+export function countWindows(bitset: usize, windows: i32): i32 {
+  let count = 0;
+  for (; windows; windows--, bitset += WINDOW_BYTES) count += countWindow(bitset);
+  return count;
+}
+
+export function andWindows(target: usize, other: usize, windows: i32): void {
+  for (let i: usize = 0; i < <usize>windows * WINDOW_BYTES; i += 16) {
+    v128.store(target + i, v128.and(v128.load(target + i), v128.load(other + i)));
+  }
+}
+
+export function orWindows(target: usize, other: usize, windows: i32): void {
+  for (let i: usize = 0; i < <usize>windows * WINDOW_BYTES; i += WINDOW_BYTES) orWindow(target + i, other + i);
+}
+
 export function windowOffsets(bitset: usize, offsets: usize): i32 {
   let out = offsets;
   for (let base = 0; base < 4096; base += 64) {

@@ -1,4 +1,4 @@
-// BM25 of one term's documents, and its bounds. `kernels/walker.ts` says what each export does.
+// BM25 of one term's documents, and its bounds. `kernels/walker.ts` and `kernels/scoring.ts` describe the exports.
 import { clearWindow, copyWindow, nextSetBit } from "./bitsets";
 import { TO_FREQUENCY, Walker, blockImpacts, blockLast, findBlock, nextCandidate, walkerSeek } from "./walker";
 
@@ -96,4 +96,11 @@ export function walkerScore(
   }
   copyWindow(mask, bits);
   return kept;
+}
+
+export function fillInverseNorms(lengths: usize, k1: f32, b: f32, averageLength: f32, out: usize): void {
+  for (let i: usize = 0; i < 1024; i += 16) {
+    const scaled = f32x4.div(f32x4.mul(f32x4.splat(b), v128.load(lengths + i)), f32x4.splat(averageLength));
+    v128.store(out + i, f32x4.div(f32x4.splat(1), f32x4.mul(f32x4.splat(k1), f32x4.add(f32x4.splat(1 - b), scaled))));
+  }
 }

@@ -1,6 +1,6 @@
 // Decodes one window of a column. `block` is its address, `windowDocs` its documents and `count` its values.
-import { BLOCK_HEADER_BYTES, FLOAT32, SCALED_FLOAT32, WIDE, powerOfTen } from "./column-writer";
-import { packedBytes, paddedCount, prefixSums, unpack } from "./packing";
+import { BLOCK_HEADER_BYTES, FLOAT32, SCALED, SCALED_FLOAT32, WIDE, powerOfTen } from "./column-writer";
+import { packedBytes, paddedCount, prefixSums, unpack, unpackOne } from "./packing";
 
 const WINDOW_DOCS: u32 = 4096;
 // Codes are unpacked a slice at a time, so that they stay in the first-level cache whatever the window holds.
@@ -43,6 +43,10 @@ export function columnDecodeOrdinals(block: usize, windowDocs: u32, count: u32, 
   }
 }
 
+function scalePair(codes: usize, base: v128, step: v128): v128 {
+  return f64x2.add(base, f64x2.mul(step, f64x2.convert_low_i32x4_s(v128.load64_zero(codes))));
+}
+
 /** `out` has room for the count rounded up to 128. */
 export function columnDecodeDoubles(block: usize, windowDocs: u32, count: u32, out: usize): void {
   const encoding = encodingOf(block);
@@ -58,17 +62,58 @@ export function columnDecodeDoubles(block: usize, windowDocs: u32, count: u32, o
       step = f64x2.splat(stepOf(block));
     const decimals = <i32>load<u8>(block, 3);
     const scale = f64x2.splat(powerOfTen(decimals));
+    const isWhole = encoding == SCALED && !decimals;
     for (let first: u32 = 0; first < count; first += SLICE) {
       const length = min(SLICE, paddedCount(count - first));
       unpack(values + packedBytes(first, bitsOf(block)), length, bitsOf(block), 0, CODES);
+      if (isWhole) {
+        for (let at = CODES, end = CODES + (length << 2); at < end; at += 32, out += 64) {
+          v128.store(out, inline.always(scalePair(at, base, step)));
+          v128.store(out, inline.always(scalePair(at + 8, base, step)), 16);
+          v128.store(out, inline.always(scalePair(at + 16, base, step)), 32);
+          v128.store(out, inline.always(scalePair(at + 24, base, step)), 48);
+        }
+        continue;
+      }
       for (let i: u32 = 0; i < length; i += 2, out += 16) {
-        let pair = f64x2.add(base, f64x2.mul(step, f64x2.convert_low_i32x4_s(v128.load64_zero(CODES + (i << 2)))));
+        let pair = inline.always(scalePair(CODES + (i << 2), base, step));
         if (decimals) pair = f64x2.div(pair, scale);
         if (encoding == SCALED_FLOAT32) pair = f64x2.promote_low_f32x4(f32x4.demote_f64x2_zero(pair));
         v128.store(out, pair);
       }
     }
   }
+}
+
+/** Decodes only the values at `indexes`, each to its place in `out`. False if the encoding has no use for that. */
+export function columnPick(
+  block: usize,
+  windowDocs: u32,
+  indexes: usize,
+  count: u32,
+  asDoubles: bool,
+  out: usize,
+): bool {
+  const encoding = encodingOf(block);
+  if (encoding != SCALED && encoding != SCALED_FLOAT32) return false;
+  const values = valuesOf(block, windowDocs);
+  const bits = bitsOf(block);
+  const base = baseOf(block);
+  const step = stepOf(block);
+  const scale = powerOfTen(load<u8>(block, 3));
+  for (const end = indexes + (count << 2); indexes < end; indexes += 4) {
+    const index = load<i32>(indexes);
+    if (index < 0) continue;
+    const code = inline.always(unpackOne(values, bits, index));
+    if (!asDoubles) {
+      store<i32>(out + (index << 2), <i32>base + <i32>step * code);
+      continue;
+    }
+    let value = base + step * <f64>code;
+    if (scale != 1) value /= scale;
+    store<f64>(out + (index << 3), encoding == SCALED_FLOAT32 ? <f64>(<f32>value) : value);
+  }
+  return true;
 }
 
 /** Where the window's residuals (i16s) are, or 0 if it has none. */

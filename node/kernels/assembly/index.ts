@@ -1,6 +1,6 @@
 export * from "./aggregations";
 export * from "./bitsets";
-export { walkerBound, walkerScore } from "./bm25";
+export { fillInverseNorms, walkerBound, walkerScore } from "./bm25";
 export * from "./lexicon";
 export * from "./metrics";
 export { phraseLeadPositions, phraseMatch } from "./phrases";

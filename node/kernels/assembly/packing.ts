@@ -111,6 +111,14 @@ function unpackAnyWidth(packed: usize, end: usize, bits: i32, add: v128, out: us
   }
 }
 
+/** The `index`th value alone. It may read 16 bytes past the end. */
+export function unpackOne(packed: usize, bits: i32, index: i32): i32 {
+  const bit = (index >> 2) * bits;
+  const word = packed + ((bit >> 5) << 4) + ((index & 3) << 2);
+  const both = (<u64>load<u32>(word)) | ((<u64>load<u32>(word, 16)) << 32);
+  return (<i32>(both >> (bit & 31))) & ((1 << bits) - 1);
+}
+
 /** Replaces each value by `base` plus the sum of the values up to and including it. `count` is a multiple of 4. */
 export function prefixSums(values: usize, count: u32, base: i32, out: usize): void {
   const zero = i32x4.splat(0);

@@ -1,5 +1,6 @@
 import { illegalArgument } from "../../base/errors.js";
 import { localTime, NANOS_PER_MILLI, resolveFields, type Instant, type ParsedFields } from "./date-fields.js";
+import { ISO_DATE_BYTES, parseIsoDate, writeIsoDate } from "./iso-date.js";
 import { compilePattern } from "./java-pattern.js";
 import { namedFormat, type PatternPair } from "./named-formats.js";
 import { UTC, type TimeZone } from "./time-zone.js";
@@ -10,6 +11,8 @@ export interface DateFormat {
   readonly pattern: string;
   /** Whether a full ISO 8601 date is sure to be read as one, so that `parseIsoDate` may stand in. */
   readonly readsIso: boolean;
+  /** Whether `writeIsoDate` may stand in for `print`. */
+  readonly printsIso: boolean;
   /** `zone` is for a text that names none. `roundUp` gives the parts of the time that it omits their last value. */
   tryParse(text: string, zone?: TimeZone, roundUp?: boolean): Instant | undefined;
   print(instant: Instant, zone?: TimeZone): string;
@@ -50,6 +53,7 @@ function firstOf(pattern: string, alternatives: readonly DateFormat[]): DateForm
   return {
     pattern,
     readsIso: alternatives.find((format) => !format.pattern.startsWith("epoch_"))?.readsIso ?? false,
+    printsIso: alternatives[0].printsIso,
     tryParse(text, zone, roundUp) {
       for (const format of alternatives) {
         const instant = format.tryParse(text, zone, roundUp);
@@ -67,21 +71,37 @@ function singleFormat(spelling: string, locale: string | undefined): DateFormat 
   if (pattern.trim() === "") throw illegalArgument("Cannot have empty element in multi date format pattern");
   if (pattern === "epoch_millis") return epochFormat(pattern, 6);
   if (pattern === "epoch_second") return epochFormat(pattern, 9);
-  const { reader, printer, readsIso } = namedFormat(pattern) ?? javaFormat(pattern, locale);
+  const { reader, printer, readsIso, printsIso } = namedFormat(pattern) ?? javaFormat(pattern, locale);
   return {
     pattern,
     readsIso,
+    printsIso,
     tryParse(text, zone = UTC, roundUp = false) {
+      const millis = readsIso ? parseFullUtcDate(text) : NaN;
+      if (!Number.isNaN(millis)) return { millis, nanos: 0 };
       const fields: ParsedFields = {};
       return reader.parse(text, 0, fields, 0) === text.length ? resolveFields(fields, zone, roundUp) : undefined;
     },
-    print: (instant, zone = UTC) => printer.print(localTime(instant, zone)),
+    print(instant, zone = UTC) {
+      const end = printsIso ? writeIsoDate(isoBytes, 0, instant.millis, zone.offsetAt(instant.millis)) : -1;
+      return end < 0 ? printer.print(localTime(instant, zone)) : isoBytes.toString("latin1", 0, end);
+    },
   };
+}
+
+const isoBytes = Buffer.alloc(ISO_DATE_BYTES);
+const FULL_UTC_LENGTH = "1970-01-01T00:00:00.000Z".length;
+
+/** The form that nearly all clients send leaves nothing to a zone or to rounding. NaN for any other. */
+function parseFullUtcDate(text: string): number {
+  if (text.length !== FULL_UTC_LENGTH || !text.endsWith("Z")) return NaN;
+  for (let i = 0; i < FULL_UTC_LENGTH; i++) isoBytes[i] = Math.min(text.charCodeAt(i), 0xff);
+  return parseIsoDate(isoBytes, 0, FULL_UTC_LENGTH);
 }
 
 function javaFormat(pattern: string, locale: string | undefined): PatternPair {
   const part = compilePattern(pattern, "java", locale);
-  return { reader: part, printer: part, readsIso: false };
+  return { reader: part, printer: part, readsIso: false, printsIso: false };
 }
 
 /** A count of units since 1970, each of 10^`scale` nanoseconds. */
@@ -91,6 +111,7 @@ function epochFormat(pattern: string, scale: number): DateFormat {
   return {
     pattern,
     readsIso: false,
+    printsIso: false,
     tryParse(text, _zone, roundUp) {
       const [, whole, fraction = ""] = form.exec(text) ?? [];
       if (whole === undefined) return undefined;

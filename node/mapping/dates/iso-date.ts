@@ -1,4 +1,4 @@
-import { DAY, daysInMonth, epochDay, HOUR, MINUTE, SECOND } from "./calendar.js";
+import { civilDate, DAY, daysInMonth, epochDay, HOUR, MINUTE, SECOND } from "./calendar.js";
 
 const [PLUS, DASH, DOT, ZERO, COLON, T, Z] = Buffer.from("+-.0:TZ");
 /** Below any valid number, even after it is scaled and added to another. */
@@ -47,4 +47,44 @@ export function parseIsoDate(bytes: Uint8Array, start: number, end: number): num
   if (offsetHours >>> 0 > 17 || offsetMinutes >>> 0 > 59) return NaN;
   const offset = offsetHours * HOUR + offsetMinutes * MINUTE;
   return bytes[at] === PLUS ? millis - offset : millis + offset;
+}
+
+/** The most that `writeIsoDate` writes. */
+export const ISO_DATE_BYTES = 29;
+const YEAR_0 = epochDay(0, 1, 1) * DAY;
+const YEAR_10_000 = epochDay(10_000, 1, 1) * DAY;
+
+/** Writes a number below 100 and then a separator. */
+function writePair(bytes: Uint8Array, at: number, value: number, separator: number): void {
+  const tens = (value / 10) | 0;
+  bytes[at] = ZERO + tens;
+  bytes[at + 1] = ZERO + value - 10 * tens;
+  bytes[at + 2] = separator;
+}
+
+/**
+ * Writes whole milliseconds as `yyyy-MM-ddTHH:mm:ss.SSS` and then `Z` or `±HH:mm`, and returns the end. It returns -1
+ * for a year or an offset that has no such form, which leaves them to the full printer.
+ */
+export function writeIsoDate(bytes: Uint8Array, at: number, millis: number, offset: number): number {
+  const local = millis + offset;
+  if (!(local >= YEAR_0 && local < YEAR_10_000) || offset % MINUTE !== 0) return -1;
+  const days = Math.floor(local / DAY) | 0;
+  const { year, month, day } = civilDate(days);
+  const time = (local - days * DAY) | 0;
+  writePair(bytes, at, (year / 100) | 0, 0);
+  writePair(bytes, at + 2, year % 100, DASH);
+  writePair(bytes, at + 5, month, DASH);
+  writePair(bytes, at + 8, day, T);
+  writePair(bytes, at + 11, (time / HOUR) | 0, COLON);
+  writePair(bytes, at + 14, ((time / MINUTE) | 0) % 60, COLON);
+  writePair(bytes, at + 17, ((time / SECOND) | 0) % 60, DOT);
+  writePair(bytes, at + 20, ((time % SECOND) / 10) | 0, ZERO + (time % 10));
+  bytes[at + 23] = offset === 0 ? Z : offset > 0 ? PLUS : DASH;
+  if (offset === 0) return at + 24;
+  const minutes = Math.abs(offset) / MINUTE;
+  writePair(bytes, at + 24, (minutes / 60) | 0, COLON);
+  bytes[at + 27] = ZERO + (((minutes % 60) / 10) | 0);
+  bytes[at + 28] = ZERO + (minutes % 10);
+  return at + ISO_DATE_BYTES;
 }

@@ -58,6 +58,8 @@ export interface PatternPair {
   readonly reader: PatternPart;
   /** Whether it reads ISO 8601 dates with an optional time. */
   readonly readsIso: boolean;
+  /** Whether it prints them to the millisecond, with an offset. */
+  readonly printsIso: boolean;
 }
 
 /** One of Elasticsearch's built-in formats. */
@@ -71,5 +73,6 @@ export function namedFormat(name: string): PatternPair | undefined {
     printer: compilePattern(printed, dialect),
     reader: compilePattern(read, dialect),
     readsIso: read === ISO_READ,
+    printsIso: printed === ISO_PRINTED,
   };
 }

@@ -73,6 +73,8 @@ export interface Layout {
   readonly rows: readonly number[];
   /** A new object: the bucket without its sub-aggregations. */
   head(row: number): BucketJson;
+  /** The list of these rows' heads as JSON, if there is a quick way to write it. */
+  headsJson?(rows: readonly number[]): Uint8Array | undefined;
   /** The key as text. */
   label(row: number): string;
   /** Whether the response lists the buckets by their labels. */

@@ -80,6 +80,9 @@ class Buckets implements ShownBuckets {
     const { layout, rows, render } = this.#layOut(c, row, part);
     if (type.buckets === "one") return render(0);
     const { writer } = this.rendering;
+    const isPlain = !layout.keyed && child.children.length + child.pipelines.length === 0;
+    const json = isPlain ? layout.headsJson?.(rows) : undefined;
+    if (json) return { ...layout.summary, buckets: writer.writtenList(rows.length, json) };
     const buckets = layout.keyed ? writer.keyed(rows, (i) => layout.label(i), render) : writer.list(rows, render);
     return { ...layout.summary, buckets };
   }

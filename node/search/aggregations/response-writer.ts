@@ -58,6 +58,12 @@ export class ResponseWriter {
     return this.#standIn(pieces);
   }
 
+  /** Stands for an array of `count` buckets that is JSON already. */
+  writtenList(count: number, json: Uint8Array): Json {
+    this.#count(count);
+    return this.raw(json);
+  }
+
   /** Buckets by name. */
   keyed<Item>(items: readonly Item[], name: (item: Item) => string, render: (item: Item) => Json): Json {
     this.#count(items.length);
@@ -76,7 +82,7 @@ export class ResponseWriter {
     if (pieces.length === 1) return pieces[0];
     const length = byteLength(pieces);
     this.#budget.build(length);
-    const joined = new Uint8Array(length);
+    const joined = Buffer.allocUnsafeSlow(length);
     pieces.reduce((at, piece) => (joined.set(piece, at), at + piece.length), 0);
     return joined;
   }

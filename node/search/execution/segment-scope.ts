@@ -9,8 +9,8 @@ import { WORKSPACE } from "./workspace.js";
 /** What the clauses of one query share while they search one segment. */
 export class SegmentScope {
   readonly segment: Segment;
-  readonly #cursors = new Map<string, TermCursor | undefined>();
-  readonly #norms = new Map<string, Address>();
+  #cursors: Map<string, TermCursor | undefined> | undefined;
+  #norms: Map<string, Address> | undefined;
 
   constructor(
     readonly context: ShardContext,
@@ -21,20 +21,21 @@ export class SegmentScope {
 
   /** Any clause may move it. */
   cursor(field: string): TermCursor | undefined {
+    this.#cursors ??= new Map();
     let cursor = this.#cursors.get(field);
     if (!cursor) this.#cursors.set(field, (cursor = this.segment.terms(field)?.cursor()));
     return cursor;
   }
 
   norms(field: string): Address {
+    this.#norms ??= new Map();
     let norms = this.#norms.get(field);
     if (!norms) this.#norms.set(field, (norms = this.segment.norms(field)));
     return norms;
   }
 
   findTerm(field: string, term: Uint8Array): TermEntry | undefined {
-    const cursor = this.cursor(field);
-    return cursor?.seek(term) ? cursor.entry() : undefined;
+    return this.segment.terms(field)?.find(term);
   }
 }
 

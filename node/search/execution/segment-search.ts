@@ -79,14 +79,22 @@ export class SegmentSearch {
     }
   }
 
-  #countAtOnce({ counted, cost }: Matcher): void {
-    const { postFilter, minScore, terminateAfter } = this.search.options;
-    if (!counted || postFilter || minScore !== undefined || terminateAfter !== undefined) return;
+  #countAtOnce(matcher: Matcher): void {
+    const { search } = this;
+    const { postFilter, minScore, terminateAfter, trackTotalHits } = search.options;
+    if (postFilter || minScore !== undefined || terminateAfter !== undefined) return;
     const { segment, deleted, deletedRoots } = this.#live;
-    const everything = cost === segment.docCount;
-    if (!everything && (deleted || segment.rootCount < segment.docCount)) return;
-    this.search.total += everything ? segment.rootCount - deletedRoots : cost;
-    this.#counted = true;
+    const { counted, cost } = matcher;
+    let count: number | undefined;
+    if (counted && cost === segment.docCount) count = segment.rootCount - deletedRoots;
+    else if (deleted || segment.rootCount < segment.docCount) return;
+    else if (counted) count = cost;
+    // Windows are quicker where they are visited anyway, where few have a match, and where the first few suffice.
+    else if (!this.collector && 8 * cost > segment.windowCount && cost < 8 * (trackTotalHits - search.total)) {
+      count = matcher.countAll?.(segment);
+    }
+    search.total += count ?? 0;
+    this.#counted = count !== undefined;
   }
 
   /** Once this says no for lack of interest, matches may go uncounted. */
@@ -134,7 +142,7 @@ export class SegmentSearch {
       this.#visit(scorer, popTop(windows, worstFirst));
     }
     if (!this.#needsEveryWindow()) return;
-    for (const window of Int32Array.from(windows).sort()) {
+    for (const window of new Int32Array(windows).sort()) {
       if (this.#needsEveryWindow()) this.#visit(scorer, window);
     }
   }

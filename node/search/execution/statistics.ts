@@ -1,5 +1,4 @@
-import type { TermEntry } from "../../engine/segment/segment.js";
-import { withScratch } from "../../kernels/heap.js";
+import type { TermDictionary, TermEntry } from "../../engine/segment/segment.js";
 import type { Plan } from "../plan.js";
 import type { FieldStatistics, ScoringStatistics, ShardContext } from "../shard-context.js";
 
@@ -7,13 +6,15 @@ import type { FieldStatistics, ScoringStatistics, ShardContext } from "../shard-
 export class FieldTerms {
   readonly docCount: number = 0;
   readonly totalFrequency: number = 0;
+  readonly #dictionaries: (TermDictionary | undefined)[] = [];
 
   constructor(
     private readonly context: ShardContext,
-    private readonly field: string,
+    field: string,
   ) {
     for (const { segment } of context.reader.segments) {
       const dictionary = segment.terms(field);
+      this.#dictionaries.push(dictionary);
       this.docCount += dictionary?.docCount ?? 0;
       this.totalFrequency += dictionary?.totalFrequency ?? 0;
     }
@@ -23,14 +24,12 @@ export class FieldTerms {
   find(term: Uint8Array): { docFrequency: number; entries: (TermEntry | undefined)[] } {
     this.context.deadline.check();
     let docFrequency = 0;
-    const entries = this.context.reader.segments.map(({ segment }) =>
-      withScratch(() => {
-        const cursor = segment.terms(this.field)?.cursor();
-        if (!cursor?.seek(term)) return undefined;
-        docFrequency += cursor.docFrequency;
-        return cursor.entry();
-      }),
-    );
+    const entries: (TermEntry | undefined)[] = [];
+    for (const dictionary of this.#dictionaries) {
+      const entry = dictionary?.find(term);
+      docFrequency += entry?.docFrequency ?? 0;
+      entries.push(entry);
+    }
     return { docFrequency, entries };
   }
 }

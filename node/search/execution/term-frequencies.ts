@@ -12,8 +12,8 @@ export class TermFrequencies {
     private readonly field: TextFieldType,
     term: Uint8Array,
   ) {
-    const cursor = scope.cursor(field.path);
-    this.#walker = cursor?.seek(term) ? cursor.postings().walker() : 0;
+    const entry = scope.findTerm(field.path, term);
+    this.#walker = entry ? scope.segment.terms(field.path)!.walker(entry) : 0;
   }
 
   of(doc: number): number {

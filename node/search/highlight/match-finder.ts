@@ -49,14 +49,17 @@ export class MatchFinder {
       (clause: number): Marker =>
       (words) => {
         const phrase = this.#occurrences++;
-        for (const word of words) inPhrases.set(word, { ...word, clause, phrase });
+        for (const word of words) inPhrases.set(word, matchOf(word, clause, phrase));
       };
     for (const [clause, phrase] of this.#phrases) this.#markPhrase(phrase, tokens, marker(clause));
     for (const [clause, source] of this.#positions) this.#markIntervals(source, tokens, marker(clause));
-    return tokens.flatMap((token) => {
+    const matches: Match[] = [];
+    for (const token of tokens) {
       const clause = this.#clauseOf(token.term);
-      return inPhrases.get(token) ?? (clause < 0 ? [] : { ...token, clause });
-    });
+      const match = inPhrases.size > 0 ? inPhrases.get(token) : undefined;
+      if (match || clause >= 0) matches.push(match ?? matchOf(token, clause, undefined));
+    }
+    return matches;
   }
 
   #add(plan: Plan): void {
@@ -146,6 +149,10 @@ export class MatchFinder {
       if (complete) mark(chosen);
     }
   }
+}
+
+function matchOf({ term, position, start, end, type }: Token, clause: number, phrase: number | undefined): Match {
+  return { term, position, start, end, type, clause, phrase };
 }
 
 function decodePhrase({ slots, slop }: PhrasePlan): Phrase {

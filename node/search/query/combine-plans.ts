@@ -3,6 +3,7 @@ import type { BoolPlan, Plan } from "../plan.js";
 
 export const NONE: Plan = { kind: "none" };
 export const ALL: Plan = { kind: "all" };
+const NO_PLANS: readonly Plan[] = [];
 
 /** The leaves that score 1. */
 const CONSTANT_KINDS = new Set<Plan["kind"]>([
@@ -40,39 +41,54 @@ export function anyOf(should: readonly Plan[]): Plan {
 
 /** Without a required clause one `should` must match; without any positive clause, everything matches and scores 0. */
 export function bool(clauses: Partial<Omit<BoolPlan, "kind">>): Plan {
-  let must = clauses.must ?? [];
-  let filter = (clauses.filter ?? []).map(unscored);
-  let should = clauses.should ?? [];
-  let mustNot: Plan[] = (clauses.mustNot ?? []).map(unscored).filter((plan) => plan.kind !== "none");
+  let must = clauses.must ?? NO_PLANS;
+  let filter = clauses.filter?.map(unscored) ?? NO_PLANS;
+  let should = clauses.should ?? NO_PLANS;
+  let mustNot = clauses.mustNot?.map(unscored).filter(isSome) ?? NO_PLANS;
   const onlyOptional = must.length + filter.length === 0 && should.length > 0;
   let minimumShouldMatch = Math.max(clauses.minimumShouldMatch ?? 0, Number(onlyOptional));
 
-  should = should.filter((plan) => plan.kind !== "none");
-  if (should.length < minimumShouldMatch || mustNot.some((plan) => plan.kind === "all")) return NONE;
-  if ([...must, ...filter].some((plan) => plan.kind === "none")) return NONE;
-  if (should.length === minimumShouldMatch) [must, should, minimumShouldMatch] = [[...must, ...should], [], 0];
+  should = should.filter(isSome);
+  if (should.length < minimumShouldMatch || mustNot.some(isAll) || !must.every(isSome) || !filter.every(isSome)) {
+    return NONE;
+  }
+  if (should.length === minimumShouldMatch) {
+    if (should.length > 0) must = must.concat(should);
+    should = NO_PLANS;
+    minimumShouldMatch = 0;
+  }
 
   // The clauses of an inner conjunction or disjunction can stand in the outer one.
-  const inner = must.filter(isConjunction);
-  const innerFilters = filter.filter(isConjunction);
-  must = [...must.filter((plan) => !isConjunction(plan)), ...inner.flatMap((plan) => plan.must)];
-  filter = [
-    ...filter.filter((plan) => !isConjunction(plan)),
-    ...inner.flatMap((plan) => plan.filter),
-    ...innerFilters.flatMap((plan) => [...plan.must.map(unscored), ...plan.filter]),
-  ].filter((plan) => plan.kind !== "all");
-  mustNot = [...mustNot, ...[...inner, ...innerFilters].flatMap((plan) => plan.mustNot)];
-  if (must.length === 1 && should.length === 0 && isDisjunction(must[0])) {
-    [must, should, minimumShouldMatch] = [[], must[0].should, 1];
+  if (must.some(isConjunction) || filter.some(isConjunction)) {
+    const inner = must.filter(isConjunction);
+    const innerFilters = filter.filter(isConjunction);
+    must = [...must.filter((plan) => !isConjunction(plan)), ...inner.flatMap((plan) => plan.must)];
+    filter = [
+      ...filter.filter((plan) => !isConjunction(plan)),
+      ...inner.flatMap((plan) => plan.filter),
+      ...innerFilters.flatMap((plan) => [...plan.must.map(unscored), ...plan.filter]),
+    ];
+    mustNot = [...mustNot, ...[...inner, ...innerFilters].flatMap((plan) => plan.mustNot)];
   }
-  if (minimumShouldMatch <= 1) should = should.flatMap((plan) => (isDisjunction(plan) ? plan.should : plan));
+  filter = filter.filter((plan) => !isAll(plan));
+  if (must.length === 1 && should.length === 0 && isDisjunction(must[0])) {
+    should = must[0].should;
+    must = NO_PLANS;
+    minimumShouldMatch = 1;
+  }
+  if (minimumShouldMatch <= 1 && should.some(isDisjunction)) {
+    should = should.flatMap((plan) => (isDisjunction(plan) ? plan.should : plan));
+  }
 
   if (must.length + filter.length + minimumShouldMatch === 0) filter = [ALL];
   if (must.length + filter.length + should.length + mustNot.length === 1) {
-    return must[0] ?? boosted(constantScore(filter[0]), 0);
+    return must.at(0) ?? boosted(constantScore(filter[0]), 0);
   }
   return { kind: "bool", must, filter, should, mustNot, minimumShouldMatch };
 }
+
+const isSome = (plan: Plan): boolean => plan.kind !== "none";
+const isAll = (plan: Plan): boolean => plan.kind === "all";
 
 function isConjunction(plan: Plan): plan is BoolPlan {
   return plan.kind === "bool" && plan.should.length === 0;

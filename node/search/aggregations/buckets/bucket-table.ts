@@ -11,6 +11,8 @@ const MAX_DENSE_COUNTS = 2 ** 21;
 const MAX_DENSE_PARENTS = 2 ** 14;
 
 const TALLIED_COUNTS = 4096;
+/** All 0 between uses. */
+const TALLY = new Int32Array(TALLIED_COUNTS);
 const NONE = new Int32Array(0);
 
 /** Numbers the buckets of one aggregation, each a pair of its parent's bucket and a key, and counts their documents. */
@@ -110,13 +112,19 @@ export class BucketTable {
 
   /** Of many buckets, those that a tally of the counts cannot rule out from the `size` with the most documents. */
   contenders(buckets: Int32Array, size: number): Int32Array {
-    if (this.#weights || buckets.length < TALLIED_COUNTS / 4 + 4 * size) return buckets;
+    if (this.#weights || buckets.length < 16 + 4 * size) return buckets;
     const counts = this.#counts.reserve(this.size) >> 2;
-    const tally = new Int32Array(TALLIED_COUNTS);
-    for (let i = 0; i < buckets.length; i++) tally[Math.min(i32[counts + buckets[i]], TALLIED_COUNTS - 1)]++;
-    let least = TALLIED_COUNTS - 1;
+    const tally = TALLY;
+    let most = 0;
+    for (let i = 0; i < buckets.length; i++) {
+      const count = Math.min(i32[counts + buckets[i]], TALLIED_COUNTS - 1);
+      tally[count]++;
+      most = Math.max(most, count);
+    }
+    let least = most;
     let left = tally[least];
     while (left < size) left += tally[--least];
+    tally.fill(0, 0, most + 1);
     const contenders = new Int32Array(left);
     for (let i = 0, kept = 0; kept < left; i++) if (i32[counts + buckets[i]] >= least) contenders[kept++] = buckets[i];
     return contenders;

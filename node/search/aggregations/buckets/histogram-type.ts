@@ -20,6 +20,7 @@ import type { Rounding } from "../values/rounding.js";
 import { mergeBuckets, splitBuckets, type BucketList } from "./bucket-list.js";
 import { bucketComparator, metricPaths, orderableList, parseOrder, type BucketOrder } from "./bucket-order.js";
 import { BucketTable } from "./bucket-table.js";
+import { dateBucketsJson } from "./date-buckets-json.js";
 
 interface Bounds<Bound> {
   readonly min: Bound | undefined;
@@ -160,15 +161,22 @@ function histogramAggregator<Interval>(
     close: () => children.close(),
 
     partials(parents) {
-      const groups = table
-        .countedIn(parents)
-        .map((buckets) => buckets.filter((bucket) => table.count(bucket) >= least && isWithin(startOf(bucket))));
-      const sizes = groups.map(({ length }) => length);
-      job.addBuckets(sizes.reduce((sum, size) => sum + size, 0));
-      const all = groups.flatMap((buckets) => Array.from(buckets));
-      const parts = children.partials([...all, NO_BUCKET]);
+      const all: number[] = [];
+      const keys: number[] = [];
+      const sizes = table.countedIn(parents).map((buckets) => {
+        job.addBuckets(buckets.length);
+        const before = all.length;
+        for (const bucket of buckets) {
+          const start = startOf(bucket);
+          if (table.count(bucket) < least || !isWithin(start)) continue;
+          all.push(bucket);
+          keys.push(start);
+        }
+        return all.length - before;
+      });
+      const parts = children.partials(all.concat(NO_BUCKET));
       const empty = parts.map((list) => list.pop()!);
-      const list = { keys: all.map(startOf), counts: all.map((bucket) => table.count(bucket)), children: parts };
+      const list = { keys, counts: all.map((bucket) => table.count(bucket)), children: parts };
       return splitBuckets(list, sizes).map((buckets) => ({
         format,
         buckets,
@@ -189,8 +197,10 @@ function layOut<Interval>(
   const rounding = scale.rounding(interval);
   const list = minDocCount === 0 ? withGapsFilled(part, rounding, rendering) : part.buckets;
   let buckets = list;
-  const rows = list.keys.map((_, i) => i).filter((i) => list.counts[i] >= minDocCount);
-  rows.sort(bucketComparator(aggregation, order, orderableList(list)));
+  const rows: number[] = [];
+  for (let i = 0; i < list.counts.length; i++) if (list.counts[i] >= minDocCount) rows.push(i);
+  const isInOrder = order[0].by === "_key" && !order[0].descending && isAscending(list.keys);
+  if (!isInOrder) rows.sort(bucketComparator(aggregation, order, orderableList(list)));
   const print = numberPrinter(part.format);
   const name = print ?? (scale.accepted === "date" ? String : doubleText);
   let grown: { keys: number[]; counts: number[]; children: StoredPart[][] } | undefined;
@@ -204,6 +214,7 @@ function layOut<Interval>(
       const [key, count] = [buckets.keys[i], buckets.counts[i]];
       return print ? { key_as_string: print(key), key, doc_count: count } : { key, doc_count: count };
     },
+    headsJson: (shown) => dateBucketsJson(part.format, buckets, shown),
     label: (i) => name(buckets.keys[i]),
     period: scale.period && ((i) => scale.period!(interval, buckets.keys[i])),
     append(i) {
@@ -217,14 +228,21 @@ function layOut<Interval>(
   };
 }
 
+function isAscending(keys: readonly number[]): boolean {
+  for (let i = 1; i < keys.length; i++) if (keys[i - 1] > keys[i]) return false;
+  return true;
+}
+
 /** Every bucket from the first to the last, ascending. */
 function withGapsFilled(
   { buckets, extended, empty }: HistogramPart,
   rounding: Rounding,
   rendering: Rendering,
 ): BucketList<number> {
-  const present = buckets.keys.map((_, i) => i).sort((a, b) => buckets.keys[a] - buckets.keys[b]);
-  const first = Math.min(extended.min ?? Infinity, buckets.keys[present[0]] ?? Infinity);
+  const present = buckets.keys.map((_, i) => i);
+  if (!isAscending(buckets.keys)) present.sort((a, b) => buckets.keys[a] - buckets.keys[b]);
+  const keyAt = (place: number): number => (place < present.length ? buckets.keys[present[place]] : Infinity);
+  const first = Math.min(extended.min ?? Infinity, keyAt(0));
   const last = Math.max(extended.max ?? -Infinity, buckets.keys[present.at(-1)!] ?? -Infinity);
   const count = first < last ? Math.floor((last - first) / rounding.interval) : 0;
   rendering.writer.expect(count);
@@ -235,10 +253,10 @@ function withGapsFilled(
   for (let key = first; key <= last;) {
     checkpoint();
     keys.push(key);
-    sources.push(buckets.keys[present[next]] === key ? present[next++] : -1);
+    sources.push(keyAt(next) === key ? present[next++] : -1);
     const following = rounding.next(key);
     // Where doubles are further apart than the interval, there is nothing between two buckets.
-    key = Math.min(following > key ? following : Infinity, buckets.keys[present[next]] ?? Infinity);
+    key = Math.min(following > key ? following : Infinity, keyAt(next));
   }
   return {
     keys,

@@ -179,11 +179,11 @@ class DistinctTerms implements Aggregator<DistinctSketch> {
 
   readonly #mark: ValuesConsumer = ({ docs }, indexes) => {
     this.#used = true;
-    markOrdinals(this.reader.ordinals(), indexes, docs.count, this.#marks!.reserve(this.#termCount));
+    markOrdinals(this.reader.ordinals(indexes, docs.count), indexes, docs.count, this.#marks!.reserve(this.#termCount));
   };
 
   readonly #add: ValuesConsumer = ({ docs: { count }, buckets, bucket, limit }, indexes) => {
-    const ordinals = this.reader.ordinals() >> 2;
+    const ordinals = this.reader.ordinals(indexes, count) >> 2;
     const termHashes = ordinals && this.#hashesOfTerms() >> 3;
     const hashes = this.#hashes >> 3;
     for (let i = 0; i < count; i++) {

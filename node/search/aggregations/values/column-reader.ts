@@ -100,7 +100,7 @@ export class ColumnReader {
     if (this.#inNanos) {
       for (let i = 0; i < count; i++) f64[(this.#doubles >> 3) + i] = Number(this.exact(indexes, i));
     } else {
-      const all = this.#hasValues() ? this.#cursor!.doubles() : 0;
+      const all = this.#hasValues() ? this.#cursor!.doublesAt(indexes, count) : 0;
       gatherDoubles(all, indexes, count, Number(this.values.missing), this.#doubles);
     }
     return this.#doubles;
@@ -114,9 +114,10 @@ export class ColumnReader {
     return this.#inNanos ? Number(BigInt(value) / NANOS_PER_MILLI) : value;
   }
 
-  /** Inside a consumer: all ordinals of the window, for `indexes` to pick from. */
-  ordinals(): Address {
-    return this.#hasValues() ? this.#cursor!.ordinals() : 0;
+  /** Inside a consumer: the ordinals of the window, for `indexes` to pick from. */
+  ordinals(indexes: Address, count: number): Address {
+    if (!this.#hasValues()) return 0;
+    return indexes === 0 ? this.#cursor!.ordinals() : this.#cursor!.ordinalsAt(indexes, count);
   }
 
   /** Writes the bitset of the documents with a value of their own in `min..max`, both included. */

@@ -81,7 +81,14 @@ export class OrdinalKeys extends KeySource {
   }
 
   protected encode(indexes: Address, count: number): void {
-    gatherOrdinals(this.reader.ordinals(), indexes, count, this.segmentKeys, this.keyOf(this.#missingRank), this.keys);
+    gatherOrdinals(
+      this.reader.ordinals(indexes, count),
+      indexes,
+      count,
+      this.segmentKeys,
+      this.keyOf(this.#missingRank),
+      this.keys,
+    );
   }
 
   #term(rank: number): string {

@@ -1,6 +1,6 @@
 import { checkpoint } from "../../../base/checkpoint.js";
 import { WINDOW_BYTES, WINDOW_SHIFT, type Segment } from "../../../engine/segment/segment.js";
-import { andWindow, nextSetBit } from "../../../kernels/bitsets.js";
+import { andWindow, countWindows, nextSetBit, orWindows } from "../../../kernels/bitsets.js";
 import { u8, zeroedScratch, type Address } from "../../../kernels/heap.js";
 import { Effort, Matcher, NO_MORE_WINDOWS } from "./matcher.js";
 
@@ -20,6 +20,14 @@ export class BitsetMatcher extends Matcher {
 
   match(window: number, mask: Address): number {
     return andWindow(mask, this.bitset + window * WINDOW_BYTES);
+  }
+
+  override markIn(bitset: Address): void {
+    orWindows(bitset, this.bitset, this.segment.windowCount);
+  }
+
+  override countAll(): number {
+    return countWindows(this.bitset, this.segment.windowCount);
   }
 }
 

@@ -1,9 +1,14 @@
-import { WINDOW_DOCS, type Segment } from "../../../engine/segment/segment.js";
-import { andNotWindow, clearWindow, copyWindow, countWindow, keepTallied } from "../../../kernels/bitsets.js";
-import { orWindow, tallyWindow } from "../../../kernels/bitsets.js";
-import { u8, type Address } from "../../../kernels/heap.js";
+import { WINDOW_BYTES, WINDOW_DOCS, type Segment } from "../../../engine/segment/segment.js";
+import { andNotWindow, andWindows, clearWindow, copyWindow, countWindow } from "../../../kernels/bitsets.js";
+import { countWindows, keepTallied, orWindow, tallyWindow } from "../../../kernels/bitsets.js";
+import { scratch, u8, type Address } from "../../../kernels/heap.js";
 import type { Workspace } from "../workspace.js";
+import { emptyBitset } from "./bitset-matcher.js";
 import { AllMatcher, cheapestFirst, Effort, Matcher, NO_MORE_WINDOWS } from "./matcher.js";
+import { TermMatcher } from "./term-matcher.js";
+
+/** Counting by whole bitsets cannot be stopped halfway. */
+const MOST_COUNTED_CLAUSES = 64;
 
 /** `clauses` is not empty. */
 export function allOf(clauses: readonly Matcher[]): Matcher {
@@ -59,6 +64,27 @@ class Conjunction extends Matcher {
     }
     return count;
   }
+
+  override countAll(segment: Segment): number | undefined {
+    const { clauses } = this;
+    if (clauses.length > MOST_COUNTED_CLAUSES || !clauses.every((clause) => clause.markIn)) return undefined;
+    const { windowCount } = segment;
+    const common = emptyBitset(segment);
+    let spare = 0;
+    clauses[0].markIn!(common);
+    for (let i = 1; i < clauses.length; i++) {
+      const clause = clauses[i];
+      if (clause instanceof TermMatcher && clause.dense) {
+        andWindows(common, clause.bitset, windowCount);
+        continue;
+      }
+      spare ||= scratch(windowCount * WINDOW_BYTES);
+      u8.fill(0, spare, spare + windowCount * WINDOW_BYTES);
+      clause.markIn!(spare);
+      andWindows(common, spare, windowCount);
+    }
+    return countWindows(common, windowCount);
+  }
 }
 
 class Disjunction extends Matcher {
@@ -93,6 +119,13 @@ class Disjunction extends Matcher {
     copyWindow(mask, seen);
     return count;
   }
+
+  override countAll(segment: Segment): number | undefined {
+    if (this.clauses.length > MOST_COUNTED_CLAUSES || !this.clauses.every((clause) => clause.markIn)) return undefined;
+    const bitset = emptyBitset(segment);
+    for (const clause of this.clauses) clause.markIn!(bitset);
+    return countWindows(bitset, segment.windowCount);
+  }
 }
 
 class Quorum extends Disjunction {
@@ -113,6 +146,10 @@ class Quorum extends Disjunction {
       if (clause.match(window, bits, inner) > 0) tallyWindow(bits, tallies);
     }
     return keepTallied(mask, tallies, this.least);
+  }
+
+  override countAll(): undefined {
+    return undefined;
   }
 }
 

@@ -51,11 +51,13 @@ export function filtersFor(
 ): Matcher[] | undefined {
   const filters: Matcher[] = [];
   // A range rules out a segment by its header, before any term is looked up.
-  const isRange = (plan: Plan): number => Number(plan.kind === "number_range");
-  for (const plan of required.toSorted((a, b) => isRange(b) - isRange(a))) {
-    const matcher = matcherFor(plan, scope);
-    if (!matcher) return undefined;
-    filters.push(matcher);
+  for (let ranges = 1; ranges >= 0; ranges--) {
+    for (const plan of required) {
+      if (Number(plan.kind === "number_range") !== ranges) continue;
+      const matcher = matcherFor(plan, scope);
+      if (!matcher) return undefined;
+      filters.push(matcher);
+    }
   }
   if (excluded.length === 0) return filters;
   const others = noneOf(
@@ -66,7 +68,7 @@ export function filtersFor(
 }
 
 function boolMatcher(plan: BoolPlan, scope: SegmentScope): Matcher | undefined {
-  const filters = filtersFor([...plan.filter, ...plan.must], plan.mustNot, scope);
+  const filters = filtersFor(plan.filter.concat(plan.must), plan.mustNot, scope);
   if (!filters) return undefined;
   if (plan.minimumShouldMatch === 0) return allOf(filters);
   const should = someOf(

@@ -1,3 +1,4 @@
+import type { Segment } from "../../../engine/segment/segment.js";
 import { countWindow } from "../../../kernels/bitsets.js";
 import type { Address } from "../../../kernels/heap.js";
 import type { Workspace } from "../workspace.js";
@@ -42,6 +43,11 @@ export abstract class Matcher {
    * reads. After a result of 0 the mask holds nothing of use.
    */
   abstract match(window: number, mask: Address, work: Workspace): number;
+
+  /** Only for a matcher that lists its documents anyway: sets them in a bitset of the whole segment. */
+  markIn?(bitset: Address): void;
+  /** The number of its documents, if whole bitsets can tell that. It is far cheaper than matching every window. */
+  countAll?(segment: Segment): number | undefined;
 }
 
 export class AllMatcher extends Matcher {

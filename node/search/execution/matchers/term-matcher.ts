@@ -1,9 +1,9 @@
 import { derived } from "../../../engine/segment/derived-cache.js";
 import { NO_MORE_DOCS, WINDOW_BYTES, WINDOW_SHIFT } from "../../../engine/segment/segment.js";
-import type { Segment, TermEntry } from "../../../engine/segment/segment.js";
-import { andWindow } from "../../../kernels/bitsets.js";
+import type { Segment, TermDictionary, TermEntry } from "../../../engine/segment/segment.js";
+import { andWindow, orWindows } from "../../../kernels/bitsets.js";
 import { u8, type Address } from "../../../kernels/heap.js";
-import { walkerMatch, walkerSeek } from "../../../kernels/walker.js";
+import { walkerMark, walkerMatch, walkerSeek } from "../../../kernels/walker.js";
 import type { SegmentScope } from "../segment-scope.js";
 import type { Workspace } from "../workspace.js";
 import { nextWindowOf } from "./bitset-matcher.js";
@@ -11,6 +11,9 @@ import { Effort, Matcher, NO_MORE_WINDOWS } from "./matcher.js";
 
 const DENSE_ONE_IN = 64;
 const DENSE_LEAST_DOCS = 256;
+
+/** By ordinal. Kept, because a new string would have to be joined and hashed for every search. */
+const bitsetKeys = new WeakMap<TermDictionary, Map<number, string>>();
 
 /** A dense term's documents are decoded once into a cached bitset, which is hardly larger than their list. */
 export function isDense(segment: Segment, docFrequency: number): boolean {
@@ -34,7 +37,7 @@ export class TermMatcher extends Matcher {
   }
 
   get walker(): Address {
-    return (this.#walker ||= this.scope.cursor(this.field)!.postings(this.entry).walker());
+    return (this.#walker ||= this.scope.segment.terms(this.field)!.walker(this.entry));
   }
 
   /** A dense term's documents in the whole segment. */
@@ -55,14 +58,24 @@ export class TermMatcher extends Matcher {
     return walkerMatch(this.walker, window << WINDOW_SHIFT, mask, work.bits);
   }
 
+  override markIn(bitset: Address): void {
+    const { docCount, windowCount } = this.scope.segment;
+    if (this.dense) orWindows(bitset, this.bitset, windowCount);
+    else walkerMark(this.walker, 0, docCount, bitset);
+  }
+
   #decodeBitset(): Address {
-    const { scope, field, entry } = this;
-    const size = scope.segment.windowCount * WINDOW_BYTES;
-    const cursor = scope.cursor(field)!;
-    return (this.#bitset = derived(`postings ${entry.ordinal} ${scope.segment.path} ${field}`, size, (bitset) => {
+    const { field, entry } = this;
+    const { segment } = this.scope;
+    const dictionary = segment.terms(field)!;
+    let keys = bitsetKeys.get(dictionary);
+    if (!keys) bitsetKeys.set(dictionary, (keys = new Map<number, string>()));
+    let key = keys.get(entry.ordinal);
+    if (!key) keys.set(entry.ordinal, (key = `postings ${entry.ordinal} ${segment.path} ${field}`));
+    const size = segment.windowCount * WINDOW_BYTES;
+    return (this.#bitset = derived(key, size, (bitset) => {
       u8.fill(0, bitset, bitset + size);
-      cursor.seekOrdinal(entry.ordinal);
-      cursor.addDocsTo(bitset);
+      walkerMark(dictionary.walker(entry), 0, segment.docCount, bitset);
     }));
   }
 }

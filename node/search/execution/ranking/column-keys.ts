@@ -74,7 +74,8 @@ abstract class ColumnKey implements SegmentKey {
     if (!values || listValues || cast) return;
     this.gather = (window, mask, _, low, high, { offsets, sums }) => {
       values.load(window);
-      const { starts, doubles } = values;
+      const { starts } = values;
+      const doubles = values.doublesOf(mask, offsets);
       const missing = Number(this.missingRank);
       return gatherValueRanks(mask, starts, doubles, greatest, sign, missing, low, high, offsets, sums);
     };

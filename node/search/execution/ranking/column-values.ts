@@ -1,13 +1,18 @@
 import { WINDOW_DOCS, WINDOW_SHIFT, type Column, type ColumnCursor } from "../../../engine/segment/segment.js";
-import { f64, i32, type Address } from "../../../kernels/heap.js";
+import { countWindow, windowOffsets } from "../../../kernels/bitsets.js";
+import { allocate, f64, i32, type Address } from "../../../kernels/heap.js";
 import type { Numeric } from "../../../mapping/field-type.js";
+
+const MOST_PICKED = WINDOW_DOCS / 8;
+const MOST_SINGLE_READS = 16;
+const ONE_INDEX = allocate(4);
 
 /** Reads a column by document. */
 export class ColumnValues {
   /** The loaded window's, as its cursor gives them. */
   starts: Address = 0;
-  doubles: Address = 0;
   #window = -1;
+  #reads = 0;
   readonly #cursor: ColumnCursor;
 
   constructor(readonly column: Column) {
@@ -18,8 +23,14 @@ export class ColumnValues {
     if (window === this.#window) return;
     this.#cursor.load(window);
     this.#window = window;
+    this.#reads = 0;
     this.starts = this.#cursor.starts();
-    this.doubles = this.#cursor.doubles();
+  }
+
+  /** The loaded window's values, of which only those of the documents in `mask` are sure to be there. */
+  doublesOf(mask: Address, offsets: Address): Address {
+    const isSparse = !this.starts && countWindow(mask) < MOST_PICKED;
+    return isSparse ? this.#cursor.doublesAt(offsets, windowOffsets(mask, offsets)) : this.#cursor.doubles();
   }
 
   extreme(doc: number, greatest: boolean): Numeric | undefined {
@@ -44,6 +55,10 @@ export class ColumnValues {
   }
 
   #value(index: number): Numeric {
-    return this.column.wide ? this.#cursor.exact(index) : f64[(this.doubles >> 3) + index];
+    if (this.column.wide) return this.#cursor.exact(index);
+    // A reader that comes back to a window again and again is better off with all of it.
+    i32[ONE_INDEX >> 2] = index;
+    const doubles = ++this.#reads < MOST_SINGLE_READS ? this.#cursor.doublesAt(ONE_INDEX, 1) : this.#cursor.doubles();
+    return f64[(doubles >> 3) + index];
   }
 }

@@ -1,10 +1,15 @@
 import { decodeLength } from "../../../engine/segment/length-norm.js";
-import { f32, scratch, type Address } from "../../../kernels/heap.js";
+import { allocate, f32, scratch, type Address } from "../../../kernels/heap.js";
+import { fillInverseNorms } from "../../../kernels/scoring.js";
 import type { Similarity } from "../../../mapping/similarity.js";
 
 const { fround } = Math;
 const LENGTH_BYTES = 256;
-const LENGTHS = Float32Array.from({ length: LENGTH_BYTES }, (_, byte) => decodeLength(byte));
+// The length that each byte stands for, as f32s, and the same for a field without norms.
+const LENGTHS = allocate(4 * LENGTH_BYTES);
+const ONES = allocate(4 * LENGTH_BYTES);
+for (let byte = 0; byte < LENGTH_BYTES; byte++) f32[(LENGTHS >> 2) + byte] = decodeLength(byte);
+f32.fill(1, ONES >> 2, (ONES >> 2) + LENGTH_BYTES);
 
 /** What scoring needs to know of a text field. */
 export interface ScoredField {
@@ -30,11 +35,7 @@ export class Bm25 {
     const k1 = (this.k1 = fround(similarity.k1));
     const b = (this.b = fround(similarity.b));
     const averageLength = (this.averageLength = fround(totalFrequency / docCount));
-    const inverseNorm = (length: number): number =>
-      1 / fround(k1 * fround(fround(1 - b) + fround(fround(b * length) / averageLength)));
-    const table = this.inverseNorms >> 2;
-    if (hasNorms) for (let byte = 0; byte < LENGTH_BYTES; byte++) f32[table + byte] = inverseNorm(LENGTHS[byte]);
-    else f32.fill(inverseNorm(1), table, table + LENGTH_BYTES);
+    fillInverseNorms(hasNorms ? LENGTHS : ONES, k1, b, averageLength, this.inverseNorms);
   }
 
   idf(docFrequency: number): number {

@@ -86,7 +86,15 @@ function rankSegment(ranking: Address, text: TextQuery, scope: SegmentScope, bas
   rankingEnter(ranking, base, phrase, filter.passesAll ? NO_FILTER : maskSources.lend(filter));
   for (const { term, group, matcher } of terms) {
     const { name, hasFrequencies, bm25 } = term.field;
-    rankingAddTerm(ranking, matcher.walker, hasFrequencies, scope.norms(name), bm25.inverseNorms, term.weight, group);
+    rankingAddTerm(
+      ranking,
+      matcher.walker,
+      hasFrequencies,
+      scope.segment.norms(name),
+      bm25.inverseNorms,
+      term.weight,
+      group,
+    );
   }
   for (let lead = 0; lead <= terms.length - text.least && rankingWants(ranking, lead, 0); lead++) {
     addBitsets(ranking, terms, lead, stretches, scope.segment.docCount);

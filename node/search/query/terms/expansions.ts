@@ -90,10 +90,6 @@ export function rewritten(planner: Planner, set: TermSetPlan, rewrite: Rewrite, 
 
 /** In the whole shard, deleted documents included, as scoring counts them. */
 export function docFrequencyOf(planner: Planner, field: string, term: Uint8Array): number {
-  return withScratch(() =>
-    planner.context.reader.segments.reduce((sum, { segment }) => {
-      const cursor = segment.terms(field)?.cursor();
-      return cursor?.seek(term) ? sum + cursor.docFrequency : sum;
-    }, 0),
-  );
+  const { segments } = planner.context.reader;
+  return segments.reduce((sum, { segment }) => sum + (segment.terms(field)?.find(term)?.docFrequency ?? 0), 0);
 }

@@ -69,8 +69,11 @@ export function joinClauses(clauses: Clauses, options: Pick<TextOptions, "operat
   return bool({ should: minimumShouldMatch > 1 ? clauses : foldRepeats(clauses), minimumShouldMatch });
 }
 
+const FEW_CLAUSES = 16;
+
 /** A word that stands twice scores twice, but its postings need to be read only once. Repeats are one object. */
-function foldRepeats(clauses: Clauses): Plan[] {
+function foldRepeats(clauses: Clauses): Clauses {
+  if (clauses.length <= FEW_CLAUSES && clauses.every((clause, i) => clauses.indexOf(clause) === i)) return clauses;
   const counts = new Map<Plan, number>();
   for (const clause of clauses) counts.set(clause, (counts.get(clause) ?? 0) + 1);
   return Array.from(counts, ([clause, count]) => boosted(clause, count));

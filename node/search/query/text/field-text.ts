@@ -91,7 +91,7 @@ interface EncodedSlot {
 }
 
 function encodeSlot({ position, terms }: Slot): EncodedSlot {
-  return { position, terms: [...new Set(terms)].map(termBytes) };
+  return { position, terms: (terms.length > 1 ? [...new Set(terms)] : terms).map(termBytes) };
 }
 
 function phrase(planner: Planner, field: QueryField, slots: readonly EncodedSlot[], slop: number): Plan {

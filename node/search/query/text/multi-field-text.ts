@@ -46,7 +46,7 @@ export function multiFieldClauses(
       return boost === 1 || clauses.length === 0 ? clauses : [boosted(joinClauses(clauses, options), boost)];
     })
     .filter((clauses) => clauses.length > 0);
-  if (alternatives.length <= 1) return alternatives.flat();
+  if (alternatives.length <= 1) return alternatives.at(0) ?? [];
   const plans = alternatives.map((clauses) => joinClauses(clauses, options));
   return [disMax(plans, tieBreaker)];
 }

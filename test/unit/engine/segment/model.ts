@@ -134,7 +134,7 @@ function readPostings(segment, { path, storage }) {
   for (const cursor = segment.terms(path)?.cursor(); cursor?.next();) {
     withScratch(() => {
       const postings = cursor.postings();
-      const walker = postings.walker();
+      const walker = segment.terms(path).walker(segment.terms(path).find(cursor.term()));
       const list = [];
       for (let block = 0; block < postings.blockCount; block++) {
         for (let i = 0, count = postings.load(block); i < count; i++) {

@@ -51,6 +51,29 @@ export class PlanMaker {
     ])();
   }
 
+  /** Terms or a phrase, perhaps under filters: what has a ranking of its own. */
+  text(): Plan {
+    const { random } = this;
+    const bool = { kind: "bool", must: [], filter: [], should: [], mustNot: [], minimumShouldMatch: 0 } as const;
+    const terms = (field: string, least: number, most: number): Plan[] =>
+      Array.from({ length: random.int(least, most) }, () => ({
+        kind: "boost",
+        plan: { kind: "term", field, term: this.#word() },
+        boost: random.pick([1, 1, 1, 1, 0, 3]),
+      }));
+    const anyOf = (field: string): Plan => ({ ...bool, should: terms(field, 1, 4), minimumShouldMatch: 1 });
+    const scored = random.pick<() => Plan>([
+      () => this.#scoredLeaf(undefined),
+      () => this.#phrase("body"),
+      () => ({ ...bool, must: terms("body", 2, 4) }),
+      () => ({ ...bool, should: terms("body", 2, 9), minimumShouldMatch: random.pick([1, 1, 2, 3]) }),
+      () => ({ kind: "dis_max", plans: ["title", "body"].map(anyOf), tieBreaker: random.pick([0, 0.3, 1]) }),
+    ])();
+    if (random.chance(0.5)) return scored;
+    const filters = (): Plan[] => (random.chance(0.6) ? [this.#filter(undefined)] : []);
+    return { ...bool, must: [scored], filter: filters(), mustNot: random.chance(0.4) ? filters() : [] };
+  }
+
   sort(): SortKey[] {
     const { random } = this;
     return Array.from({ length: random.int(1, 3) }, (): SortKey => {
@@ -80,6 +103,11 @@ export class PlanMaker {
     const field = path ? `${path}.name` : random.pick(["body", "body", "title"]);
     if (random.chance(0.75))
       return { kind: "term", field: !path && random.chance(0.2) ? "tag" : field, term: this.#word() };
+    return this.#phrase(field);
+  }
+
+  #phrase(field: string): Plan {
+    const { random } = this;
     let position = 0;
     const slots = Array.from({ length: random.pick([2, 2, 3, 4]) }, () => ({
       position: (position += random.pick([1, 1, 1, 2])),

@@ -127,7 +127,8 @@ describe.each(SHAPES)("random searches of %s", (_, shape) => {
   });
 
   test("pruning changes neither the best hits nor their scores", () => {
-    eachRound(5 * ROUNDS, (plan, random) => {
+    eachRound(6 * ROUNDS, (anyPlan, random, maker) => {
+      const plan = random.chance(0.5) ? anyPlan : maker.text();
       const scores = allScores(plan);
       const size = random.pick([1, 3, 10, 100]);
       const trackTotalHits = random.pick([0, 0, 1000, Infinity]);

@@ -1,4 +1,5 @@
 import type { MemoryLedger, Reservation } from "../base/memory-ledger.js";
+import { MIB } from "../base/units.js";
 
 export interface BufferHolder {
   /** With the version map that goes with the buffer. */
@@ -14,6 +15,7 @@ export interface BufferHolder {
 type Sizes = Pick<BufferHolder, "bufferBytes" | "versionMapBytes" | "tombstoneBytes">;
 
 const NOTHING: Sizes = { bufferBytes: 0, versionMapBytes: 0, tombstoneBytes: 0 };
+const AMPLE_BYTES = 56 * MIB;
 /** From this pressure on, buffers are written at a part of their usual size. */
 const CROWDED = 0.75;
 const CROWDED_SHARE = 0.25;
@@ -43,6 +45,11 @@ export class BufferBudget {
     if (this.memory.pressure() >= CROWDED) return CROWDED_SHARE * share;
     const others = this.memory.usedBytes("write_buffers") - this.#buffers.bytes;
     return Math.max(share, Math.min(2 * share, this.sharedBytes - others));
+  }
+
+  /** Whether there is room for large buffers, and for another thread to help with them. */
+  get isAmple(): boolean {
+    return this.limitBytes >= AMPLE_BYTES;
   }
 
   /** Takes note of a holder's new sizes. */

@@ -7,11 +7,12 @@ import { IdFilter, type IdSource } from "./id-filter.js";
 import { IdTable } from "./id-table.js";
 import type { DeleteOperation, IndexOperation } from "./operation.js";
 import type { OwnedSegment, SegmentStore } from "./segment-store.js";
+import type { CompressElsewhere } from "./segment/early-compression.js";
 import { hashId } from "./segment/id-index.js";
 import { SegmentBuffer, type DocumentValues } from "./segment/segment-buffer.js";
 import type { SegmentOptions } from "./segment/segment-options.js";
 import { readerOf } from "./segment/segment-reader.js";
-import type { StoredDocument } from "./segment/segment.js";
+import type { Segment, StoredDocument } from "./segment/segment.js";
 import type { Tombstones } from "./tombstones.js";
 
 // The columns of the version map. DOC is -1 once the document is deleted.
@@ -129,12 +130,15 @@ export class ShardContents implements IdSource {
     this.counts.delete_total++;
   }
 
+  compressEarly(options: SegmentOptions, compress: CompressElsewhere): void {
+    if (this.#buffer?.isLarge) this.#buffer.compressEarly(options, this.#lender(), compress);
+  }
+
   /** Turns the buffer into a segment. Searches see it only from the next refresh on. */
   writeBuffer(options: SegmentOptions): void {
     if (this.#buffer && this.#deletedInBuffer.length < this.#versions.size) {
       const path = this.store.newPath();
-      const previous = this.store.segments.findLast(({ segment }) => segment.sizeBytes >= LARGE_SEGMENT_BYTES);
-      const { docMap } = this.#buffer.write(this.disk, path, options, previous?.segment);
+      const { docMap } = this.#buffer.write(this.disk, path, options, this.#lender());
       const { deletes } = this.store.append(path);
       for (const root of this.#deletedInBuffer) deletes.add(docMap ? docMap[root] : root);
     }
@@ -146,6 +150,10 @@ export class ShardContents implements IdSource {
     this.#dropBuffer();
     this.idFilter.clear();
     this.store.close();
+  }
+
+  #lender(): Segment | undefined {
+    return this.store.segments.findLast(({ segment }) => segment.sizeBytes >= LARGE_SEGMENT_BYTES)?.segment;
   }
 
   #findInSegments(id: string): LiveDocument | undefined {

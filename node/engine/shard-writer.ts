@@ -351,8 +351,10 @@ export class ShardWriter implements BufferHolder {
 
   #chargeBuffer(): void {
     this.#merges.isTidying = false;
-    this.host.budget.update(this);
-    this.host.budget.enforce();
+    const { budget, compress } = this.host;
+    if (compress && budget.isAmple) this.#contents.compressEarly(this.#index.settings.segment, compress);
+    budget.update(this);
+    budget.enforce();
     this.#fuse.check();
   }
 

@@ -7,6 +7,7 @@ import type { PendingScript, UpdateOutcome } from "../mapping/source/apply-updat
 import type { BufferBudget } from "./buffer-budget.js";
 import type { MergeJob, MergeResult } from "./merge/merge-types.js";
 import type { WriteRequest } from "./operation.js";
+import type { CompressElsewhere } from "./segment/early-compression.js";
 import type { ShardSnapshot } from "./shard-snapshot.js";
 
 /** All that a shard's writer asks of the world. */
@@ -18,6 +19,7 @@ export interface WriterHost {
   addFields(addition: JsonObject): Promise<void>;
   runUpdateScript(update: ScriptedUpdate): UpdateOutcome;
   merge(job: MergeJob): Promise<MergeResult>;
+  readonly compress?: CompressElsewhere;
   publish(snapshot: ShardSnapshot): void;
   /** A merge has failed without harm, and will be tried again. */
   mergeFailed(error: TrawlError): void;

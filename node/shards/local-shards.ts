@@ -216,6 +216,7 @@ export class LocalShards {
       transfer.push(...buffersOf(result));
       return result;
     });
+    worker.handle(writerActions.compress, (job, transfer) => this.#merges.compress(job, transfer));
     worker.handle(writerActions.mergesAborted, () => this.#merges.dropAborted());
     worker.handle(writerActions.mergeFailed, ({ copyId, error }) => {
       this.parts.logger.warn(describe(this.#copies.get(copyId)!, TrawlError.fromData(error)), "a merge failed");

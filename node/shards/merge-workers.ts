@@ -1,6 +1,7 @@
 import type { Channel } from "../base/channel.js";
 import type { MergeJob, MergeResult } from "../engine/merge/merge-types.js";
-import { merge } from "./writer-actions.js";
+import type { CompressedRun, CompressJob } from "../engine/segment/early-compression.js";
+import { compress, merge } from "./writer-actions.js";
 
 /** The buffers of a result, which move between threads rather than being copied. */
 export function buffersOf({ docMaps }: MergeResult): ArrayBuffer[] {
@@ -13,10 +14,11 @@ interface Waiting {
 }
 
 const [MAIN_LANE, QUICK_LANE] = [0, 1];
+const MAX_CALLS_PER_WORKER = 6;
 
 /**
  * Runs the node's merges in turn on one thread. A second thread starts only if a quick merge would otherwise wait
- * behind a long one, while the small segments that it should join pile up.
+ * behind a long one, while the small segments that it should join pile up; or if a write buffer's records would.
  */
 export class MergeWorkers {
   readonly #workers: (Channel | undefined)[] = [];
@@ -30,6 +32,16 @@ export class MergeWorkers {
       this.#waiting.push({ job, settle });
       this.#startNext();
     });
+  }
+
+  /** Declines if the threads are behind, as the writer can do the same itself. */
+  async compress(job: CompressJob, transfer: ArrayBuffer[]): Promise<CompressedRun | undefined> {
+    const lane = this.#running[MAIN_LANE]?.isQuick === false ? QUICK_LANE : MAIN_LANE;
+    const worker = (this.#workers[lane] ??= this.startWorker());
+    if (worker.load >= MAX_CALLS_PER_WORKER) return undefined;
+    const result = await worker.call(compress, job, [job.records.buffer as ArrayBuffer]);
+    if (result) transfer.push(result.blocks.buffer as ArrayBuffer);
+    return result;
   }
 
   /** Call it after a shard's merges were aborted, so that closing the shard does not wait for those of others. */

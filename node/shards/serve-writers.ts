@@ -51,6 +51,7 @@ export function serveWriters(
     budget,
     addFields: (addition) => main.call(actions.addFields, { copyId, addition }),
     merge: (job) => main.call(actions.merge, job),
+    compress: (job) => main.call(actions.compress, job, [job.records.buffer as ArrayBuffer]),
     publish: (snapshot) => main.notify(actions.published, { copyId, snapshot }),
     mergeFailed: (error) => main.notify(actions.mergeFailed, { copyId, error: error.toData() }),
     failed: (error) => {

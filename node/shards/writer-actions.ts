@@ -7,6 +7,7 @@ import type { FileChunk } from "../engine/commit-transfer.js";
 import type { CommitPoint } from "../engine/commit.js";
 import type { IndexSchema } from "../engine/compiled-index.js";
 import type { MergeJob, MergeResult } from "../engine/merge/merge-types.js";
+import type { CompressedRun, CompressJob } from "../engine/segment/early-compression.js";
 import type { ForceMergeOptions, RefreshPolicy, RequestId } from "../engine/operation.js";
 import type { LastOperation } from "../engine/recovery.js";
 import type { StoredDocument } from "../engine/segment/segment.js";
@@ -89,3 +90,4 @@ export const askMaster = defineAction<Relayed, void>("ask-master");
 
 // From a write worker, through the main thread, to a merge worker.
 export const merge = defineAction<MergeJob, MergeResult>("merge");
+export const compress = defineAction<CompressJob, CompressedRun | undefined>("compress");

@@ -25,7 +25,7 @@ const DICTIONARY_BYTES = 32 * KIB;
 const LEAST_BYTES_FOR_DICTIONARY = 8 * DICTIONARY_BYTES;
 const LEAST_BYTES_FOR_TRAINING = 2 * MIB;
 // Indexing this much takes far longer than training, so no stream of changing data can make that the main cost.
-const LEAST_BYTES_FOR_RETRAINING = 8 * MIB;
+export const LEAST_BYTES_FOR_RETRAINING = 8 * MIB;
 const TOLERATED_DRIFT = 1.3;
 const TRAINING_STRETCH_BYTES = 16 * KIB;
 const TRIAL_BYTES = 128 * KIB;

@@ -9,6 +9,8 @@ import { RecordCursor, writeRecord } from "./stored-record.js";
 export class RecordBuffer implements Records {
   totalBytes = 0;
   readonly #chunks: Address[] = [];
+  /** Per chunk: its first document. */
+  readonly #firstDocs: number[] = [];
   /** Per document: its record's address and length. */
   readonly #extents = ByteVector.allocate();
   #next: Address = 0;
@@ -29,6 +31,20 @@ export class RecordBuffer implements Records {
     return u8.subarray(u32[extent], u32[extent] + u32[extent + 1]);
   }
 
+  /** The records of a chunk, if no more will join them. */
+  fullChunk(
+    chunk: number,
+  ): { readonly firstDoc: number; readonly docCount: number; readonly bytes: Uint8Array } | undefined {
+    if (chunk + 1 >= this.#chunks.length) return undefined;
+    const [firstDoc, endDoc] = this.#firstDocs.slice(chunk, chunk + 2);
+    const last = (this.#extents.data >> 2) + 2 * (endDoc - 1);
+    return {
+      firstDoc,
+      docCount: endDoc - firstDoc,
+      bytes: u8.subarray(this.#chunks[chunk], u32[last] + u32[last + 1]),
+    };
+  }
+
   isNested(doc: number): boolean {
     return u32[(this.#extents.data >> 2) + 2 * doc + 1] === 1;
   }
@@ -46,6 +62,7 @@ export class RecordBuffer implements Records {
     if (this.#next + size > this.#end) {
       const chunkBytes = Math.max(size, Math.min(MIB, Math.max(4 * KIB, this.totalBytes)));
       this.#chunks.push((this.#next = allocate(chunkBytes)));
+      this.#firstDocs.push(this.count);
       this.#end = this.#next + chunkBytes;
     }
     const extent = this.#extents.append(8) >> 2;

@@ -4,8 +4,10 @@ import { allocatedBytes, i32, u32, u8, withScratch, type Address } from "../../k
 import { segmentKernels } from "../../kernels/segment.js";
 import { Entry, type IndexedField, type ParsedDocument } from "../../mapping/parsed-document.js";
 import type { PlainRoot } from "../../mapping/plain-document.js";
-import { chooseCompression } from "./choose-compression.js";
+import { chooseCompression, LEAST_BYTES_FOR_RETRAINING } from "./choose-compression.js";
+import type { Compression } from "./compression.js";
 import type { IdContents, StoredContents } from "./contents.js";
+import { EarlyCompression, type CompressElsewhere } from "./early-compression.js";
 import { FieldBuffer } from "./field-buffer.js";
 import { appendId, hashId, writeIds } from "./id-index.js";
 import { sortedDocMap } from "./index-sort.js";
@@ -26,7 +28,7 @@ export interface WrittenBuffer extends WrittenSegment {
 
 /** The documents that will be a shard's next segment. It lives in the heap, until `release`. */
 export class SegmentBuffer {
-  sizeBytes = 0;
+  #heapBytes = 0;
   readonly #fields = new Map<string, FieldBuffer>();
   readonly #seqNos = this.#field({ path: SEQ_NO_FIELD, storage: "number" });
   readonly #records = new RecordBuffer();
@@ -34,6 +36,16 @@ export class SegmentBuffer {
   readonly #ids = ByteVector.allocate();
   readonly #extra = ByteVector.allocate();
   #scanner: PlainScanner | undefined;
+  #early: EarlyCompression | undefined;
+
+  get sizeBytes(): number {
+    return this.#heapBytes + (this.#early?.sizeBytes ?? 0);
+  }
+
+  /** Whether more documents would not change how it is compressed. */
+  get isLarge(): boolean {
+    return this.#records.totalBytes >= LEAST_BYTES_FOR_RETRAINING;
+  }
 
   get docCount(): number {
     return this.#records.count;
@@ -47,7 +59,7 @@ export class SegmentBuffer {
       this.#scanner = new PlainScanner(root, (field) => this.#field(field));
     }
     const isPlain = this.#scanner.scan(source);
-    this.sizeBytes += allocatedBytes() - allocatedBefore;
+    this.#heapBytes += allocatedBytes() - allocatedBefore;
     return isPlain ? this.#scanner : undefined;
   }
 
@@ -57,7 +69,7 @@ export class SegmentBuffer {
     const root = values instanceof PlainScanner ? this.#addPlain(values, document) : this.#addParsed(values, document);
     segmentKernels.columnAppend(this.#seqNos.values.handle, root, document.seqNo, 0);
     appendId(this.#ids, root, hashId(document.id));
-    this.sizeBytes += allocatedBytes() - allocatedBefore;
+    this.#heapBytes += allocatedBytes() - allocatedBefore;
     return root;
   }
 
@@ -73,6 +85,13 @@ export class SegmentBuffer {
     let first = root;
     while (first > 0 && this.#records.isNested(first - 1)) first--;
     return first;
+  }
+
+  /** For a large buffer, whenever it has grown. Sorting would change the records' order. */
+  compressEarly({ codec, sort }: SegmentOptions, previous: Segment | undefined, compress: CompressElsewhere): void {
+    if (sort.length > 0) return;
+    this.#early ??= new EarlyCompression(this.#records, codec, this.#chooseCompression(codec, previous));
+    this.#early.advance(compress);
   }
 
   /** Writes the segment and leaves the buffer as it was. `previous` lends its compression dictionary. */
@@ -103,6 +122,7 @@ export class SegmentBuffer {
     this.#ids.release();
     this.#extra.release();
     this.#scanner?.release();
+    this.#early?.release();
   }
 
   #field(field: IndexedField): FieldBuffer {
@@ -166,12 +186,20 @@ export class SegmentBuffer {
     return address;
   }
 
+  #chooseCompression(codec: Codec, previous: Segment | undefined): Compression {
+    return chooseCompression(this.#records, codec, previous && readerOf(previous).stored.compressionFor(codec));
+  }
+
   #writeStored(file: PagedWriter, codec: Codec, docMap: Address, previous: Segment | undefined): StoredContents {
-    const inherited = previous && readerOf(previous).stored.compressionFor(codec);
-    const writer = new StoredWriter(file, codec, chooseCompression(this.#records, codec, inherited));
+    const early = this.#early?.codec === codec && !docMap ? this.#early : undefined;
+    const writer = new StoredWriter(file, codec, early?.compression ?? this.#chooseCompression(codec, previous));
     const order = new Int32Array(this.docCount);
     for (let doc = 0; doc < order.length; doc++) order[docMap ? i32[(docMap >> 2) + doc] : doc] = doc;
-    for (const doc of order) writer.add(this.#records.record(doc));
+    for (let doc = 0; doc < order.length;) {
+      const taken = early?.addRun(doc, writer);
+      if (taken) doc += taken;
+      else writer.add(this.#records.record(order[doc++]));
+    }
     return writer.finish();
   }
 

@@ -5,11 +5,11 @@
  *   stored = dictionary (block crc32:u32)* index
  */
 import { createHash } from "node:crypto";
-import { ByteVector } from "../../kernels/byte-vector.js";
 import { u8 } from "../../kernels/heap.js";
+import { BlockCutter } from "./block-cutter.js";
 import { BlockIndexWriter } from "./block-index.js";
-import type { Compress, Method, StoredBlock } from "./compression-method.js";
-import { METHODS, type Compression } from "./compression.js";
+import type { StoredBlock } from "./compression-method.js";
+import type { Compression } from "./compression.js";
 import type { StoredContents } from "./contents.js";
 import { SEAL_BYTES, type PagedWriter } from "./paged-writer.js";
 import type { Codec } from "./segment-options.js";
@@ -17,42 +17,42 @@ import type { Codec } from "./segment-options.js";
 /** Takes every document's record in order. Nothing else may write to the file meanwhile. */
 export class StoredWriter {
   readonly dictionaryId: string;
-  readonly #method: Method;
-  readonly #compress: Compress;
+  readonly #cutter: BlockCutter;
   readonly #dictionaryOffset: number;
-  readonly #pending = ByteVector.scratch();
   readonly #index = new BlockIndexWriter();
-  #pendingDocs = 0;
 
   constructor(
     private readonly file: PagedWriter,
     private readonly codec: Codec,
     private readonly compression: Compression,
   ) {
-    const { method, dictionary } = compression;
+    const { dictionary } = compression;
     this.dictionaryId = createHash("sha256").update(dictionary).digest("base64url");
-    this.#method = METHODS[method];
-    this.#compress = this.#method.compressor(dictionary);
+    this.#cutter = new BlockCutter(compression, (block, docs) => this.#writeBlock(block, docs));
     this.#dictionaryOffset = file.position;
     file.write(dictionary);
   }
 
   add(record: Uint8Array): void {
-    u8.set(record, this.#pending.append(record.length));
-    const { blockDocs, blockBytes } = this.#method;
-    if (++this.#pendingDocs >= blockDocs || this.#pending.length >= blockBytes) this.#compressPending();
+    this.#cutter.add(record);
+  }
+
+  /** Takes a block that another `BlockCutter` has made with the same compression. */
+  addBlock(block: Uint8Array, docs: number): void {
+    this.#cutter.cut();
+    this.#writeBlock(block, docs);
   }
 
   /** Takes a block of another segment with the same method and dictionary, as it is. */
   addCompressed(stored: StoredBlock, docs: number): void {
-    this.#compressPending();
+    this.#cutter.cut();
     const [block, length] = [stored.read(), stored.length + SEAL_BYTES];
     this.#index.add(this.file.position, length, docs);
     this.file.write(u8.subarray(block, block + length));
   }
 
   finish(): StoredContents {
-    this.#compressPending();
+    this.#cutter.cut();
     return {
       codec: this.codec,
       method: this.compression.method,
@@ -64,11 +64,8 @@ export class StoredWriter {
     };
   }
 
-  #compressPending(): void {
-    if (this.#pendingDocs === 0) return;
-    const block = this.#compress(this.#pending.data, this.#pending.length);
-    this.#index.add(this.file.position, block.length + SEAL_BYTES, this.#pendingDocs);
+  #writeBlock(block: Uint8Array, docs: number): void {
+    this.#index.add(this.file.position, block.length + SEAL_BYTES, docs);
     this.file.writeSealed(block);
-    this.#pending.length = this.#pendingDocs = 0;
   }
 }

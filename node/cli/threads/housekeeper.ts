@@ -1,4 +1,5 @@
 /** Gives back what one thread holds but does not use: sooner as the node fills up, and all of it once it is idle. */
+import { admittedShare, type Watermarks } from "../../base/admission/curve.js";
 import type { MemoryLedger } from "../../base/memory-ledger.js";
 import { MIB } from "../../base/units.js";
 import type { MemoryPlan } from "../settings/memory-plan.js";
@@ -8,10 +9,10 @@ const LEAST_ALLOWANCE_BYTES = 4 * MIB;
 const SHORTAGE_ALLOWANCE_BYTES = 2 * MIB;
 const IDLE_ALLOWANCE_BYTES = 8 * MIB;
 const [CROWDED_BUFFER_BYTES, FULL_BUFFER_BYTES] = [16 * MIB, 4 * MIB];
-/** Below this pressure garbage slows nothing down, so a busy thread mostly leaves it to V8. */
-const ROOMY_BELOW = 0.65;
-const ROOMY_ALLOWANCES = 4;
-const [RECHECK_MILLIS, ROOMY_RECHECK_MILLIS] = [1000, 15_000];
+/** While garbage slows nothing down, a busy thread mostly leaves it to V8. That patience ends between these pressures. */
+const PATIENCE: Watermarks = { low: 0.65, high: 0.85 };
+const PATIENT_ALLOWANCES = 3;
+const [RECHECK_MILLIS, PATIENT_RECHECK_MILLIS] = [1000, 14_000];
 /** Tidying up throws compiled code away too. With much to spare, the pause between a dashboard's refreshes is no reason. */
 const [IDLE_AFTER_MILLIS, AMPLE_IDLE_AFTER_MILLIS] = [2000, 60_000];
 const AMPLE_BYTES = 512 * MIB;
@@ -57,9 +58,9 @@ export class Housekeeper {
   }
 
   collectGarbage(): void {
-    const { allowanceBytes } = this;
-    if (this.isIdle || this.memory.pressure() >= ROOMY_BELOW) this.#limitGarbage(allowanceBytes, RECHECK_MILLIS);
-    else this.#limitGarbage(ROOMY_ALLOWANCES * allowanceBytes, ROOMY_RECHECK_MILLIS);
+    const patience = this.isIdle ? 0 : admittedShare(this.memory.pressure(), PATIENCE);
+    const allowedBytes = (1 + patience * PATIENT_ALLOWANCES) * this.allowanceBytes;
+    this.#limitGarbage(allowedBytes, RECHECK_MILLIS + patience * PATIENT_RECHECK_MILLIS);
   }
 
   /** For when something is about to be refused for want of room. */

@@ -139,7 +139,7 @@ export interface PendingTasks {
   readonly tasks: readonly PendingTask[];
 }
 
-export const pendingTasks = defineAction<undefined, PendingTasks>("master/pending-tasks");
+export const pendingTasks = defineAction<undefined, PendingTasks>("master/pending-tasks", "control");
 
 export function notMaster(): TrawlError {
   return new TrawlError(503, "not_master_exception", "this node is not the elected master");

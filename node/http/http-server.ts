@@ -11,6 +11,7 @@ import {
 import { Server as TcpServer, type AddressInfo, type Socket } from "node:net";
 import type { Duplex } from "node:stream";
 import express from "express";
+import { noteConnection } from "../base/admission/pace.js";
 import { illegalArgument, TrawlError } from "../base/errors.js";
 import { stringifyJson } from "../base/json.js";
 import {
@@ -20,7 +21,6 @@ import {
   SPARE_CONNECTIONS,
   type ConnectionLimits,
 } from "./admission/connection-limit.js";
-import { noteConnection } from "./admission/pace.js";
 import { oneAtATime } from "./admission/pipelining.js";
 
 export interface HttpServer {

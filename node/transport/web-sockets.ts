@@ -4,8 +4,11 @@ import { createServer as createHttpServer, type IncomingMessage } from "node:htt
 import type { AddressInfo, Socket } from "node:net";
 import type { ConnectionOptions } from "node:tls";
 import { WebSocket, WebSocketServer, type ClientOptions } from "ws";
+import { Pace } from "../base/admission/pace.js";
+import { systemClock } from "../base/clock.js";
 import type { Logger } from "../base/logger.js";
 import type { MemoryLedger, Reservation } from "../base/memory-ledger.js";
+import { KIB } from "../base/units.js";
 import { FragmentSender, receiveFrames } from "./fragments.js";
 import type { Accept, Dial, Link, LinkListener } from "./link.js";
 import { LIMITS } from "./protocol.js";
@@ -35,6 +38,8 @@ export interface NodeServer {
 const FRAMING = { maxPayload: LIMITS.frameBytes, perMessageDeflate: false };
 /** Finds a connection whose other end has vanished while it was idle. */
 const KEEP_ALIVE_MILLIS = 15_000;
+/** Half of a TLS record. Less comes at a time only from small messages, such as pings, which never wait. */
+const PACED_CHUNK_BYTES = 8 * KIB;
 
 function linkOf(socket: WebSocket, queued: Reservation | undefined): Link {
   const sender = new FragmentSender(socket, () => queued?.resize(sender.queuedBytes));
@@ -59,8 +64,15 @@ function forwardEvents(socket: WebSocket, listener: LinkListener): void {
   socket.on("close", () => listener.closed("the other end hung up"));
 }
 
-function reportProgress(stream: Socket, listener: LinkListener): void {
-  stream.prependListener("data", () => listener.receiving?.());
+/** Reports progress, and keeps large frames from making each turn of the event loop a long one. */
+function watchReads(socket: WebSocket, stream: Socket, listener: LinkListener, pace: Pace): void {
+  stream.prependListener("data", ({ length }: Buffer) => {
+    listener.receiving?.();
+    const pause = length < PACED_CHUNK_BYTES ? undefined : pace.spend(length);
+    if (!pause) return;
+    socket.pause();
+    void pause.then(() => socket.resume());
+  });
 }
 
 export function dialer({ tls, skipsNameCheck, memory }: SocketOptions): Dial {
@@ -72,9 +84,12 @@ export function dialer({ tls, skipsNameCheck, memory }: SocketOptions): Dial {
     rejectUnauthorized: true,
   };
   if (skipsNameCheck) (options as ConnectionOptions).checkServerIdentity = () => undefined;
+  const pace = new Pace(systemClock);
   return (address, listener) => {
     const socket = new WebSocket(`${tls ? "wss" : "ws"}://${address}`, { ...options, ...tls?.() });
-    socket.on("upgrade", (response) => reportProgress(response.socket.setKeepAlive(true, KEEP_ALIVE_MILLIS), listener));
+    socket.on("upgrade", (response) =>
+      watchReads(socket, response.socket.setKeepAlive(true, KEEP_ALIVE_MILLIS), listener, pace),
+    );
     forwardEvents(socket, listener);
     return linkOf(socket, memory?.charge("queues", 0));
   };
@@ -88,6 +103,7 @@ export async function listenForNodes(
   const server = tls ? createTlsServer(tls, logger) : createHttpServer();
   const upgrader = new WebSocketServer({ ...FRAMING, noServer: true, clientTracking: false });
   const sockets = new Set<Socket>();
+  const pace = new Pace(systemClock);
   let accept: Accept | undefined;
   server.on("connection", (socket: Socket) => {
     sockets.add(socket.setKeepAlive(true, KEEP_ALIVE_MILLIS).once("close", () => sockets.delete(socket)));
@@ -101,7 +117,7 @@ export async function listenForNodes(
     upgrader.handleUpgrade(request, socket, head, (upgraded) => {
       const listener = accept!(linkOf(upgraded, memory?.charge("replies", 0)));
       forwardEvents(upgraded, listener);
-      reportProgress(socket, listener);
+      watchReads(upgraded, socket, listener, pace);
     });
   });
   await once(server.listen(port, host), "listening");

@@ -1,7 +1,8 @@
+import { Pace } from "../../base/admission/pace.js";
+import { freeBytes } from "../../base/free-bytes.js";
 import { MIB, parseBytes, parseDuration } from "../../base/units.js";
 import type { Admission, Share } from "../../coordinator/admission/admission.js";
 import type { NodeServices } from "../../coordinator/node-services.js";
-import { Pace } from "./pace.js";
 import { SlowSenders } from "./slow-senders.js";
 import type { BodyLimit } from "./stream-body.js";
 import { UnreadReplies } from "./unread-replies.js";
@@ -32,6 +33,13 @@ export class Edge {
     this.pace = new Pace(clock);
     this.replies = new UnreadReplies(millis("http.write_timeout"), memory, clock);
     this.bodyLimits = { write: limitOf("write"), search: limitOf("search"), management: limitOf("management") };
+  }
+
+  /** For a part of a refused body. If it returns a promise, read no more until that resolves. */
+  drop(chunk: Buffer): Promise<void> | undefined {
+    const pause = this.pace.spend(chunk.length);
+    freeBytes(chunk);
+    return pause;
   }
 
   noteChunked(share: Share, bytes: number): void {

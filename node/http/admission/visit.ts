@@ -77,7 +77,7 @@ export class Visit implements BodySink {
 
   write(chunk: Buffer): Promise<void> | undefined {
     this.#refusal?.write(chunk);
-    if (this.#refusal) return this.edge.pace.drop(chunk);
+    if (this.#refusal) return this.edge.drop(chunk);
     const buffer = this.#buffer!;
     buffer.add(chunk);
     return buffer.length > this.#coveredBytes ? this.#cover(Math.ceil(buffer.length * GROWTH)) : undefined;
@@ -105,7 +105,7 @@ export class Visit implements BodySink {
     request.once("close", () => edge.senders.forget(sender));
     request.once("end", () => response.end()).resume();
     request.on("data", (chunk: Buffer) => {
-      const pause = edge.pace.drop(chunk);
+      const pause = edge.drop(chunk);
       if (!pause) return;
       request.pause();
       void pause.then(() => request.resume());

@@ -1,6 +1,6 @@
 import type { Clock } from "../../../../node/base/clock.js";
 import { KIB } from "../../../../node/base/units.js";
-import { noteConnection, Pace } from "../../../../node/http/admission/pace.js";
+import { noteConnection, Pace } from "../../../../node/base/admission/pace.js";
 
 let pace: Pace;
 let jobs: (() => void)[];
@@ -29,14 +29,14 @@ test("requests start one in a turn, and seldom while connections are coming", as
   expect([started.length, jobs.length]).toEqual([5, 0]);
 });
 
-test("refused bodies are read a little in each turn, and wait while connections are coming", async () => {
-  const drop = (): Promise<void> | undefined => pace.drop(Buffer.alloc(300 * KIB));
+test("sockets are read a little in each turn, and wait while connections are coming", async () => {
+  const read = (): Promise<void> | undefined => pace.spend(300 * KIB);
   let resumed = 0;
-  expect(drop()).toBeUndefined();
-  void drop()!.then(() => resumed++);
+  expect(read()).toBeUndefined();
+  void read()!.then(() => resumed++);
   await turns(3, noteConnection);
-  void drop()!.then(() => resumed++);
+  void read()!.then(() => resumed++);
   expect(resumed).toBe(0);
   await turns(1);
-  expect([resumed, drop()]).toEqual([2, undefined]);
+  expect([resumed, read()]).toEqual([2, undefined]);
 });

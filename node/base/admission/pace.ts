@@ -1,9 +1,8 @@
-import type { Clock } from "../../base/clock.js";
-import { freeBytes } from "../../base/free-bytes.js";
-import { KIB } from "../../base/units.js";
+import type { Clock } from "../clock.js";
+import { KIB } from "../units.js";
 
-const DROPPED_BYTES_PER_TURN = 512 * KIB;
-const DRAINS_RESUMED_PER_TURN = 4;
+const BYTES_PER_TURN = 512 * KIB;
+const READERS_RESUMED_PER_TURN = 4;
 /** While connections keep coming, the work goes on in one of this many turns. */
 const TURNS_PER_STEP = 32;
 
@@ -20,21 +19,20 @@ export function noteConnection(): void {
  * that has connected before it.
  */
 export class Pace {
-  readonly #drains: (() => void)[] = [];
+  readonly #readers: (() => void)[] = [];
   readonly #requests: (() => void)[] = [];
-  #droppableBytes = DROPPED_BYTES_PER_TURN;
+  #leftBytes = BYTES_PER_TURN;
   #connections = 0;
   #yieldedTurns = 0;
   #isScheduled = false;
 
   constructor(private readonly clock: Clock) {}
 
-  /** Counts and frees a part of a refused body. If it returns a promise, read no more until that resolves. */
-  drop(chunk: Buffer): Promise<void> | undefined {
+  /** Counts bytes that have been read. If it returns a promise, read no more until that resolves. */
+  spend(bytes: number): Promise<void> | undefined {
     this.#schedule();
-    this.#droppableBytes -= chunk.length;
-    freeBytes(chunk);
-    return this.#droppableBytes > 0 ? undefined : new Promise((resume) => this.#drains.push(resume));
+    this.#leftBytes -= bytes;
+    return this.#leftBytes > 0 ? undefined : new Promise((resume) => this.#readers.push(resume));
   }
 
   /** Resolves for one request in each turn, in order. */
@@ -53,11 +51,11 @@ export class Pace {
     this.#yieldedTurns = connections === this.#connections ? 0 : (this.#yieldedTurns + 1) % TURNS_PER_STEP;
     this.#connections = connections;
     const yields = this.#yieldedTurns > 0;
-    this.#droppableBytes = yields ? 0 : DROPPED_BYTES_PER_TURN;
+    this.#leftBytes = yields ? 0 : BYTES_PER_TURN;
     if (!yields) {
-      for (const resume of this.#drains.splice(0, DRAINS_RESUMED_PER_TURN)) resume();
+      for (const resume of this.#readers.splice(0, READERS_RESUMED_PER_TURN)) resume();
       this.#requests.shift()?.();
     }
-    if (yields || this.#drains.length + this.#requests.length > 0) this.#schedule();
+    if (yields || this.#readers.length + this.#requests.length > 0) this.#schedule();
   }
 }

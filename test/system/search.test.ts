@@ -242,6 +242,35 @@ test("documents are fetched for a highlight_query, and refused where they would 
   }
 });
 
+test("a geo_shape query takes its shape from another document", async () => {
+  await node.request("PUT", "/shapes/_doc/square", {
+    shape: {
+      type: "envelope",
+      coordinates: [
+        [0, 5],
+        [5, 0],
+      ],
+    },
+  });
+  await node.request("PUT", "/places", { mappings: { properties: { at: { type: "geo_point" } } } });
+  await search(
+    "/places/_bulk?refresh",
+    [1, 9].flatMap((at) => [{ index: { _id: `at-${at}` } }, { at: [at, at] }]),
+  );
+  const within = (id: string): object => ({ query: { geo_shape: { at: { indexed_shape: { id } } } } });
+  expect(idsOf(await search("/places/_search", within("square")))).toEqual(["at-1"]);
+  const missing = await node.request("POST", "/places/_search", within("none"));
+  expect(missing.body.error.reason).toBe("Shape with ID [none] not found");
+});
+
+test("aggregations read _id", async () => {
+  const aggs = { all: { value_count: { field: "_id" } }, first: { terms: { field: "_id", size: 2 } } };
+  expect((await search("/many/_search", { size: 0, aggs })).aggregations).toMatchObject({
+    all: { value: items.length },
+    first: { buckets: [{ key: "item-0" }, { key: "item-1" }] },
+  });
+});
+
 test("top_hits shows nested documents with their place in the root", async () => {
   const leaves = { type: "nested", properties: { n: { type: "long" } } };
   await node.request("PUT", "/trees", {

@@ -52,6 +52,10 @@ function minimalEnglishStem(term: string): string {
 }
 
 function loadStem(algorithm: string): Stem | undefined {
+  if (algorithm === "german2") {
+    const german = loadStem("german")!;
+    return (term) => german(term.replace(/([ao]|(?<![qaeiouyäöü])u)e/g, "$1\u0308").normalize("NFC"));
+  }
   if (ORAMA_LANGUAGES.includes(algorithm)) return (load(`@orama/stemmers/${algorithm}`) as { stemmer: Stem }).stemmer;
   const library = load("snowball-stemmers") as SnowballLibrary;
   if (!library.algorithms().includes(algorithm)) return undefined;
@@ -89,7 +93,10 @@ export function namedStemmer(name: string, options: JsonFields): TokenFilter {
     const portuguese = libraryStem("portuguese", options);
     return stemFilter((term) => unaccented(portuguese(term.toLowerCase()), /[áâãéêíóôõúüçñ]/g));
   }
-  const light = language === "minimal_english" ? minimalEnglishStem : (LIGHT_STEMMERS.get(language) ?? SUFFIX_STEMMERS.get(language));
+  const light =
+    language === "minimal_english"
+      ? minimalEnglishStem
+      : (LIGHT_STEMMERS.get(language) ?? SUFFIX_STEMMERS.get(language));
   return light ? stemFilter(light) : snowballFilter(language === "porter2" ? "english" : language, options);
 }
 

@@ -23,6 +23,7 @@ export function mayHaveLookups({ body }: SearchSource): boolean {
   return (
     (body.includes('"path"') && body.includes('"index"')) ||
     body.includes('"wrapper"') ||
+    body.includes('"indexed_shape"') ||
     body.includes('"more_like_this"')
   );
 }
@@ -59,7 +60,7 @@ async function fetchSources(
       : resolved.map(({ index }) => index.name);
   };
   const tooMany = (): TrawlError =>
-    illegalArgument(`A search may hold at most [${MAX_LOOKUPS}] terms lookups and liked documents`);
+    illegalArgument(`A search may hold at most [${MAX_LOOKUPS}] terms lookups, indexed shapes and liked documents`);
   if (lookups.length > MAX_LOOKUPS) throw tooMany();
   const addresses = lookups.flatMap(({ index, id, routing }, lookup) =>
     (index === undefined ? searched() : [index]).map((name) => ({

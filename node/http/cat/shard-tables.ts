@@ -69,7 +69,7 @@ const INDEX_FIGURES: Column<IndexRow>[] = [
 export const indicesTable: CatTable<IndexRow> = {
   paths: ["/_cat/indices", "/_cat/indices/{index}"],
   privilege: "index:monitor",
-  params: ["health", "expand_wildcards", "pri"],
+  params: ["health", "expand_wildcards", "pri", "include_unloaded_segments"],
   columns: [
     column("health h", "current health status", (row) => row.health),
     column("status s", "open or close", (row) => row.index.state),

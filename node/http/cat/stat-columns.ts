@@ -5,6 +5,13 @@ import { BYTES, column, MILLIS, type Column, type ColumnFlags } from "./table.js
 type StatColumn = readonly [names: string, figure: `${StatsGroup}.${string}`, description: string, flags?: ColumnFlags];
 
 const STAT_COLUMNS: readonly StatColumn[] = [
+  ["completion.size cs", "completion.size_in_bytes", "memory set aside for completions", BYTES],
+  ["fielddata.memory_size fm", "fielddata.memory_size_in_bytes", "memory set aside for field data", BYTES],
+  ["fielddata.evictions fe", "fielddata.evictions", "field data dropped"],
+  ["query_cache.memory_size qcm", "query_cache.memory_size_in_bytes", "memory of cached queries", BYTES],
+  ["query_cache.evictions qce", "query_cache.evictions", "cached queries dropped"],
+  ["request_cache.memory_size rcm", "request_cache.memory_size_in_bytes", "memory of cached responses", BYTES],
+  ["request_cache.evictions rce", "request_cache.evictions", "cached responses dropped"],
   ["flush.total ft", "flush.total", "flushes"],
   ["flush.total_time ftt", "flush.total_time_in_millis", "time spent on flushes", MILLIS],
   ["get.current gc", "get.current", "running gets"],

@@ -80,8 +80,14 @@ function fieldOptions(options: JsonFields): Omit<SortKey, "field" | "descending"
     unmappedType: options.string("unmapped_type"),
     numericType: options.choice("numeric_type", ["long", "double", "date", "date_nanos"]),
     format: options.string("format"),
-    nested: parseNested(options.object("nested"), 1),
+    nested: parseNested(options.object("nested") ?? oldNested(options), 1),
   };
+}
+
+/** The form of Elasticsearch 7. */
+function oldNested(options: JsonFields): Json | undefined {
+  const path = options.string("nested_path");
+  return path === undefined ? undefined : { path, filter: options.object("nested_filter") };
 }
 
 function parseNested(json: Json | undefined, depth: number): NestedSort | undefined {

@@ -252,7 +252,8 @@ export interface GeoBoundingBoxQuery extends GeoQuery {
 /** Also `geo_polygon`. */
 export interface GeoShapeQuery extends GeoQuery {
   readonly kind: "geo_shape";
-  readonly geometry: Geometry;
+  /** The coordinator replaces a lookup with the shape that it finds. */
+  geometry: Geometry | TermsLookup;
   readonly relation: "intersects" | "disjoint" | "within" | "contains";
 }
 

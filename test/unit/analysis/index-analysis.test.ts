@@ -179,6 +179,11 @@ test.each([
   expect(joined(analysis({}).analyzer(name)!.analyze(text))).toBe(terms);
 });
 
+test("german2 reads a vowel and an e as an umlaut", () => {
+  const stemmer = { type: "stemmer", language: "german2" };
+  expect(joined(analyze("haeuser häuser quellen", "standard", [stemmer]))).toBe("haus|haus|quell");
+});
+
 test("german_stem takes no letter of a pair", () => {
   expect(joined(analyze("Tische abschließen Lehrerinnen", "standard", ["german_stem"]))).toBe(
     "tisch|abschliess|lehreri",

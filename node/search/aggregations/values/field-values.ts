@@ -5,6 +5,7 @@ import { timeZone } from "../../../mapping/dates/time-zone.js";
 import type { FieldType, Scalar } from "../../../mapping/field-type.js";
 import { parseScript, type Script } from "../../../script/script.js";
 import { scalarOption } from "../../query/parse-options.js";
+import { DocumentReader } from "../../fetch/fetched-document.js";
 import type { ShardJob } from "../shard-job.js";
 import { fielddata } from "./fielddata.js";
 import { histogramValues } from "./histogram-values.js";
@@ -101,7 +102,12 @@ function resolveStored(job: ShardJob, params: FieldParams, typeName: string, acc
   }
   const counted = histogramValues(job, mapped, typeName);
   if (counted) return computedValues("float", counted);
-  const compute = mapped?.storage === "text" && mapped.fielddata ? fielddata(job, mapped.path) : undefined;
+  const compute =
+    params.field === "_id"
+      ? storedIds(job)
+      : mapped?.storage === "text" && mapped.fielddata
+        ? fielddata(job, mapped.path)
+        : undefined;
   const type = compute ? undefined : readableType(mapped, params.field);
   // An index's name is a column in which every document is missing the same value.
   const isIndexName = params.field === "_index";
@@ -133,6 +139,12 @@ function resolveStored(job: ShardJob, params: FieldParams, typeName: string, acc
   return { type, compute, format, missing: missing === undefined ? undefined : parseKey(format, missing, now) };
 }
 
+/** Ids have no column, so each is read from its stored document. */
+function storedIds({ context }: ShardJob): FieldValues["compute"] {
+  const documents = new DocumentReader(context.reader);
+  return (address) => [spelt(Buffer.from(documents.read(address).stored.id))];
+}
+
 function opaqueValues(type: NonNullable<FieldValues["type"]>, missing: Scalar | undefined, now: number): FieldValues {
   const stored = missing === undefined ? undefined : type.valueFormat({ now }).parse(missing);
   const family = type.storage === "number" ? "integer" : "string";
@@ -141,7 +153,6 @@ function opaqueValues(type: NonNullable<FieldValues["type"]>, missing: Scalar | 
 }
 
 function readableType(type: FieldType | undefined, name: string | undefined): FieldValues["type"] {
-  if (name === "_id") throw illegalArgument("Fielddata access on the _id field is disallowed");
   if (name === "_index" || type === undefined) return undefined;
   if (type.storage === "text") {
     throw illegalArgument(

@@ -1,4 +1,6 @@
+import { illegalArgument } from "../../../base/errors.js";
 import { JsonFields } from "../../../base/json-fields.js";
+import type { JsonObject } from "../../../base/json.js";
 import { parseGeometry, type Geometry } from "../../../mapping/geo/geometry.js";
 import { decodePoint } from "../../../mapping/geo/point.js";
 import { covers, intersects, isWithin, shapeOf, type Shape } from "../../../mapping/geo/shape.js";
@@ -11,7 +13,7 @@ import { geoField, geoFieldName, isPointField, planArea } from "../geo/geo-optio
 import { finishQuery } from "../parse-options.js";
 import type { Planner } from "../planner.js";
 import type { QueryKind } from "../query-kind.js";
-import type { GeoShapeQuery } from "../query.js";
+import type { GeoShapeQuery, TermsLookup } from "../query.js";
 import { parseGeoPolygon } from "./geo-polygon.js";
 
 /** A shape as lists of corners and edges, for each byte of its text. */
@@ -31,9 +33,10 @@ export const geoShapeKind: QueryKind<GeoShapeQuery> = {
       const fields = new JsonFields(body, "geo_shape");
       const field = geoFieldName(fields, []);
       const options = new JsonFields(fields.any(field), "geo_shape");
-      if (options.any("indexed_shape") !== undefined)
-        throw options.fail("[geo_shape] does not support [indexed_shape]");
-      const geometry = parseGeometry(options.any("shape") ?? options.missing("shape"), true);
+      const indexed = options.object("indexed_shape");
+      const geometry = indexed
+        ? parseIndexedShape(indexed)
+        : parseGeometry(options.any("shape") ?? options.missing("shape"), true);
       const relation = options.choice("relation", ["intersects", "disjoint", "within", "contains"]) ?? "intersects";
       options.finish();
       const ignoreUnmapped = fields.boolean("ignore_unmapped");
@@ -43,9 +46,22 @@ export const geoShapeKind: QueryKind<GeoShapeQuery> = {
   plan: planShape,
 };
 
+function parseIndexedShape(json: JsonObject): TermsLookup {
+  const fields = new JsonFields(json, "indexed_shape");
+  const lookup = {
+    index: fields.string("index") ?? "shapes",
+    id: fields.string("id") ?? fields.missing("id"),
+    path: fields.string("path") ?? "shape",
+    routing: fields.string("routing"),
+  };
+  fields.finish();
+  return lookup;
+}
+
 export function planShape(query: Omit<GeoShapeQuery, "kind">, planner: Planner): Plan {
   const field = geoField(planner, query, ["geo_point", "geo_shape"]);
   if (!field) return NONE;
+  if ("index" in query.geometry) throw illegalArgument("[geo_shape] an [indexed_shape] cannot be used here");
   const asked = shapeOf(query.geometry);
   if (isPointField(field) && query.relation === "intersects") {
     return planArea(planner, query, [asked.box.south, asked.box.north], ({ lon, lat }) => covers(asked, [lon, lat]));

@@ -84,6 +84,7 @@ test.each<[Json, Json[]]>([
   [{ "offers.cost": { nested: { path: "offers" } } }, [1, 4, LONG_MAX]],
   [{ "offers.cost": { mode: "sum", nested: { path: "offers" } } }, [4, 10, LONG_MAX]],
   [{ "offers.cost": { nested: { path: "offers", filter: shopA } } }, [4, 9, LONG_MAX]],
+  [{ "offers.cost": { nested_path: "offers", nested_filter: shopA } }, [4, 9, LONG_MAX]],
   [{ "offers.cost": { nested: { path: "offers", max_children: 1 } } }, [4, 9, LONG_MAX]],
   [{ "offers.shop": { order: "desc", nested: { path: "offers" } } }, ["b", "a", null]],
   [

@@ -68,6 +68,25 @@ export class EtcdConnection {
     throw etcdError("unavailable", `etcd is unavailable: ${reasons.join("; ") || "the connection was closed"}`);
   }
 
+  /**
+   * For a request that is safe to repeat. Halfway through its time it goes to the next endpoint too, and the first answer
+   * counts: so neither a member that is frozen nor one that is only slow makes it fail.
+   */
+  async postHedged<Response>(path: string, request: object, timeoutMillis: number): Promise<Response> {
+    const position = this.#current;
+    const first = this.post<Response>(path, request, timeoutMillis);
+    const isSlow = await new Promise<boolean>((resolve) => {
+      const timer = setTimeout(resolve, timeoutMillis / 2, true);
+      void Promise.allSettled([first]).then(() => {
+        clearTimeout(timer);
+        resolve(false);
+      });
+    });
+    if (!isSlow) return first;
+    if (this.#current === position) this.#current = (position + 1) % this.#options.endpoints.length;
+    return Promise.any([first, this.post<Response>(path, request, timeoutMillis / 2)]).catch(() => first);
+  }
+
   close(): void {
     this.#isClosed = true;
     this.#agents.http.destroy();

@@ -22,8 +22,8 @@ interface MemberAnswer {
   readonly isLearner?: boolean;
 }
 
-/** Short enough that a renewal can try a second endpoint before the lease ends. */
-const RENEW_MILLIS = 1000;
+/** The longest that a renewal can take and still be followed by another before the lease ends. */
+const RENEW_MILLIS = 2000;
 const REQUEST_MILLIS = 2000;
 const LONG_REQUEST_MILLIS = 5000;
 
@@ -86,7 +86,11 @@ export class EtcdGateway implements KeyValueStore, EtcdMembers {
 
   async renewLease(lease: string): Promise<boolean> {
     const answer = await ETCD_REQUESTS.measure("renew_lease", () =>
-      this.#connection.post<{ result: Answer & { TTL?: string } }>("lease/keepalive", { ID: lease }, RENEW_MILLIS),
+      this.#connection.postHedged<{ result: Answer & { TTL?: string } }>(
+        "lease/keepalive",
+        { ID: lease },
+        RENEW_MILLIS,
+      ),
     );
     // A backup holds leases too. Its master must not stay in office, unaware that the state was rewound.
     if (this.#lastGrant?.lease === lease && this.#lastGrant.storeId !== answer.result.header.cluster_id) return false;

@@ -12,6 +12,8 @@ export type Diff =
 
 /** The state, a table and a row. Objects below them, such as a mapping, are replaced whole and so keep their order. */
 const OBJECT_DEPTH = 3;
+/** Every other map stays plain data, which a message can carry. */
+const LAYERED_FIELDS: readonly unknown[] = ["indices", "routing"] satisfies (keyof ClusterState)[];
 
 /** Costs what lost its identity between the two. */
 export function diffStates(previous: ClusterState, next: ClusterState): Diff | undefined {
@@ -59,9 +61,9 @@ function compare(a: unknown, b: unknown, depth: number, same: Same): Diff | unde
   return changed.length + removed.length > 0 ? { changed, removed } : undefined;
 }
 
-function patch(value: unknown, diff: Diff): unknown {
+function patch(value: unknown, diff: Diff, field?: Key): unknown {
   if (!("changed" in diff)) return diff.value;
-  if (isMap(value)) {
+  if (isMap(value) && LAYERED_FIELDS.includes(field)) {
     const removals = diff.removed.map((key) => [key as string, undefined] as const);
     const changes = diff.changed.map(
       ([key, inner]) => [key as string, patch(value.get(key as string), inner)] as const,
@@ -70,6 +72,8 @@ function patch(value: unknown, diff: Diff): unknown {
   }
   const members = new Map(membersOf(value));
   for (const key of diff.removed) members.delete(key);
-  for (const [key, inner] of diff.changed) members.set(key, patch(members.get(key), inner));
+  for (const [key, inner] of diff.changed)
+    members.set(key, patch(members.get(key), inner, isMap(value) ? undefined : key));
+  if (isMap(value)) return members;
   return Array.isArray(value) ? [...members.values()] : Object.fromEntries(members);
 }

@@ -1,7 +1,9 @@
 import fc from "fast-check";
-import { withIndices, type ClusterState } from "../../../../node/cluster/cluster-state.js";
+import { EMPTY_STATE, withIndices, type ClusterState } from "../../../../node/cluster/cluster-state.js";
+import { publicationOf, readPublication } from "../../../../node/cluster/membership/publication.js";
 import { applyDiff, diffStates, keepIdentity } from "../../../../node/cluster/membership/state-diff.js";
 import { decodeState, encodeChanges } from "../../../../node/cluster/store/state-codec.js";
+import { defineTable, withRow } from "../../../../node/cluster/tables.js";
 import { stateWith } from "../../../support/cluster.js";
 
 const BEFORE = stateWith({
@@ -69,4 +71,20 @@ test("a diff turns any value into any other", () => {
     }),
     { seed: 1, numRuns: 1000 },
   );
+});
+
+test("a node that has taken diffs of long tables can, as the master, send its state whole", () => {
+  const table = defineTable<{ n: number }>("rows");
+  const names = Array.from({ length: 40 }, (_, n) => `n${n}`);
+  const add = (state: ClusterState, name: string): ClusterState => {
+    const index = state.indices.get("b")!;
+    const aliased = { ...index, aliases: new Map(index.aliases).set(`alias-${name}`, {}) };
+    return withRow(withIndices(state, [aliased, { ...index, name, uuid: name }]), table, name, { n: 1 });
+  };
+  const before = names.reduce(add, BEFORE);
+  const next = add(before, "last");
+  const held = readPublication(publicationOf(next, before), before);
+  const joined = readPublication(publicationOf(held, undefined), EMPTY_STATE);
+  expect(joined.tables).toEqual(next.tables);
+  expect(new Map(joined.indices)).toEqual(new Map(next.indices));
 });

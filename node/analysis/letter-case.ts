@@ -2,6 +2,7 @@
 const SPECIAL_CAPITALS = /[İΣ]/g;
 
 export function lowerCase(text: string): string {
+  if (!text.includes("İ") && !text.includes("Σ")) return text.toLowerCase();
   return text.replace(SPECIAL_CAPITALS, (letter) => (letter === "İ" ? "i" : "σ")).toLowerCase();
 }
 

@@ -17,7 +17,7 @@ interface BitsetKernels {
   readonly countWindows: (bitset: Address, windows: number) => number;
   readonly andWindows: (target: Address, other: Address, windows: number) => void;
   readonly orWindows: (target: Address, other: Address, windows: number) => void;
-  /** Lists the set bits as ascending i32s, and returns how many there are. */
+  /** Lists the set bits as ascending i32s, and returns how many there are. It may write four more. */
   readonly windowOffsets: (bitset: Address, offsets: Address) => number;
   /** The first set bit in `from..end`, or `end`. The bitset may have any length. */
   readonly nextSetBit: (bitset: Address, from: number, end: number) => number;

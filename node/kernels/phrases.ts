@@ -10,7 +10,7 @@ interface PhraseKernels {
 
 const { phraseMatch, phraseLeadPositions } = kernelExports as PhraseKernels;
 
-const PHRASE_WORDS = 4;
+const PHRASE_WORDS = 5;
 const SLOT_WORDS = 6;
 const MOST_SLOP = 2 ** 31 - 1;
 
@@ -45,6 +45,7 @@ export class Phrase {
     i32[head + 1] = 4 * slot;
     i32[head + 2] = 4 * next;
     i32[head + 3] = starts.handle;
+    i32[head + 4] = Number(slots.every(({ walkers }) => walkers.length === 1));
     for (const { position, walkers } of slots) {
       i32[slot] = position;
       i32[slot + 1] = 4 * next;

@@ -44,8 +44,9 @@ interface ScoringKernels {
     offsets: Address,
     ranks: Address,
   ) => number;
+  /** It narrows the `listed` offsets that are there already. */
   readonly gatherValueRanks: (
-    mask: Address,
+    listed: number,
     starts: Address,
     values: Address,
     greatest: boolean,

@@ -95,7 +95,16 @@ export function windowOffsets(bitset: usize, offsets: usize): i32 {
       }
       continue;
     }
-    for (; bits; bits &= bits - 1, out += 4) store<i32>(out, base + <i32>ctz(bits));
+    // Four at a time, whether they are there or not, spares most of the branches that cannot be predicted.
+    const end = out + ((<usize>popcnt(bits)) << 2);
+    do {
+      store<i32>(out, base + <i32>ctz(bits));
+      store<i32>(out, base + <i32>ctz((bits &= bits - 1)), 4);
+      store<i32>(out, base + <i32>ctz((bits &= bits - 1)), 8);
+      store<i32>(out, base + <i32>ctz((bits &= bits - 1)), 12);
+      bits &= bits - 1;
+    } while ((out += 16) < end);
+    out = end;
   }
   return <i32>((out - offsets) >> 2);
 }

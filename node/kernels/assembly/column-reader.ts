@@ -203,7 +203,13 @@ export function columnFoldMatches(starts: usize, valueBits: usize, out: usize): 
 
 /** Writes each document's only value as a byte, or 0 if it has none. `starts` may be 0. */
 export function columnToBytes(ordinals: usize, starts: usize, windowDocs: u32, out: usize): void {
-  for (let i: u32 = 0; i < windowDocs; i++) {
+  let i: u32 = 0;
+  for (; !starts && i + 16 <= windowDocs; i += 16) {
+    const at = ordinals + (i << 2);
+    const low = i16x8.narrow_i32x4_u(v128.load(at), v128.load(at, 16));
+    v128.store(out + i, i8x16.narrow_i16x8_u(low, i16x8.narrow_i32x4_u(v128.load(at, 32), v128.load(at, 48))));
+  }
+  for (; i < windowDocs; i++) {
     const index = starts ? load<u32>(starts + (i << 2)) : i;
     const present = !starts || load<u32>(starts + (i << 2), 4) > index;
     store<u8>(out + i, present ? load<u32>(ordinals + (index << 2)) : 0);

@@ -2,7 +2,7 @@
 // A term at some position implies where its phrase starts. Such a start is an i64, and is kept positive by a bias.
 import { Vector, vectorReserve } from "./bytes";
 import { sortEntries8 } from "./sorting";
-import { Walker, walkerFrequency, walkerSeek, writePositions } from "./walker";
+import { Walker, firstPosition, hasPosition, walkerFrequency, walkerSeek, writePositions } from "./walker";
 
 const START_BIAS: i64 = 1 << 32;
 const SLOT_BYTES: usize = 24;
@@ -29,6 +29,8 @@ export class Phrase {
   slots: usize;
   slotsEnd: usize;
   starts: Vector;
+  /** Whether every slot has one term. */
+  isPlain: u32;
 }
 
 function slotAt(address: usize): Slot {
@@ -40,7 +42,7 @@ function enter(slot: Slot, doc: i32): i32 {
   let count = 0;
   for (let at = slot.walkers; at < slot.walkersEnd; at += 4) {
     const walker = load<Walker>(at);
-    if (inline.always(walkerSeek(walker, doc)) == doc) count += walkerFrequency(walker);
+    if (walkerSeek(walker, doc) == doc) count += walkerFrequency(walker);
   }
   return count;
 }
@@ -49,9 +51,7 @@ function enter(slot: Slot, doc: i32): i32 {
 function writeStarts(slot: Slot, doc: i32, out: usize): usize {
   const bias = START_BIAS - slot.offset;
   const first = load<Walker>(slot.walkers);
-  return slot.walkersEnd - slot.walkers == 4
-    ? inline.always(writePositions(first, bias, out))
-    : mergeStarts(slot, doc, bias, out);
+  return slot.walkersEnd - slot.walkers == 4 ? writePositions(first, bias, out) : mergeStarts(slot, doc, bias, out);
 }
 
 function mergeStarts(slot: Slot, doc: i32, bias: i64, out: usize): usize {
@@ -68,7 +68,7 @@ function mergeStarts(slot: Slot, doc: i32, bias: i64, out: usize): usize {
 /** Makes room for `count` starts, and keeps the first `kept` bytes. */
 function reserve(starts: Vector, kept: u32, count: u32): usize {
   starts.length = kept;
-  return inline.always(vectorReserve(starts, count << 3));
+  return vectorReserve(starts, count << 3);
 }
 
 export function phraseLeadPositions(phrase: Phrase, doc: i32): i32 {
@@ -93,16 +93,36 @@ function intersect(starts: usize, end: usize, others: usize, othersEnd: usize): 
   return out;
 }
 
+/** For slots of one term each, of which the first occurs once: whether the others stand where that implies. */
+function followsLead(phrase: Phrase, lead: Walker, doc: i32): bool {
+  const start = inline.always(firstPosition(lead)) - slotAt(phrase.slots).offset;
+  for (let at = phrase.slots + SLOT_BYTES, end = phrase.slotsEnd; at < end; at += SLOT_BYTES) {
+    const walker = load<Walker>(slotAt(at).walkers);
+    const position = start + slotAt(at).offset;
+    if (inline.always(walkerSeek(walker, doc)) != doc || !inline.always(hasPosition(walker, position))) return false;
+  }
+  return true;
+}
+
 function exactFrequency(phrase: Phrase, doc: i32): i32 {
+  if (phrase.isPlain) {
+    const lead = load<Walker>(slotAt(phrase.slots).walkers);
+    if (inline.always(walkerSeek(lead, doc)) != doc) return 0;
+    if (walkerFrequency(lead) == 1) return <i32>inline.always(followsLead(phrase, lead, doc));
+  }
+  return intersectSlots(phrase, doc);
+}
+
+function intersectSlots(phrase: Phrase, doc: i32): i32 {
   const starts = phrase.starts;
   let kept: u32 = 0;
   for (let at = phrase.slots; at < phrase.slotsEnd; at += SLOT_BYTES) {
-    const count = inline.always(enter(slotAt(at), doc));
+    const count = enter(slotAt(at), doc);
     if (!count) return 0;
-    const own = inline.always(reserve(starts, kept, count));
-    const end = inline.always(writeStarts(slotAt(at), doc, own));
+    const own = reserve(starts, kept, count);
+    const end = writeStarts(slotAt(at), doc, own);
     const first = own - kept;
-    kept = <u32>((kept ? inline.always(intersect(first, own, own, end)) : end) - first);
+    kept = <u32>((kept ? intersect(first, own, own, end) : end) - first);
     if (!kept) return 0;
   }
   return kept >> 3;

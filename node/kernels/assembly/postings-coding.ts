@@ -4,6 +4,8 @@ import { BitReader, BitWriter } from "./bit-stream";
 import { bitsFor, pack, prefixSums, unpack } from "./packing";
 
 const BLOCK_DOCS: u32 = 128;
+/** Of a word that starts at any bit. */
+const SURE_BITS: u64 = 57;
 const MAX_EXCEPTIONS: u32 = 12;
 
 function countAbove(extras: usize, most: i32): u32 {
@@ -91,7 +93,9 @@ export function readShortBlock(at: usize, count: u32, doc: i32, docs: usize, fre
     store<i32>(docs + i, (doc += <i32>(((high - 1) << lowBits) + (next >> (64 - bits))) + 1));
     bit += bits;
     if (!frequencies) continue;
-    next = BitReader.wordAt(bit);
+    // The word nearly always holds the frequency too, which spares waiting for another load.
+    next <<= bits;
+    if (bits + 2 * clz(next) >= SURE_BITS) next = BitReader.wordAt(bit);
     const frequencyBits = 2 * clz(next) + 1;
     store<u32>(frequencies + i, <u32>(next >> (64 - frequencyBits)));
     bit += frequencyBits;

@@ -243,15 +243,37 @@ function keepPresent(candidates: usize, end: usize, presence: usize): usize {
   return out;
 }
 
-/** Narrows the lead's loaded block, up to `to`, without reading any other postings. `spare` is what a hit can forgo. */
-function listCandidates(ranking: Ranking, lead: usize, to: i32, rest: f64, needed: f64, spare: f64): usize {
-  const walker = termAt(lead).walker;
-  const candidates = changetype<usize>(ranking) + CANDIDATES;
-  let end = candidates;
-  for (let posting = walker.at, last = endBefore(walker, to); posting < last; posting += 4, end += CANDIDATE_BYTES) {
-    store<usize>(end, posting);
-    store<i32>(end, load<i32>(posting), 4);
+/** The least frequency with which a document of the block can score `needed`, as far as its impacts tell. */
+function leastFrequency(term: Term, impacts: u32, needed: f64): i32 {
+  if (<f64>bm25(term.weight, 1, term.inverseNorms, impacts & 255) >= needed) return 1;
+  return <f64>bm25(term.weight, 2, term.inverseNorms, (impacts >> 8) & 255) >= needed ? 2 : 3;
+}
+
+/** Lists the documents of the loaded block, from the current one up to `to`, that have the term `least` times. */
+function listFrequent(walker: Walker, to: i32, least: i32, out: usize): usize {
+  const end = endBefore(walker, to);
+  let posting = walker.at;
+  if (least == 1) {
+    for (; posting < end; posting += 4, out += CANDIDATE_BYTES)
+      store<u64>(out, ((<u64>load<u32>(posting)) << 32) | posting);
+    return out;
   }
+  for (const fewer = i16x8.splat(<i16>least - 1); posting < end; posting += 64) {
+    const at = posting + TO_FREQUENCY;
+    const low = i16x8.gt_s(i16x8.narrow_i32x4_s(v128.load(at), v128.load(at, 16)), fewer);
+    const high = i16x8.gt_s(i16x8.narrow_i32x4_s(v128.load(at, 32), v128.load(at, 48)), fewer);
+    let bits = i8x16.bitmask(i8x16.narrow_i16x8_s(low, high)) & ((1 << min(16, (<i32>(end - posting)) >> 2)) - 1);
+    for (; bits; bits &= bits - 1, out += CANDIDATE_BYTES) {
+      const frequent = posting + (ctz(bits) << 2);
+      store<u64>(out, ((<u64>load<u32>(frequent)) << 32) | frequent);
+    }
+  }
+  return out;
+}
+
+/** Narrows the candidates without reading any other postings. `spare` is what a hit can forgo. */
+function narrowCandidates(ranking: Ranking, lead: usize, end: usize, rest: f64, needed: f64, spare: f64): usize {
+  const candidates = changetype<usize>(ranking) + CANDIDATES;
   for (let at = lead + TERM_BYTES; at < ranking.termsEnd; at += TERM_BYTES) {
     if (termAt(at).presence && termAt(at).bound > spare) end = keepPresent(candidates, end, termAt(at).presence);
   }
@@ -292,12 +314,10 @@ export function rankingRun(ranking: Ranking, index: i32, from: i32, to: i32): vo
     const impacts = load<u32>(blockImpacts(walker, block));
     const most = rest + (isSloppy(ranking) ? term.weight : boundImpacts(impacts, term.inverseNorms, term.weight));
     if (most >= needed && walkerSeek(walker, from) < to) {
-      rankCandidates(
-        ranking,
-        lead,
-        listCandidates(ranking, lead, to, rest, needed, needsAll ? -1 : most - needed),
-        needed,
-      );
+      const least = isSloppy(ranking) ? 1 : leastFrequency(term, impacts, needed - rest);
+      const listed = listFrequent(walker, to, least, changetype<usize>(ranking) + CANDIDATES);
+      const spare = needsAll ? -1 : most - needed;
+      rankCandidates(ranking, lead, narrowCandidates(ranking, lead, listed, rest, needed, spare), needed);
     }
     const last = blockLast(walker, block);
     if (last >= to - 1) break;

@@ -186,7 +186,7 @@ export function gatherScoreRanks(
 }
 
 export function gatherValueRanks(
-  mask: usize,
+  listed: i32,
   starts: usize,
   values: usize,
   greatest: bool,
@@ -198,22 +198,19 @@ export function gatherValueRanks(
   ranks: usize,
 ): i32 {
   let count = 0;
-  for (let words = occupiedWords(mask); words; words &= words - 1) {
-    const base = (<i32>ctz(words)) << 6;
-    for (let bits = load<u64>(mask + (base >> 3)); bits; bits &= bits - 1) {
-      const offset = base + <i32>ctz(bits);
-      let rank = missing;
-      if (!starts) {
-        rank = sign * load<f64>(values + (offset << 3));
-      } else {
-        const first = load<i32>(starts + (offset << 2));
-        const end = load<i32>(starts + (offset << 2), 4);
-        if (first < end) rank = sign * load<f64>(values + (select(end - 1, first, greatest) << 3));
-      }
-      store<i32>(offsets + (count << 2), offset);
-      store<f64>(ranks + (count << 3), rank);
-      count += (<i32>(rank >= low)) & (<i32>(rank <= high));
+  for (let i = 0; i < listed; i++) {
+    const offset = load<i32>(offsets + (i << 2));
+    let rank = missing;
+    if (!starts) {
+      rank = sign * load<f64>(values + (offset << 3));
+    } else {
+      const first = load<i32>(starts + (offset << 2));
+      const end = load<i32>(starts + (offset << 2), 4);
+      if (first < end) rank = sign * load<f64>(values + (select(end - 1, first, greatest) << 3));
     }
+    store<i32>(offsets + (count << 2), offset);
+    store<f64>(ranks + (count << 3), rank);
+    count += (<i32>(rank >= low)) & (<i32>(rank <= high));
   }
   return count;
 }

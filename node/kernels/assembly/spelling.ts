@@ -16,12 +16,20 @@ function leastEdits(from: u32, to: u32): i32 {
 export function similarSignatures(signatures: usize, from: i32, end: i32, word: u32, maxEdits: i32, found: usize): i32 {
   const letters = i32x4.splat(word & ~LENGTH_MASK);
   const letterBits = i32x4.splat(~LENGTH_MASK);
+  const length = i32x4.splat(word & LENGTH_MASK);
+  const edits = i32x4.splat(maxEdits);
   let count = 0;
   for (let i = from; i < end; i += 4) {
-    const four = v128.and(v128.load(signatures + ((<usize>i) << 2)), letterBits);
+    const whole = v128.load(signatures + ((<usize>i) << 2));
+    const four = v128.and(whole, letterBits);
+    const isFar = i32x4.gt_s(i32x4.abs(i32x4.sub(v128.andnot(whole, letterBits), length)), edits);
     const missing = withoutLowestBit(withoutLowestBit(v128.andnot(letters, four)));
     const extra = withoutLowestBit(withoutLowestBit(v128.andnot(four, letters)));
-    for (let near = i32x4.bitmask(i32x4.eq(v128.or(missing, extra), i32x4.splat(0))); near != 0; near &= near - 1) {
+    for (
+      let near = i32x4.bitmask(i32x4.eq(v128.or(v128.or(missing, extra), isFar), i32x4.splat(0)));
+      near != 0;
+      near &= near - 1
+    ) {
       const ordinal = i + ctz(near);
       const signature = load<u32>(signatures + ((<usize>ordinal) << 2));
       if (ordinal < end && max(leastEdits(word, signature), leastEdits(signature, word)) <= maxEdits) {

@@ -17,6 +17,8 @@ export const TO_FREQUENCY: usize = 4 * BLOCK_DOCS + 64;
 const TO_POSITIONS_END: usize = TO_FREQUENCY + 4 * BLOCK_DOCS;
 const POSITIONS: usize = DOCS + TO_POSITIONS_END + 4 * BLOCK_DOCS;
 const MOST_KEPT_POSITION_BYTES: u32 = 768;
+/** A block's positions are copied once this many of its documents have been asked for. */
+const READS_TO_KEEP = 3;
 
 @unmanaged
 export class Walker {
@@ -37,7 +39,8 @@ export class Walker {
   positionsStart: u32;
   positionBytes: u32;
   positionBits: u32;
-  hasPositions: bool;
+  /** How many of the block's documents have had their positions read. */
+  positionReads: i32;
   isText: bool;
 }
 
@@ -108,7 +111,7 @@ function loadBlock(walker: Walker, block: i32): void {
   walker.last = blockLast(walker, block);
   walker.at = docs;
   walker.end = docs + (count << 2);
-  walker.hasPositions = false;
+  walker.positionReads = 0;
 }
 
 export function walkerSeek(walker: Walker, target: i32): i32 {
@@ -129,35 +132,61 @@ export function walkerFrequency(walker: Walker): i32 {
   return load<i32>(walker.at, TO_FREQUENCY);
 }
 
-function keepPositions(walker: Walker): void {
+/** The packed positions of the document that it stands on: their address times 8, plus the bit at which they start. */
+function findPositions(walker: Walker): u64 {
   const docs = changetype<usize>(walker) + DOCS;
-  prefixSums(docs + TO_FREQUENCY, ((<u32>(walker.end - docs) + 15) >> 4) << 2, 0, docs + TO_POSITIONS_END);
+  const kept = changetype<usize>(walker) + POSITIONS;
+  const reads = ++walker.positionReads;
+  if (reads == 1)
+    prefixSums(docs + TO_FREQUENCY, ((<u32>(walker.end - docs) + 15) >> 4) << 2, 0, docs + TO_POSITIONS_END);
+  const frequency = <u32>walkerFrequency(walker);
+  const first = <u64>(load<u32>(walker.at, TO_POSITIONS_END) - frequency) * walker.positionBits;
   const bytes = walker.positionBytes;
-  if (bytes && bytes <= MOST_KEPT_POSITION_BYTES) {
-    const packed = viewBytes(walker.source, walker.offset + <f64>walker.positionsStart, bytes);
-    bytesCopy(changetype<usize>(walker) + POSITIONS, packed, bytes);
+  if (bytes && (reads < READS_TO_KEEP || bytes > MOST_KEPT_POSITION_BYTES)) {
+    const offset = walker.offset + <f64>(walker.positionsStart + <u32>(first >> 3));
+    const length = (((<u32>first) & 7) + frequency * walker.positionBits + 7) >> 3;
+    return ((<u64>viewBytes(walker.source, offset, length)) << 3) + (first & 7);
   }
-  walker.hasPositions = true;
+  if (bytes && reads == READS_TO_KEEP) {
+    bytesCopy(kept, viewBytes(walker.source, walker.offset + <f64>walker.positionsStart, bytes), bytes);
+  }
+  return ((<u64>kept) << 3) + first;
 }
 
-/** Writes the positions of the document that it stands on, each plus `bias`, as i64s. Returns their end. */
-export function writePositions(walker: Walker, bias: i64, out: usize): usize {
-  if (!walker.hasPositions) keepPositions(walker);
+/** Like `findPositions`, with a short way for a block that is read throughout. */
+function positionsAt(walker: Walker): u64 {
+  if (walker.positionReads < READS_TO_KEEP || walker.positionBytes > MOST_KEPT_POSITION_BYTES)
+    return findPositions(walker);
+  const before = load<u32>(walker.at, TO_POSITIONS_END) - load<u32>(walker.at, TO_FREQUENCY);
+  return ((<u64>(changetype<usize>(walker) + POSITIONS)) << 3) + <u64>before * walker.positionBits;
+}
+
+function readPosition(bit: u64, bits: u32): i64 {
+  return (load<u64>(<usize>(bit >> 3)) >> (bit & 7)) & (((<u64>1) << bits) - 1);
+}
+
+// These three are about the document that the walker stands on.
+
+export function firstPosition(walker: Walker): i64 {
+  return readPosition(inline.always(positionsAt(walker)), walker.positionBits);
+}
+
+export function hasPosition(walker: Walker, wanted: i64): bool {
   const bits = walker.positionBits;
-  const frequency = <u32>walkerFrequency(walker);
-  const first = <u64>(load<u32>(walker.at, TO_POSITIONS_END) - frequency) * bits;
-  let bit = (<u32>first) & 7;
-  let packed = changetype<usize>(walker) + POSITIONS + <usize>(first >> 3);
-  if (walker.positionBytes > MOST_KEPT_POSITION_BYTES) {
-    const offset = walker.offset + <f64>(walker.positionsStart + <u32>(first >> 3));
-    packed = viewBytes(walker.source, offset, (bit + frequency * bits + 7) >> 3);
+  let bit = inline.always(positionsAt(walker));
+  let position = inline.always(readPosition(bit, bits));
+  for (let left = walkerFrequency(walker); position < wanted && --left;)
+    position = inline.always(readPosition((bit += bits), bits));
+  return position == wanted;
+}
+
+/** Writes the positions, each plus `bias`, as i64s. Returns their end. */
+export function writePositions(walker: Walker, bias: i64, out: usize): usize {
+  const bits = walker.positionBits;
+  const end = out + (walkerFrequency(walker) << 3);
+  for (let bit = positionsAt(walker); out < end; out += 8, bit += bits) {
+    store<i64>(out, bias + inline.always(readPosition(bit, bits)));
   }
-  const mask = ((<u64>1) << bits) - 1;
-  const end = out + (frequency << 3);
-  do {
-    store<i64>(out, bias + ((load<u64>(packed + (bit >> 3)) >> (bit & 7)) & mask));
-    bit += bits;
-  } while ((out += 8) < end);
   return end;
 }
 

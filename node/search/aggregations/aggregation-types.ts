@@ -92,7 +92,7 @@ export function bindAggregations(aggregations: readonly Aggregation[]): Level {
   return {
     children: aggregations
       .filter((aggregation) => !isPipeline(aggregation))
-      .map((child) => ({ ...child, type: AGGREGATION_TYPES[child.typeName], ...bindAggregations(child.children) })),
-    pipelines: aggregations.filter(isPipeline).map((child) => ({ ...child, type: PIPELINE_TYPES[child.typeName] })),
+      .map((child) => ({ type: AGGREGATION_TYPES[child.typeName], ...child, ...bindAggregations(child.children) })),
+    pipelines: aggregations.filter(isPipeline).map((child) => ({ type: PIPELINE_TYPES[child.typeName], ...child })),
   };
 }

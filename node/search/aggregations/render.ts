@@ -82,9 +82,9 @@ class Buckets implements ShownBuckets {
     const { writer } = this.rendering;
     const isPlain = !layout.keyed && child.children.length + child.pipelines.length === 0;
     const json = isPlain ? layout.headsJson?.(rows) : undefined;
-    if (json) return { ...layout.summary, buckets: writer.writtenList(rows.length, json) };
+    if (json) return Object.assign({}, layout.summary, { buckets: writer.writtenList(rows.length, json) });
     const buckets = layout.keyed ? writer.keyed(rows, (i) => layout.label(i), render) : writer.list(rows, render);
-    return { ...layout.summary, buckets };
+    return Object.assign({}, layout.summary, { buckets });
   }
 
   #layOut(c: number, row: number, part: Partial): Buckets {

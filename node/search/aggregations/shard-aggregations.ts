@@ -13,7 +13,7 @@ export interface ShardAggregations extends Collector {
   /** One for each aggregation. Call it once, after the search and inside the same `withScratch`. */
   partials(): Partial[];
   /** Whether the deadline cut short the work of `partials`, which then returns what it has. */
-  readonly timedOut: boolean;
+  hasTimedOut(): boolean;
 }
 
 /** `onlyShard` says that no other shard is searched, so that this one's best buckets are the best of all. */
@@ -39,8 +39,6 @@ export function aggregateShard(
     needsScores: needsScores(bound),
     forSegment: (segment) => (siblings.open(segment) ? collector : undefined),
     partials: () => siblings.partials([0]).map(([part]) => opened(part)),
-    get timedOut() {
-      return job.timedOut;
-    },
+    hasTimedOut: () => job.timedOut,
   };
 }

@@ -94,7 +94,7 @@ export class TopHits implements HitList {
       if (merged.push({ segment, doc, score, sortValues }) >= this.size) break;
     }
     while (next < earlier.length && merged.length < this.size) merged.push(earlier[next++]);
-    merged.length = Math.min(merged.length, this.size);
+    if (merged.length > this.size) merged.length = this.size;
     this.#hits = merged;
     this.#candidates = [];
   }

@@ -61,7 +61,7 @@ class FieldHighlighter {
   }
 
   #matchText(field: TextFieldType, values: readonly Json[], document: FetchedDocument): MatchedValue[] {
-    const texts = values.flatMap((value) => (typeof value === "object" ? [] : String(value)));
+    const texts = values.filter((value) => typeof value !== "object").map(String);
     let budget = this.#analyzedLength(field, texts, document);
     return texts.map((text) => {
       const limit = budget;
@@ -69,10 +69,11 @@ class FieldHighlighter {
       const analyze = ({ indexAnalyzer }: TextFieldType): Token[] =>
         limit > 0 ? analyzeWithinBudget(indexAnalyzer, text.slice(0, limit + LONGEST_WORD)) : [];
       const tokens = analyze(field);
-      const matches = this.#others
-        .flatMap((other) => other.finder.find(analyze(other.field)))
-        .concat(this.#heedsOwn ? this.#finder.find(tokens) : [])
-        .sort((a, b) => a.start - b.start);
+      let matches = this.#heedsOwn ? this.#finder.find(tokens) : [];
+      if (this.#others.length > 0)
+        matches = this.#others.flatMap((other) => other.finder.find(analyze(other.field))).concat(matches);
+      if (matches.some((match, i) => i > 0 && match.start < matches[i - 1].start))
+        matches.sort((a, b) => a.start - b.start);
       if (this.options.type !== "plain")
         return { text, tokens: [], matches: matches.filter(({ start }) => start <= limit) };
       // This highlighter shows nothing of what it has not analysed.

@@ -77,7 +77,7 @@ export function parseHighlight(json: Json): HighlightOptions[] {
       overrides.finish();
       if (style.type === "unified" && style.boundary === "chars")
         throw illegalArgument("Invalid boundary scanner type: chars");
-      return { ...style, field };
+      return { field, ...style };
     });
   });
 }
@@ -87,9 +87,11 @@ function parseStyle(fields: JsonFields, inherited: HighlightStyle): HighlightSty
   const encoder = fields.choice("encoder", ["default", "html"]);
   const order = fields.choice("order", ["none", "score"]);
   const query = fields.any("highlight_query");
+  const { preTags, postTags } = parseTags(fields, inherited);
   return {
     type: fields.choice("type", ["unified", "plain", "fvh"]) ?? inherited.type,
-    ...parseTags(fields, inherited),
+    preTags,
+    postTags,
     escapeHtml: encoder ? encoder === "html" : inherited.escapeHtml,
     fragmentSize: amount(fields, "fragment_size") ?? inherited.fragmentSize,
     fragmentCount: amount(fields, "number_of_fragments") ?? inherited.fragmentCount,

@@ -41,12 +41,13 @@ export function highlightValues(
 }
 
 function unifiedPassages(values: readonly MatchedValue[], options: HighlightOptions, whole: boolean): Passage[] {
-  const passages = values.flatMap(({ text, matches }) => {
-    if (matches.length === 0) return [];
-    if (whole) return cutPassages(text, matches, cutWhole(text));
-    const cutter = options.boundary === "word" ? cutWords(text) : cutSentences(text, options.fragmentSize);
-    return cutPassages(text, matches, cutter);
-  });
+  const passages: Passage[] = [];
+  for (const { text, matches } of values) {
+    if (matches.length === 0) continue;
+    const bySize = options.boundary === "word" ? cutWords : cutSentences;
+    const cutter = whole ? cutWhole(text) : bySize(text, options.fragmentSize);
+    for (const passage of cutPassages(text, matches, cutter)) passages.push(passage);
+  }
   return choose(
     passages,
     values.reduce((sum, { text }) => sum + text.length, 0),

@@ -37,7 +37,7 @@ export function resolveFields(planner: Planner, patterns: readonly WeightedField
   for (const [pattern, boost] of new Map(patterns.map(({ pattern, boost }) => [pattern, boost]))) {
     const fields = pattern.includes("*")
       ? fieldsMatching(planner.mapping, pattern).filter((field) => field.searchable)
-      : [planner.field(pattern) ?? []].flat();
+      : [planner.field(pattern)].filter((field) => field !== undefined);
     const suffixed = fields.map((field) => (suffix && planner.field(field.path + suffix)) || field);
     for (const field of new Set(suffixed)) {
       resolved.set(field.path, { field, boost: boost * (resolved.get(field.path)?.boost ?? 1) });

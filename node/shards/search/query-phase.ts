@@ -144,7 +144,7 @@ function findMatches(work: ShardWork, onlyShard: boolean): ShardResult {
     total: found.total,
     totalIsLowerBound: found.totalIsLowerBound,
     maxScore: Number.isNaN(found.maxScore) && bestScoreFirst ? (found.hits.at(0)?.score ?? NaN) : found.maxScore,
-    timedOut: found.timedOut || aggregator?.timedOut === true,
+    timedOut: found.timedOut || aggregator?.hasTimedOut() === true,
     terminatedEarly: found.terminatedEarly,
     partials,
     profiles: profile && [[position, profile.report(task.nodeId)]],

@@ -1,3 +1,4 @@
+import { windowOffsets } from "../../../node/kernels/bitsets.js";
 import { f32, f64, i32, scratch, u8 } from "../../../node/kernels/heap.js";
 import * as kernels from "../../../node/kernels/scoring.js";
 import type { Random } from "../../support/random.js";
@@ -93,8 +94,9 @@ test("ranks are gathered within bounds, and the kth is found", () => {
 
     const { lists, starts, values } = randomColumn(random);
     const greatest = random.chance(0.5);
-    check(kernels.gatherValueRanks(mask, starts, values, greatest, sign, 7, -8, 60, offsets, ranks), (offset) =>
-      lists[offset].length === 0 ? 7 : sign * lists[offset].at(greatest ? -1 : 0)!,
+    check(
+      kernels.gatherValueRanks(windowOffsets(mask, offsets), starts, values, greatest, sign, 7, -8, 60, offsets, ranks),
+      (offset) => (lists[offset].length === 0 ? 7 : sign * lists[offset].at(greatest ? -1 : 0)!),
     );
   });
 });

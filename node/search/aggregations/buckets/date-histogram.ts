@@ -33,7 +33,10 @@ export const MEAN_MILLIS = { ...UNIT_MILLIS, month: MEAN_YEAR / 12, quarter: MEA
 
 export const dateScale: Scale<RoundingOptions> = {
   accepted: "date",
-  parse: (fields) => ({ ...parseInterval(fields), timeZone: fields.string("time_zone"), offset: parseOffset(fields) }),
+  parse: (fields) => {
+    const { calendarUnit, fixedMillis } = parseInterval(fields);
+    return { calendarUnit, fixedMillis, timeZone: fields.string("time_zone"), offset: parseOffset(fields) };
+  },
   rounding,
   period: (interval, start) => ({ interval, start }),
   // As in Elasticsearch, bounds are rounded without the offset.

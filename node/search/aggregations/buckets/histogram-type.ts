@@ -73,15 +73,14 @@ export function histogramType<Interval>(scale: Scale<Interval>): BucketType<Hist
           `[min_doc_count] must be greater than or equal to 0. Found [${minDocCount}] in [${name}]`,
         );
       }
-      return {
-        ...parseFieldParams(fields),
+      return Object.assign(parseFieldParams(fields), {
         interval: scale.parse(fields),
         minDocCount,
         extendedBounds: parseBounds(fields, "extended_bounds"),
         hardBounds: parseBounds(fields, "hard_bounds"),
         order: parseOrder(fields, []),
         keyed: fields.boolean("keyed") ?? false,
-      };
+      });
     },
 
     aggregator: (aggregation, job, parent) => histogramAggregator(scale, aggregation, job, parent),
@@ -140,11 +139,15 @@ function histogramAggregator<Interval>(
     bound === undefined ? undefined : scale.extendedTo(params.interval, bound),
   );
   // Ranges are cut to the bounds instead.
-  const isWithin = ranges ? () => true : scale.within(params.interval, min, max);
+  const isWithin =
+    ranges || (min === -Infinity && max === Infinity) ? () => true : scale.within(params.interval, min, max);
   const rounding = scale.rounding(params.interval);
-  const compute = ranges ? rangeValues(job, ranges, rounding, min, max) : values.compute;
 
-  const source = roundedKeys(job, readerFor(job, { ...values, compute }), rounding);
+  const source = roundedKeys(
+    job,
+    readerFor(job, ranges ? { ...values, compute: rangeValues(job, ranges, rounding, min, max) } : values),
+    rounding,
+  );
   const table = new BucketTable(job, parent.bucketLimit, source.size, aggregation.children.length > 0);
   const children = new Siblings(aggregation.children, job, { ...parent, bucketLimit: table.bucketLimit });
   const count: KeysConsumer = (entries, keys, key) => children.collect(table.add(table.assign(entries, keys, key)));
@@ -204,10 +207,8 @@ function layOut<Interval>(
   const print = numberPrinter(part.format);
   const name = print ?? (scale.accepted === "date" ? String : doubleText);
   let grown: { keys: number[]; counts: number[]; children: StoredPart[][] } | undefined;
-  return {
-    get buckets() {
-      return buckets;
-    },
+  const layout: Omit<Layout, "buckets"> & { buckets: Layout["buckets"] } = {
+    buckets,
     rows,
     keyed,
     head(i): BucketJson {
@@ -220,12 +221,13 @@ function layOut<Interval>(
     append(i) {
       currentBudget().build(FILLED_BYTES + 8 * part.empty.length);
       grown ??= { keys: [...list.keys], counts: [...list.counts], children: list.children.map((parts) => [...parts]) };
-      buckets = grown;
+      layout.buckets = buckets = grown;
       grown.children.forEach((parts, c) => parts.push(part.empty[c]));
       grown.counts.push(0);
       return grown.keys.push(rounding.next(grown.keys[i])) - 1;
     },
   };
+  return layout;
 }
 
 function isAscending(keys: readonly number[]): boolean {

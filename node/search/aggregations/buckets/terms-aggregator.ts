@@ -82,7 +82,7 @@ export class TermsAggregator implements Aggregator<TermsPart> {
       const contenders = this.#byCountDescending() ? table.contenders(buckets, this.#shardSize) : buckets;
       return firstBuckets(contenders, this.#shardSize, compare);
     });
-    const all = winners.flat();
+    const all = winners.length === 1 ? winners[0] : winners.flat();
     const list = {
       keys: source.bucketKeys(all.map((bucket) => source.rank(table.key(bucket)))),
       counts: all.map((bucket) => table.count(bucket)),

@@ -35,7 +35,7 @@ export interface TopTerms {
 }
 
 export function parseTermsParams(fields: JsonFields, position: Position): TermsParams {
-  return { ...parseSelection(fields, position), ...parseFieldParams(fields), ...parseSelectors(fields) };
+  return Object.assign(parseSelection(fields, position), parseFieldParams(fields), parseSelectors(fields));
 }
 
 /** Reads whole numbers that must be at least 0 or 1. */

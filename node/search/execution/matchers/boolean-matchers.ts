@@ -75,7 +75,7 @@ class Conjunction extends Matcher {
     for (let i = 1; i < clauses.length; i++) {
       const clause = clauses[i];
       if (clause instanceof TermMatcher && clause.dense) {
-        andWindows(common, clause.bitset, windowCount);
+        andWindows(common, clause.bitset(0, windowCount), windowCount);
         continue;
       }
       spare ||= scratch(windowCount * WINDOW_BYTES);

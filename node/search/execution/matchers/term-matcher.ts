@@ -1,24 +1,17 @@
-import { derived } from "../../../engine/segment/derived-cache.js";
-import { NO_MORE_DOCS, WINDOW_BYTES, WINDOW_SHIFT } from "../../../engine/segment/segment.js";
-import type { Segment, TermDictionary, TermEntry } from "../../../engine/segment/segment.js";
-import { andWindow, orWindows } from "../../../kernels/bitsets.js";
-import { u8, type Address } from "../../../kernels/heap.js";
+import {
+  NO_MORE_DOCS,
+  WINDOW_BYTES,
+  WINDOW_DOCS,
+  WINDOW_SHIFT,
+  type TermEntry,
+} from "../../../engine/segment/segment.js";
+import { andWindow, nextSetBit, orWindows } from "../../../kernels/bitsets.js";
+import type { Address } from "../../../kernels/heap.js";
 import { walkerMark, walkerMatch, walkerSeek } from "../../../kernels/walker.js";
 import type { SegmentScope } from "../segment-scope.js";
 import type { Workspace } from "../workspace.js";
-import { nextWindowOf } from "./bitset-matcher.js";
+import { denseBitset, fillDense, isDense } from "./dense-postings.js";
 import { Effort, Matcher, NO_MORE_WINDOWS } from "./matcher.js";
-
-const DENSE_ONE_IN = 64;
-const DENSE_LEAST_DOCS = 256;
-
-/** By ordinal. Kept, because a new string would have to be joined and hashed for every search. */
-const bitsetKeys = new WeakMap<TermDictionary, Map<number, string>>();
-
-/** A dense term's documents are decoded once into a cached bitset, which is hardly larger than their list. */
-export function isDense(segment: Segment, docFrequency: number): boolean {
-  return docFrequency >= DENSE_LEAST_DOCS && docFrequency * DENSE_ONE_IN >= segment.docCount;
-}
 
 /** One term's documents. It reads nothing until it is asked for some, and lends its walker to scorers and phrases. */
 export class TermMatcher extends Matcher {
@@ -40,43 +33,35 @@ export class TermMatcher extends Matcher {
     return (this.#walker ||= this.scope.segment.terms(this.field)!.walker(this.entry));
   }
 
-  /** A dense term's documents in the whole segment. */
-  get bitset(): Address {
-    return this.#bitset || this.#decodeBitset();
+  /** A dense term's bitset of the whole segment, of which only the windows from `from` up to `to` may be read. */
+  bitset(from: number, to: number): Address {
+    const { segment } = this.scope;
+    const bitset = (this.#bitset ||= denseBitset(segment, this.field, this.entry.ordinal));
+    fillDense(segment, bitset, from, to, this);
+    return bitset;
   }
 
   protected findWindow(from: number): number {
-    const { segment } = this.scope;
-    if (from >= segment.windowCount) return NO_MORE_WINDOWS;
-    if (this.dense) return nextWindowOf(segment, this.bitset, from);
+    const { windowCount } = this.scope.segment;
+    if (from >= windowCount) return NO_MORE_WINDOWS;
+    if (this.dense && nextSetBit(this.#window(from), 0, WINDOW_DOCS) < WINDOW_DOCS) return from;
     const doc = walkerSeek(this.walker, from << WINDOW_SHIFT);
     return doc === NO_MORE_DOCS ? NO_MORE_WINDOWS : doc >> WINDOW_SHIFT;
   }
 
   match(window: number, mask: Address, work: Workspace): number {
-    if (this.dense) return andWindow(mask, this.bitset + window * WINDOW_BYTES);
+    if (this.dense) return andWindow(mask, this.#window(window));
     return walkerMatch(this.walker, window << WINDOW_SHIFT, mask, work.bits);
   }
 
   override markIn(bitset: Address): void {
     const { docCount, windowCount } = this.scope.segment;
-    if (this.dense) orWindows(bitset, this.bitset, windowCount);
+    if (this.dense) orWindows(bitset, this.bitset(0, windowCount), windowCount);
     else walkerMark(this.walker, 0, docCount, bitset);
   }
 
-  #decodeBitset(): Address {
-    const { field, entry } = this;
-    const { segment } = this.scope;
-    const dictionary = segment.terms(field)!;
-    let keys = bitsetKeys.get(dictionary);
-    if (!keys) bitsetKeys.set(dictionary, (keys = new Map<number, string>()));
-    let key = keys.get(entry.ordinal);
-    if (!key) keys.set(entry.ordinal, (key = `postings ${entry.ordinal} ${segment.path} ${field}`));
-    const size = segment.windowCount * WINDOW_BYTES;
-    return (this.#bitset = derived(key, size, (bitset) => {
-      u8.fill(0, bitset, bitset + size);
-      walkerMark(dictionary.walker(entry), 0, segment.docCount, bitset);
-    }));
+  #window(window: number): Address {
+    return this.bitset(window, window + 1) + window * WINDOW_BYTES;
   }
 }
 

@@ -4,8 +4,9 @@ import type { SegmentScope } from "../segment-scope.js";
 import { BitsetMatcher, emptyBitset } from "./bitset-matcher.js";
 import { someOf } from "./boolean-matchers.js";
 import { rangeMatcher } from "./column-matchers.js";
+import { isDense } from "./dense-postings.js";
 import type { Matcher } from "./matcher.js";
-import { isDense, TermMatcher } from "./term-matcher.js";
+import { TermMatcher } from "./term-matcher.js";
 
 const MOST_DENSE_CLAUSES = 32;
 const TERMS_PER_DEADLINE_CHECK = 256;

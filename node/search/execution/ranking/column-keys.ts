@@ -1,4 +1,5 @@
 import type { Column, Segment, TermCursor } from "../../../engine/segment/segment.js";
+import { windowOffsets } from "../../../kernels/bitsets.js";
 import { gatherValueRanks } from "../../../kernels/scoring.js";
 import type { Numeric } from "../../../mapping/field-type.js";
 import { toNumeric } from "../../../mapping/types/numbers.js";
@@ -72,12 +73,14 @@ abstract class ColumnKey implements SegmentKey {
     const greatest = (this.#greatest = key.mode === undefined ? key.descending : key.mode === "max");
     const sign = key.descending ? -1 : 1;
     if (!values || listValues || cast) return;
+    let missing: number | undefined;
     this.gather = (window, mask, _, low, high, { offsets, sums }) => {
       values.load(window);
       const { starts } = values;
-      const doubles = values.doublesOf(mask, offsets);
-      const missing = Number(this.missingRank);
-      return gatherValueRanks(mask, starts, doubles, greatest, sign, missing, low, high, offsets, sums);
+      const count = windowOffsets(mask, offsets);
+      const doubles = values.doublesOf(offsets, count);
+      missing ??= Number(this.missingRank);
+      return gatherValueRanks(count, starts, doubles, greatest, sign, missing, low, high, offsets, sums);
     };
   }
 
@@ -93,13 +96,13 @@ abstract class ColumnKey implements SegmentKey {
   best(window: number): Numeric {
     if (this.source.listValues) return -Infinity;
     const present = this.#headerRank(window, this.key.descending);
-    return present === undefined || (this.missingRank < present && this.#hasGaps(window)) ? this.missingRank : present;
+    return present === undefined || (this.#hasGaps(window) && this.missingRank < present) ? this.missingRank : present;
   }
 
   worst(window: number): Numeric {
     if (this.source.listValues) return Infinity;
     const present = this.#headerRank(window, !this.key.descending);
-    return present === undefined || (this.missingRank > present && this.#hasGaps(window)) ? this.missingRank : present;
+    return present === undefined || (this.#hasGaps(window) && this.missingRank > present) ? this.missingRank : present;
   }
 
   protected combine(ascending: readonly Numeric[]): Numeric | undefined {

@@ -1,9 +1,7 @@
 import { WINDOW_DOCS, WINDOW_SHIFT, type Column, type ColumnCursor } from "../../../engine/segment/segment.js";
-import { countWindow, windowOffsets } from "../../../kernels/bitsets.js";
 import { allocate, f64, i32, type Address } from "../../../kernels/heap.js";
 import type { Numeric } from "../../../mapping/field-type.js";
 
-const MOST_PICKED = WINDOW_DOCS / 8;
 const MOST_SINGLE_READS = 16;
 const ONE_INDEX = allocate(4);
 
@@ -27,10 +25,9 @@ export class ColumnValues {
     this.starts = this.#cursor.starts();
   }
 
-  /** The loaded window's values, of which only those of the documents in `mask` are sure to be there. */
-  doublesOf(mask: Address, offsets: Address): Address {
-    const isSparse = !this.starts && countWindow(mask) < MOST_PICKED;
-    return isSparse ? this.#cursor.doublesAt(offsets, windowOffsets(mask, offsets)) : this.#cursor.doubles();
+  /** The loaded window's values, of which only those of the `count` documents at `offsets` are sure to be there. */
+  doublesOf(offsets: Address, count: number): Address {
+    return this.starts ? this.#cursor.doubles() : this.#cursor.doublesAt(offsets, count);
   }
 
   extreme(doc: number, greatest: boolean): Numeric | undefined {

@@ -40,8 +40,8 @@ class ConjunctionScorer implements Scorer {
     this.#bounds = new ClauseBounds(this.#clauses);
     // A bitset narrows the lead's work for next to nothing.
     const bitsets = ordered
-      .slice(1)
-      .flatMap((clause) => (clause.matcher.effort === Effort.BITSET ? clause.matcher : []));
+      .map((clause) => clause.matcher)
+      .filter(({ effort }, i) => i > 0 && effort === Effort.BITSET);
     const cheap = filters.filter(({ effort }) => effort > Effort.NONE && effort < Effort.POSITIONS);
     this.#before = [...bitsets, ...cheap].sort(cheapestFirst);
     this.#after = filters.filter(readsPositions);

@@ -1,3 +1,4 @@
+import { WINDOW_SHIFT } from "../../../engine/segment/segment.js";
 import { maskSources } from "../../../kernels/callbacks.js";
 import { f32, scratch, u32, withScratch, zeroedScratch, type Address } from "../../../kernels/heap.js";
 import { Phrase, type PhraseSlot } from "../../../kernels/phrases.js";
@@ -156,7 +157,9 @@ function addBitsets(ranking: Address, terms: PresentTerm[], lead: number, stretc
     const { matcher, hasBitset } = terms[i];
     const worth = lookups * (matcher.dense ? DENSE_POSTINGS_PER_LOOKUP : SPARSE_POSTINGS_PER_LOOKUP);
     if (hasBitset || matcher.cost + docCount / DOCS_PER_POSTING > worth) continue;
-    const bitset = matcher.dense ? matcher.bitset : zeroedScratch(((to - from) >> 3) + 1) - (from >> 3);
+    const bitset = matcher.dense
+      ? matcher.bitset(from >> WINDOW_SHIFT, ((to - 1) >> WINDOW_SHIFT) + 1)
+      : zeroedScratch(((to - from) >> 3) + 1) - (from >> 3);
     if (!matcher.dense) walkerMark(matcher.walker, from, to, bitset);
     rankingSetPresence(ranking, i, bitset);
     terms[i].hasBitset = true;

@@ -35,9 +35,19 @@ interface Clause {
   readonly text?: TextQuery;
 }
 
+/** All are made here, so that they have one shape. */
+function textQuery(
+  groups: TextQuery["groups"],
+  tieBreaker: number,
+  least: number,
+  phrase?: PhraseShape,
+  filters?: Filters,
+): TextQuery {
+  return { groups, tieBreaker, least, phrase, filters };
+}
+
 export function sumOfTerms(terms: readonly WeightedTerm[], least: number, phrase?: PhraseShape): TextQuery {
-  const groups = [terms];
-  return { groups, tieBreaker: 0, least, phrase, filters: undefined };
+  return textQuery([terms], 0, least, phrase);
 }
 
 export function boolText(
@@ -50,21 +60,12 @@ export function boolText(
   if (should.length === 0) text = must.length === 1 ? must[0].text : someTerms(must, must.length);
   else if (must.length === 0) text = someTerms(should, minimumShouldMatch);
   if (!text || !filters) return text;
-  const { groups, tieBreaker, least, phrase } = text;
-  return text.filters ? undefined : { groups, tieBreaker, least, phrase, filters };
+  return text.filters ? undefined : textQuery(text.groups, text.tieBreaker, text.least, text.phrase, filters);
 }
 
 export function disMaxText(clauses: readonly Clause[], tieBreaker: number): TextQuery | undefined {
   const groups = groupsOf(clauses);
-  return (
-    groups && {
-      groups,
-      tieBreaker: Math.fround(tieBreaker),
-      least: 1,
-      phrase: undefined,
-      filters: undefined,
-    }
-  );
+  return groups && textQuery(groups, Math.fround(tieBreaker), 1);
 }
 
 function someTerms(clauses: readonly Clause[], least: number): TextQuery | undefined {

@@ -65,5 +65,6 @@ function toPlan(outcome: Outcome, minimumShouldMatch?: string): Plan {
   if ("kind" in outcome) return outcome;
   const clauses: Record<Occurrence, Plan[]> = { must: [], should: [], mustNot: [] };
   for (const { occurrence, plan } of outcome) clauses[occurrence].push(plan);
-  return bool({ ...clauses, minimumShouldMatch: requiredClauses(minimumShouldMatch, clauses.should.length) });
+  const { must, should, mustNot } = clauses;
+  return bool({ must, should, mustNot, minimumShouldMatch: requiredClauses(minimumShouldMatch, should.length) });
 }

@@ -202,7 +202,7 @@ test("work after the last match stops at the deadline, and says so", () => {
   const deadline = new Deadline({ elapsed: () => now }, 1);
   const watch = (collector) => ({ ...(watched = collector), forSegment: () => void (now = 1) });
   expect(one([shard], { global: {} }, { deadline, watch }).doc_count).toBeLessThan(20);
-  expect(watched.timedOut).toBe(true);
+  expect(watched.hasTimedOut()).toBe(true);
 });
 
 const wide = { histogram: { field: "n", interval: 1, extended_bounds: { min: 0, max: 7000 } } };

@@ -1,4 +1,5 @@
 import { isDamage } from "../base/errors.js";
+import { freeBytes } from "../base/free-bytes.js";
 import type { MemoryLedger, Reservation } from "../base/memory-ledger.js";
 
 const { imul } = Math;
@@ -63,6 +64,7 @@ export class IdFilter {
 
   clear(): void {
     this.#charge?.release();
+    if (this.#words) freeBytes(new Uint8Array(this.#words.buffer));
     this.#words = this.#charge = undefined;
     this.#room = this.#misses = 0;
     this.#missesToBuild = LEAST_MISSES;

@@ -1,3 +1,5 @@
+import { freeBytes } from "../base/free-bytes.js";
+
 const INITIAL_ENTRIES = 16;
 const INITIAL_CHARS = 256;
 // Unknown to clients, who could otherwise choose ids that all collide. It never shows in a result.
@@ -46,6 +48,11 @@ export class IdTable {
     return Buffer.from(this.#chars.buffer, 2 * start, 2 * (end - start)).toString("utf16le");
   }
 
+  /** It must not be used afterwards. */
+  release(): void {
+    [this.rows, this.#chars, this.#starts, this.#slots].forEach(free);
+  }
+
   /** Spells `id` as the entry after the last. */
   #stage(id: string): void {
     const start = this.#starts[this.size];
@@ -82,6 +89,7 @@ export class IdTable {
       slots[slot] = old[from];
       slots[slot + 1] = old[from + 1];
     }
+    free(old);
   }
 
   #hashOf(entry: number): number {
@@ -115,7 +123,12 @@ export class IdTable {
   }
 }
 
+function free({ buffer }: ArrayBufferView): void {
+  freeBytes(new Uint8Array(buffer));
+}
+
 function enlarged<T extends Uint16Array | Uint32Array | Float64Array>(old: T, larger: T): T {
   larger.set(old);
+  free(old);
   return larger;
 }

@@ -190,6 +190,7 @@ export class ShardContents implements IdSource {
     if (!this.#buffer) return;
     this.#buffer.release();
     this.#buffer = undefined;
+    this.#versions.release();
     this.#versions = new IdTable(COLUMNS);
     this.#deletedInBuffer = [];
   }

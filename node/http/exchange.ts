@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { Overloaded } from "../base/admission/overloaded.js";
 import type { TrawlError } from "../base/errors.js";
+import { freeBytes } from "../base/free-bytes.js";
 import { parseJson, stringifyJson, type Json } from "../base/json.js";
 import type { RequestOrigin } from "../security/audit-log.js";
 import type { Visit } from "./admission/visit.js";
@@ -86,6 +87,7 @@ export class Exchange implements RestRequest {
   respond(reply: RestResponse): void {
     const status = reply.status ?? 200;
     if ("text" in reply) return this.#send(status, reply.mediaType ?? TEXT_TYPE, reply.text, reply.headers);
+    if ("spent" in reply) this.response.once("finish", () => freeBytes(reply.spent));
     if ("rendered" in reply && reply.reshaped)
       return this.#send(status, reply.mediaType ?? JSON_TYPE, reply.rendered, reply.headers);
     let json = "json" in reply ? stringifyJson(reply.json) : reply.rendered;

@@ -45,7 +45,13 @@ export type Rendered = string | Uint8Array | Uint8Array[];
 /** `reshaped` says that `filter_path` and `pretty` have been seen to. `text` is sent as `mediaType`, or else text/plain. The status defaults to 200. */
 export type RestResponse = { readonly status?: number; readonly headers?: Readonly<Record<string, string>> } & (
   | { readonly json: Json }
-  | { readonly rendered: Rendered; readonly reshaped?: boolean; readonly mediaType?: string }
+  | {
+      readonly rendered: Rendered;
+      readonly reshaped?: boolean;
+      readonly mediaType?: string;
+      /** Bytes to free once the reply is sent. */
+      readonly spent?: Uint8Array;
+    }
   | { readonly text: string; readonly mediaType?: string }
 );
 

@@ -35,9 +35,12 @@ export class Housekeeper {
 
   get isIdle(): boolean {
     const hasAmple = this.memory.availableBytes() >= AMPLE_BYTES;
-    if (this.#quietMillis < (hasAmple ? AMPLE_IDLE_AFTER_MILLIS : IDLE_AFTER_MILLIS)) return false;
-    // Work may have begun since the last window ended.
-    return performance.eventLoopUtilization(this.#usage).active <= BUSY_SHARE * WINDOW_MILLIS;
+    return this.#isQuietFor(hasAmple ? AMPLE_IDLE_AFTER_MILLIS : IDLE_AFTER_MILLIS);
+  }
+
+  /** Idle enough for the tidying that costs no compiled code. */
+  get isResting(): boolean {
+    return this.#isQuietFor(IDLE_AFTER_MILLIS);
   }
 
   /** How much of each kind of waste this thread may keep. Together the threads waste less than the room that is left. */
@@ -66,6 +69,13 @@ export class Housekeeper {
   /** For when something is about to be refused for want of room. */
   makeRoom(): void {
     this.#limitGarbage(SHORTAGE_ALLOWANCE_BYTES, RECHECK_MILLIS);
+  }
+
+  #isQuietFor(millis: number): boolean {
+    // Work may have begun since the last window ended.
+    return (
+      this.#quietMillis >= millis && performance.eventLoopUtilization(this.#usage).active <= BUSY_SHARE * WINDOW_MILLIS
+    );
   }
 
   #limitGarbage(allowedBytes: number, recheckMillis: number): void {

@@ -10,9 +10,10 @@ import type { Housekeeper } from "./housekeeper.js";
 /** Pressures from which malloc is trimmed, and from which the caches go. */
 const [TRIM_FROM, EMPTY_CACHES_FROM] = [0.45, 0.9];
 const TRIM_MILLIS = 300;
-const IDLE_TRIM_MILLIS = 3000;
+const UNHURRIED_TRIM_MILLIS = 3000;
 /** However much room there is. Holes that growing buffers leave behind would add up to several times their size. */
 const MAX_SPARE_BYTES = 64 * MIB;
+const RESTING_SPARE_BYTES = 8 * MIB;
 /** Of what is allowed. The next buffer will want it, and a page costs more to get back than to fill. */
 const KEPT_SHARE = 0.75;
 const NOTABLE_BYTES = 32 * MIB;
@@ -57,9 +58,9 @@ export class WorkerMemory {
     }
     this.#caches.resize(this.#cachedBytes);
     keeper.collectGarbage();
-    this.#limitSpare();
+    this.#limitSpare(keeper.isResting ? Math.min(keeper.allowanceBytes, RESTING_SPARE_BYTES) : undefined);
     if (memory.pressure() >= TRIM_FROM) libc.trimMalloc(TRIM_MILLIS);
-    else if (keeper.isIdle) this.#trimIfGrown();
+    else this.#trimIfGrown();
   }
 
   get #cachedBytes(): number {
@@ -74,6 +75,6 @@ export class WorkerMemory {
   #trimIfGrown(): void {
     const held = this.memory.residentBytes - this.memory.usedBytes();
     this.#leastResident = Math.min(this.#leastResident, held);
-    if (held - this.#leastResident > NOTABLE_BYTES) this.libc.trimMalloc(IDLE_TRIM_MILLIS);
+    if (held - this.#leastResident > NOTABLE_BYTES) this.libc.trimMalloc(UNHURRIED_TRIM_MILLIS);
   }
 }

@@ -14,6 +14,8 @@ export type WorkerKind = "search" | "write" | "merge";
 
 /** A merge runs at low priority, and ends by syncing a file of up to some gigabytes. */
 const MERGE_PATIENCE = 5;
+/** It makes few objects. */
+const MERGE_SEMI_SPACE_BYTES = MIB;
 
 /** Starts its thread when it is first asked for an answer. Until then the thread costs no memory. */
 class LazyPort implements Port {
@@ -91,7 +93,7 @@ export class WorkerThreads {
       workerData: { ...this.shared, thread, poll: this.#poll.shared } satisfies WorkerData,
       resourceLimits: {
         // V8 counts both halves, and as much again as one of them for large objects.
-        maxYoungGenerationSizeMb: (3 * plan.semiSpaceBytes) / MIB,
+        maxYoungGenerationSizeMb: (3 * (kind === "merge" ? MERGE_SEMI_SPACE_BYTES : plan.semiSpaceBytes)) / MIB,
         maxOldGenerationSizeMb: Math.floor(plan.oldSpaceBytes / MIB),
       },
     });

@@ -25,7 +25,11 @@ export async function sendBatches(
       for (const batch of numbers) {
         // The last one's refresh shows them all.
         const refresh = done === numbers.length - 1 ? options.refresh : "false";
-        const response = await sendToPrimary(node, index, shard, batches[batch], { ...options, refresh });
+        const response = await sendToPrimary(node, index, shard, batches[batch], {
+          ...options,
+          refresh,
+          freesBatch: true,
+        });
         outcomes[batch] = response;
         done++;
         if (response.forcedRefresh)

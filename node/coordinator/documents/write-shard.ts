@@ -1,5 +1,6 @@
 import { REJECTED_EXECUTION } from "../../base/admission/overloaded.js";
 import { indexNotFound, TrawlError } from "../../base/errors.js";
+import { freeBytes } from "../../base/free-bytes.js";
 import { KIB } from "../../base/units.js";
 import { activeCopies, requiredCopies } from "../../cluster/active-shards.js";
 import type { ClusterState, IndexMetadata } from "../../cluster/cluster-state.js";
@@ -15,6 +16,8 @@ import type { NodeServices } from "../node-services.js";
 import { requestIdsOf } from "./request-ids.js";
 
 export interface WriteOptions {
+  /** The batch is alone in its buffer, and the caller has done with it. */
+  readonly freesBatch?: boolean;
   readonly refresh: RefreshPolicy;
   /** A number, `all` or `quorum`. The default is the index's. */
   readonly waitForActiveShards: string | undefined;
@@ -162,7 +165,10 @@ async function sendUntilAnswered(write: ShardWrite, firstId: RequestId | undefin
     const nodeId = primaryNode(cluster.state, write) ?? (await waitForPrimary(write, failure));
     const { state } = cluster;
     try {
-      return await send(write, nodeId, id);
+      const response = await send(write, nodeId, id);
+      // After a failure, the attempt that was given up may still be reading it.
+      if (write.options.freesBatch && !failure && write.batch.length > 0) freeBytes(new Uint8Array(write.batch.buffer));
+      return response;
     } catch (error) {
       failure = TrawlError.from(error);
     }

@@ -7,11 +7,16 @@ import { RecordCursor } from "./stored-record.js";
 
 /** Its dictionary is raw sample data, or empty. Fetching one document decompresses its whole block. */
 function zstdMethod(level: number, blockBytes: number): Method {
+  // An encoder holds megabytes that the collector does not see, and one dictionary serves many runs and segments.
+  let last: { readonly dictionary: Buffer; readonly encoder: zstd.Encoder } | undefined;
   return {
     blockBytes,
     blockDocs: Infinity,
     compressor(dictionary) {
-      const encoder = new zstd.Encoder(level, dictionary.length > 0 ? dictionary : undefined);
+      if (!last?.dictionary.equals(dictionary)) {
+        last = { dictionary, encoder: new zstd.Encoder(level, dictionary.length > 0 ? dictionary : undefined) };
+      }
+      const { encoder } = last;
       return (records, length) => encoder.encodeSync(bytes.subarray(records, records + length));
     },
     reader: zstdReader,

@@ -35,7 +35,8 @@ export const bulkRoutes: Route[] = [
         request.reserve((planned = plan).kinds.length * BULK_ITEM_BYTES);
       const run = (): Promise<Uint8Array> => runBulk(node, body, defaults, writeOptions(request), approve);
       try {
-        return { rendered: await node.coordinatingWrites.during(body.length, run) };
+        const rendered = await node.coordinatingWrites.during(body.length, run);
+        return { rendered, spent: rendered };
       } catch (error) {
         if (!planned || !(error instanceof Overloaded)) throw error;
         const { shards, batchSizes, kinds } = planned;

@@ -15,6 +15,9 @@ type Section = (typeof SECTIONS)[number];
 
 type Typed<Component> = Named<Component> & { readonly type: string };
 
+/** Of an analyzer, and of a filter that holds others. Every text passes through each of them. */
+const MAX_FILTERS = 256;
+
 const OLD_NAMES = { nGram: "ngram", edgeNGram: "edge_ngram", delimited_payload_filter: "delimited_payload" };
 /** Filters that give a word several tokens. The rules of synonyms are read without the first kind, and refuse the second. */
 const SKIPPED_BY_SYNONYMS = ["synonym", "synonym_graph", "multiplexer", "keyword_repeat", "dictionary_decompounder"];
@@ -83,6 +86,9 @@ export class Definitions {
   }
 
   customAnalyzer(recipe: Recipe): Pipeline {
+    if (recipe.charFilters.length + recipe.filters.length > MAX_FILTERS) {
+      throw illegalArgument(`an analyzer may have at most [${MAX_FILTERS}] char filters and token filters`);
+    }
     const head = {
       charFilters: recipe.charFilters.map((part) => this.#component("char_filter", CHAR_FILTERS, part)),
       tokenizer: this.#component("tokenizer", TOKENIZERS, recipe.tokenizer),
@@ -122,8 +128,12 @@ export class Definitions {
       const problem = definition ? `Unknown ${section} type [${type}] for` : `failed to find ${section} under name`;
       throw illegalArgument(`${problem} [${options.owner}]`);
     }
+    let innerCount = 0;
     const filter = (name: string): TokenFilter => {
       if (isInner) throw illegalArgument(`filter [${options.owner}] cannot be used inside another filter`);
+      if (++innerCount > MAX_FILTERS) {
+        throw illegalArgument(`filter [${options.owner}] may hold at most [${MAX_FILTERS}] filters`);
+      }
       return this.#component("filter", TOKEN_FILTERS, name, true).component;
     };
     const component = factory(options, { settings: this.settings, filter });

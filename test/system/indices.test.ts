@@ -60,7 +60,11 @@ test("_cat tables select, sort and align their columns", async () => {
   expect(await ok("GET", "/_cat/indices/logs-1?format=json&h=store.*&bytes=b")).toEqual([
     { "store.size": String(size) },
   ]);
+  const admitted = async (): Promise<number> =>
+    Object.values<any>((await ok("GET", "/_nodes/stats")).nodes)[0].admission.search.admitted;
+  const before = await admitted();
   expect(await ok("GET", "/_cat/count/errors?h=count")).toBe("1\n");
+  expect(await admitted()).toBe(before + 1);
   expect(await ok("GET", "/_cat/shards/a?h=prirep,state")).toBe("p STARTED\nr UNASSIGNED\n");
   expect((await node.request("GET", "/_cat/indices?s=nonsense")).status).toBe(400);
 });

@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { eventually } from "../support/eventually.js";
 import { Random } from "../support/random.js";
 import { createItemIndex, idsOf, indexItems, randomItems, type Item } from "../support/search-corpus.js";
 import { startNode, type Reply, type TestNode } from "../support/start-node.js";
@@ -125,7 +125,9 @@ test("a scroll expires, but not between the phases of a page", async () => {
   const [index] = await filledIndex(2, 10);
   const id = await openScroll(index, "1ms");
   expect(id).toBeDefined();
-  await sleep(200);
+  await eventually(async () => {
+    expect((await node.request("GET", `/${index}/_stats/search`)).body._all.total.search.open_contexts).toBe(0);
+  }, 20);
   expect((await nextPage(id)).status).toBe(404);
 });
 

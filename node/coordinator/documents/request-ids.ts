@@ -3,7 +3,7 @@ import type { RequestId } from "../../engine/operation.js";
 import type { NodeServices } from "../node-services.js";
 
 /** Numbers one node's batches, and knows which of them it may still send again. */
-export class RequestIds {
+class RequestIds {
   /** By shard, in rising order. */
   readonly #unsettled = new Map<string, Set<number>>();
   #lastNumber = 0;

@@ -63,7 +63,7 @@ const [STARTS, DOUBLES, ORDINALS] = [1, 2, 4];
 const [DOUBLES_PER_PICK, ORDINALS_PER_PICK] = [8, 24];
 
 /** Takes each buffer when it is first needed, so a cursor that only the headers answer for costs nothing. */
-export class WindowDecoder implements ColumnCursor {
+class WindowDecoder implements ColumnCursor {
   readonly #scope = currentScope();
   #window = -1;
   #docs = 0;

@@ -7,7 +7,7 @@ import { PAGE_BYTES } from "./paged-writer.js";
  * A fixed number of pages in this thread's heap, replaced by the CLOCK rule. It can be small, because behind it is the
  * operating system's cache, which all threads share and from which a page comes in about 3 µs.
  */
-export class PageCache {
+class PageCache {
   #base: Address = 0;
   #slotCount = 0;
   /** The slots past these have never been written, and so cost nothing. */

@@ -29,6 +29,7 @@ export interface Column<Row> {
 export interface CatTable<Row> {
   readonly paths: readonly string[];
   readonly privilege: Route["privilege"];
+  readonly share?: Route["share"];
   readonly params?: readonly string[];
   readonly columns: readonly Column<Row>[];
   /** The rows in their default order. */
@@ -73,6 +74,7 @@ export function catRoute<Row>(table: CatTable<Row>): Route {
   return {
     methods: ["GET"],
     privilege: table.privilege,
+    share: table.share,
     paths: table.paths,
     params: ["v", "h", "s", "help", "format", "bytes", "time", "local", ...MASTER_PARAMS, ...(table.params ?? [])],
     async handle(request, node) {

@@ -29,52 +29,28 @@ import type { TaskGuard } from "./task-guard.js";
 /** What a request takes for each character of its body, once it is parsed and planned. */
 const PARSED_PER_CHARACTER = 16;
 
+type Readers = Pick<WorkerReaders, "get">;
+
 /** A search worker's side of searching: the shards' phases, and the coordinator's reductions. */
-export function serveSearches(
-  channel: Channel,
-  readers: Pick<WorkerReaders, "get">,
-  clock: Clock,
-  guard: TaskGuard,
-): void {
-  function guarded<Result>(flag: number, source: SearchSource, job: (untimed: Deadline) => Result): Result {
-    return guard.run(flag, (untimed) => {
-      currentBudget().hold(PARSED_PER_CHARACTER * source.body.length);
-      return job(untimed);
-    });
-  }
+export function serveSearches(channel: Channel, readers: Readers, clock: Clock, guard: TaskGuard): void {
+  serveShardPhases(channel, readers, clock, guard);
+  serveCoordinator(channel, guard);
+}
 
-  function prepare(task: ShardTask, untimed: Deadline): ShardWork {
-    const { source, now, statistics, refusesExpensive } = task.search;
-    const request = parseSearchRequest(source);
-    const reader = readerFor(request, task.aliasFilter, {
-      reader: withRuntimeFields(readers.get(task.readerId), request.runtimeMappings),
-      now,
-      deadline: untimed,
-    });
-    const fetchContext = { reader, now, deadline: untimed, statistics, refusesExpensive };
-    if (request.timeoutMillis === Infinity) return { task, request, context: fetchContext, fetchContext };
-    const deadline = guard.deadline(task.flag, task.startedAt + request.timeoutMillis);
-    return { task, request, context: { ...fetchContext, deadline }, fetchContext };
-  }
-
+function serveShardPhases(channel: Channel, readers: Readers, clock: Clock, guard: TaskGuard): void {
   function onShard<Response>(
     action: Action<ShardTask, Response>,
     phase: (work: ShardWork, transfer: ArrayBuffer[]) => Response,
   ): void {
     channel.handle(action, (task, transfer) =>
-      guarded(task.flag, task.search.source, (untimed) => phase(prepare(task, untimed), transfer)),
+      guarded(guard, task.flag, task.search.source, (untimed) =>
+        phase(prepare(readers, guard, task, untimed), transfer),
+      ),
     );
   }
 
-  function onSource<Task extends SourceTask, Response>(
-    action: Action<Task, Response>,
-    job: (task: Task, transfer: ArrayBuffer[]) => Response,
-  ): void {
-    channel.handle(action, (task, transfer) => guarded(task.flag, task.source, () => job(task, transfer)));
-  }
-
   channel.handle(tasks.prospectsTask, (task) =>
-    guarded(task.flag, task.search.source, (untimed) => findProspects(task, readers, untimed)),
+    guarded(guard, task.flag, task.search.source, (untimed) => findProspects(task, readers, untimed)),
   );
   onShard(tasks.wholeSearchTask, (work, transfer) => searchWhole(work, clock, transfer));
   onShard(tasks.queryTask, (work, transfer) => moved(sealResult(queryPhase(work, false)), transfer));
@@ -90,6 +66,15 @@ export function serveSearches(
   });
   onShard(tasks.termVectorsTask, ({ context, task }) => stringifyJson(termVectors(context, task.search.termVectors!)));
   onShard(tasks.explainTask, (work) => describePlan(planSearch(work)));
+}
+
+function serveCoordinator(channel: Channel, guard: TaskGuard): void {
+  function onSource<Task extends SourceTask, Response>(
+    action: Action<Task, Response>,
+    job: (task: Task, transfer: ArrayBuffer[]) => Response,
+  ): void {
+    channel.handle(action, (task, transfer) => guarded(guard, task.flag, task.source, () => job(task, transfer)));
+  }
 
   onSource(tasks.outlineTask, ({ source }) => outlineSearch(source));
   onSource(tasks.findLookupsTask, ({ source }) => findLookups(source));
@@ -103,6 +88,32 @@ export function serveSearches(
     moved(sealResult(reduceSealed(parseSearchRequest(source), results)), transfer),
   );
   onSource(tasks.finalReduceTask, reduceFinally);
+}
+
+function guarded<Result>(
+  guard: TaskGuard,
+  flag: number,
+  source: SearchSource,
+  job: (untimed: Deadline) => Result,
+): Result {
+  return guard.run(flag, (untimed) => {
+    currentBudget().hold(PARSED_PER_CHARACTER * source.body.length);
+    return job(untimed);
+  });
+}
+
+function prepare(readers: Readers, guard: TaskGuard, task: ShardTask, untimed: Deadline): ShardWork {
+  const { source, now, statistics, refusesExpensive } = task.search;
+  const request = parseSearchRequest(source);
+  const reader = readerFor(request, task.aliasFilter, {
+    reader: withRuntimeFields(readers.get(task.readerId), request.runtimeMappings),
+    now,
+    deadline: untimed,
+  });
+  const fetchContext = { reader, now, deadline: untimed, statistics, refusesExpensive };
+  if (request.timeoutMillis === Infinity) return { task, request, context: fetchContext, fetchContext };
+  const deadline = guard.deadline(task.flag, task.startedAt + request.timeoutMillis);
+  return { task, request, context: { ...fetchContext, deadline }, fetchContext };
 }
 
 function fetchHits(

@@ -149,6 +149,8 @@ test("an index defines analyzers and normalizers from its own parts", () => {
 
 test.each<[Settings, string]>([
   [{ "analyzer.a.filter": "lowercase" }, "must specify either an analyzer type, or a tokenizer"],
+  [{ "analyzer.a.tokenizer": "standard", "analyzer.a.filter": Array(257).fill("trim") }, "at most [256] char filters"],
+  [{ "filter.f.type": "multiplexer", "filter.f.filters": Array(257).fill("trim") }, "may hold at most [256] filters"],
   [{ "analyzer.a.tokenizer": "nope" }, "failed to find tokenizer under name [nope]"],
   [{ "filter.f.type": "nope" }, "Unknown filter type [nope] for [f]"],
   [{ "filter.f.type": "stop", "filter.f.stopwords": "_klingon_" }, "[_klingon_] is not supported"],

@@ -23,7 +23,8 @@ async function put(request: RestRequest, node: NodeServices): Promise<RestRespon
   const fields = new JsonFields(request.json(), "put_repository");
   const type = fields.string("type");
   const settings = applyUpdate({}, flattenSettings(fields.object("settings") ?? {}));
-  const everyNode = params.boolean("verify") ?? fields.boolean("verify") ?? true;
+  const verifies = fields.boolean("verify") ?? true;
+  const everyNode = params.boolean("verify") ?? verifies;
   fields.finish();
   if (type === undefined) throw validationError("type is missing");
   // Whoever chooses the bucket can read all that is sent there.

@@ -2,7 +2,14 @@ import { illegalArgument, TrawlError } from "../../../base/errors.js";
 import type { JsonFields } from "../../../base/json-fields.js";
 import { parseQuery } from "../../query/parse-query.js";
 import type { Query } from "../../query/query.js";
-import { NO_BUCKET, type BoundAggregation, type BucketType, type Position } from "../aggregation.js";
+import {
+  NO_BUCKET,
+  type Aggregator,
+  type BoundAggregation,
+  type BucketType,
+  type Parent,
+  type Position,
+} from "../aggregation.js";
 import { numberJson } from "../metrics/stats.js";
 import type { ShardJob } from "../shard-job.js";
 import { analyzedValues, type TextParams } from "../values/analyzed-values.js";
@@ -46,6 +53,8 @@ export const significantTerms = significantType<FieldParams>(
     return parseFieldParams(fields);
   },
   ({ params }, job) => {
+    if (params.field === "_id")
+      throw illegalArgument("Field [_id] is not supported for aggregation [significant_terms]");
     const values = resolveField(job, params, "significant_terms", "any");
     if (values.format.family !== "float") return values;
     throw illegalArgument("No support for examining floating point numerics");
@@ -76,58 +85,8 @@ function significantType<Source extends Pick<SignificantParams, "field">>(
     // A shard without matches is still part of the background.
     needsEveryShard: () => true,
 
-    aggregator(aggregation, job, parent) {
-      const { name, params } = aggregation;
-      const values = resolve(aggregation, job);
-      const source = termKeys(job, values);
-      const filter = TermFilter.of(name, job, source, params);
-      const keyed = new KeyedBuckets(aggregation, job, parent, [source]);
-      const sizes = new BucketTable(job, parent.bucketLimit, 1, false);
-      const least = parent.isFinal ? params.minDocCount : params.shardMinDocCount;
-      const scope = { filter: params.backgroundFilter, nestedPath: parent.nestedPath };
-      const score = scorerFor(params.heuristic);
-      let background: Background | undefined;
-      let hasValues = false;
-
-      return {
-        open(segment) {
-          hasValues = keyed.open(segment);
-          return true;
-        },
-        collect(batch) {
-          sizes.add(sizes.assign(batch, 0, 0));
-          if (hasValues) keyed.collect(batch);
-        },
-        close: () => keyed.close(),
-
-        partials(parents) {
-          background ??= values.compute
-            ? textBackground(job, scope, source, job.context.reader.mapping.field(params.field!)!.path)
-            : columnBackground(job, scope, source);
-          const backgroundSize = background.size;
-          const inBackground = (bucket: number): number => background!.count(keyed.key(bucket));
-          const sizeOf = (bucket: number): number =>
-            bucket === NO_BUCKET ? 0 : sizes.count(sizes.bucketOf(bucket, 0));
-          const winners = keyed.countedIn(parents, [filter]).map((buckets, i) => {
-            const candidates = buckets.filter((bucket) => keyed.table.count(bucket) >= least);
-            const size = sizeOf(parents[i]);
-            const scores = candidates.map((bucket) => {
-              const [count, backgroundCount] = [keyed.table.count(bucket), inBackground(bucket)];
-              return score({ count, size, backgroundCount, backgroundSize });
-            });
-            const most = parent.isFinal ? params.size : params.shardSize;
-            return best(scores, most, (c) => keyed.rank(candidates[c])).map((c) => candidates[c]);
-          });
-          return keyed.lists(winners).map((buckets, i) => ({
-            format: values.format,
-            buckets,
-            backgroundCounts: winners[i].map(inBackground),
-            size: sizeOf(parents[i]),
-            backgroundSize,
-          }));
-        },
-      };
-    },
+    aggregator: (aggregation, job, parent) =>
+      significantAggregator(aggregation, job, parent, resolve(aggregation, job)),
 
     reduce(aggregation, parts) {
       const lists = parts.map((part) => part.buckets);
@@ -161,6 +120,62 @@ function significantType<Source extends Pick<SignificantParams, "field">>(
     },
 
     typedName: ({ format }) => (holdsTerms(format) ? "sigsterms" : "siglterms"),
+  };
+}
+
+function significantAggregator(
+  aggregation: BoundAggregation<SignificantParams>,
+  job: ShardJob,
+  parent: Parent,
+  values: FieldValues,
+): Aggregator<SignificantPart> {
+  const { name, params } = aggregation;
+  const source = termKeys(job, values);
+  const filter = TermFilter.of(name, job, source, params);
+  const keyed = new KeyedBuckets(aggregation, job, parent, [source]);
+  const sizes = new BucketTable(job, parent.bucketLimit, 1, false);
+  const least = parent.isFinal ? params.minDocCount : params.shardMinDocCount;
+  const scope = { filter: params.backgroundFilter, nestedPath: parent.nestedPath };
+  const score = scorerFor(params.heuristic);
+  let background: Background | undefined;
+  let hasValues = false;
+
+  return {
+    open(segment) {
+      hasValues = keyed.open(segment);
+      return true;
+    },
+    collect(batch) {
+      sizes.add(sizes.assign(batch, 0, 0));
+      if (hasValues) keyed.collect(batch);
+    },
+    close: () => keyed.close(),
+
+    partials(parents) {
+      background ??= values.compute
+        ? textBackground(job, scope, source, job.context.reader.mapping.field(params.field!)!.path)
+        : columnBackground(job, scope, source);
+      const backgroundSize = background.size;
+      const inBackground = (bucket: number): number => background!.count(keyed.key(bucket));
+      const sizeOf = (bucket: number): number => (bucket === NO_BUCKET ? 0 : sizes.count(sizes.bucketOf(bucket, 0)));
+      const winners = keyed.countedIn(parents, [filter]).map((buckets, i) => {
+        const candidates = buckets.filter((bucket) => keyed.table.count(bucket) >= least);
+        const size = sizeOf(parents[i]);
+        const scores = candidates.map((bucket) => {
+          const [count, backgroundCount] = [keyed.table.count(bucket), inBackground(bucket)];
+          return score({ count, size, backgroundCount, backgroundSize });
+        });
+        const most = parent.isFinal ? params.size : params.shardSize;
+        return best(scores, most, (c) => keyed.rank(candidates[c])).map((c) => candidates[c]);
+      });
+      return keyed.lists(winners).map((buckets, i) => ({
+        format: values.format,
+        buckets,
+        backgroundCounts: winners[i].map(inBackground),
+        size: sizeOf(parents[i]),
+        backgroundSize,
+      }));
+    },
   };
 }
 

@@ -2,6 +2,7 @@
 import { illegalArgument, parsingError } from "../../../base/errors.js";
 import { JsonFields } from "../../../base/json-fields.js";
 import type { Json } from "../../../base/json.js";
+import { sum } from "../../../base/sum.js";
 import { currentBudget } from "../../query-budget.js";
 import type { AggregationType } from "../aggregation.js";
 import { documentValues } from "../values/document-values.js";
@@ -30,14 +31,12 @@ interface MatrixPart {
   readonly fields: readonly Moments[];
 }
 
-const total = (values: readonly number[]): number => values.reduce((sum, value) => sum + value, 0);
-
 /** Makes one number of a document's values, which are ascending. */
 const MODES = {
-  avg: (values: readonly number[]) => total(values) / values.length,
+  avg: (values: readonly number[]) => sum(values) / values.length,
   min: (values: readonly number[]) => values[0],
   max: (values: readonly number[]) => values.at(-1)!,
-  sum: total,
+  sum,
   median: (values: readonly number[]) => (values[(values.length - 1) >> 1] + values[values.length >> 1]) / 2,
 };
 

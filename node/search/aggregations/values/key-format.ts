@@ -54,10 +54,8 @@ export function termText(key: string): string {
 /** Reads a value that a user wrote. */
 export function parseKey(format: KeyFormat, value: Scalar, now: number): BucketKey {
   if (!holdsTerms(format)) return parseNumber(format, value, now);
-  if (format.family === "version") return Buffer.from(versionTerm(String(value))).toString("latin1");
-  return (format.family === "ip" ? Buffer.from(parseAddress(String(value))) : Buffer.from(String(value))).toString(
-    "latin1",
-  );
+  if (format.family === "version") return spelt(versionTerm(String(value)));
+  return spelt(format.family === "ip" ? parseAddress(String(value)) : Buffer.from(String(value)));
 }
 
 /** A date is in milliseconds, and so is a number given for one, unless the format counts seconds. */

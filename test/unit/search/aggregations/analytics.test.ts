@@ -217,3 +217,8 @@ describe("bounds", () => {
     expect(() => one(shards, { sum: { script: "doc.v.value" } }, { deadline, watch })).toThrow("cancelled");
   });
 });
+
+test("significant_terms refuses ids, which have no background", () => {
+  const shards = index({ v: "long" }, [{ v: 1 }]);
+  expect(() => one(shards, { significant_terms: { field: "_id" } })).toThrow("[_id] is not supported");
+});

@@ -1,4 +1,4 @@
-import { expectReply } from "../base/admission/reply-room.js";
+import { expectOrFree } from "../base/admission/reply-room.js";
 import { largeBuffers } from "../base/channel.js";
 import type { MemoryLedger } from "../base/memory-ledger.js";
 import { MIB } from "../base/units.js";
@@ -23,10 +23,9 @@ export function findDocuments(
     documents.push(document);
     bytes += document?.source.length ?? 0;
   }
-  if (bytes >= ANSWER_BYTES) {
-    memory.relieve();
-    transfer.push(...largeBuffers(documents.map((document) => document?.source)));
-  }
-  expectReply(memory, bytes);
+  const sources = documents.map((document) => document?.source);
+  if (bytes >= ANSWER_BYTES) memory.relieve();
+  expectOrFree(memory, sources);
+  transfer.push(...largeBuffers(sources));
   return documents;
 }

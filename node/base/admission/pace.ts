@@ -2,7 +2,7 @@ import type { Clock } from "../clock.js";
 import { KIB } from "../units.js";
 
 const BYTES_PER_TURN = 512 * KIB;
-const READERS_RESUMED_PER_TURN = 4;
+const STREAMS_RESUMED_PER_TURN = 4;
 /** While connections keep coming, the work goes on in one of this many turns. */
 const TURNS_PER_STEP = 32;
 
@@ -19,7 +19,7 @@ export function noteConnection(): void {
  * that has connected before it.
  */
 export class Pace {
-  readonly #readers: (() => void)[] = [];
+  readonly #streams: (() => void)[] = [];
   readonly #requests: (() => void)[] = [];
   #leftBytes = BYTES_PER_TURN;
   #connections = 0;
@@ -28,11 +28,11 @@ export class Pace {
 
   constructor(private readonly clock: Clock) {}
 
-  /** Counts bytes that have been read. If it returns a promise, read no more until that resolves. */
+  /** Counts bytes that are read or written. If it returns a promise, go on only once that resolves. */
   spend(bytes: number): Promise<void> | undefined {
     this.#schedule();
     this.#leftBytes -= bytes;
-    return this.#leftBytes > 0 ? undefined : new Promise((resume) => this.#readers.push(resume));
+    return this.#leftBytes > 0 ? undefined : new Promise((resume) => this.#streams.push(resume));
   }
 
   /** Resolves for one request in each turn, in order. */
@@ -53,9 +53,9 @@ export class Pace {
     const yields = this.#yieldedTurns > 0;
     this.#leftBytes = yields ? 0 : BYTES_PER_TURN;
     if (!yields) {
-      for (const resume of this.#readers.splice(0, READERS_RESUMED_PER_TURN)) resume();
+      for (const resume of this.#streams.splice(0, STREAMS_RESUMED_PER_TURN)) resume();
       this.#requests.shift()?.();
     }
-    if (yields || this.#readers.length + this.#requests.length > 0) this.#schedule();
+    if (yields || this.#streams.length + this.#requests.length > 0) this.#schedule();
   }
 }

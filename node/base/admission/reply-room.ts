@@ -1,5 +1,7 @@
 /** A small request can ask for a large reply, which no gate could foresee. So a read is judged again once its size is known. */
+import { freeBytes } from "../free-bytes.js";
 import { dataTooLarge, type MemoryLedger, type Reservation } from "../memory-ledger.js";
+import { sumBy } from "../sum.js";
 import { formatBytes, KIB } from "../units.js";
 import { memoryShare } from "./curve.js";
 import { Overloaded } from "./overloaded.js";
@@ -38,6 +40,23 @@ export function expectRepliesRead(memory: MemoryLedger, bytes: number): void {
 export function expectReply(memory: MemoryLedger, bytes: number): void {
   expectRepliesRead(memory, bytes);
   if (bytes > ABSORBED_PART * memory.capacityBytes) memory.reserve("replies", COPIES * bytes, "reply").release();
+}
+
+/** Judges a reply by `parts` that nothing else needs if it is refused. They are then freed. */
+export function expectOrFree(
+  memory: MemoryLedger,
+  parts: readonly (Uint8Array | undefined)[],
+  expect = expectReply,
+): void {
+  try {
+    expect(
+      memory,
+      sumBy(parts, (part) => part?.length ?? 0),
+    );
+  } catch (error) {
+    parts.forEach(freeBytes);
+    throw error;
+  }
 }
 
 /** Sets room aside for a reply from another node that cannot be refused once it comes. Throws a 429 if there is none. */

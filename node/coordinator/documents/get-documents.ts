@@ -1,4 +1,4 @@
-import { expectReply } from "../../base/admission/reply-room.js";
+import { expectOrFree } from "../../base/admission/reply-room.js";
 import { TrawlError } from "../../base/errors.js";
 import { checkBlocks } from "../../cluster/blocks.js";
 import type { IndexMetadata } from "../../cluster/cluster-state.js";
@@ -77,7 +77,7 @@ export async function getDocument(node: NodeServices, address: DocumentAddress, 
   if (node.cluster.state.version === 0) await awaitFirstState(node.cluster);
   const location = locate(needing(node, "read"), address);
   const [document] = await readShard(node, location, [address.id], options);
-  if (document) expectReply(node.memory, document.source.length);
+  if (document) expectOrFree(node.memory, [document.source]);
   return checked(address, location, document);
 }
 

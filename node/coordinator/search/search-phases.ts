@@ -1,4 +1,4 @@
-import { expectRepliesRead } from "../../base/admission/reply-room.js";
+import { expectOrFree, expectRepliesRead } from "../../base/admission/reply-room.js";
 import { TrawlError } from "../../base/errors.js";
 import { SEARCH_PHASES } from "../../base/timings.js";
 import type { SearchSource } from "../../search/request/search-source.js";
@@ -100,7 +100,7 @@ export class SearchPhases {
     });
     this.group.check("query");
     this.#checkTime(outcome.summary);
-    if (this.options.source) expectRepliesRead(this.node.memory, outcome.hits[0]?.length ?? 0);
+    if (this.options.source) expectOrFree(this.node.memory, outcome.hits, expectRepliesRead);
     return outcome;
   }
 

@@ -1,4 +1,4 @@
-import { expectReply, growReply, reserveReply } from "../../../../node/base/admission/reply-room.js";
+import { expectOrFree, expectReply, growReply, reserveReply } from "../../../../node/base/admission/reply-room.js";
 import { MemoryLedger } from "../../../../node/base/memory-ledger.js";
 import { KIB, MIB } from "../../../../node/base/units.js";
 
@@ -41,4 +41,14 @@ test("room for replies from other nodes is promised only to a few at a time", ()
   expect(() => reserveReply(memory, 5 * MIB)).toThrow(refusal);
   first.release();
   expect(reserveReply(memory, 5 * MIB).bytes).toBe(20 * MIB);
+});
+
+test("the parts of a refused reply are freed, and those of an accepted one are not", () => {
+  const parts = [new Uint8Array(MIB), undefined];
+  const memory = MemoryLedger.ofCapacity(10 * MIB);
+  expectOrFree(memory, parts);
+  expect(parts[0]!.length).toBe(MIB);
+  memory.charge("replies", 9 * MIB);
+  expect(() => expectOrFree(memory, parts)).toThrow(refusal);
+  expect(parts[0]!.length).toBe(0);
 });

@@ -1,3 +1,4 @@
+import { checkpoint } from "../base/checkpoint.js";
 import { currentScope, type Address } from "./heap.js";
 
 /** Numbers objects, so that kernels can name them. A number lasts until the innermost `withScratch` returns. */
@@ -20,4 +21,11 @@ export const callbacks = {
   viewBytes: (source: number, offset: number, length: number): Address =>
     byteSources.items[source].view(offset, length),
   windowMask: (source: number, window: number): Address => maskSources.items[source].maskOf(window),
+  checkpoint,
+  /** Throws if the running task has no room for this much. */
+  expectBytes(bytes: number): void {
+    const { meter } = currentScope();
+    meter?.hold(bytes);
+    meter?.free(bytes);
+  },
 };

@@ -8,6 +8,7 @@ const compiled = new WebAssembly.Module(readFileSync(createRequire(import.meta.u
 /** The exports of `assembly/index.ts`, bound to this thread's heap. Each file beside this one types a family of them. */
 export const kernelExports: unknown = new WebAssembly.Instance(compiled, {
   env: { memory },
-  heap: { allocate, release },
+  // A u32 arrives signed.
+  heap: { allocate: (size: number) => allocate(size >>> 0), release },
   callbacks,
 }).exports;

@@ -1,11 +1,15 @@
 // How often a phrase occurs in a document. `kernels/phrases.ts` says what each export does.
 // A term at some position implies where its phrase starts. Such a start is an i64, and is kept positive by a bias.
 import { Vector, vectorReserve } from "./bytes";
+import { checkpoint, expectBytes } from "./callbacks";
 import { sortEntries8 } from "./sorting";
 import { Walker, firstPosition, hasPosition, walkerFrequency, walkerSeek, writePositions } from "./walker";
 
 const START_BIAS: i64 = 1 << 32;
 const SLOT_BYTES: usize = 24;
+/** Their bytes are more than the heap has, and still fit a u32. */
+const TOO_MANY_STARTS: u32 = 1 << 28;
+const WORK_PER_CHECKPOINT: u32 = 1 << 20;
 
 /** Slots and phrases are written by `kernels/phrases.ts`. */
 @unmanaged
@@ -35,6 +39,15 @@ export class Phrase {
 
 function slotAt(address: usize): Slot {
   return changetype<Slot>(address);
+}
+
+let work: u32 = 0;
+
+/** A long phrase can take minutes in one document that repeats its words. */
+function spend(bytes: u32): void {
+  if ((work += bytes) < WORK_PER_CHECKPOINT) return;
+  work = 0;
+  checkpoint();
 }
 
 /** Moves the slot's walkers to a document, and returns how often its terms occur there. */
@@ -67,8 +80,11 @@ function mergeStarts(slot: Slot, doc: i32, bias: i64, out: usize): usize {
 
 /** Makes room for `count` starts, and keeps the first `kept` bytes. */
 function reserve(starts: Vector, kept: u32, count: u32): usize {
+  const bytes = min(count, TOO_MANY_STARTS) << 3;
+  if (kept + bytes > starts.capacity) expectBytes(<f64>kept + bytes);
+  spend(bytes);
   starts.length = kept;
-  return vectorReserve(starts, count << 3);
+  return vectorReserve(starts, bytes);
 }
 
 export function phraseLeadPositions(phrase: Phrase, doc: i32): i32 {
@@ -154,6 +170,7 @@ function shareTerm(a: Slot, b: Slot): bool {
 
 /** The address of a slot that stands on the same position with the same term, or 0. */
 function collision(phrase: Phrase, slot: Slot): usize {
+  spend(<u32>(phrase.slotsEnd - phrase.slots));
   if (!slot.hasRival) return 0;
   for (let at = phrase.slots; at < phrase.slotsEnd; at += SLOT_BYTES) {
     const other = slotAt(at);
@@ -186,7 +203,7 @@ export function mostSloppyOccurrences(phrase: Phrase, doc: i32): i32 {
   for (let at = phrase.slots; at < phrase.slotsEnd; at += SLOT_BYTES) {
     const count = enter(slotAt(at), doc);
     if (!count) return 0;
-    most += count - 1;
+    most = min<i32>(most + count - 1, TOO_MANY_STARTS);
   }
   return most;
 }

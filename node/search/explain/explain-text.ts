@@ -38,7 +38,7 @@ export function explainText(
   const idfSum = idfs.reduce((sum, { value }) => sum + value, 0);
   const type = scope.context.reader.mapping.field(plan.field);
   let frequency = 1;
-  if (plan.kind === "phrase") frequency = phraseFrequency(scope, plan, doc);
+  if (plan.kind === "phrase") frequency = field.hasFrequencies ? phraseFrequency(scope, plan, doc) : 1;
   else if (type?.storage === "text") frequency = new TermFrequencies(scope, type, plan.term).of(doc);
   const shown = Number.isInteger(frequency) ? frequency.toFixed(1) : step(frequency, "").value;
   const length = field.hasNorms ? decodeLength(u8[scope.norms(plan.field) + doc]) : 1;

@@ -1,4 +1,5 @@
 import { Allocator } from "../../../node/kernels/allocator.js";
+import { ByteVector } from "../../../node/kernels/byte-vector.js";
 import { allocatedBytes, currentScope, scratch, withScratch } from "../../../node/kernels/heap.js";
 import { Random } from "../../support/random.js";
 
@@ -19,6 +20,12 @@ test("allocations never overlap, and freed neighbours join again", () => {
   for (const { start } of live) allocator.release(start);
   expect(allocator.allocate(999_984)).toBe(16);
   expect(() => allocator.allocate(1)).toThrow(expect.objectContaining({ status: 429 }));
+});
+
+test("a kernel that asks for 2 GiB or more is refused", () => {
+  withScratch(() =>
+    expect(() => ByteVector.scratch().append(2 ** 31)).toThrow(expect.objectContaining({ status: 429 })),
+  );
 });
 
 test("scratch memory comes back after a throw, and an outer scope's outlives an inner one", () => {

@@ -72,14 +72,19 @@ export class FieldWeigher implements ScoredField {
       for (const { docFrequency } of found) if (docFrequency > 0) docFrequencies.push(docFrequency);
       slots.push(found.map(({ entries }) => entries));
     }
+    if (docFrequencies.length === 0) return NO_MATCHES;
     const weight = this.bm25.weight(boost, docFrequencies);
+    const constant = this.hasFrequencies ? undefined : this.bm25.plainScore(weight);
     const isPlain = slots.every((slot) => slot.length === 1);
     const terms = slots.map(([entries]) => ({ field: this, entries, weight }));
     return {
-      text: isPlain ? sumOfTerms(terms, terms.length, plan) : undefined,
+      constant,
+      text: isPlain && constant === undefined ? sumOfTerms(terms, terms.length, plan) : undefined,
       scorer: (scope) => {
         const matcher = phraseMatcher(scope, plan, (slot, term) => slots[slot][term][scope.index]);
-        return matcher && new PhraseScorer(matcher, weight, this, scope);
+        if (!matcher) return undefined;
+        if (constant !== undefined) return new ConstantScorer(matcher, constant);
+        return new PhraseScorer(matcher, weight, this, scope);
       },
     };
   }

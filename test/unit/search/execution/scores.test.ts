@@ -1,12 +1,15 @@
 import fc from "fast-check";
+import { stoppedBy } from "../../../../node/base/checkpoint.js";
 import { systemClock } from "../../../../node/base/clock.js";
 import type { Json } from "../../../../node/base/json.js";
+import { MIB } from "../../../../node/base/units.js";
 import { withScratch } from "../../../../node/kernels/heap.js";
 import { Deadline } from "../../../../node/search/deadline.js";
 import { runSearch } from "../../../../node/search/execution/run-search.js";
 import { shortestByPrinting, shortestFloat } from "../../../../node/search/execution/shortest-float.js";
 import { collectStatistics, sumStatistics } from "../../../../node/search/execution/statistics.js";
 import type { Plan } from "../../../../node/search/plan.js";
+import { OverBudget, QueryBudget } from "../../../../node/search/query-budget.js";
 import { parseQuery } from "../../../../node/search/query/parse-query.js";
 import { planQuery } from "../../../../node/search/query/plan-query.js";
 import type { ShardContext } from "../../../../node/search/shard-context.js";
@@ -71,6 +74,38 @@ describe("BM25", () => {
       const [first, second, third, fourth] = scores(lengthless, TERM).map((hit) => hit.split(":"));
       expect([first[0], second[0], third[1]]).toEqual(["3", "2", fourth[1]]);
     }
+  });
+
+  test("ignores how often a phrase occurs in a field without frequencies", () => {
+    const mapping = { properties: { t: { type: "match_only_text" } } };
+    const plain = contextOf(buildShard({ segments: [["a b", "a b a b", "a x b"].map((t) => ({ t }))], mapping }));
+    const hits = scores(plain, { match_phrase: { t: { query: "a b", slop: 1 } } });
+    expect(hits).toEqual([0, 1, 2].map((id) => `${id}${hits[0].slice(1)}`));
+  });
+});
+
+describe("a phrase that repeats a word which fills a document", () => {
+  const context = contextOf(buildShard({ segments: [[{ t: "a ".repeat(2 ** 19 + 1) }]] }));
+  const repeating = (words: number): Json => ({ match_phrase: { t: { query: "a ".repeat(words), slop: 1 } } });
+
+  test("is refused if its positions would not fit in the heap", () => {
+    expect(() => scores(context, repeating(1024))).toThrow(expect.objectContaining({ status: 429 }));
+  });
+
+  test("is charged for its positions", () => {
+    const budget = new QueryBudget({ limitBytes: 4 * MIB, cover: () => true });
+    expect(() => withScratch(() => scores(context, repeating(2)), budget)).toThrow(OverBudget);
+  });
+
+  test("can be stopped inside the document", () => {
+    const planned = plan(context, repeating(2));
+    let checks = 0;
+    const check = (): void => {
+      if (++checks === 5) throw new Error("stopped");
+    };
+    expect(() => stoppedBy({ check }, () => withScratch(() => runSearch(context, planned, OPTIONS)))).toThrow(
+      "stopped",
+    );
   });
 });
 

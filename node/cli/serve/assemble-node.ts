@@ -140,6 +140,8 @@ function createServices(world: NodeWorld, cluster: NodeServices["cluster"], work
     tasks: new TaskRegistry(transport.localNodeId, clock),
     copies: new CopyReader({ settings, clock, cluster, transport }),
     coordinatingWrites: new ByteMeter(),
+    // Each request copies these with its caller, which is many times quicker if that adds no key.
+    caller: undefined,
   };
 }
 

@@ -16,7 +16,15 @@ interface LexiconKernels {
 
   lexiconDecoderBytes(entryCount: number): number;
   lexiconLoadDecoder(decoder: Address, lexicon: Address): void;
-  lexiconDecode(decoder: Address, block: Address, nth: number, room: Address, bytes: number, extent: Address): boolean;
+  lexiconDecode(
+    decoder: Address,
+    block: Address,
+    bytes: number,
+    nth: number,
+    room: Address,
+    roomBytes: number,
+    extent: Address,
+  ): boolean;
 }
 
 export const lexiconKernels = kernelExports as LexiconKernels;

@@ -16,8 +16,8 @@ export interface Records {
 
 const CODECS = {
   // A lexicon is so much quicker to read that it may take a little more room.
-  default: { zstd: "zstd", lexiconAllowance: 1.15, trainingBytes: 3 * MIB },
-  best_compression: { zstd: "zstd-dense", lexiconAllowance: 1, trainingBytes: 6 * MIB },
+  default: { zstd: "zstd", lexicon: "lexicon", lexiconAllowance: 1.15, trainingBytes: 3 * MIB },
+  best_compression: { zstd: "zstd-dense", lexicon: "lexicon-dense", lexiconAllowance: 1, trainingBytes: 6 * MIB },
 } as const;
 
 const DICTIONARY_BYTES = 32 * KIB;
@@ -27,7 +27,6 @@ const LEAST_BYTES_FOR_TRAINING = 2 * MIB;
 // Indexing this much takes far longer than training, so no stream of changing data can make that the main cost.
 export const LEAST_BYTES_FOR_RETRAINING = 8 * MIB;
 const TOLERATED_DRIFT = 1.3;
-const TRAINING_STRETCH_BYTES = 16 * KIB;
 const TRIAL_BYTES = 128 * KIB;
 
 /** The documents are cut into this many parts. The end of each is kept for trials, and the rest for dictionaries. */
@@ -41,7 +40,7 @@ const TRIAL_SHARE = [0.875, 1] as const;
  * segments that share a dictionary.
  */
 export function chooseCompression(records: Records, codec: Codec, inherited: Compression | undefined): Compression {
-  const { zstd: method, lexiconAllowance, trainingBytes } = CODECS[codec];
+  const { zstd: method, lexicon: lexiconMethod, lexiconAllowance, trainingBytes } = CODECS[codec];
   if (records.totalBytes < LEAST_BYTES_FOR_DICTIONARY) return { method, dictionary: Buffer.alloc(0) };
   return withScratch(() => {
     if (records.totalBytes < LEAST_BYTES_FOR_TRAINING) return { method, dictionary: zstdDictionary(records) };
@@ -53,8 +52,8 @@ export function chooseCompression(records: Records, codec: Codec, inherited: Com
     const candidates: Compression[] = [
       { method, dictionary: zstdDictionary(records) },
       {
-        method: "lexicon",
-        dictionary: trainLexicon(sample(records, TRAINING_SHARE, trainingBytes, TRAINING_STRETCH_BYTES)),
+        method: lexiconMethod,
+        dictionary: trainLexicon(sample(records, TRAINING_SHARE, trainingBytes, METHODS[lexiconMethod].blockBytes)),
       },
     ];
     const [zstd, lexicon] = candidates.map((each) => ({

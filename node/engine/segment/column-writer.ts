@@ -7,7 +7,7 @@
  * `counts` (values per document, bit-packed) is left out if every document has exactly one. Each block picks its
  * encoding from its values:
  *
- *   0  bit-packed codes; value = (base + code × step) / 10^decimals
+ *   0  bit-packed codes; value = (base + code × step) / 10^decimals. A width of 32 stands for the codes 0, 1, 2...
  *   1  the same, rounded to a float
  *   2  floats        3  doubles
  *   4  doubles, then for each an i16 that makes it an exact 64-bit integer

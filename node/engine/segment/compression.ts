@@ -46,11 +46,17 @@ function zstdReader(dictionary: StoredDictionary): ReadRecord {
   };
 }
 
+/** Fetching one document reads its block, and steps over those before it. */
+function lexiconMethod(blockBytes: number, blockDocs: number): Method {
+  return { blockBytes, blockDocs, compressor: lexiconCompressor, reader: lexiconReader };
+}
+
 /** The names are part of the format. */
 export const METHODS = {
   zstd: zstdMethod(1, 4 * KIB),
   "zstd-dense": zstdMethod(7, 64 * KIB),
-  lexicon: { blockBytes: 12 * KIB, blockDocs: 128, compressor: lexiconCompressor, reader: lexiconReader },
+  lexicon: lexiconMethod(16 * KIB, 128),
+  "lexicon-dense": lexiconMethod(48 * KIB, 512),
 } satisfies Record<string, Method>;
 
 /** How one segment's stored documents are compressed. */

@@ -51,8 +51,6 @@ export interface StoredContents extends BlockIndexContents {
 }
 
 export interface IdContents {
-  readonly filterOffset: number;
-  readonly filterWords: number;
   readonly bucketsOffset: number;
   readonly tableOffset: number;
 }

@@ -15,7 +15,7 @@ const PREFIX_BYTES = 6;
 const MOST_PREFIXES = 8192;
 
 // The kernels' `Scan`, as f64s and as u32s.
-const SCAN_BYTES = 48;
+const SCAN_BYTES = 56;
 const [TOTAL_FREQUENCY, POSTINGS_OFFSET] = [0, 1];
 const [POSTINGS_BYTES, DOC_FREQUENCY, TERM_LENGTH, TERM, IS_TEXT] = [6, 7, 8, 9, 10];
 

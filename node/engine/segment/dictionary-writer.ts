@@ -1,5 +1,5 @@
 /**
- * A field's terms, in blocks of 32 that lie in runs between the postings they point to, then an index of the blocks.
+ * A field's terms, in blocks of 64 that lie in runs between the postings they point to, then an index of the blocks.
  *
  *   block = postingsOffset:varint term*
  *   term  = shared:u4 suffixLength:u4 moreShared:varint? moreSuffix:varint? suffix
@@ -8,7 +8,8 @@
  *   keys  = (length:u16 bytes)*
  *
  * A length of 15 goes on in a varint. A suffix length of 14 stands for a suffix of digits or hex, which is packed (see
- * `assembly/alphabets.ts`) after a varint of its length and alphabet. Parts in brackets are only in text fields.
+ * `assembly/alphabets.ts`) after a varint of the term's length and its alphabet; with 13, those are as in the last
+ * packed term. Parts in brackets are only in text fields.
  * `location` is the length of the term's postings, which follow those of the term
  * before; for a keyword that is in one document, it is that document. A block's key is the shortest prefix of its first
  * term that is greater than the term before.
@@ -22,7 +23,7 @@ import type { DictionaryContents } from "./contents.js";
 import type { PagedWriter } from "./paged-writer.js";
 import { OCCURRENCE_BYTES, PostingsWriter } from "./postings-writer.js";
 
-export const BLOCK_TERMS = 32;
+export const BLOCK_TERMS = 64;
 export const INDEX_ENTRY_BYTES = 16;
 
 const RUN_BYTES = 64 * KIB;

@@ -1,7 +1,6 @@
 /**
  * Finds documents by id. The ids themselves are only in the stored documents, so a match here is a candidate.
  *
- *   filter  = u64*                       a Bloom filter: each hash sets five bits of one word
  *   buckets = firstEntry:i32*            by the top bits of the hash, and one more for the end
  *   table   = (rest:u32 docLow:u8)*      ascending by hash, then document
  *
@@ -9,7 +8,7 @@
  * many, with those bits of the document in the room that this makes.
  */
 import type { ByteVector } from "../../kernels/byte-vector.js";
-import { i32, memory, scratch, u32, u8, zeroedScratch, type Address } from "../../kernels/heap.js";
+import { i32, memory, scratch, u32, u8, type Address } from "../../kernels/heap.js";
 import { segmentKernels } from "../../kernels/segment.js";
 import type { IdContents } from "./contents.js";
 import type { PagedFile } from "./paged-file.js";
@@ -18,7 +17,6 @@ import type { PagedWriter } from "./paged-writer.js";
 const { imul } = Math;
 const ENTRY_BYTES = 8;
 const TABLE_ENTRY_BYTES = 5;
-const IDS_PER_FILTER_WORD = 5;
 const NONE: readonly number[] = [];
 const unaligned = new DataView(memory.buffer);
 
@@ -45,13 +43,6 @@ export function hashId(id: string): number {
   return lastHash >>> 0;
 }
 
-function share(hash: number, count: number): number {
-  return Math.floor((hash / 2 ** 32) * count);
-}
-
-const lowBits = (mixed: number): number => (1 << mixed) | (1 << (mixed >>> 5)) | (1 << (mixed >>> 10));
-const highBits = (mixed: number): number => (1 << (mixed >>> 15)) | (1 << (mixed >>> 20));
-
 const bucketBitsFor = (docCount: number): number => 32 - Math.clz32((docCount - 1) >> 8);
 // In two steps, because a shift by 32 is a shift by 0.
 const bucketOf = (hash: number, bits: number): number => (hash >>> 1) >>> (31 - bits);
@@ -66,8 +57,6 @@ export function appendId(entries: ByteVector, doc: number, hash: number): void {
 export function writeIds(file: PagedWriter, entries: ByteVector, docCount: number): IdContents {
   const count = entries.length / ENTRY_BYTES;
   segmentKernels.sortEntries8(entries.data, count);
-  const filterWords = Math.ceil(count / IDS_PER_FILTER_WORD);
-  const filter = zeroedScratch(8 * filterWords);
   const bits = bucketBitsFor(docCount);
   const buckets = new Int32Array(2 ** bits + 1);
   const table = scratch(TABLE_ENTRY_BYTES * count);
@@ -78,15 +67,9 @@ export function writeIds(file: PagedWriter, entries: ByteVector, docCount: numbe
     unaligned.setInt32(at, (hash << bits) | (doc >> 8), true);
     u8[at + 4] = doc;
     at += TABLE_ENTRY_BYTES;
-    const word = (filter >> 2) + 2 * share(hash, filterWords);
-    const mixed = mix(hash);
-    i32[word] |= lowBits(mixed);
-    i32[word + 1] |= highBits(mixed);
   }
   for (let bucket = 1; bucket < buckets.length; bucket++) buckets[bucket] += buckets[bucket - 1];
   return {
-    filterWords,
-    filterOffset: file.writeAligned(u8.subarray(filter, filter + 8 * filterWords)),
     bucketsOffset: file.writeAligned(buckets),
     tableOffset: file.writeAligned(u8.subarray(table, table + TABLE_ENTRY_BYTES * count)),
   };
@@ -103,19 +86,18 @@ export class IdReader {
 
   /** The documents whose ids have this hash, ascending. */
   candidates(hash: number): readonly number[] {
-    const { filterOffset, filterWords } = this.#contents;
-    const word = this.file.view(filterOffset + 8 * share(hash, filterWords), 8) >> 2;
-    const mixed = mix(hash);
-    if (lowBits(mixed) & ~i32[word] || highBits(mixed) & ~i32[word + 1]) return NONE;
     const bits = this.#bucketBits;
     const rest = (hash << bits) >>> bits;
     const [start, end] = this.#entriesOf(bucketOf(hash, bits));
-    let entry = start;
-    while (entry < end && unaligned.getUint32(entry, true) >>> bits < rest) entry += TABLE_ENTRY_BYTES;
+    const restAt = (entry: Address): number => unaligned.getUint32(entry, true) >>> bits;
+    // Hashes are spread evenly, so a guess from the hash itself lands within a few entries.
+    let entry =
+      start + TABLE_ENTRY_BYTES * Math.floor((((hash << bits) >>> 0) / 2 ** 32) * ((end - start) / TABLE_ENTRY_BYTES));
+    while (entry > start && restAt(entry - TABLE_ENTRY_BYTES) >= rest) entry -= TABLE_ENTRY_BYTES;
+    while (entry < end && restAt(entry) < rest) entry += TABLE_ENTRY_BYTES;
+    if (entry === end || restAt(entry) !== rest) return NONE;
     const docs = [];
-    for (; entry < end && unaligned.getUint32(entry, true) >>> bits === rest; entry += TABLE_ENTRY_BYTES) {
-      docs.push(this.#docAt(entry));
-    }
+    for (; entry < end && restAt(entry) === rest; entry += TABLE_ENTRY_BYTES) docs.push(this.#docAt(entry));
     return docs;
   }
 

@@ -11,7 +11,8 @@
  *   glue       = context:u8 length:u8 text
  *   context    = entryCount:u32 codeBits:u8* (length:u8 kind:u3 glue:u13 text)*
  *
- *   block      = (codesLength×2+hasChanges:varint changes? codes)*       just a 0 for a nested document
+ *   block      = (codesLength×2+hasChanges:varint changes? codes)* trailer       just a 0 for a nested document
+ *   trailer    = (context:u8 digitCount:u8 digits)* length:u8       see `assembly/shared-digits.ts`
  *   changes    = which:u8 id? routing? version:varint? seqNoJump:zigzag? primaryTerm:varint?
  *   id         = shared:varint restLength×8+alphabet:varint rest
  *
@@ -78,15 +79,16 @@ export function lexiconReader(dictionary: StoredDictionary): ReadRecord {
       const decoder = derived(key, sizeBytes, fill);
       const codes = block.read();
       for (let roomBytes = LEAST_ROOM_BYTES + 4 * block.length; ; roomBytes *= 2) {
-        const record = withScratch(() => decode(decoder, codes, nth, roomBytes));
+        const record = withScratch(() => decode(decoder, codes, block.length, nth, roomBytes));
         if (record) return record;
       }
     });
 }
 
-function decode(decoder: Address, block: Address, nth: number, roomBytes: number): Buffer | undefined {
+function decode(decoder: Address, block: Address, length: number, nth: number, roomBytes: number): Buffer | undefined {
   const extent = scratch(8);
-  if (!lexiconKernels.lexiconDecode(decoder, block, nth, scratch(roomBytes), roomBytes, extent)) return undefined;
+  if (!lexiconKernels.lexiconDecode(decoder, block, length, nth, scratch(roomBytes), roomBytes, extent))
+    return undefined;
   const text = u8.subarray(u32[extent >> 2], u32[(extent >> 2) + 1]);
   const record = Buffer.allocUnsafe(text.length);
   record.set(text);

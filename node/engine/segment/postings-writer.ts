@@ -2,14 +2,15 @@
  * One term's postings: blocks of 128 documents, of which the last may be short, then a skip table if there are several.
  * Parts in brackets are only in text fields.
  *
- *   full  = [positionBits:u8] gapBits:u5 [frequencyBits:u5 exceptionCount:u6] gaps [frequencies exception*] [positions]
- *   short = [positionBits:u8] lowBits:u5 (gap:rice [frequency:gamma])* [positions]
+ *   full  = [positionBits:u5 unused:u3] gaps:run [frequencies:run] [positions]
+ *   run   = bits:u5 exceptionCount:u3 packed (index:u8 highBits:u8)*
+ *   short = [positionBits:u5] lowBits:u5 (gap:rice [frequency:gamma])* [positions]
  *   skips = lastDoc:i32* end:u32* [impacts:u8×4*]
  *
  * A gap is the distance from the previous document less one. In a full block a frequency is stored less one too, and both
- * are packed in four interleaved lanes; an exception is the index and value, a byte each, of a frequency that does not
- * fit. Positions are packed one after another at one width, so that any document's can be read without the others'.
- * `PostingsCursor` describes the impacts.
+ * are packed in four interleaved lanes, with the high bits of the few largest kept apart. A position is the distance from
+ * the previous one in its document. Positions are packed one after another at one width, so that any document's can be
+ * read without the others'. `PostingsCursor` describes the impacts.
  */
 import { ByteVector } from "../../kernels/byte-vector.js";
 import { i32, scratch, u32, type Address } from "../../kernels/heap.js";

@@ -81,11 +81,16 @@ export function readText(alphabet: u32, out: usize, length: u32): void {
   const symbols = SYMBOLS + (alphabet << 6);
   if (alphabet == HEX || alphabet == UPPER_HEX) return readHex(v128.load(symbols), out, length);
   const base = <u32>load<u8>(BASES + alphabet);
+  // Multiplying by this divides every number of three symbols exactly.
+  const inverse = <u64>(u32.MAX_VALUE / base) + 1;
   for (let done: u32 = 0; done < length; done += 3) {
-    let count = min<u32>(length - done, 3);
-    let value = BitReader.read(bitsFor(base * (count > 1 ? base : 1) * (count > 2 ? base : 1) - 1));
-    for (; count > 1; value /= base) store<u8>(out + done + --count, load<u8>(symbols + (value % base)));
-    store<u8>(out + done, load<u8>(symbols + value));
+    const count = min<u32>(length - done, 3);
+    const value = BitReader.read(bitsFor(base * select<u32>(base, 1, count > 1) * select<u32>(base, 1, count > 2) - 1));
+    const upper = <u32>((value * inverse) >> 32);
+    const high = <u32>((upper * inverse) >> 32);
+    const middle = <u32>load<u8>(symbols + upper - high * base);
+    const low = <u32>load<u8>(symbols + value - upper * base);
+    store<u32>(out + done, ((<u32>load<u8>(symbols + high)) | (middle << 8) | (low << 16)) >> ((3 - count) << 3));
   }
 }
 

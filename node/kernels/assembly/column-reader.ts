@@ -1,5 +1,5 @@
 // Decodes one window of a column. `block` is its address, `windowDocs` its documents and `count` its values.
-import { BLOCK_HEADER_BYTES, FLOAT32, SCALED, SCALED_FLOAT32, WIDE, powerOfTen } from "./column-writer";
+import { BLOCK_HEADER_BYTES, CONSECUTIVE, FLOAT32, SCALED, SCALED_FLOAT32, WIDE, powerOfTen } from "./column-writer";
 import { packedBytes, paddedCount, prefixSums, unpack, unpackOne } from "./packing";
 
 const WINDOW_DOCS: u32 = 4096;
@@ -23,6 +23,15 @@ function valuesOf(block: usize, windowDocs: u32): usize {
   return block + BLOCK_HEADER_BYTES + packedBytes(windowDocs, load<u8>(block, 1));
 }
 
+/** Writes `length` codes from the `first` on, each plus `bias`. Both are multiples of 128. */
+function unpackCodes(block: usize, values: usize, first: u32, length: u32, bias: i32, out: usize): void {
+  const bits = bitsOf(block);
+  if (bits != CONSECUTIVE) return unpack(values + packedBytes(first, bits), length, bits, bias, out);
+  let codes = i32x4.add(i32x4(0, 1, 2, 3), i32x4.splat(first + bias));
+  for (const end = out + (length << 2); out < end; out += 16, codes = i32x4.add(codes, i32x4.splat(4)))
+    v128.store(out, codes);
+}
+
 /** Writes 4097 i32s: where each document's values start. */
 export function columnDecodeStarts(block: usize, windowDocs: u32, out: usize): void {
   const padded = paddedCount(windowDocs);
@@ -36,7 +45,7 @@ export function columnDecodeStarts(block: usize, windowDocs: u32, out: usize): v
 export function columnDecodeOrdinals(block: usize, windowDocs: u32, count: u32, out: usize): void {
   const base = <i32>baseOf(block);
   const step = <i32>stepOf(block);
-  unpack(valuesOf(block, windowDocs), paddedCount(count), bitsOf(block), step == 1 ? base : 0, out);
+  unpackCodes(block, valuesOf(block, windowDocs), 0, paddedCount(count), step == 1 ? base : 0, out);
   if (step == 1) return;
   for (const end = out + (count << 2); out < end; out += 16) {
     v128.store(out, i32x4.add(i32x4.splat(base), i32x4.mul(v128.load(out), i32x4.splat(step))));
@@ -65,7 +74,7 @@ export function columnDecodeDoubles(block: usize, windowDocs: u32, count: u32, o
     const isWhole = encoding == SCALED && !decimals;
     for (let first: u32 = 0; first < count; first += SLICE) {
       const length = min(SLICE, paddedCount(count - first));
-      unpack(values + packedBytes(first, bitsOf(block)), length, bitsOf(block), 0, CODES);
+      unpackCodes(block, values, first, length, 0, CODES);
       if (isWhole) {
         for (let at = CODES, end = CODES + (length << 2); at < end; at += 32, out += 64) {
           v128.store(out, inline.always(scalePair(at, base, step)));
@@ -104,7 +113,7 @@ export function columnPick(
   for (const end = indexes + (count << 2); indexes < end; indexes += 4) {
     const index = load<i32>(indexes);
     if (index < 0) continue;
-    const code = inline.always(unpackOne(values, bits, index));
+    const code = bits == CONSECUTIVE ? index : inline.always(unpackOne(values, bits, index));
     if (!asDoubles) {
       store<i32>(out + (index << 2), <i32>base + <i32>step * code);
       continue;
@@ -125,7 +134,7 @@ export function columnResiduals(block: usize, windowDocs: u32, count: u32): usiz
 function firstCode(block: usize, bound: f64, strict: bool): u32 {
   const scale = powerOfTen(load<u8>(block, 3));
   let low: u32 = 0;
-  for (let high: u32 = 1 << bitsOf(block); low < high;) {
+  for (let high: u32 = 1 << min(bitsOf(block), 31); low < high;) {
     const middle = low + ((high - low) >> 1);
     let value = baseOf(block) + stepOf(block) * <f64>middle;
     if (scale != 1) value /= scale;
@@ -148,7 +157,7 @@ function matchCodes(block: usize, values: usize, count: u32, least: f64, greates
     span = i32x4.splat(codes ^ 0x80000000);
   for (let done: u32 = 0; done < count; done += SLICE) {
     const length = min(SLICE, paddedCount(count - done));
-    unpack(values + packedBytes(done, bitsOf(block)), length, bitsOf(block), 0, CODES);
+    unpackCodes(block, values, done, length, 0, CODES);
     for (let at = CODES, end = CODES + (length << 2); at < end; at += 64, out += 2) {
       const a = i16x8.narrow_i32x4_s(below(at, low, span), below(at + 16, low, span));
       const b = i16x8.narrow_i32x4_s(below(at + 32, low, span), below(at + 48, low, span));

@@ -8,6 +8,8 @@ export const SCALED_FLOAT32: u8 = 1;
 export const FLOAT32: u8 = 2;
 export const FLOAT64: u8 = 3;
 export const WIDE: u8 = 4;
+/** In the place of a width: the codes are 0, 1, 2 and so on, and are left out. */
+export const CONSECUTIVE = 32;
 export const BLOCK_HEADER_BYTES: u32 = 20;
 
 const MAX_SAFE: f64 = 9007199254740991;
@@ -149,17 +151,20 @@ function writeScaled(block: usize, at: usize, entries: usize, summary: Summary):
 
     // Packing never writes ahead of where it reads, so it can work in place.
     const codes = at;
+    let anyOutOfStep: u32 = 0;
     for (let i: u32 = 0; i < count; i++) {
-      store<i32>(codes + (i << 2), <i32>((nearest(valueOf(entries + (i << 4)) * scale) - base) / step));
+      const code = <i32>((nearest(valueOf(entries + (i << 4)) * scale) - base) / step);
+      store<i32>(codes + (i << 2), code);
+      anyOutOfStep |= code ^ i;
     }
     memory.fill(codes + (count << 2), 0, (paddedCount(count) - count) << 2);
-    const bits = bitsFor(<u32>((top - base) / step));
+    const bits = anyOutOfStep ? bitsFor(<u32>((top - base) / step)) : CONSECUTIVE;
     store<u8>(block, exact ? SCALED : SCALED_FLOAT32);
     store<u8>(block, bits, 2);
     store<u8>(block, decimals, 3);
     store<f64>(block, base, 4);
     store<f64>(block, step, 12);
-    return pack(codes, paddedCount(count), bits, at);
+    return bits == CONSECUTIVE ? at : pack(codes, paddedCount(count), bits, at);
   }
   return 0;
 }

@@ -13,12 +13,17 @@ import {
 } from "./bytes";
 
 // In the place of a suffix's length.
+const PACKED_AS_BEFORE: u32 = 13;
 const PACKED: u32 = 14;
 const LONG: u32 = 15;
 const LEAST_PACKED_BYTES: u32 = 8;
 
+/** Of the last packed term in the block that is being written: its length × 4 + its alphabet. */
+let lastPacking: u32 = 0;
+
 /** Appends the start of a block: where the postings of its first term are. */
 export function dictionaryStartBlock(out: Vector, postingsOffset: f64): void {
+  lastPacking = 0;
   vectorEndAt(out, writeVarint(vectorReserve(out, 10), <u64>postingsOffset));
 }
 
@@ -42,12 +47,16 @@ export function dictionaryAppend(
   const suffix = length - shared;
   const alphabet = suffix < LEAST_PACKED_BYTES ? NO_ALPHABET : alphabetOf(term + shared, suffix, PUNCTUATED_HEX);
   let at = vectorReserve(out, suffix + 32);
-  store<u8>(at++, (min<u32>(shared, 15) << 4) | (alphabet != NO_ALPHABET ? PACKED : suffix < PACKED ? suffix : LONG));
+  const packing = (length << 2) | alphabet;
+  let form = suffix < PACKED_AS_BEFORE ? suffix : LONG;
+  if (alphabet != NO_ALPHABET) form = packing == lastPacking ? PACKED_AS_BEFORE : PACKED;
+  store<u8>(at++, (min<u32>(shared, 15) << 4) | form);
   if (shared >= 15) at = writeVarint(at, shared - 15);
   if (alphabet != NO_ALPHABET) {
-    at = packText(alphabet, term + shared, suffix, writeVarint(at, ((suffix - LEAST_PACKED_BYTES) << 2) | alphabet));
+    if (form == PACKED) at = writeVarint(at, (lastPacking = packing));
+    at = packText(alphabet, term + shared, suffix, at);
   } else {
-    if (suffix >= PACKED) at = writeVarint(at, suffix - PACKED);
+    if (form == LONG) at = writeVarint(at, suffix - PACKED_AS_BEFORE);
     bytesCopy(at, term + shared, suffix);
     at += suffix;
   }
@@ -70,6 +79,7 @@ class Scan {
   term: usize;
   isText: u32;
   at: usize;
+  packing: u32;
 }
 
 export function dictionaryOpenBlock(scan: Scan, block: usize): void {
@@ -86,13 +96,16 @@ function step(scan: Scan): void {
     shared += <u32>readVarint(at);
     at = varintEnd;
   }
-  if (suffix == PACKED) {
-    const packing = <u32>readVarint(at);
-    suffix = (packing >> 2) + LEAST_PACKED_BYTES;
-    at = unpackText(packing & 3, varintEnd, suffix, scan.term + shared);
+  if (suffix == PACKED || suffix == PACKED_AS_BEFORE) {
+    if (suffix == PACKED) {
+      scan.packing = <u32>readVarint(at);
+      at = varintEnd;
+    }
+    suffix = (scan.packing >> 2) - shared;
+    at = unpackText(scan.packing & 3, at, suffix, scan.term + shared);
   } else {
     if (suffix == LONG) {
-      suffix = PACKED + <u32>readVarint(at);
+      suffix = PACKED_AS_BEFORE + <u32>readVarint(at);
       at = varintEnd;
     }
     bytesCopy(scan.term + shared, at, suffix);

@@ -14,6 +14,7 @@ import {
 import { STEP_BYTES, decodeSource } from "./lexicon-decoder";
 import { encodeSource } from "./lexicon-encoder";
 import { Lexicon } from "./lexicon-table";
+import { forgetFirstValues, writeTrailer } from "./shared-digits";
 
 // What differs from the guess that the record before gives.
 const ID: u32 = 1;
@@ -48,6 +49,7 @@ export function lexiconEncode(lexicon: Lexicon, records: usize, bytes: u32, code
   let lastVersion: u64 = 1,
     nextSeqNo: u64 = 0,
     lastTerm: u64 = 1;
+  forgetFirstValues();
   for (const end = records + bytes; records < end;) {
     const length = <u32>readVarint(records);
     records = varintEnd + length;
@@ -91,6 +93,7 @@ export function lexiconEncode(lexicon: Lexicon, records: usize, bytes: u32, code
     nextSeqNo = seqNo + 1;
     lastTerm = term;
   }
+  writeTrailer(out);
 }
 
 function prependVarint(start: usize, value: u32): usize {
@@ -103,7 +106,16 @@ function prependVarint(start: usize, value: u32): usize {
  * Decodes a block's `nth` record into `room`, and writes where it starts and ends as the two u32s at `extent`. Returns
  * false if the room is too small.
  */
-export function lexiconDecode(decoder: usize, at: usize, nth: u32, room: usize, roomBytes: u32, extent: usize): bool {
+export function lexiconDecode(
+  decoder: usize,
+  at: usize,
+  bytes: u32,
+  nth: u32,
+  room: usize,
+  roomBytes: u32,
+  extent: usize,
+): bool {
+  const blockEnd = at + bytes;
   const id = room + PREFIX_BYTES;
   const limit = room + roomBytes - STEP_BYTES;
   let idLength: u32 = 0,
@@ -152,7 +164,13 @@ export function lexiconDecode(decoder: usize, at: usize, nth: u32, room: usize, 
     const routingLength = routingBytes(routing);
     if (id + idLength + routingLength + NUMBERS_BYTES > limit) return false;
     end = packText(NO_ALPHABET, routing, routingLength, id + idLength);
-    end = decodeSource(decoder, at, writeVarint(writeVarint(writeVarint(end, version), nextSeqNo - 1), term), limit);
+    end = decodeSource(
+      decoder,
+      at,
+      blockEnd,
+      writeVarint(writeVarint(writeVarint(end, version), nextSeqNo - 1), term),
+      limit,
+    );
     if (!end) return false;
     start = prependVarint(id, idLength);
   }

@@ -24,14 +24,17 @@ import {
   SPELLING_BITS,
   VALUE,
 } from "./lexicon-format";
+import { readSharedDigits } from "./shared-digits";
 
 // A decoder is one allocation. Its parts, by offset:
 const LETTER_TABLES: u32 = 0;
 const TABLES = LETTER_TABLES + LETTER_CONTEXTS * DECODING_TABLE_BYTES;
 /** By rank: bytes. */
 const LETTERS = TABLES + MAX_CONTEXTS * DECODING_TABLE_BYTES;
+/** By context and the next 8 bits, as u32s: a byte, its code's length, and its context × 1024; or 0 for a longer code. */
+const SHORT_LETTERS = LETTERS + LETTER_CODES;
 /** By number and by rank: addresses in the stored lexicon. */
-const GLUES = LETTERS + LETTER_CODES;
+const GLUES = SHORT_LETTERS + 4 * LETTER_CODES;
 const ENTRIES = GLUES + 4 * MAX_GLUES;
 
 /** More than one code can stand for. */
@@ -46,11 +49,24 @@ export function lexiconDecoderBytes(entryCount: u32): u32 {
   return ENTRIES + 4 * entryCount;
 }
 
+function loadShortLetters(letters: usize, lengths: usize): void {
+  memory.fill(letters, 0, 4 * 256);
+  Huffman.start(lengths, 256, 0, 0);
+  for (let byte: u32 = 0; byte < 256; byte++) {
+    const bits = <u32>load<u8>(lengths + byte);
+    if (bits > 8) continue;
+    const first = (Huffman.nextCode(bits) >> 5) << (8 - bits);
+    const letter = byte | (bits << 8) | ((<u32>load<u8>(LETTER_CONTEXT_OF + byte)) << 26);
+    for (let i = first; i < first + (256 >> bits); i++) store<u32>(letters + (i << 2), letter);
+  }
+}
+
 /** The stored lexicon must stay in place. */
 export function lexiconLoadDecoder(decoder: usize, stored: Header): void {
   let at = changetype<usize>(stored) + offsetof<Header>();
   for (let context: u32 = 0; context < LETTER_CONTEXTS; context++) {
     const table = decoder + LETTER_TABLES + context * DECODING_TABLE_BYTES;
+    loadShortLetters(decoder + SHORT_LETTERS + (context << 10), at);
     Huffman.start(at, 256, table, context << 8);
     for (let byte = 0; byte < 256; byte++) store<u8>(decoder + Huffman.nextRank(load<u8>(at++), table), byte, LETTERS);
   }
@@ -71,11 +87,25 @@ export function lexiconLoadDecoder(decoder: usize, stored: Header): void {
 }
 
 function readLetters(decoder: usize, out: usize, length: u32): void {
-  for (let i: u32 = 0, context: u32 = 0; i < length; i++) {
-    const byte = load<u8>(decoder + Huffman.read(decoder + LETTER_TABLES + context * DECODING_TABLE_BYTES), LETTERS);
-    store<u8>(out + i, byte);
-    context = load<u8>(LETTER_CONTEXT_OF + byte);
+  let bit = BitReader.bit;
+  for (let end = out + length, row: u32 = 0; out < end; out++) {
+    const letter = load<u32>(decoder + row + ((<u32>(BitReader.wordAt(bit) >> 56)) << 2), SHORT_LETTERS);
+    if (letter) {
+      store<u8>(out, letter);
+      bit += (letter >> 8) & 15;
+      row = letter >> 16;
+      continue;
+    }
+    BitReader.bit = bit;
+    const byte = load<u8>(
+      decoder + Huffman.read(decoder + LETTER_TABLES + (row >> 10) * DECODING_TABLE_BYTES),
+      LETTERS,
+    );
+    store<u8>(out, byte);
+    bit = BitReader.bit;
+    row = (<u32>load<u8>(LETTER_CONTEXT_OF + byte)) << 10;
   }
+  BitReader.bit = bit;
 }
 
 function readSpelled(decoder: usize, spelling: u32, out: usize): usize {
@@ -96,22 +126,28 @@ function readSpelled(decoder: usize, spelling: u32, out: usize): usize {
   return out + length;
 }
 
-function fillDigits(shape: usize, end: usize): void {
-  let count: u32 = 0;
-  for (let at = shape; at < end; at++) count += <u32>(load<u8>(at) == 48);
-  readText(DIGITS, DIGIT_TEXT, count);
+function fillDigits(shape: usize, end: usize, blockEnd: usize, context: u32): void {
+  let own: u32 = 0,
+    borrowed: u32 = 0;
+  for (let at = shape; at < end; at++) {
+    own += <u32>(load<u8>(at) == 48);
+    borrowed += <u32>(load<u8>(at) == 49);
+  }
+  if (borrowed) readSharedDigits(blockEnd, context, DIGIT_TEXT);
+  readText(DIGITS, DIGIT_TEXT + borrowed, own);
   for (let digit = DIGIT_TEXT; shape < end; shape++) {
     const byte = load<u8>(shape);
-    store<u8>(shape, select(load<u8>(digit), byte, byte == 48));
-    digit += <usize>(byte == 48);
+    store<u8>(shape, select(load<u8>(digit), byte, (byte | 1) == 49));
+    digit += <usize>((byte | 1) == 49);
   }
 }
 
 /** Returns the end of the source, or 0 if it passes `limit`, after which there must be `STEP_BYTES` of room. */
-export function decodeSource(decoder: usize, codes: usize, out: usize, limit: usize): usize {
+export function decodeSource(decoder: usize, codes: usize, blockEnd: usize, out: usize, limit: usize): usize {
   BitReader.start(codes);
   spelledCount = 0;
-  for (let table = decoder + TABLES; out <= limit;) {
+  for (let context: u32 = 0; out <= limit;) {
+    const table = decoder + TABLES + context * DECODING_TABLE_BYTES;
     const entry = <usize>load<u32>(decoder + (Huffman.read(table) << 2), ENTRIES);
     const head = load<u32>(entry) & 0xffffff;
     const kind = (head >> 8) & 7;
@@ -122,7 +158,7 @@ export function decodeSource(decoder: usize, codes: usize, out: usize, limit: us
       if ((head & 255) > 16) bytesCopy(out, entry + 3, head & 255);
       out += head & 255;
       if (kind < VALUE) continue;
-      if (kind == SHAPE) fillDigits(start, out);
+      if (kind == SHAPE) fillDigits(start, out, blockEnd, context);
     } else if (kind == ESCAPE && BitReader.read(1)) {
       number = BitReader.read(GLUE_BITS);
     } else {
@@ -132,9 +168,9 @@ export function decodeSource(decoder: usize, codes: usize, out: usize, limit: us
     const glue = <usize>load<u32>(decoder + (number << 2), GLUES);
     bytesCopy(out, glue + 2, load<u8>(glue, 1));
     out += load<u8>(glue, 1);
-    const context = <u32>load<u8>(glue);
-    if (context == END_OF_SOURCE) return out;
-    if (context != SAME_CONTEXT) table = decoder + TABLES + context * DECODING_TABLE_BYTES;
+    const next = <u32>load<u8>(glue);
+    if (next == END_OF_SOURCE) return out;
+    if (next != SAME_CONTEXT) context = next;
   }
   return 0;
 }

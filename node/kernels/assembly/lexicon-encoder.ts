@@ -24,6 +24,7 @@ import {
   VALUE,
 } from "./lexicon-format";
 import { Entry, GLUE, Lexicon, MAX_ENTRIES, UNKNOWN_GLUE, UNKNOWN_LAST_GLUE, keyOf } from "./lexicon-table";
+import { borrow, gatherDigits, sharedBytes } from "./shared-digits";
 import { BATCH_PIECES, Scanner } from "./source-scanner";
 
 /** More than the codes of any one value or piece. */
@@ -31,6 +32,7 @@ const STEP_BYTES: u32 = 512;
 /** Spellings and glues may go on past the limit on learning: escaping them costs more than any word saves. */
 const MAX_TRAINED_ENTRIES = MAX_ENTRIES + 8000;
 const LEAST_PHRASE_USES: u32 = 5;
+const LEAST_BORROWED_DIGITS: u32 = 3;
 
 const TEXT = memory.data(MAX_TEXT_BYTES + 17, 16);
 /** The source's last spelt words, as address and length; and by a hash of each, its place among them. */
@@ -104,7 +106,7 @@ function spell(lexicon: Lexicon, context: u32, piece: usize, end: usize): void {
   const length = <u32>(end - word);
   let how = length >= LEAST_REPEATED_BYTES ? repeatOf(word, length) : 0;
   if (!how) {
-    const digits = i8x16.bitmask(Scanner.within(v128.load(word), 48, 10)) & ((1 << min<u32>(length, 16)) - 1);
+    const digits = Scanner.digitBits(word, length);
     how = ((digits ? alphabetOf(word, length, NO_ALPHABET) : NO_ALPHABET) << 8) | length;
   }
   const spelling = (how << 8) | (hasSeparator ? (HAS_SEPARATOR << 16) | first : 0);
@@ -179,26 +181,35 @@ function writeWhole(lexicon: Lexicon, context: u32, value: usize, length: u32, g
   return true;
 }
 
-function writeShape(lexicon: Lexicon, context: u32, value: usize, length: u32, glue: u32): bool {
-  if (length > load<u8>(lexicon.longest + (context << 1), 1)) return false;
-  let anyDigit = 0;
+/** The digits of its first `borrowed` bytes are the block's. */
+function writeShapeFrom(lexicon: Lexicon, key: u32, value: usize, borrowed: u32): bool {
+  const length = key & 255;
   for (let i: u32 = 0; i < length; i += 16) {
     const bytes = v128.load(value + i);
-    const digits = Scanner.within(bytes, 48, 10);
-    anyDigit |= i8x16.bitmask(digits) & ((1 << min<u32>(length - i, 16)) - 1);
-    v128.store(TEXT + i, v128.bitselect(i8x16.splat(48), bytes, digits));
+    const isBorrowed = Lexicon.firstBytes(borrowed - min(borrowed, i));
+    v128.store(TEXT + i, v128.bitselect(i8x16.sub(i8x16.splat(48), isBorrowed), bytes, Scanner.within(bytes, 48, 10)));
   }
-  if (!anyDigit) return false;
-  const key = keyOf(context, SHAPE, glue, length);
   const entry = lexicon.findText(key, TEXT);
   if (!entry.key && !(lexicon.sightings && lexicon.learn(entry, key, TEXT, 4))) return false;
   emit(lexicon, entry);
-  let digitCount: u32 = 0;
-  for (const end = value + length; value < end; value++) {
-    store<u8>(TEXT + digitCount, load<u8>(value));
-    digitCount += <u32>(<u32>load<u8>(value) - 48 < 10);
+  writeText(DIGITS, TEXT, gatherDigits(value + borrowed, value + length, TEXT));
+  return true;
+}
+
+function writeShape(lexicon: Lexicon, context: u32, value: usize, length: u32, glue: u32): bool {
+  if (length > load<u8>(lexicon.longest + (context << 1), 1)) return false;
+  let anyDigit: u32 = 0;
+  for (let i: u32 = 0; i < length; i += 16) anyDigit |= Scanner.digitBits(value + i, length - i);
+  if (!anyDigit) return false;
+  const key = keyOf(context, SHAPE, glue, length);
+  const shared = sharedBytes(context, value, length);
+  if (
+    popcnt(Scanner.digitBits(value, shared)) < LEAST_BORROWED_DIGITS ||
+    !writeShapeFrom(lexicon, key, value, shared)
+  ) {
+    return writeShapeFrom(lexicon, key, value, 0);
   }
-  writeText(DIGITS, TEXT, digitCount);
+  borrow(context, shared);
   return true;
 }
 

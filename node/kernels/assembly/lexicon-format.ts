@@ -5,7 +5,7 @@
 export const PIECE: u32 = 0;
 /** The rest of a value, and the glue after it. */
 export const VALUE: u32 = 1;
-/** The same, but each "0" stands for a digit that follows the code. */
+/** The same, but each "0" stands for a digit that follows the code, and each "1" for one in the block's trailer. */
 export const SHAPE: u32 = 2;
 /** A piece that follows the code. The entry's text is a spelling: separator, length and method, a byte each. */
 export const SPELLING: u32 = 3;

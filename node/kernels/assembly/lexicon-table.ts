@@ -75,9 +75,14 @@ export class Lexicon extends Header {
     return (this.letters + 4 * LETTER_CODES + 63) & ~63;
   }
 
-  @inline static headOf(text: usize, length: u32): v128 {
+  /** A mask. */
+  @inline static firstBytes(count: u32): v128 {
     const places = i8x16(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
-    return v128.and(v128.load(text), i8x16.lt_s(places, i8x16.splat(<i8>min<u32>(length, 16))));
+    return i8x16.lt_s(places, i8x16.splat(<i8>min<u32>(count, 16)));
+  }
+
+  @inline static headOf(text: usize, length: u32): v128 {
+    return v128.and(v128.load(text), Lexicon.firstBytes(length));
   }
 
   /** `text` is read only past its head. */
@@ -88,7 +93,7 @@ export class Lexicon extends Header {
   }
 
   @inline static successorBit(hash: u64): u32 {
-    return 1 << (<u32>(hash >> 40));
+    return 1 << u32(hash >> 40);
   }
 
   @inline homeOf(hash: u64): Entry {

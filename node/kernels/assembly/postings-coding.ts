@@ -6,71 +6,72 @@ import { bitsFor, pack, prefixSums, unpack } from "./packing";
 const BLOCK_DOCS: u32 = 128;
 /** Of a word that starts at any bit. */
 const SURE_BITS: u64 = 57;
-const MAX_EXCEPTIONS: u32 = 12;
+const MAX_EXCEPTIONS: u32 = 7;
 
-function countAbove(extras: usize, most: i32): u32 {
+function countAbove(values: usize, most: i32): u32 {
   let counts = i32x4.splat(0);
   for (let i: u32 = 0; i < BLOCK_DOCS << 2; i += 16) {
-    counts = i32x4.sub(counts, i32x4.gt_s(v128.load(extras + i), i32x4.splat(most)));
+    counts = i32x4.sub(counts, i32x4.gt_s(v128.load(values + i), i32x4.splat(most)));
   }
   counts = i32x4.add(counts, v128.shuffle<i32>(counts, counts, 2, 3, 0, 1));
   return i32x4.extract_lane(counts, 0) + i32x4.extract_lane(counts, 1);
 }
 
-/** The width at which the frequencies take least room, with those that do not fit listed as exceptions. */
-function frequencyBits(extras: usize, fullBits: i32): i32 {
-  let best = fullBits;
-  for (let bits = fullBits - 1, bestBytes = fullBits << 4; bits >= 0 && fullBits <= 8; bits--) {
-    const exceptions = countAbove(extras, (1 << bits) - 1);
-    if (exceptions > MAX_EXCEPTIONS) break;
-    const bytes = (bits << 4) + 2 * <i32>exceptions;
-    if (bytes >= bestBytes) continue;
-    best = bits;
-    bestBytes = bytes;
-  }
-  return best;
-}
-
-/** `extras` is 0 for a keyword, and is overwritten. */
-export function writeFullBlock(at: usize, gaps: usize, gapBits: i32, extras: usize, extraBits: i32): usize {
-  if (!extras) {
-    store<u8>(at, gapBits);
-    return pack(gaps, BLOCK_DOCS, gapBits, at + 1);
-  }
-  const bits = frequencyBits(extras, extraBits);
-  const exceptions = pack(gaps, BLOCK_DOCS, gapBits, at + 2) + (bits << 4);
+/** Packs values that need `fullBits` at the least width that leaves only a few exceptions. It overwrites them. */
+function writePatched(head: usize, values: usize, fullBits: i32): usize {
+  let bits = fullBits;
+  while (bits > max(0, fullBits - 8) && countAbove(values, (1 << (bits - 1)) - 1) <= MAX_EXCEPTIONS) bits--;
+  const exceptions = head + 1 + (bits << 4);
+  const most = i32x4.splat((1 << bits) - 1);
   let end = exceptions;
-  for (let i: u32 = 0; i < BLOCK_DOCS && bits < extraBits; i++) {
-    const extra = load<u32>(extras + (i << 2));
-    store<u16>(end, (extra << 8) | i);
-    store<u32>(extras + (i << 2), extra & ((1 << bits) - 1));
-    end += (<usize>(extra >> bits != 0)) << 1;
+  for (let i: u32 = 0; i < BLOCK_DOCS && bits < fullBits; i += 32) {
+    let wide: u32 = 0;
+    for (let j: u32 = 0; j < 32; j += 4)
+      wide |= i32x4.bitmask(i32x4.gt_s(v128.load(values + ((i + j) << 2)), most)) << j;
+    for (; wide; wide &= wide - 1, end += 2) {
+      const index = i + ctz(wide);
+      const value = load<u32>(values + (index << 2));
+      store<u16>(end, ((value >> bits) << 8) | index);
+      store<u32>(values + (index << 2), value & ((1 << bits) - 1));
+    }
   }
-  pack(extras, BLOCK_DOCS, bits, exceptions - (bits << 4));
-  store<u16>(at, gapBits | (bits << 5) | ((<i32>(end - exceptions)) << 9));
+  store<u8>(head, bits | ((<i32>(end - exceptions)) << 4));
+  pack(values, BLOCK_DOCS, bits, head + 1);
   return end;
 }
 
-/** `frequencies` is 0 for a keyword. Returns the end of what it read. */
-export function readFullBlock(at: usize, doc: i32, docs: usize, frequencies: usize): usize {
-  const head = <u32>load<u16>(at);
-  at += frequencies ? 2 : 1;
-  unpack(at, BLOCK_DOCS, head & 31, 1, docs);
-  prefixSums(docs, BLOCK_DOCS, doc, docs);
-  at += (head & 31) << 4;
-  if (!frequencies) return at;
-  unpack(at, BLOCK_DOCS, (head >> 5) & 31, 1, frequencies);
-  at += ((head >> 5) & 31) << 4;
-  for (const end = at + ((head >> 10) << 1); at < end; at += 2) {
-    store<u32>(frequencies + ((<u32>load<u8>(at)) << 2), <u32>load<u8>(at, 1) + 1);
+/** Adds 1 to each value. */
+function readPatched(at: usize, out: usize): usize {
+  const head = <u32>load<u8>(at++);
+  const bits = head & 31;
+  unpack(at, BLOCK_DOCS, bits, 1, out);
+  at += bits << 4;
+  for (const end = at + ((head >> 5) << 1); at < end; at += 2) {
+    const value = out + ((<u32>load<u8>(at)) << 2);
+    store<u32>(value, load<u32>(value) + ((<u32>load<u8>(at, 1)) << bits));
   }
   return at;
 }
 
-export function writeShortBlock(at: usize, count: u32, gaps: usize, gapBits: i32, gapSum: u32, extras: usize): usize {
+/** `extras` is 0 for a keyword. Both arrays are overwritten. */
+export function writeFullBlock(at: usize, gaps: usize, gapBits: i32, extras: usize, extraBits: i32): usize {
+  at = writePatched(at, gaps, gapBits);
+  return extras ? writePatched(at, extras, extraBits) : at;
+}
+
+/** `frequencies` is 0 for a keyword. Returns the end of what it read. */
+export function readFullBlock(at: usize, doc: i32, docs: usize, frequencies: usize): usize {
+  at = inline.always(readPatched(at, docs));
+  // Between the patches and the sums, so that the processor has stored the former before it loads them as vectors.
+  if (frequencies) at = inline.always(readPatched(at, frequencies));
+  prefixSums(docs, BLOCK_DOCS, doc, docs);
+  return at;
+}
+
+/** Goes on with the stream of bits that is being written, and returns its end. */
+export function writeShortBlock(count: u32, gaps: usize, gapBits: i32, gapSum: u32, extras: usize): usize {
   // The second bound keeps the unary part of every gap under 16.
   const lowBits = <u32>max(bitsFor((gapSum / count) >> 1), gapBits - 4);
-  BitWriter.start(at);
   BitWriter.write(lowBits, 5);
   for (let i: u32 = 0; i < count << 2; i += 4) {
     const gap = load<u32>(gaps + i);
@@ -82,9 +83,10 @@ export function writeShortBlock(at: usize, count: u32, gaps: usize, gapBits: i32
   return BitWriter.end();
 }
 
-export function readShortBlock(at: usize, count: u32, doc: i32, docs: usize, frequencies: usize): usize {
-  const lowBits = <u64>(load<u8>(at) >> 3);
-  let bit = ((<u64>at) << 3) + 5;
+/** `bit` is an address in bits. */
+export function readShortBlock(bit: u64, count: u32, doc: i32, docs: usize, frequencies: usize): usize {
+  const lowBits = BitReader.wordAt(bit) >> 59;
+  bit += 5;
   for (let i: u32 = 0; i < count << 2; i += 4) {
     let next = BitReader.wordAt(bit);
     const high = clz(next);

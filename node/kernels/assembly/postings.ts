@@ -1,5 +1,6 @@
 // Encodes and decodes blocks of postings. `engine/segment/postings-writer.ts` describes the format.
 // An occurrence is 8 bytes: position, then document, so that occurrences sort as integers.
+import { BitWriter } from "./bit-stream";
 import { Vector, vectorAppend, vectorEndAt, vectorReserve } from "./bytes";
 import { bitsFor } from "./packing";
 import { readFullBlock, readShortBlock, writeFullBlock, writeShortBlock } from "./postings-coding";
@@ -25,8 +26,10 @@ class Encoder {
 function writePositions(at: usize, occurrences: usize, end: usize, bits: i32): usize {
   let pending: u64 = 0;
   let pendingBits = 0;
-  for (; occurrences < end; occurrences += 8) {
-    pending |= (<u64>load<u32>(occurrences)) << pendingBits;
+  for (let last: u64 = u64.MAX_VALUE; occurrences < end; occurrences += 8) {
+    const occurrence = load<u64>(occurrences);
+    pending |= (<u64>(<u32>occurrence - select<u32>(0, <u32>last, (occurrence ^ last) >> 32 != 0))) << pendingBits;
+    last = occurrence;
     pendingBits += bits;
     store<u64>(at, pending);
     at += pendingBits >> 3;
@@ -67,8 +70,10 @@ export function postingsEncode(encoder: Encoder, occurrences: usize, end: usize,
       const first = next;
       const gap = load<i32>(next, 4) - doc - 1;
       doc += gap + 1;
+      let position: u32 = 0;
       do {
-        anyPosition |= load<u32>(next);
+        anyPosition |= load<u32>(next) - position;
+        position = load<u32>(next);
         next += 8;
       } while (next < end && load<i32>(next, 4) == doc);
       const extra = ((<u32>(next - first)) >> 3) - 1;
@@ -81,12 +86,13 @@ export function postingsEncode(encoder: Encoder, occurrences: usize, end: usize,
 
     const start = vectorReserve(encoder.out, 16 + count * 10 + (isText ? (<u32>(next - occurrences)) >> 1 : 0));
     let at = start;
-    if (isText) store<u8>(at++, bitsFor(anyPosition));
     const hasSkip = count == BLOCK_DOCS || encoder.docFrequency > 0;
     const impacts = isText && hasSkip ? impactsOf(encoder.norms, count, encoder.lastDoc) : 0;
     const extras = isText ? EXTRA_FREQUENCIES : 0;
-    if (count == BLOCK_DOCS) at = writeFullBlock(at, GAPS, bitsFor(anyGap), extras, bitsFor(anyExtra));
-    else at = writeShortBlock(at, count, GAPS, bitsFor(anyGap), doc - encoder.lastDoc - count, extras);
+    BitWriter.start(at);
+    if (isText) BitWriter.write(bitsFor(anyPosition), 5);
+    if (count == BLOCK_DOCS) at = writeFullBlock(BitWriter.end(), GAPS, bitsFor(anyGap), extras, bitsFor(anyExtra));
+    else at = writeShortBlock(count, GAPS, bitsFor(anyGap), doc - encoder.lastDoc - count, extras);
     if (isText) at = writePositions(at, occurrences, next, bitsFor(anyPosition));
     vectorEndAt(encoder.out, at);
     encoder.bytes += <u32>(at - start);
@@ -126,12 +132,13 @@ export function postingsFinish(encoder: Encoder): void {
  * which its positions start, times 32, plus their width in bits.
  */
 export function postingsDecode(block: usize, count: u32, isText: bool, doc: i32, docs: usize, frequencies: usize): u32 {
-  let at = block + <usize>isText;
   if (!isText) frequencies = 0;
-  at =
-    count == BLOCK_DOCS ? readFullBlock(at, doc, docs, frequencies) : readShortBlock(at, count, doc, docs, frequencies);
+  const at =
+    count == BLOCK_DOCS
+      ? readFullBlock(block + <usize>isText, doc, docs, frequencies)
+      : readShortBlock(((<u64>block) << 3) + (isText ? 5 : 0), count, doc, docs, frequencies);
   postingsTerminate(docs, count);
-  return ((<u32>(at - block)) << 5) | (isText ? <u32>load<u8>(block) : 0);
+  return ((<u32>(at - block)) << 5) | (isText ? (<u32>load<u8>(block)) >> 3 : 0);
 }
 
 export function postingsTerminate(docs: usize, count: u32): void {
@@ -155,8 +162,8 @@ export function postingsDecodePositions(
   for (const last = selected + count; selected < last; selected++) {
     const index = (<u32>load<u8>(selected)) << 2;
     const end = load<u32>(ends + index);
-    for (let position = end - load<u32>(frequencies + index); position < end; position++, out += 4) {
-      store<u32>(out, readBits(packed, position * bits, bits));
+    for (let nth = end - load<u32>(frequencies + index), position: u32 = 0; nth < end; nth++, out += 4) {
+      store<u32>(out, (position += readBits(packed, nth * bits, bits)));
     }
   }
 }
@@ -192,13 +199,14 @@ export function postingsRemap(
   }
   let at = vectorReserve(out, total << 3);
   // One loop over all occurrences, without a branch that depends on a frequency.
-  for (let i: u32 = 0, done: u32 = 0, bit: u32 = 0; total; total--, bit += bits) {
+  for (let i: u32 = 0, done: u32 = 0, bit: u32 = 0, position: u32 = 0; total; total--, bit += bits) {
     const doc = load<i32>(NEW_DOCS + i);
-    store<u64>(at, ((<u64>doc) << 32) | readBits(positions, bit, bits));
+    store<u64>(at, ((<u64>doc) << 32) | (position += readBits(positions, bit, bits)));
     at += (<usize>(doc >= 0)) << 3;
     const isLast = ++done == load<u32>(frequencies + i);
     i += (<u32>isLast) << 2;
     done = select<u32>(0, done, isLast);
+    position = select<u32>(0, position, isLast);
   }
   vectorEndAt(out, at);
 }

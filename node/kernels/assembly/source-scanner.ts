@@ -70,6 +70,11 @@ export class Scanner {
     return i8x16.lt_s(i8x16.add(bytes, i8x16.splat(<i8>(128 - first))), i8x16.splat(<i8>(count - 128)));
   }
 
+  /** A bit for each digit among the first 16 bytes of a text. */
+  @inline static digitBits(text: usize, length: u32): u32 {
+    return i8x16.bitmask(Scanner.within(v128.load(text), 48, 10)) & ((1 << min<u32>(length, 16)) - 1);
+  }
+
   /** A bit for each of 16 bytes that goes on a word: all of a letter or a digit, and the rest of any character. */
   @inline static wordBits(at: usize): u64 {
     const bytes = v128.load(at);

@@ -161,6 +161,7 @@ function positionsAt(walker: Walker): u64 {
   return ((<u64>(changetype<usize>(walker) + POSITIONS)) << 3) + <u64>before * walker.positionBits;
 }
 
+/** The distance from the document's previous position, or from 0. */
 function readPosition(bit: u64, bits: u32): i64 {
   return (load<u64>(<usize>(bit >> 3)) >> (bit & 7)) & (((<u64>1) << bits) - 1);
 }
@@ -176,7 +177,7 @@ export function hasPosition(walker: Walker, wanted: i64): bool {
   let bit = inline.always(positionsAt(walker));
   let position = inline.always(readPosition(bit, bits));
   for (let left = walkerFrequency(walker); position < wanted && --left;)
-    position = inline.always(readPosition((bit += bits), bits));
+    position += inline.always(readPosition((bit += bits), bits));
   return position == wanted;
 }
 
@@ -185,7 +186,7 @@ export function writePositions(walker: Walker, bias: i64, out: usize): usize {
   const bits = walker.positionBits;
   const end = out + (walkerFrequency(walker) << 3);
   for (let bit = positionsAt(walker); out < end; out += 8, bit += bits) {
-    store<i64>(out, bias + inline.always(readPosition(bit, bits)));
+    store<i64>(out, (bias += inline.always(readPosition(bit, bits))));
   }
   return end;
 }

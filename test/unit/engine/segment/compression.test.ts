@@ -67,6 +67,10 @@ const SAMPLES = {
   noise: (r) => Array.from({ length: 100 }, () => noise(r, 300)),
   "one byte": () => Array(3).fill(Buffer.alloc(30_000)),
   "too many fields": () => Array(5).fill(`{${Array.from({ length: 1200 }, (_, i) => `"f${i}":${i}`).join()}}`),
+  "many counters": (r) =>
+    Array.from({ length: 60 }, () =>
+      JSON.stringify({ ...Array.from({ length: 20 }, (_, i) => `${7 ** i}${r.int(0, 999)}`) }),
+    ),
   nothing: () => [""],
 };
 
@@ -105,8 +109,8 @@ test("a log that a lexicon has not seen takes little more than what is random in
     };
     const compress = lexiconCompressor(trainLexicon([stretch(logSources(r, 500))]));
     const { records, length } = stretch(logSources(r, 100));
-    // Its trace, time, address and duration hold 27 random bytes.
-    expect(compress(records, length).length / 100).toBeLessThan(42);
+    // Its trace, time, address and duration hold 23 random bytes.
+    expect(compress(records, length).length / 100).toBeLessThan(35);
   });
 });
 

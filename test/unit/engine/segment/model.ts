@@ -10,7 +10,9 @@ const GAP = 100;
 const word = (r, variety) => `w${Math.floor(variety ** r.float()).toString(36)}`;
 const wide = (value) => (Number.isSafeInteger(Number(value)) ? Number(value) : value);
 
+let ticks = 0;
 const NUMBERS = {
+  counter: () => (ticks += 3),
   constant: () => 7,
   stepped: (r) => 1_700_000_000_000 + 1000 * r.int(-5000, 5000),
   spread: (r) => r.int(-(2 ** 52), 2 ** 52),
@@ -24,7 +26,7 @@ const KEYWORDS = {
   few: (r) => r.pick(["", "a", "é", "😀", "ｚ"]),
   coded: (r) => {
     const alphabet = r.pick(["0123456789", "0123456789abcdef", "0123456789ABCDEF", "09af-.:_", "0aZ"]);
-    return Array.from({ length: r.int(5, 45) }, () => r.pick([...alphabet])).join("");
+    return Array.from({ length: r.pick([32, r.int(5, 45)]) }, () => r.pick([...alphabet])).join("");
   },
   many: (r) => `${"shared/prefix/".repeat(r.int(0, 2))}${word(r, 20_000)}${"\0".repeat(r.int(0, 1))}`,
 };
@@ -36,6 +38,7 @@ export const FIELDS = [
 
 /** Each is `{ stored, values, nested }`, where `values` has a list per field and `nested` is a list of such. */
 export function randomDocuments(r, count, firstSeqNo, withNested) {
+  ticks = firstSeqNo;
   const shapes = FIELDS.map(() => r.pick([() => 1, () => 1, () => r.int(0, 3), () => Number(r.chance(0.001))]));
   const sentence = () => Array.from({ length: r.chance(0.002) ? 700 : r.int(0, 8) }, () => word(r, 500));
   const values = () =>

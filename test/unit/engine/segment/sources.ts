@@ -12,11 +12,11 @@ export function proseSources(r, count, words = 60, vocabulary = 3000) {
 /** Documents with values that repeat, values of one shape, and random ones. */
 export function logSources(r, count) {
   const hex = () => Array.from({ length: 32 }, () => r.int(0, 15).toString(16)).join("");
-  return Array.from({ length: count }, () => {
+  return Array.from({ length: count }, (_, i) => {
     const ip = Array.from({ length: 4 }, () => r.int(0, 255)).join(".");
     const trace = hex();
     return JSON.stringify({
-      time: new Date(1_700_000_000_000 + r.int(0, 2 ** 30)).toISOString(),
+      time: new Date(1_700_000_000_000 + 1000 * i + r.int(0, 5000)).toISOString(),
       level: r.pick(["INFO", "WARN"]),
       client: { ip, tags: ["a", "b"].slice(r.int(0, 2)) },
       trace,

@@ -138,3 +138,14 @@ test("bad ids and keep-alives are refused", async () => {
   expect((await node.request("POST", `/${index}/_search?scroll=30d`)).text).toContain("search.max_keep_alive");
   expect((await node.request("POST", `/${index}/_pit`)).text).toContain("keep_alive");
 });
+
+test("a small page comes without a fetch phase, leaves no snapshot, and is the start of a large one", async () => {
+  const [index] = await filledIndex(3);
+  const search = async (size: number): Promise<unknown[]> =>
+    (await node.request("POST", `/${index}/_search`, { size, sort: ["_doc"], version: true })).body.hits.hits;
+  const stats = async (): Promise<unknown> => (await node.request("GET", `/${index}/_stats`)).body._all.total.search;
+  const small = await search(1);
+  expect(await stats()).toMatchObject({ query_total: 3, fetch_total: 3, open_contexts: 0 });
+  const large = await search(100);
+  expect([small, await search(20)]).toEqual([large.slice(0, 1), large.slice(0, 20)]);
+});

@@ -124,7 +124,7 @@ export class CopyReader {
     copies = least(copies, (copy) => read.preference.order(copy, read.shardId.shard));
     let nodeIds = copies.map(({ nodeId }) => nodeId!);
     if (clusterSetting(state, settings, "cluster.routing.use_adaptive_replica_selection") === "true") {
-      nodeIds = this.ranking.fastest(nodeIds);
+      nodeIds = this.ranking.fastest(nodeIds, this.parts.transport.localNodeId);
     }
     const chosen = this.ranking.takeTurn(this.#nearest(nodeIds));
     return copies.find(({ nodeId }) => nodeId === chosen);

@@ -28,6 +28,8 @@ const FAILURE_MILLIS = 100;
 // Timings are noisy, so a node is as good as the best one up to this factor and margin.
 const EQUAL_FACTOR = 2;
 const EQUAL_MARGIN_MILLIS = 5;
+/** A read of its own copy spares two nodes a message each way, so a node keeps it while it is at most so much slower. */
+const OWN_FACTOR = 1.5;
 
 /** Adaptive replica selection: what this coordinator has seen of each node's speed, and whose turn it is. */
 export class NodeRanking {
@@ -37,11 +39,12 @@ export class NodeRanking {
 
   constructor(private readonly clock: Clock) {}
 
-  /** Those of the nodes that should answer about as soon as any. */
-  fastest(nodeIds: readonly string[]): string[] {
+  /** Those of the nodes that should answer about as soon as any; or `own` alone, if it is nearly the best. */
+  fastest(nodeIds: readonly string[], own: string): string[] {
     const expected = this.#expectedMillis(nodeIds.map((nodeId) => this.#load(nodeId)));
-    const limit = EQUAL_FACTOR * Math.min(...expected) + EQUAL_MARGIN_MILLIS;
-    return nodeIds.filter((_, i) => expected[i] <= limit);
+    const least = Math.min(...expected);
+    if (expected[nodeIds.indexOf(own)] <= OWN_FACTOR * least) return [own];
+    return nodeIds.filter((_, i) => expected[i] <= EQUAL_FACTOR * least + EQUAL_MARGIN_MILLIS);
   }
 
   /** The node that has waited longest for its turn, which it now has. */

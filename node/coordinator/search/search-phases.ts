@@ -46,9 +46,14 @@ export interface SearchOutcome {
   readonly pointInTimeId?: string;
 }
 
+/** The most hits that all shards together may fetch in the query phase, before it is known which of them win. */
+const EARLY_HITS = 64;
+
 /** Takes one search through its phases: statistics if asked for, query, reduce and fetch. */
 export class SearchPhases {
   #fullPages = false;
+  /** By position, with how many of each shard's hits the response has taken. */
+  readonly #fetched = new Map<number, FetchedHits & { taken: number }>();
   #fetchProfiles: Map<number, string> | undefined;
 
   constructor(
@@ -79,7 +84,7 @@ export class SearchPhases {
       replies,
       reduceBatchSize,
     );
-    const reduction = await this.#query(reducer);
+    const reduction = await this.#query(reducer, replies);
     if (reduction.ranDry) {
       this.#fullPages = true;
       return this.run();
@@ -111,11 +116,21 @@ export class SearchPhases {
     this.statistics = await this.node.workers.run((worker) => worker.call(sumStatisticsTask, perShard));
   }
 
-  async #query(reducer: ResultReducer): Promise<FinalReduction> {
+  async #query(reducer: ResultReducer, replies: HeldReplies): Promise<FinalReduction> {
     let { source } = this.options;
+    const { hold, targets } = this.group;
+    const isLastUse = hold?.kind === "search" && !this.options.expandsGroups && !source?.group;
+    const fetchesUpTo = isLastUse ? Math.floor(EARLY_HITS / targets.length) : undefined;
+    const build = (snapshot: SnapshotRequest, target: Target): PhaseRequest =>
+      this.#request(snapshot, target, fetchesUpTo);
     await SEARCH_PHASES.measure("query", () =>
-      this.group.ask(queryShard, this.#request, (response, { position }) => {
+      this.group.ask(queryShard, build, (response, target) => {
+        const { position } = target;
         source ??= response.source;
+        if (response.fetched) {
+          this.group.noteReleased(target);
+          this.#take(position, response.fetched, replies);
+        }
         return reducer.add(source!, position, response.result);
       }),
     );
@@ -127,19 +142,15 @@ export class SearchPhases {
   }
 
   async #fetch({ hits, order, expansion }: FinalReduction, replies: HeldReplies): Promise<Uint8Array[]> {
-    const fetched = new Map<number, FetchedHits & { taken: number }>();
+    const fetched = this.#fetched;
     await this.group.ask(
       fetchShard,
       (snapshot, target) => ({ ...this.#request(snapshot, target), hits: hits.get(target.position)! }),
-      (response, { position }) => {
-        replies.add(response.json.length);
-        if (response.profile) (this.#fetchProfiles ??= new Map()).set(position, response.profile);
-        fetched.set(position, { ...response, taken: 0 });
-      },
-      this.group.live.filter(({ position }) => hits.has(position)),
+      (response, { position }) => this.#take(position, response, replies),
+      this.group.live.filter(({ position }) => hits.has(position) && !fetched.has(position)),
     );
     this.group.check("fetch");
-    if (hits.size > 0 && fetched.size === 0)
+    if (hits.size > 0 && !order.some((position) => fetched.has(position)))
       throw new SearchPhaseError("fetch", "all shards failed", this.group.failures);
     const pieces: Uint8Array[] = [];
     for (const position of order) {
@@ -156,7 +167,13 @@ export class SearchPhases {
     });
   }
 
-  readonly #request = (snapshot: SnapshotRequest, { indexName }: Target): PhaseRequest => {
+  #take(position: number, hits: FetchedHits, replies: HeldReplies): void {
+    replies.add(hits.json.length);
+    if (hits.profile) (this.#fetchProfiles ??= new Map()).set(position, hits.profile);
+    this.#fetched.set(position, { json: hits.json, ends: hits.ends, taken: 0 });
+  }
+
+  readonly #request = (snapshot: SnapshotRequest, { indexName }: Target, fetchesUpTo?: number): PhaseRequest => {
     const { source, now, boosts, maxBuckets, refusesExpensive, startedAt } = this.options;
     const search = source && {
       source,
@@ -168,7 +185,7 @@ export class SearchPhases {
     };
     const { position, open, hold, parentId, opaqueId } = snapshot;
     const spentMillis = this.node.clock.elapsed() - startedAt;
-    return { position, open, hold, parentId, opaqueId, search, spentMillis, fullPage: this.#fullPages };
+    return { position, open, hold, parentId, opaqueId, search, spentMillis, fullPage: this.#fullPages, fetchesUpTo };
   };
 
   #checkTime({ timedOut }: SearchSummary): void {

@@ -37,7 +37,8 @@ export class ShardGroup {
   readonly failures: ShardFailure[] = [];
   /** The shards that have not failed. */
   live: readonly Target[];
-  readonly #asked = new Set<string>();
+  /** By node: how many requests may have left a snapshot there. */
+  readonly #asked = new Map<string, number>();
 
   /** With `mayRestart`, `ask` throws `SnapshotLost` where that can spare a shard's failure. */
   constructor(
@@ -94,11 +95,17 @@ export class ShardGroup {
     if (!this.allowsPartial) throw new SearchPhaseError(phase, "Partial shards failure", this.failures);
   }
 
+  /** For a shard that has answered that it keeps no snapshot. */
+  noteReleased({ holder }: Target): void {
+    this.#asked.set(holder!, this.#asked.get(holder!)! - 1);
+  }
+
   /** Tells every node that may keep a snapshot to let it go. One that does not hear will let it expire. */
   release(): void {
     if (!this.hold) return;
     const { kind, id } = this.hold;
-    for (const nodeId of this.#asked) {
+    for (const [nodeId, count] of this.#asked) {
+      if (count === 0) continue;
       this.node.copies.watch
         .send(nodeId, releaseHolds, { kind, ids: [id] })
         .catch((error: unknown) => this.node.logger.debug({ err: error, nodeId }, "could not release a search"));
@@ -118,7 +125,7 @@ export class ShardGroup {
     const snapshot = { position, open, hold: this.hold, parentId: task?.id, opaqueId: task?.opaqueId };
     const canMove = read && (open || this.mayRestart) ? () => copies.hasAlternative(read) : undefined;
     const sendTo = (nodeId: string): Promise<Served<Response>> => {
-      this.#asked.add(nodeId);
+      this.#asked.set(nodeId, (this.#asked.get(nodeId) ?? 0) + 1);
       return copies.send(nodeId, action, build(snapshot, target), { signal: task?.signal, canMove, serviceMillisOf });
     };
     if (holder !== undefined) return sendTo(holder);

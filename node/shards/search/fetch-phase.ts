@@ -9,6 +9,24 @@ import { explainDocument } from "./explain-document.js";
 import type { ShardWork } from "./query-phase.js";
 import type { FetchedHits } from "./search-actions.js";
 
+/** On disk, with its share of the index. */
+const SMALL_DOCUMENT_BYTES = 2048;
+
+/** Whether to fetch hits before it is known which of them win. A few plain ones cost less than another round trip. */
+export function isCheapToFetch({ request, task, fetchContext }: ShardWork, hits: readonly ShardHit[]): boolean {
+  if (hits.length > (task.fetchesUpTo ?? -1) || request.collapse || request.profile) return false;
+  if (hits.length === 0) return true;
+  const { highlight, scriptFields, fields, docValueFields, explain } = request.fetch;
+  const extras =
+    highlight.length + scriptFields.length + fields.length + docValueFields.length + request.innerHits.length;
+  if (request.from > 0 || explain || extras > 0) return false;
+  const { segments } = fetchContext.reader;
+  return hits.every(({ segment: place }) => {
+    const { sizeBytes, rootCount } = segments[place].segment;
+    return sizeBytes <= SMALL_DOCUMENT_BYTES * rootCount;
+  });
+}
+
 /** Renders hits into one buffer of their own, ready to be transferred. Sources are copied in, never decoded. */
 export function fetchPhase(work: ShardWork, hits: readonly ShardHit[]): FetchedHits {
   const { request, fetchContext, task } = work;

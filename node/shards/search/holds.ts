@@ -13,6 +13,8 @@ export interface Snapshot {
   after?: ShardHit;
   /** How many hits the scroll's latest page took from this shard. */
   taken?: number;
+  /** Its search needs it for no further phase. */
+  isSpent?: boolean;
   readonly onRelease?: () => void;
 }
 
@@ -64,6 +66,7 @@ export class Holds {
   /** `graceMillis` outlasts a shorter keep-alive, for a request that is to be followed by its next phase. */
   leave(hold: Hold, graceMillis = 0): void {
     if (--hold.users > 0 || this.find(hold.kind, hold.id) !== hold) return;
+    if (hold.kind === "search" && hold.snapshots.size === 0) return void this.#release(hold);
     hold.cancelExpiry = this.clock.after(Math.max(hold.keepAliveMillis, graceMillis), () => this.#release(hold));
   }
 

@@ -42,6 +42,8 @@ export interface PhaseRequest extends SnapshotRequest {
   readonly spentMillis: number;
   /** On a scroll's later pages: asks for a whole page of hits, not just the shard's likely share of one. */
   readonly fullPage?: boolean;
+  /** In the query phase: a shard that finds no more hits than this may fetch them at once. */
+  readonly fetchesUpTo?: number;
 }
 
 /** All of a response that depends on the matches, but for the hits. */
@@ -68,6 +70,14 @@ export interface FetchedHits {
   readonly ends: Int32Array;
   /** With `profile: true`, the member to add to the shard's entry. */
   readonly profile?: string;
+}
+
+export interface Queried {
+  readonly result: Sealed;
+  /** The kept one, if the request had none. */
+  readonly source?: SearchSource;
+  /** All of the result's hits. The shard has then let go of its snapshot. */
+  readonly fetched?: FetchedHits;
 }
 
 /** The summary and hits of a search of one shard. */
@@ -97,9 +107,8 @@ const isRepeatable = ({ search }: PhaseRequest): boolean => search !== undefined
 export const matchProspects = defineAction<ProspectsRequest, Prospect[]>("search/prospects");
 export const holdShard = defineAction<SnapshotRequest, Served<void>>("search/hold");
 export const collectShardStatistics = defineAction<PhaseRequest, Served<ScoringStatistics>>("search/statistics");
-/** `source` is the kept one, if the request had none. */
-export const queryShard = defineRead<PhaseRequest, Served<{ result: Sealed; source?: SearchSource }>>("search/query", {
-  spentBy: ({ response }) => [response.result],
+export const queryShard = defineRead<PhaseRequest, Served<Queried>>("search/query", {
+  spentBy: ({ response }) => [response.result, response.fetched?.json],
 });
 export const fetchShard = defineRead<PhaseRequest & { hits: Sealed }, Served<FetchedHits>>("search/fetch", {
   isRead: isRepeatable,

@@ -88,10 +88,13 @@ export class SearchService {
       snapshots.using(
         request,
         async (snapshot) => {
-          const { response: result, serviceMillis } = await this.#run(QUERY, request, snapshot, signal);
+          const { response, serviceMillis } = await this.#run(QUERY, request, snapshot, signal);
+          const { result, early } = response;
           snapshot.taken = 0;
-          this.#count(request, snapshot, serviceMillis, undefined);
-          return { response: { result, source: request.search ? undefined : snapshot.search?.source }, serviceMillis };
+          snapshot.isSpent = early !== undefined;
+          this.#count(request, snapshot, serviceMillis - (early?.fetchMillis ?? 0), early?.fetchMillis);
+          const source = request.search ? undefined : snapshot.search?.source;
+          return { response: { result, source, fetched: early?.response }, serviceMillis };
         },
         BETWEEN_PHASES_MILLIS,
       ),
@@ -123,7 +126,7 @@ export class SearchService {
     signal: AbortSignal | undefined,
   ): Promise<Served<Response>> {
     const { clock, searches, shards, transport } = this.parts;
-    const { position, hits, hold, parentId, opaqueId } = request;
+    const { position, hits, fetchesUpTo, hold, parentId, opaqueId } = request;
     const search = request.search ?? snapshot.search;
     if (!search) throw contextMissing(hold?.id ?? "");
     if (hold?.kind === "scroll") snapshot.search = search;
@@ -149,6 +152,7 @@ export class SearchService {
               startedAt,
               flag,
               cursor,
+              fetchesUpTo,
               hits,
             };
             return { response: await worker.call(task, shardTask), serviceMillis: clock.elapsed() - sentAt };

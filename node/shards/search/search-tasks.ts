@@ -26,6 +26,7 @@ export interface ShardTask {
   readonly flag: number;
   /** Set on a scroll's later pages. */
   readonly cursor?: ScrollCursor;
+  readonly fetchesUpTo?: number;
   /** For the fetch phase. */
   readonly hits?: Sealed;
 }
@@ -78,7 +79,7 @@ export interface Expansion {
 export const shareTaskTable = defineAction<Int32Array, void>("search/table");
 export const prospectsTask = defineAction<ProspectsTask, Prospect[]>("search/prospects");
 export const statisticsTask = defineAction<ShardTask, ScoringStatistics>("search/statistics");
-export const queryTask = defineAction<ShardTask, Sealed>("search/query");
+export const queryTask = defineAction<ShardTask, { result: Sealed; early?: Fetching<FetchedHits> }>("search/query");
 export const fetchTask = defineAction<ShardTask, Fetching<FetchedHits>>("search/fetch");
 export const wholeSearchTask = defineAction<ShardTask, Fetching<WholeSearch>>("search/whole");
 export const termVectorsTask = defineAction<ShardTask, string>("search/term-vectors");

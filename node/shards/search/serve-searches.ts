@@ -16,7 +16,7 @@ import { termVectors } from "../../search/similar/term-vectors.js";
 import type { ShardHit } from "../../search/sort.js";
 import { withRuntimeFields } from "../../search/scripts/runtime-reader.js";
 import type { WorkerReaders } from "../worker-readers.js";
-import { fetchPhase } from "./fetch-phase.js";
+import { fetchPhase, isCheapToFetch } from "./fetch-phase.js";
 import { findProspects } from "./prospects.js";
 import { planSearch, queryPhase, readerFor, type ShardWork } from "./query-phase.js";
 import { reduceResults, reduceSealed, summarize } from "./reduce-phase.js";
@@ -53,7 +53,11 @@ function serveShardPhases(channel: Channel, readers: Readers, clock: Clock, guar
     guarded(guard, task.flag, task.search.source, (untimed) => findProspects(task, readers, untimed)),
   );
   onShard(tasks.wholeSearchTask, (work, transfer) => searchWhole(work, clock, transfer));
-  onShard(tasks.queryTask, (work, transfer) => moved(sealResult(queryPhase(work, false)), transfer));
+  onShard(tasks.queryTask, (work, transfer) => {
+    const result = queryPhase(work, false);
+    const early = isCheapToFetch(work, result.hits) ? fetchHits(work, result.hits, clock, transfer) : undefined;
+    return { result: moved(sealResult(result), transfer), early };
+  });
   onShard(tasks.fetchTask, (work, transfer) => fetchHits(work, unsealHits(work.task.hits!), clock, transfer));
   // Statistics that stop short would skew every shard's scores, so the timeout does not apply to them.
   onShard(tasks.statisticsTask, (work) => {

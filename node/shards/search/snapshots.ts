@@ -60,6 +60,7 @@ export class Snapshots {
       return await job(snapshot);
     } finally {
       retained?.release();
+      if (hold?.snapshots.get(position)?.isSpent) this.holds.drop(hold, position);
       if (hold) this.holds.leave(hold, graceMillis);
     }
   }

@@ -7,7 +7,8 @@ import { ReadingCluster } from "../../../support/reading-cluster.js";
 const shards = [0, 1].map((shard) =>
   buildShard({ segments: [[{ n: shard }, { n: shard + 2 }]], shard, firstId: 2 * shard }),
 );
-const SORTED = { sort: "n" };
+/** With values from columns, hits wait for the fetch phase. */
+const SORTED = { sort: "n", docvalue_fields: ["n"] };
 const FIRST_A = { preference: "_primary_first" };
 const ADDRESS = { index: "items", id: "1", routing: undefined, version: undefined };
 const READ = { realtime: true, refresh: false, ...FIRST_A };

@@ -1,25 +1,34 @@
 // What changes cost one master of 1,000 nodes, with 1,000 shards and with 100,000:  npm run bench:master
 // Times are the process's CPU, garbage collection included. See docs/scale.md.
 import assert from "node:assert/strict";
+import { collectGarbage } from "../../node/base/collect-garbage.js";
+import { sumBy } from "../../node/base/sum.js";
 import { KIB, MIB } from "../../node/base/units.js";
+import { EMPTY_STATE } from "../../node/cluster/cluster-state.js";
 import { healthOf } from "../../node/cluster/health.js";
 import { changedIndices } from "../../node/cluster/index-lookup.js";
-import { publicationOf } from "../../node/cluster/membership/publication.js";
+import { publicationOf, readPublication } from "../../node/cluster/membership/publication.js";
 import { PUBLISH_BATCH_MILLIS } from "../../node/cluster/membership/publisher.js";
-import { sumBy } from "../../node/base/sum.js";
 import { report } from "./lib/targets.mjs";
 import { LargeCluster, newNode } from "./scale/large-cluster.js";
 
 const NODES = 1000;
 const [FEW_SHARDS, MANY_SHARDS] = [1000, 100_000];
 /** Enough for the tables of the larger state to be folded, which happens once in some 140 changed indices. */
-const [WARM_UP_CREATIONS, CREATIONS] = [60, 150];
+const CREATIONS = 150;
+/** The smaller cluster goes first, and must not seem costlier for running colder code. */
+const [FIRST_WARM_UPS, WARM_UPS] = [250, 20];
 
 async function cpuMillis(work: () => Promise<unknown>): Promise<number> {
   const before = process.cpuUsage();
   await work();
   const { user, system } = process.cpuUsage(before);
   return (user + system) / 1000;
+}
+
+function liveHeapBytes(): number {
+  collectGarbage();
+  return process.memoryUsage().heapUsed;
 }
 
 interface Cost {
@@ -43,9 +52,15 @@ async function create(cluster: LargeCluster, name: string, cost: Cost): Promise<
   assert.equal(cluster.sent.to.size, NODES);
 }
 
+const noCost = (): Cost => ({ greenMillis: 0, wholeMillis: 0, bystanders: 0 });
+
+async function warmUp(cluster: LargeCluster, creations: number): Promise<void> {
+  for (let i = 0; i < creations; i++) await create(cluster, `warm-up-${i}`, noCost());
+}
+
 async function measureCreation(cluster: LargeCluster, label: string): Promise<Cost> {
-  const [warmUp, cost] = [0, 1].map((): Cost => ({ greenMillis: 0, wholeMillis: 0, bystanders: 0 }));
-  for (let i = 0; i < WARM_UP_CREATIONS; i++) await create(cluster, `warm-up-${i}`, warmUp);
+  await warmUp(cluster, WARM_UPS);
+  const cost = noCost();
   const [written, sent] = [cluster.stored.writtenBytes, cluster.sent.bytes];
   for (let i = 0; i < CREATIONS; i++) await create(cluster, `new-${i}`, cost);
   report(`${label}: creating an index, until it is green`, cost.greenMillis / CREATIONS, "ms");
@@ -80,6 +95,7 @@ async function measureLoss(cluster: LargeCluster): Promise<void> {
   assert.equal(health().status, "green");
 }
 
+await warmUp(await LargeCluster.start(NODES, FEW_SHARDS), FIRST_WARM_UPS);
 const few = await measureCreation(await LargeCluster.start(NODES, FEW_SHARDS), "1,000 shards");
 const cluster = await LargeCluster.start(NODES, MANY_SHARDS);
 const many = await measureCreation(cluster, "100,000 shards");
@@ -92,7 +108,12 @@ const node = newNode(NODES);
 const join = (): Promise<void> =>
   cluster.submit((state) => ({ ...state, nodes: new Map(state.nodes).set(node.id, node) }));
 report("a node joins, is sent the whole state, and balancing starts", await cpuMillis(join), "ms");
-report("  the whole state as a message", publicationOf(cluster.state, undefined).contents.length / MIB, "MiB");
+const whole = publicationOf(cluster.state, undefined);
+report("  the whole state as a message", whole.contents.length / MIB, "MiB");
+const heapBefore = liveHeapBytes();
+const received = readPublication(whole, EMPTY_STATE);
+report("  and on the heap of a node that has read it", (liveHeapBytes() - heapBefore) / MIB, "MiB");
+assert.equal(received.indices.size, cluster.state.indices.size);
 const live = [...cluster.stored.sizes].filter(([key]) => key.startsWith("trawl/state/"));
 report("the state in etcd", sumBy(live, ([, bytes]) => bytes) / MIB, "MiB");
 report("  of which the list of nodes", cluster.stored.sizes.get("trawl/state/nodes")! / KIB, "KiB");

@@ -62,7 +62,7 @@ const CLUSTER = {
   warmupDocs: 60_000,
   loadRounds: 3,
   throughputRequests: 2000,
-  mixWarmupMs: 75_000,
+  mixWarmupMs: 60_000,
   mixWarmupRequests: 40_000,
 };
 const LARGE = {

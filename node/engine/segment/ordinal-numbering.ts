@@ -1,6 +1,7 @@
 /** The two ways to fill an `OrdinalMap`. Each returns the number of distinct terms. */
 import { checkpoint } from "../../base/checkpoint.js";
 import { sumBy } from "../../base/sum.js";
+import { gatherOrdinals, markOrdinals } from "../../kernels/aggregations.js";
 import { i32, scratch, u8, type Address } from "../../kernels/heap.js";
 import { segmentKernels } from "../../kernels/segment.js";
 import type { TermCursor, TermDictionary } from "./segment.js";
@@ -58,14 +59,17 @@ export function numberFromEarlier(
   const placeOf = placeFinder(earlier);
   const addedCount = numberUnion(added, (term, global) => void (i32[places + global] = placeOf(term)));
 
-  // Each of the two lists comes to hold the new numbers of its terms.
-  const renumbered = markSurvivors(earlier);
+  // `places` comes to hold the added terms' new numbers, and `renumbered` those of the earlier terms.
+  const survivors = markSurvivors(earlier);
+  const renumbered = scratch(4 * earlier.size) >> 2;
   let size = 0;
-  for (let old = 0, next = 0; old <= earlier.size; old++) {
-    while (next < addedCount && i32[places + next] === 2 * old) i32[places + next++] = size++;
-    if (next < addedCount && i32[places + next] === 2 * old + 1) i32[places + next++] = size;
-    if (old < earlier.size && i32[renumbered + old] !== 0) i32[renumbered + old] = size++;
+  let old = 0;
+  for (let next = 0; next < addedCount; next++) {
+    const place = i32[places + next];
+    size = numberRun(survivors, renumbered, old, (old = place >> 1), size);
+    i32[places + next] = place & 1 ? size : size++;
   }
+  size = numberRun(survivors, renumbered, old, earlier.size, size);
   for (const [i, target] of kept.entries()) translate(earlier.before[i].globals, renumbered, target);
   for (const target of added) translate(target.globals, places, target);
   return size;
@@ -94,17 +98,24 @@ function placeFinder({ before, size }: EarlierNumbering): (term: TermCursor) => 
   };
 }
 
-/** Where in `i32` a list starts that has, for each earlier number, whether a kept dictionary holds its term. */
-function markSurvivors({ size, before, isWhole }: EarlierNumbering): number {
-  const marks = scratch(4 * size) >> 2;
-  i32.fill(Number(isWhole), marks, marks + size);
-  for (const { dictionary, globals } of isWhole ? [] : before) {
-    for (let at = globals >> 2, end = at + dictionary.termCount; at < end; at++) i32[marks + i32[at]] = 1;
-  }
+/** A byte for each earlier number: 1 if a kept dictionary holds its term. */
+function markSurvivors({ size, before, isWhole }: EarlierNumbering): Address {
+  const marks = scratch(size);
+  u8.fill(Number(isWhole), marks, marks + size);
+  for (const { dictionary, globals } of isWhole ? [] : before) markOrdinals(globals, 0, dictionary.termCount, marks);
   return marks;
 }
 
-function translate(from: Address, list: number, { dictionary: { termCount }, globals }: Numbered): void {
+/** Numbers the survivors from `from` up to `to`, starting with `next`, and returns the number after theirs. */
+function numberRun(survivors: Address, renumbered: number, from: number, to: number, next: number): number {
+  for (let old = from; old < to; old++) {
+    i32[renumbered + old] = next;
+    next += u8[survivors + old];
+  }
+  return next;
+}
+
+function translate(from: Address, list: number, { dictionary, globals }: Numbered): void {
   checkpoint();
-  for (let i = 0; i < termCount; i++) i32[(globals >> 2) + i] = i32[list + i32[(from >> 2) + i]];
+  gatherOrdinals(from, 0, dictionary.termCount, 4 * list, 0, globals);
 }

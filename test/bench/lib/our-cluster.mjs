@@ -9,7 +9,7 @@ import { Connection } from "./http.mjs";
 export const CLUSTER_NODES = 3;
 
 /** It takes nine ports from `firstPort` on. */
-export async function serveCluster({ data, settings, firstPort, command }) {
+export async function serveCluster({ data, settings, firstPort }) {
   putEtcdOnPath();
   const members = Array.from({ length: CLUSTER_NODES }, (_, i) => ({
     name: `node-${i}`,
@@ -35,7 +35,6 @@ export async function serveCluster({ data, settings, firstPort, command }) {
     members.map(({ name, transportPort, clientUrl }, i) =>
       serve({
         data: join(data, "nodes", name),
-        command,
         settings: {
           "node.name": name,
           "node.host": name,

@@ -7,10 +7,8 @@ export interface Difference {
   readonly theirs: Json;
 }
 
-/** Scores are float32, and the two sides add them up in different orders. */
+/** Scores, and the sums of a nested sort, may be float32, and the two sides add them up in different orders. */
 const SCORE_TOLERANCE = 2e-5;
-/** So are the sums of a nested `float` by which hits are sorted. */
-const SUM_TOLERANCE = 1e-5;
 const VALUE_TOLERANCE = 1e-9;
 
 const isNumeric = (json: Json): boolean => typeof json === "number" || typeof json === "bigint";
@@ -30,7 +28,7 @@ function failure(response: Json): string | undefined {
 
 function agree({ path, ours, theirs }: Difference): boolean {
   if (path.endsWith("_score")) return near(ours, theirs, SCORE_TOLERANCE);
-  if (path.endsWith("_sum")) return near(ours, theirs, SUM_TOLERANCE, 1);
+  if (path.endsWith("_sum")) return near(ours, theirs, SCORE_TOLERANCE, 1);
   const isComputed = path.startsWith("aggregations") && !/\.(key|after_key|sort|doc_count)\b/.test(path);
   // The root of a variance that is rounding error alone is far greater than that error.
   const tolerance = path.includes("std_deviation") ? 1e-5 : isComputed ? VALUE_TOLERANCE : 0;
@@ -84,7 +82,8 @@ export class Comparison {
     const byIdentity = new Map(theirs.map((hit) => [identity(hit), hit]));
     const isSum = (key: Json): boolean => /sum|avg/.test(key?.["items.price"]?.mode);
     const roughKey = sort?.findIndex((key: Json) => key === "_score" || isSum(key)) ?? -1;
-    const keyName = (key: number): string => (sort?.[key] === "_score" ? "_score" : `sort.${key}${isSum(sort?.[key]) ? "_sum" : ""}`);
+    const keyName = (key: number): string =>
+      sort?.[key] === "_score" ? "_score" : `sort.${key}${isSum(sort?.[key]) ? "_sum" : ""}`;
     const content = (hit: Json): Json => ({ ...hit, sort: undefined });
     return ours.flatMap((hit, position) => {
       const at = `${path}.${position}`;

@@ -32,9 +32,8 @@ export class Finding {
     return this.path.endsWith("_score") || (isByScore && /^hits\.hits\.\d+\.(_id|sort)/.test(this.path));
   }
 
-  /** Whether the request has a clause of this kind that passes the test. */
-  has(kind: string, test: (options: Json) => boolean = () => true): boolean {
-    return under(this.request, kind).some(test);
+  has(kind: string): boolean {
+    return under(this.request, kind).length > 0;
   }
 
   /** Whether the part of the request that the difference is in names a field of this type. */

@@ -18,7 +18,10 @@ export interface Circumstances {
 export type Restatement = (request: Json, circumstances: Circumstances) => Restated;
 
 /** `rewrite` is given every object that has this key, innermost first, and may give another in its place. */
-export function inClauses(kinds: string[], rewrite: (options: Json, corpus: Corpus, kind: string) => Json): Restatement {
+export function inClauses(
+  kinds: string[],
+  rewrite: (options: Json, corpus: Corpus, kind: string) => Json,
+): Restatement {
   return (request, { corpus }) => {
     function visit(json: Json): Json {
       if (!isContainer(json)) return json;
@@ -38,7 +41,7 @@ interface Place extends Circumstances {
   readonly aggs: Json;
 }
 
-export type Substitute = { readonly aggregation: Json; readonly restore: (result: Json) => Json } | undefined;
+type Substitute = { readonly aggregation: Json; readonly restore: (result: Json) => Json } | undefined;
 
 export function inAggregations(kind: string, rewrite: (options: Json, place: Place) => Substitute): Restatement {
   function visit(holder: Json, circumstances: Circumstances): Restated {

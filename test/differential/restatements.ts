@@ -40,8 +40,10 @@ function exactBounds(mapping: Json, bounds: Json): Json {
   if (mapping.type === "half_float") return mapValues(bounds, BOUNDS, (bound) => asIndexed(mapping, bound));
   if (mapping.type !== "scaled_float" || (bounds.gte !== undefined && bounds.gte === bounds.lte)) return bounds;
   const factor = mapping.scaling_factor;
-  const by = (round: (steps: number) => number) => (bound: number) =>
-    round(Number((bound * factor).toFixed(6))) / factor;
+  const by =
+    (round: (steps: number) => number) =>
+    (bound: number): number =>
+      round(Number((bound * factor).toFixed(6))) / factor;
   return mapValues(mapValues(bounds, ["gte", "lt"], by(Math.ceil)), ["gt", "lte"], by(Math.floor));
 }
 

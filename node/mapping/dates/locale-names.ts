@@ -3,7 +3,7 @@ import { illegalArgument } from "../../base/errors.js";
 import { DAY } from "./calendar.js";
 
 /** `short` and `long` are those of three and four pattern letters. */
-export type Names = Readonly<Record<"short" | "long", readonly string[]>>;
+type Names = Readonly<Record<"short" | "long", readonly string[]>>;
 
 export interface CalendarNames {
   readonly months: Names;

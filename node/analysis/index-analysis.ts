@@ -19,12 +19,21 @@ function builtInAnalyzer(name: string): Pipeline | undefined {
   return analyzer;
 }
 
+function namesFile(key: string): boolean {
+  return key.startsWith("index.analysis.") && key.endsWith("_path");
+}
+
+/** If so, building the same settings again may fail, or give other analyzers. */
+export function readsFiles(settings: Settings): boolean {
+  return Object.keys(settings).some(namesFile);
+}
+
 /** Throws a 400 if any definition in the settings is faulty, whether or not a field uses it. */
 export function buildAnalysis(settings: Settings): IndexAnalysis {
   const relevant = Object.entries(settings).filter(([key]) =>
     /^index\.(analysis\.|max_(ngram|shingle)_diff)/.test(key),
   );
-  const stamps = relevant.filter(([key]) => key.endsWith("_path")).map(([, name]) => fileStamp(String(name)));
+  const stamps = relevant.filter(([key]) => namesFile(key)).map(([, name]) => fileStamp(String(name)));
   const key = JSON.stringify([relevant, stamps]);
   const analysis = built.get(key) ?? compilingTogether(() => build(Object.fromEntries(relevant))).result;
   built.set(key, analysis);

@@ -1,3 +1,4 @@
+import { readsFiles } from "../analysis/index-analysis.js";
 import type { JsonObject } from "../base/json.js";
 import { Awake, SHARD_REST_PERIODS, SHARDS_SPARED, type Sleeper } from "../base/resting.js";
 import type { Settings } from "../base/settings.js";
@@ -31,7 +32,7 @@ export class CompiledIndex {
     return {
       rest() {
         const index = reference.deref();
-        if (index) index.#mapping = undefined;
+        if (index && !readsFiles(index.schema.settings)) index.#mapping = undefined;
         return true;
       },
     };

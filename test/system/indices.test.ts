@@ -1,8 +1,10 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { startNode, type Reply, type TestNode } from "../support/start-node.js";
 
 let node: TestNode;
+const config = mkdtempSync(join(tmpdir(), "trawl-config-"));
 
 async function ok(method: string, path: string, body?: unknown): Promise<Reply["body"]> {
   const reply = await node.request(method, path, body);
@@ -11,7 +13,7 @@ async function ok(method: string, path: string, body?: unknown): Promise<Reply["
 }
 
 beforeAll(async () => {
-  node = await startNode();
+  node = await startNode({ settings: { "path.conf": config } });
   await ok("PUT", "/_component_template/two", {
     template: { settings: { number_of_shards: 2, number_of_replicas: 0 } },
   });
@@ -23,6 +25,8 @@ beforeAll(async () => {
   const documents = ["error", "info", "info"].flatMap((level) => [{ index: {} }, { level }]);
   await ok("POST", "/logs-1/_bulk?refresh", documents);
 });
+
+afterAll(() => rmSync(config, { recursive: true }));
 
 test("the handshake and sniffing describe this node", async () => {
   expect(await ok("GET", "/")).toMatchObject({ cluster_name: "trawl", version: { number: "8.19.0" } });
@@ -67,6 +71,21 @@ test("_cat tables select, sort and align their columns", async () => {
   expect(await admitted()).toBe(before + 1);
   expect(await ok("GET", "/_cat/shards/a?h=prirep,state")).toBe("p STARTED\nr UNASSIGNED\n");
   expect((await node.request("GET", "/_cat/indices?s=nonsense")).status).toBe(400);
+});
+
+test("a changed list of words is read when its index is opened again", async () => {
+  const analysis = { analyzer: { default: { type: "standard", stopwords_path: "stop.txt" } } };
+  const count = async (word: string): Promise<number> => (await ok("GET", `/worded/_count?q=text:${word}`)).count;
+  writeFileSync(join(config, "stop.txt"), "old");
+  await ok("PUT", "/worded", { settings: { number_of_replicas: 0, analysis } });
+  await ok("POST", "/worded/_doc?refresh", { text: "old newer" });
+  expect([await count("old"), await count("newer")]).toEqual([0, 1]);
+  await ok("POST", "/worded/_close");
+  writeFileSync(join(config, "stop.txt"), "newer");
+  await ok("POST", "/worded/_open");
+  await ok("POST", "/worded/_doc?refresh", { text: "old newer" });
+  expect([await count("old"), await count("newer")]).toEqual([1, 0]);
+  await ok("DELETE", "/worded");
 });
 
 test("health waits for an index to appear and turn green, or answers 408", async () => {

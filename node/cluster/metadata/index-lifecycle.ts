@@ -55,7 +55,10 @@ export function changeIndexState(
   const indices = indicesByUuid(state, request.indexUuids);
   for (const index of indices) checkBlocks(state, index, "metadata_write");
   if (request.state === "close") checkNotInSnapshot(state, request.indexUuids, "close");
-  const changed = indices.flatMap((index) => (index.state === request.state ? [] : { ...index, state: request.state }));
+  // A new version is compiled anew, with the word lists as their files now have them.
+  const changed = indices
+    .filter((index) => index.state !== request.state)
+    .map((index) => ({ ...index, state: request.state, settingsVersion: index.settingsVersion + 1 }));
   if (changed.length === 0) return state;
   // A restart on closing ends the writes under way and frees the buffers; on opening, it reads new static settings.
   return restartShards(

@@ -10,7 +10,7 @@ import { LIMIT_MIB, localCluster, runningCluster, singleNode, type Target } from
 import { TrialRecord, type Trial } from "./stress/trial.js";
 import { CRASH_TRIAL, FLOODED, WRITE_TRIALS } from "./stress/write-trials.js";
 
-const HELP = `usage: npm run bench:stress -- [--cluster | --url URL...] [--seconds 10] [--only TEXT...]
+const HELP = `usage: npm run bench:stress -- [--cluster | --url URL...] [--seconds 5] [--only TEXT...]
   --cluster       a master, two data nodes and two coordinators, in place of one node
   --url URL       a cluster of yours that is running; indices named stress-* are overwritten
   --user NAME     with --url; the password is read from TRAWL_PASSWORD
@@ -26,7 +26,7 @@ const { values: options } = parseArgs({
     user: { type: "string" },
     ca: { type: "string" },
     servername: { type: "string" },
-    seconds: { type: "string", default: "10" },
+    seconds: { type: "string", default: "5" },
     only: { type: "string", multiple: true, default: [""] },
     "health-seconds": { type: "string", default: "1" },
     help: { type: "boolean" },

@@ -1,13 +1,22 @@
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 
-let collect: (() => void) | undefined;
+type Collect = (options?: { type: "minor" }) => void;
+
+let collect: Collect | undefined;
+
+function collector(): Collect {
+  if (collect) return collect;
+  setFlagsFromString("--expose-gc");
+  return (collect = runInNewContext("gc") as Collect);
+}
 
 /** A full collection of this thread's heap, now. V8 would put it off until well past the node's memory limit. */
 export function collectGarbage(): void {
-  if (!collect) {
-    setFlagsFromString("--expose-gc");
-    collect = runInNewContext("gc") as () => void;
-  }
-  collect();
+  collector()();
+}
+
+/** Collects only what has died young, which takes about a millisecond. */
+export function collectYoungGarbage(): void {
+  collector()({ type: "minor" });
 }

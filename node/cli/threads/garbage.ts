@@ -5,10 +5,12 @@
  * optimized code of whatever uses short-lived objects. Compiling that again costs several times the collection.
  */
 import { getHeapSpaceStatistics, getHeapStatistics, setFlagsFromString, type HeapSpaceInfo } from "node:v8";
-import { collectGarbage } from "../../base/collect-garbage.js";
+import { collectGarbage, collectYoungGarbage } from "../../base/collect-garbage.js";
+import { MIB } from "../../base/units.js";
 
 /** Collections that we ask for take at most about a tenth of a thread's time. */
 const REST_PER_COLLECTION = 9;
+const YOUNG_BUFFER_BYTES = 2 * MIB;
 
 export interface GarbageLimits {
   /** How much may be dead. */
@@ -68,6 +70,21 @@ export function boundYoungGeneration(semiSpaceBytes: number): () => void {
     if (youngGeneration().space_size >= 2 * semiSpaceBytes === isStopped) return;
     isStopped = !isStopped;
     setFlagsFromString(`--semi-space-growth-factor=${isStopped ? 1 : 2}`);
+  };
+}
+
+/**
+ * The main thread makes few objects for the bytes that it moves. So its young generation fills slowly, and the dead
+ * buffers in it would bring on a full collection first. Returns what to call now and then, to collect them.
+ */
+export function limitYoungBuffers(): () => void {
+  let floorBytes = Infinity;
+  return () => {
+    const bytes = getHeapStatistics().external_memory;
+    floorBytes = Math.min(floorBytes, bytes);
+    if (bytes - floorBytes < YOUNG_BUFFER_BYTES) return;
+    collectYoungGarbage();
+    floorBytes = bytes;
   };
 }
 

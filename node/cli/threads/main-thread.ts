@@ -5,7 +5,7 @@ import type { Settings } from "../../base/settings.js";
 import { MIB, parseDuration } from "../../base/units.js";
 import { planMemory, type MemoryPlan } from "../settings/memory-plan.js";
 import { CLibrary } from "./c-library.js";
-import { boundYoungGeneration, tuneCollector } from "./garbage.js";
+import { boundYoungGeneration, limitYoungBuffers, tuneCollector } from "./garbage.js";
 import { everyPeriod, Housekeeper } from "./housekeeper.js";
 import { MAIN_THREAD, VitalSigns } from "./vital-signs.js";
 import { MAIN_PERIOD_MILLIS, Watchdog } from "./watchdog.js";
@@ -33,11 +33,13 @@ export function setUpThreads(settings: Settings, logger: Logger, onFatal: (error
   memory.onShortage = () => keeper.makeRoom();
   const boundYoung = plan.limitBytes < TIGHT_LIMIT_BYTES ? boundYoungGeneration(4 * plan.semiSpaceBytes) : undefined;
   tuneCollector(plan.limitBytes >= TIGHT_LIMIT_BYTES);
+  const collectYoungBuffers = limitYoungBuffers();
   signs.reportAs(MAIN_THREAD);
   everyPeriod(MAIN_PERIOD_MILLIS, (elapsedMillis) => {
     noteProgress();
     memory.sample();
     keeper.noteActivity(elapsedMillis);
+    collectYoungBuffers();
     keeper.collectGarbage();
     boundYoung?.();
     watchdog.check(elapsedMillis);

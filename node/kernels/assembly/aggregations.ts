@@ -189,6 +189,8 @@ export function addToBuckets(buckets: usize, amounts: usize, count: i32, counts:
 export function listCounted(counts: usize, from: i32, end: i32, out: usize): i32 {
   let next = out;
   for (let bucket = from; bucket < end; bucket++) {
+    // A narrow range of time leaves most of a histogram's buckets empty.
+    while (!(bucket & 15) && bucket + 16 < end && isRun(counts + (bucket << 2)) && !at(counts, bucket)) bucket += 16;
     store<i32>(next, bucket);
     next += (<usize>(at(counts, bucket) != 0)) << 2;
   }

@@ -69,6 +69,17 @@ test("fuzzy terms are the likest of all segments, by signatures and by the walk 
   }
 });
 
+test("no long term is ruled out by its first letters", () => {
+  const long = (): string => Array.from({ length: random.int(5, 9) }, () => random.pick([..."abcé"])).join("");
+  const k = [...new Set(Array.from({ length: 3000 }, long))];
+  const longTerms = buildShard({ mapping: { properties: { k: { type: "keyword" } } }, segments: [[{ k }]] });
+  for (let round = 0; round < 20; round++) {
+    const [value, fuzziness] = [long(), random.int(1, 2)];
+    const found = leaves(planOf(longTerms, { fuzzy: { k: { value, fuzziness, max_expansions: 1000 } } }));
+    expect(found.sort()).toEqual(k.filter((term) => editDistance(value, term, true) <= fuzziness).sort());
+  }
+});
+
 test("a walk stops when the time is up", () => {
   const context = contextFor(shard);
   const plan = withScratch(() => planQuery(parseQuery({ wildcard: { k: "*a" } }), context)) as TermSetPlan;

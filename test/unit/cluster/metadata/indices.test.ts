@@ -76,7 +76,9 @@ describe("settings", () => {
     const analysis = { "analysis.analyzer.x.tokenizer": "keyword" };
     const closed = changeIndexState(state, { ...uuids(state, "a"), state: "close" });
     expect(() => update(state, analysis)).toThrow("non dynamic settings");
-    expect(update(closed, analysis).indices.get("a")!.settingsVersion).toBe(2);
+    expect(update(closed, analysis).indices.get("a")!.settingsVersion).toBe(
+      closed.indices.get("a")!.settingsVersion + 1,
+    );
     expect(allocate(update(state, analysis, { reopen: true }), context).indices.get("a")!.primaryTerms).toEqual([2]);
     expect(() => update(closed, { number_of_shards: 2 })).toThrow("not updateable");
   });

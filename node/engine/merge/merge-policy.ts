@@ -99,7 +99,7 @@ function tierMerges(sizes: readonly number[], stretch: Run, limits: MergeLimits)
     while (Math.max(sizes[end - 1], FLOOR_BYTES) < least) end--;
     while (start < end) {
       const run = { start, end: Math.min(start + width, end) };
-      const isFull = run.end - start === width || total(sizes, run) > limits.targetBytes;
+      const isFull = run.end - start === width;
       while (total(sizes, run) > limits.targetBytes) run.end--;
       if (isFull) merges.push(run);
       start = run.end;

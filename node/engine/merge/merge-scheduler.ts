@@ -20,6 +20,8 @@ import { MERGE_BYTES_PER_DOC, QUICK_MERGE_BYTES, type MergeJob, type MergeResult
 
 /** Writes wait while this many segments are due for merges that cannot start. */
 const MAX_BACKLOG_SEGMENTS = 40;
+/** Beside a running merge, one of this share of its size is quick too. Writes would otherwise stall behind the largest. */
+const QUICK_SHARE = 0.25;
 const RETRY_MILLIS = 60_000;
 
 export interface MergeOwner {
@@ -140,7 +142,8 @@ export class MergeScheduler {
   }
 
   #isQuick(run: Run): boolean {
-    return this.#liveBytes(run) <= QUICK_MERGE_BYTES;
+    const besideRunning = [...this.#running].map(({ job }) => QUICK_SHARE * job.liveBytes);
+    return this.#liveBytes(run) <= Math.max(QUICK_MERGE_BYTES, ...besideRunning);
   }
 
   #advanceForced(): void {

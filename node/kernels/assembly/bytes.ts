@@ -27,7 +27,7 @@ export function vectorReserve(vector: Vector, bytes: u32): usize {
 }
 
 export function vectorAppend(vector: Vector, bytes: u32): usize {
-  const at = vectorReserve(vector, bytes);
+  const at = inline.always(vectorReserve(vector, bytes));
   vector.length += bytes;
   return at;
 }

@@ -29,7 +29,7 @@ class Summary {
 }
 
 export function columnAppend(entries: Vector, doc: u32, value: f64, residual: i32): void {
-  const entry = vectorAppend(entries, 16);
+  const entry = inline.always(vectorAppend(entries, 16));
   store<i32>(entry, residual);
   store<u32>(entry, doc, 4);
   store<f64>(entry, value, 8);

@@ -39,8 +39,8 @@ function startRun(inverter: usize, doc: u32, position: u32): void {
 }
 
 export function inverterAddKeyword(inverter: usize, doc: u32, text: usize, length: u32): void {
-  store<u32>(vectorAppend(runsOf(inverter), 4), doc);
-  addToken(inverter, text, length);
+  store<u32>(inline.always(vectorAppend(runsOf(inverter), 4)), doc);
+  inline.always(addToken(inverter, text, length));
 }
 
 /** `lengths` holds column entries: each document's number of tokens. */
@@ -142,7 +142,7 @@ export function inverterAddText(inverter: usize, lengths: Vector, doc: u32, text
     let underscores: u32 = 0;
     while (underscores < length && load<u8>(text + underscores) == 95) underscores++;
     if (underscores < length) {
-      addToken(inverter, TOKEN, length);
+      inline.always(addToken(inverter, TOKEN, length));
       tokens++;
     }
     // Too many underscores for one token: the word that they may lead up to starts somewhere among them.

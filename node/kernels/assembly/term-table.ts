@@ -101,11 +101,11 @@ export function addToken(table: usize, text: usize, length: u32): void {
 
 function addLongToken(table: usize, text: usize, length: u32): void {
   const batchText = batchTextOf(table);
-  const key = vectorAppend(batchOf(table), 16);
+  const key = inline.always(vectorAppend(batchOf(table), 16));
   store<u64>(key, hashOfText(text, length));
   store<u32>(key, LONG | length, 8);
   store<u32>(key, batchText.length, 12);
-  bytesCopy(vectorAppend(batchText, length), text, length);
+  bytesCopy(inline.always(vectorAppend(batchText, length)), text, length);
   if (batchOf(table).length == BATCH_BYTES || batchText.length >= BATCH_TEXT_BYTES) settleTokens(table);
 }
 
@@ -117,7 +117,7 @@ function hasText(table: usize, id: u32, key: usize): bool {
 
 function addTerm(table: usize, slot: usize, key: usize): u32 {
   const id = termsOf(table).length >> 4;
-  const term = vectorAppend(termsOf(table), 16);
+  const term = inline.always(vectorAppend(termsOf(table), 16));
   v128.store(slot, i32x4.replace_lane(v128.load(key), 3, id + 1));
   v128.store(term, v128.load(key));
   if (load<u32>(key, 8) >= LONG) {

@@ -14,7 +14,7 @@ interface LexiconKernels {
   lexiconLoadEncoder(encoder: Address, lexicon: Address): void;
   lexiconEncode(encoder: Address, records: Address, bytes: number, codes: Address, out: Address): void;
 
-  lexiconDecoderBytes(entryCount: number): number;
+  lexiconDecoderBytes(storedBytes: number, entryCount: number): number;
   lexiconLoadDecoder(decoder: Address, lexicon: Address): void;
   lexiconDecode(
     decoder: Address,

@@ -22,7 +22,7 @@ const CODECS = {
 
 const DICTIONARY_BYTES = 32 * KIB;
 // Every segment stores its dictionary, so a small one is better off without.
-const LEAST_BYTES_FOR_DICTIONARY = 8 * DICTIONARY_BYTES;
+const LEAST_BYTES_PER_DICTIONARY_BYTE = 8;
 const LEAST_BYTES_FOR_TRAINING = 2 * MIB;
 // Indexing this much takes far longer than training, so no stream of changing data can make that the main cost.
 export const LEAST_BYTES_FOR_RETRAINING = 8 * MIB;
@@ -41,10 +41,13 @@ const TRIAL_SHARE = [0.875, 1] as const;
  */
 export function chooseCompression(records: Records, codec: Codec, inherited: Compression | undefined): Compression {
   const { zstd: method, lexicon: lexiconMethod, lexiconAllowance, trainingBytes } = CODECS[codec];
-  if (records.totalBytes < LEAST_BYTES_FOR_DICTIONARY) return { method, dictionary: Buffer.alloc(0) };
+  const isWorth = (dictionaryBytes: number): boolean =>
+    records.totalBytes >= LEAST_BYTES_PER_DICTIONARY_BYTE * dictionaryBytes;
+  const isProvisional = records.totalBytes < LEAST_BYTES_FOR_RETRAINING;
+  if (inherited?.trial && isProvisional && isWorth(inherited.dictionary.length)) return inherited;
+  if (!isWorth(DICTIONARY_BYTES)) return { method, dictionary: Buffer.alloc(0) };
   return withScratch(() => {
     if (records.totalBytes < LEAST_BYTES_FOR_TRAINING) return { method, dictionary: zstdDictionary(records) };
-    const isProvisional = records.totalBytes < LEAST_BYTES_FOR_RETRAINING;
     if (inherited?.trial && isProvisional) return inherited;
     if (inherited?.trial?.isProvisional === false) {
       if (ratioOf(records, inherited) <= TOLERATED_DRIFT * inherited.trial.ratio) return inherited;

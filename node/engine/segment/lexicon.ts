@@ -46,7 +46,9 @@ export function trainLexicon(sample: readonly Stretch[]): Buffer {
   });
 }
 
-function unpack(dictionary: Buffer, lexicon: Address): Address {
+/** Into scratch memory. */
+function unpack(dictionary: Buffer): Address {
+  const lexicon = scratch(dictionary.readUInt32LE(0));
   u8.set(new zstd.Decoder().decodeSync(dictionary.subarray(HEADER_BYTES)), lexicon);
   return lexicon;
 }
@@ -62,7 +64,7 @@ function encodeWith(encoder: Address): Compress {
 
 export function lexiconCompressor(dictionary: Buffer): Compress {
   const encoder = scratch(lexiconKernels.lexiconEncoderBytes());
-  lexiconKernels.lexiconLoadEncoder(encoder, unpack(dictionary, scratch(dictionary.readUInt32LE(0))));
+  lexiconKernels.lexiconLoadEncoder(encoder, unpack(dictionary));
   return encodeWith(encoder);
 }
 
@@ -70,10 +72,9 @@ export function lexiconCompressor(dictionary: Buffer): Compress {
 export function lexiconReader(dictionary: StoredDictionary): ReadRecord {
   const key = `lexicon ${dictionary.id}`;
   const header = dictionary.read(HEADER_BYTES);
-  const tableBytes = lexiconKernels.lexiconDecoderBytes(header.readUInt32LE(4));
-  const sizeBytes = tableBytes + header.readUInt32LE(0);
+  const sizeBytes = lexiconKernels.lexiconDecoderBytes(header.readUInt32LE(0), header.readUInt32LE(4));
   const fill = (decoder: Address): void =>
-    lexiconKernels.lexiconLoadDecoder(decoder, unpack(dictionary.read(dictionary.sizeBytes), decoder + tableBytes));
+    lexiconKernels.lexiconLoadDecoder(decoder, unpack(dictionary.read(dictionary.sizeBytes)));
   return (block, nth) =>
     withScratch(() => {
       const decoder = derived(key, sizeBytes, fill);

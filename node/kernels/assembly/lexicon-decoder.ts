@@ -33,7 +33,7 @@ const TABLES = LETTER_TABLES + LETTER_CONTEXTS * DECODING_TABLE_BYTES;
 const LETTERS = TABLES + MAX_CONTEXTS * DECODING_TABLE_BYTES;
 /** By context and the next 8 bits, as u32s: a byte, its code's length, and its context × 1024; or 0 for a longer code. */
 const SHORT_LETTERS = LETTERS + LETTER_CODES;
-/** By number and by rank: addresses in the stored lexicon. */
+/** By number and by rank: addresses of the copies that follow them. */
 const GLUES = SHORT_LETTERS + 4 * LETTER_CODES;
 const ENTRIES = GLUES + 4 * MAX_GLUES;
 
@@ -45,8 +45,8 @@ const DIGIT_TEXT = memory.data(MAX_TEXT_BYTES + 9);
 const RECENT = memory.data(8 * RECENT_WORDS, 8);
 let spelledCount: u32 = 0;
 
-export function lexiconDecoderBytes(entryCount: u32): u32 {
-  return ENTRIES + 4 * entryCount;
+export function lexiconDecoderBytes(storedBytes: u32, entryCount: u32): u32 {
+  return ENTRIES + 4 * entryCount + storedBytes;
 }
 
 function loadShortLetters(letters: usize, lengths: usize): void {
@@ -61,7 +61,17 @@ function loadShortLetters(letters: usize, lengths: usize): void {
   }
 }
 
-/** The stored lexicon must stay in place. */
+/** Copies what a table points to, in the table's order, and returns the end. Each has a head that holds its length. */
+function gather(table: usize, count: u32, lengthAt: u32, headBytes: u32, out: usize): usize {
+  for (const end = table + (count << 2); table < end; table += 4) {
+    const length = headBytes + <u32>load<u8>(load<u32>(table) + lengthAt);
+    bytesCopy(out, load<u32>(table), length);
+    store<u32>(table, out);
+    out += length;
+  }
+  return out;
+}
+
 export function lexiconLoadDecoder(decoder: usize, stored: Header): void {
   let at = changetype<usize>(stored) + offsetof<Header>();
   for (let context: u32 = 0; context < LETTER_CONTEXTS; context++) {
@@ -84,6 +94,9 @@ export function lexiconLoadDecoder(decoder: usize, stored: Header): void {
     }
     firstRank += count;
   }
+  // By rank, the commonest entries share a few cache lines.
+  const glues = gather(decoder + ENTRIES, stored.entryCount, 0, 3, decoder + ENTRIES + 4 * stored.entryCount);
+  gather(decoder + GLUES, stored.glueCount, 1, 2, glues);
 }
 
 function readLetters(decoder: usize, out: usize, length: u32): void {

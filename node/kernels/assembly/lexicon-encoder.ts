@@ -23,14 +23,12 @@ import {
   SPELLING_BITS,
   VALUE,
 } from "./lexicon-format";
-import { Entry, GLUE, Lexicon, MAX_ENTRIES, UNKNOWN_GLUE, UNKNOWN_LAST_GLUE, keyOf } from "./lexicon-table";
+import { Entry, GLUE, Lexicon, MAX_TRAINED_ENTRIES, UNKNOWN_GLUE, UNKNOWN_LAST_GLUE, keyOf } from "./lexicon-table";
 import { borrow, gatherDigits, sharedBytes } from "./shared-digits";
 import { BATCH_PIECES, Scanner } from "./source-scanner";
 
 /** More than the codes of any one value or piece. */
 const STEP_BYTES: u32 = 512;
-/** Spellings and glues may go on past the limit on learning: escaping them costs more than any word saves. */
-const MAX_TRAINED_ENTRIES = MAX_ENTRIES + 8000;
 const LEAST_PHRASE_USES: u32 = 5;
 const LEAST_BORROWED_DIGITS: u32 = 3;
 

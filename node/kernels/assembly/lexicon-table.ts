@@ -23,7 +23,9 @@ export const UNKNOWN_LAST_GLUE: u32 = 1;
 
 export const SLOT_BYTES: u32 = 32;
 export const MAX_SLOTS: u32 = 1 << 16;
-export const MAX_ENTRIES: u32 = 48_000;
+const MAX_ENTRIES: u32 = 48_000;
+/** Spellings and glues may go on past the limit on learning: escaping them costs more than any word saves. */
+export const MAX_TRAINED_ENTRIES: u32 = 56_000;
 export const SIGHTING_BYTES: u32 = 1 << 20;
 export const LEARNT_TEXT_BYTES: u32 = 1 << 20;
 const GOLDEN: u64 = 0x9e3779b97f4a7c15;

@@ -3,8 +3,22 @@ import { Vector, bytesCopy, vectorAppend } from "./bytes";
 import { allocate, release } from "./heap";
 import { huffmanLengths } from "./huffman";
 import { END_OF_SOURCE, ESCAPE, Header, LETTER_CODES, SHAPE, VALUE } from "./lexicon-format";
-import { Entry, GLUE, LEARNT_TEXT_BYTES, Lexicon, MAX_SLOTS, SIGHTING_BYTES, SLOT_BYTES } from "./lexicon-table";
+import {
+  Entry,
+  GLUE,
+  LEARNT_TEXT_BYTES,
+  Lexicon,
+  MAX_SLOTS,
+  MAX_TRAINED_ENTRIES,
+  SIGHTING_BYTES,
+  SLOT_BYTES,
+} from "./lexicon-table";
 import { sortEntries8 } from "./sorting";
+import { Scanner } from "./source-scanner";
+
+const MAX_NUMBER_DIGITS: u32 = 16;
+const FORESEEN_DIGITS: u32 = 3;
+const NUMBER_SHAPE = memory.data(MAX_NUMBER_DIGITS + FORESEEN_DIGITS + 16);
 
 export function lexiconTrainingBytes(): u32 {
   return SIGHTING_BYTES + LEARNT_TEXT_BYTES;
@@ -61,6 +75,25 @@ function listEntries(lexicon: Lexicon, list: usize): u32 {
   return count;
 }
 
+/** Counters outgrow any sample, so the shape of a whole number also gets longer forms. Borrowed digits mark a counter. */
+function foreseeLongerNumbers(lexicon: Lexicon, entry: Entry): void {
+  const length = entry.key & 255;
+  if (
+    kindOf(entry) != SHAPE ||
+    length > MAX_NUMBER_DIGITS ||
+    <u32>popcnt(Scanner.digitBits(entry.text, length)) < length
+  )
+    return;
+  const first = load<u8>(entry.text);
+  memory.fill(NUMBER_SHAPE, first, FORESEEN_DIGITS);
+  for (let more: u32 = 1; more <= FORESEEN_DIGITS; more++) {
+    bytesCopy(NUMBER_SHAPE + more, entry.text, length);
+    const longer = lexicon.findText(entry.key + more, NUMBER_SHAPE);
+    if (!longer.key && !lexicon.addCopy(longer, entry.key + more, NUMBER_SHAPE, MAX_TRAINED_ENTRIES)) return;
+    longer.code = max(longer.code, first == 49 ? entry.code >> more : 2);
+  }
+}
+
 function writeContext(lexicon: Lexicon, list: usize, count: u32, out: Vector): void {
   store<u32>(vectorAppend(out, 4), count);
   const weights = allocate(count << 2);
@@ -82,6 +115,9 @@ function writeContext(lexicon: Lexicon, list: usize, count: u32, out: Vector): v
 export function lexiconWrite(lexicon: Lexicon, out: Vector): void {
   const list = allocate(MAX_SLOTS << 3);
   const header = changetype<Header>(vectorAppend(out, offsetof<Header>()));
+  for (let i: u32 = 0, count = listEntries(lexicon, list); i < count; i++) {
+    foreseeLongerNumbers(lexicon, entryAt(lexicon, load<u16>(list + (i << 3))));
+  }
   const entryCount = listEntries(lexicon, list);
   header.glueCount = lexicon.glueCount;
   header.contextCount = lexicon.contextCount;

@@ -96,22 +96,31 @@ test.each(Object.keys(SAMPLES))("a lexicon made from %s carries any records", (n
   });
 });
 
+/** What each of `sources` takes under a lexicon that was made from `sample`. */
+function bytesEach(sample, sources) {
+  const stretch = (texts) => {
+    const records = ByteVector.scratch();
+    texts.forEach((text, seqNo) => {
+      const document = { id: `${seqNo}`, version: 1, seqNo, primaryTerm: 1, source: Buffer.from(text) };
+      writeRecord(document, (size) => records.append(size));
+    });
+    return { records: records.data, length: records.length };
+  };
+  return withScratch(() => {
+    const { records, length } = stretch(sources);
+    return lexiconCompressor(trainLexicon([stretch(sample)]))(records, length).length / sources.length;
+  });
+}
+
 test("a log that a lexicon has not seen takes little more than what is random in it", () => {
   const r = new Random(4);
-  withScratch(() => {
-    const stretch = (sources) => {
-      const records = ByteVector.scratch();
-      sources.forEach((text, seqNo) => {
-        const document = { id: `${seqNo}`, version: 1, seqNo, primaryTerm: 1, source: Buffer.from(text) };
-        writeRecord(document, (size) => records.append(size));
-      });
-      return { records: records.data, length: records.length };
-    };
-    const compress = lexiconCompressor(trainLexicon([stretch(logSources(r, 500))]));
-    const { records, length } = stretch(logSources(r, 100));
-    // Its trace, time, address and duration hold 23 random bytes.
-    expect(compress(records, length).length / 100).toBeLessThan(35);
-  });
+  // Its trace, time, address and duration hold 23 random bytes.
+  expect(bytesEach(logSources(r, 500), logSources(r, 100))).toBeLessThan(35);
+});
+
+test("a counter stays small once it has more digits than any in the sample", () => {
+  const counted = (first) => Array.from({ length: 100 }, (_, i) => JSON.stringify({ offset: first + i }));
+  expect(bytesEach(counted(50_000), counted(7_000_000))).toBeLessThan(5);
 });
 
 test("code lengths form a complete code within the limit, however skewed the counts", () => {
@@ -145,7 +154,7 @@ test("a trial picks the method, later segments inherit it, and a merge of mixed 
     (source) => Array(25).fill(source),
   );
   const first = add(proseSources(r, 6000));
-  const others = [add(proseSources(r, 5500), first), add(repeats), add(proseSources(r, 700), first)];
+  const others = [add(proseSources(r, 1500), first), add(repeats), add(proseSources(r, 100), first)];
   expect([first, ...others].map(({ stored }) => stored.contents.method)).toEqual([
     "lexicon",
     "lexicon",

@@ -5,16 +5,15 @@ import type { Plan } from "../plan.js";
 import { currentBudget } from "../query-budget.js";
 import type { ShardContext } from "../shard-context.js";
 import { readsScore, hitBytes } from "../sort.js";
-import { CollapsedHits } from "./collapsed-hits.js";
-import { HitOrder } from "./ranking/hit-order.js";
+import { FirstHits } from "./ranking/first-hits.js";
 import { shardRefusal } from "./ranking/sorted-field.js";
+import { SortedHits } from "./ranking/sorted-hits.js";
 import type { Weight } from "./scorers/scorer.js";
 import { constantWeight, weightFor } from "./scorers/weight-for.js";
 import type { SearchOptions, SearchResult } from "./search-options.js";
 import { SegmentSearch, type ShardSearch } from "./segment-search.js";
 import { canRankText, rankText } from "./text/rank-text.js";
 import { leastMatches } from "./text/text-query.js";
-import { TopHits } from "./top-hits.js";
 import { WindowMatches } from "./window-filter.js";
 
 export type { SearchOptions, SearchResult };
@@ -78,7 +77,7 @@ function searchWindows(context: ShardContext, weight: Weight, options: SearchOpt
   }
   if (!search) return OUT_OF_TIME;
   const { total, totalIsLowerBound, terminatedEarly, tracksMaxScore } = search;
-  const hits = search.top.hits();
+  const hits = search.ranking.hits();
   const showsMaxScore = options.sort.length === 0 || options.trackScores;
   const maxScore = tracksMaxScore ? search.maxScore : showsMaxScore && hits.length > 0 ? hits[0].score : NaN;
   return { hits, total, totalIsLowerBound, maxScore, timedOut, terminatedEarly };
@@ -86,19 +85,22 @@ function searchWindows(context: ShardContext, weight: Weight, options: SearchOpt
 
 function prepare(context: ShardContext, weight: Weight, options: SearchOptions): ShardSearch {
   const { size, sort, trackScores, searchAfter, after, collapse } = options;
+  const { reader } = context;
   const shows = showsScores(options);
   const varies = weight.constant === undefined;
-  const order = new HitOrder(context, sort, !varies);
-  const start = after ? order.valuesOf(after) : searchAfter && order.parse(searchAfter);
+  const plainScore = shows ? (weight.constant ?? NaN) : NaN;
+  const isOrdered = sort.length > 0 || (size > 0 && (varies || reader.indexSort.length > 0));
+  const ranking =
+    isOrdered || searchAfter || after || collapse
+      ? new SortedHits(context, options, !varies, plainScore)
+      : new FirstHits(reader, size, plainScore);
   return {
     context,
     options,
     weight,
-    order,
-    top: collapse ? new CollapsedHits(context, collapse, order, size, start) : new TopHits(order, size, start),
-    scoresHits: shows && (varies || order.needsScores),
-    plainScore: shows ? (weight.constant ?? NaN) : NaN,
-    tracksMaxScore: shows && trackScores && varies && order.lead !== "score",
+    ranking,
+    scoresHits: shows && (varies || ranking.needsScores),
+    tracksMaxScore: shows && trackScores && varies && ranking.lead !== "score",
     matches: new WindowMatches(),
     filtered: scratch(WINDOW_BYTES),
     scores: scratch(4 * WINDOW_DOCS),
@@ -110,15 +112,15 @@ function prepare(context: ShardContext, weight: Weight, options: SearchOptions):
 }
 
 function searchSegments(search: ShardSearch): void {
-  const { context, options, order, top } = search;
-  const inOrder = top.size === 0 || options.terminateAfter !== undefined;
-  for (const index of inOrder ? context.reader.segments.keys() : order.segments()) {
+  const { context, options, ranking } = search;
+  const inOrder = options.size === 0 || options.terminateAfter !== undefined;
+  for (const index of inOrder ? context.reader.segments.keys() : ranking.segments()) {
     const collector = options.collector?.forSegment(index);
     const run = (): void => {
       try {
         new SegmentSearch(search, index, collector).run();
       } finally {
-        top.leave();
+        ranking.leave();
         collector?.finish?.();
       }
     };

@@ -8,13 +8,11 @@ import type { ShardContext } from "../shard-context.js";
 import { matcherFor } from "./matchers/matcher-for.js";
 import { NO_MORE_WINDOWS, type Matcher } from "./matchers/matcher.js";
 import { heapify, popTop } from "./ranking/heap.js";
-import type { HitOrder } from "./ranking/hit-order.js";
 import { WHOLE_SEGMENT } from "./ranking/rank-key.js";
-import { SegmentRanker } from "./ranking/segment-ranker.js";
+import type { Ranking, WindowRanker } from "./ranking/ranking.js";
 import type { Scorer, Weight } from "./scorers/scorer.js";
 import type { SearchOptions } from "./search-options.js";
 import { docsInWindow, fillLiveRoots, SegmentScope } from "./segment-scope.js";
-import type { HitList } from "./top-hits.js";
 import type { WindowMatches } from "./window-filter.js";
 import { WORKSPACE } from "./workspace.js";
 
@@ -23,11 +21,9 @@ export interface ShardSearch {
   readonly context: ShardContext;
   readonly options: SearchOptions;
   readonly weight: Weight;
-  readonly order: HitOrder;
-  readonly top: HitList;
-  /** Whether hits get their scores from the scorer. If not, they all get `plainScore`. */
+  readonly ranking: Ranking;
+  /** Whether hits get their scores from the scorer. If not, they all get the same. */
   readonly scoresHits: boolean;
-  readonly plainScore: number;
   /** Whether `maxScore` takes scoring every hit, because the order does not put the best first. */
   readonly tracksMaxScore: boolean;
   /** Its bitset is the query's matches in the current window. */
@@ -47,7 +43,7 @@ export interface ShardSearch {
  */
 export class SegmentSearch {
   readonly #live: LiveSegment;
-  readonly #ranker: SegmentRanker | undefined;
+  readonly #ranker: WindowRanker | undefined;
   #postFilter: Matcher | undefined;
   /** Whether the segment's matches were added to the total without finding them. */
   #counted = false;
@@ -57,14 +53,12 @@ export class SegmentSearch {
     private readonly index: number,
     private readonly collector: SegmentCollector | undefined,
   ) {
-    const { context, top, order, plainScore } = search;
-    this.#live = context.reader.segments[index];
-    const ranker = top.size > 0 ? new SegmentRanker(top, order, index, plainScore) : undefined;
-    this.#ranker = ranker?.wants(WHOLE_SEGMENT) ? ranker : undefined;
+    this.#live = search.context.reader.segments[index];
+    this.#ranker = search.ranking.enter(index);
   }
 
   run(): void {
-    const { context, options, weight, order } = this.search;
+    const { context, options, weight, ranking } = this.search;
     if (!this.#needsEveryWindow() && !this.#ranker) return;
     context.deadline.check();
     const scope = new SegmentScope(context, this.index);
@@ -72,7 +66,7 @@ export class SegmentSearch {
     if (!scorer) return;
     this.#postFilter = options.postFilter && matcherFor(options.postFilter, scope);
     this.#countAtOnce(scorer.matcher);
-    if (this.#ranker && order.lead === "other" && options.terminateAfter === undefined) {
+    if (this.#ranker && ranking.lead === "other" && options.terminateAfter === undefined) {
       this.#visitBestFirst(scorer, this.#ranker);
     } else {
       this.#visitInOrder(scorer);
@@ -117,7 +111,7 @@ export class SegmentSearch {
       if (!this.#needsEveryWindow()) {
         const { windowCount } = this.#live.segment;
         if (!ranker || ranker.isHopeless(ranker.promise(Math.min(window, windowCount - 1)))) return;
-        if (search.order.lead === "score" && scorer.ceiling < ranker.floor(WHOLE_SEGMENT)) return;
+        if (search.ranking.lead === "score" && scorer.ceiling < ranker.floor(WHOLE_SEGMENT)) return;
         while (window < windowCount && !ranker.wants(window)) window++;
       }
       window = scorer.matcher.nextWindow(window);
@@ -126,7 +120,7 @@ export class SegmentSearch {
     }
   }
 
-  #visitBestFirst(scorer: Scorer, ranker: SegmentRanker): void {
+  #visitBestFirst(scorer: Scorer, ranker: WindowRanker): void {
     const { matcher } = scorer;
     const all = this.#needsEveryWindow();
     const windows: number[] = [];

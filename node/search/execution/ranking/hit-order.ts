@@ -9,6 +9,7 @@ import { columnKey } from "./column-keys.js";
 import { distanceKey } from "./distance-key.js";
 import { isName, nameKey } from "./name-key.js";
 import { docKey, scoreKey, type RankKey, type SegmentKey } from "./rank-key.js";
+import type { Lead } from "./ranking.js";
 import { scriptKey } from "./script-key.js";
 import { sequenceKey } from "./sequence-key.js";
 
@@ -28,8 +29,7 @@ function isDoc({ field }: SortKey): boolean {
 /** The total order of a shard's hits: the keys asked for, or else the score, and then keys that break every tie. */
 export class HitOrder {
   readonly needsScores: boolean;
-  /** What comes first: the best scores, the first documents, or neither. */
-  readonly lead: "score" | "doc" | "other";
+  readonly lead: Lead;
   /** Takes the values of all keys. */
   readonly compare: SortValuesComparator;
   readonly #all: readonly SortKey[];

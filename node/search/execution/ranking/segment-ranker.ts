@@ -5,6 +5,7 @@ import { kthRank } from "../../../kernels/scoring.js";
 import type { HitList } from "../top-hits.js";
 import { Workspace, WORKSPACE } from "../workspace.js";
 import type { HitOrder, SegmentKeys } from "./hit-order.js";
+import type { WindowRanker } from "./ranking.js";
 
 /** Not the shared one: while the candidates are read from here, a later key may run the filter of a nested sort. */
 const CANDIDATES = new Workspace();
@@ -18,8 +19,8 @@ function nextFloat(score: number): number {
   return FLOAT[0];
 }
 
-/** Feeds one segment's windows to the top hits, and says which windows and scores can no longer matter. */
-export class SegmentRanker {
+/** Feeds one segment's windows to a list of hits in some order. */
+export class SegmentRanker implements WindowRanker {
   readonly #segment: SegmentKeys;
 
   /** `plainScore` is every hit's score where none are worked out. */
@@ -32,23 +33,19 @@ export class SegmentRanker {
     top.enter((this.#segment = order.forSegment(segment)));
   }
 
-  /** Whether a window, or the `WHOLE_SEGMENT`, may hold a hit. */
   wants(window: number): boolean {
     return !this.#isPastBottom(window, 0) && !this.#isBeforeStart(window);
   }
 
-  /** The best rank that a window may have under the first key. */
   promise(window: number): number {
     return Number(this.#segment.keys[0].best(window));
   }
 
-  /** Whether windows with this promise, or a worse one, hold no hit. */
   isHopeless(promise: number): boolean {
     const { bottom } = this.top;
     return bottom !== undefined && promise > Number(bottom[0]);
   }
 
-  /** The least score with which a document of the window can become a hit. */
   floor(window: number): number {
     const { bottom } = this.top;
     if (!bottom || this.order.lead !== "score") return 0;
@@ -56,7 +53,6 @@ export class SegmentRanker {
     return this.#isPastBottom(window, 1) ? nextFloat(score) : score;
   }
 
-  /** `scores` is 0 if there are none. */
   collect(window: number, mask: Address, scores: Address): void {
     const { top } = this;
     const { gather } = this.#segment.keys[0];

@@ -71,6 +71,7 @@ class Weigher {
   }
 
   #bool(plan: BoolPlan, boost: number): Weight {
+    if (plan.must.length + plan.should.length === 0) return constantWeight(plan, 0);
     const must = plan.must.map((clause) => this.weigh(clause, boost));
     const should = plan.should.map((clause) => this.weigh(clause, boost));
     const { minimumShouldMatch } = plan;

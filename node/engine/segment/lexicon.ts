@@ -17,7 +17,7 @@
  *   id         = shared:varint restLength×8+alphabet:varint rest
  *
  * Without changes, a record has the routing, version and term of the one before it, the next sequence number, and
- * an id whose last byte is one greater.
+ * an id whose last byte is one greater. `which` can also say that a source stands uncoded, because its codes were longer.
  */
 import zstd from "@toondepauw/node-zstd";
 import { KIB } from "../../base/units.js";

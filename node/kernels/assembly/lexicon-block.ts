@@ -22,6 +22,8 @@ const ROUTING: u32 = 2;
 const VERSION: u32 = 4;
 const SEQ_NO: u32 = 8;
 const TERM: u32 = 16;
+/** The source is there as it is, in the place of its codes. */
+const UNCODED: u32 = 32;
 
 /** A routing as a record has it, for none. */
 const NO_ROUTING = memory.data(16);
@@ -64,7 +66,9 @@ export function lexiconEncode(lexicon: Lexicon, records: usize, bytes: u32, code
     const version = readVarint(routing + routingLength);
     const seqNo = readVarint(varintEnd);
     const term = readVarint(varintEnd);
-    encodeSource(lexicon, varintEnd, records, codes);
+    const source = varintEnd;
+    const isCoded = encodeSource(lexicon, source, records, codes);
+    const bodyBytes = isCoded ? codes.length : <u32>(records - source);
 
     const shared = commonPrefix(id, lastId, min(idLength, lastIdLength));
     const isLastByteNew = idLength == lastIdLength && shared + 1 == idLength;
@@ -73,9 +77,10 @@ export function lexiconEncode(lexicon: Lexicon, records: usize, bytes: u32, code
     if (version != lastVersion) changes |= VERSION;
     if (seqNo != nextSeqNo) changes |= SEQ_NO;
     if (term != lastTerm) changes |= TERM;
+    if (!isCoded) changes |= UNCODED;
 
-    let at = vectorReserve(out, 64 + idLength + routingLength + codes.length);
-    at = writeVarint(at, ((<u64>codes.length) << 1) | (<u64>(changes != 0)));
+    let at = vectorReserve(out, 64 + idLength + routingLength + bodyBytes);
+    at = writeVarint(at, ((<u64>bodyBytes) << 1) | (<u64>(changes != 0)));
     if (changes) store<u8>(at++, changes);
     if (changes & ID) at = writeId(at, id, idLength, shared);
     if (changes & ROUTING) at = packText(NO_ALPHABET, routing, routingLength, at);
@@ -83,8 +88,8 @@ export function lexiconEncode(lexicon: Lexicon, records: usize, bytes: u32, code
     const jump = <i64>(seqNo - nextSeqNo);
     if (changes & SEQ_NO) at = writeVarint(at, (jump << 1) ^ (jump >> 63));
     if (changes & TERM) at = writeVarint(at, term);
-    bytesCopy(at, codes.data, codes.length);
-    vectorEndAt(out, at + codes.length);
+    bytesCopy(at, isCoded ? codes.data : source, bodyBytes);
+    vectorEndAt(out, at + bodyBytes);
 
     lastId = id;
     lastIdLength = idLength;
@@ -123,11 +128,11 @@ export function lexiconDecode(
   let version: u64 = 1,
     nextSeqNo: u64 = 0,
     term: u64 = 1;
-  let head: u64;
+  let head: u64, changes: u32;
   for (; ; nth--, at += <usize>(head >> 1)) {
     head = readVarint(at);
     at = varintEnd;
-    const changes = head & 1 ? <u32>load<u8>(at++) : 0;
+    changes = head & 1 ? <u32>load<u8>(at++) : 0;
     if (changes & ID) {
       const shared = <u32>readVarint(at);
       const rest = <u32>readVarint(varintEnd);
@@ -164,13 +169,10 @@ export function lexiconDecode(
     const routingLength = routingBytes(routing);
     if (id + idLength + routingLength + NUMBERS_BYTES > limit) return false;
     end = packText(NO_ALPHABET, routing, routingLength, id + idLength);
-    end = decodeSource(
-      decoder,
-      at,
-      blockEnd,
-      writeVarint(writeVarint(writeVarint(end, version), nextSeqNo - 1), term),
-      limit,
-    );
+    end = writeVarint(writeVarint(writeVarint(end, version), nextSeqNo - 1), term);
+    const bodyBytes = <u32>(head >> 1);
+    if (changes & UNCODED) end = end + bodyBytes > limit ? 0 : packText(NO_ALPHABET, at, bodyBytes, end);
+    else end = decodeSource(decoder, at, blockEnd, end, limit);
     if (!end) return false;
     start = prependVarint(id, idLength);
   }

@@ -43,9 +43,15 @@ const GUESSES = memory.data(8 * BATCH_PIECES, 8);
 let spelledCount: u32 = 0;
 let codes = changetype<Vector>(0);
 let codesLimit: usize = 0;
+/** The source's length; or -1 once its codes are longer, after which they are thrown away. */
+let allowedBytes: i32 = 0;
 
 function makeRoom(): void {
   vectorEndAt(codes, BitWriter.at);
+  if (<i32>codes.length > allowedBytes) {
+    allowedBytes = -1;
+    codes.length = 0;
+  }
   BitWriter.at = vectorReserve(codes, 4 * STEP_BYTES);
   store<u64>(BitWriter.at, bswap<u64>(BitWriter.pending));
   codesLimit = codes.data + codes.capacity - STEP_BYTES;
@@ -225,9 +231,10 @@ function findGlue(lexicon: Lexicon, text: usize, isLast: bool): u32 {
   return (entry.code = lexicon.addGlue(context, text, length));
 }
 
-/** Replaces the contents of `out`. */
-export function encodeSource(lexicon: Lexicon, value: usize, end: usize, out: Vector): void {
+/** Replaces the contents of `out`. Returns false if the codes are of no use, being longer than the source. */
+export function encodeSource(lexicon: Lexicon, value: usize, end: usize, out: Vector): bool {
   codes = out;
+  allowedBytes = <i32>(end - value);
   BitWriter.start(out.data);
   makeRoom();
   spelledCount = 0;
@@ -250,4 +257,5 @@ export function encodeSource(lexicon: Lexicon, value: usize, end: usize, out: Ve
     if (BitWriter.at > codesLimit) makeRoom();
   }
   vectorEndAt(out, BitWriter.end());
+  return <i32>out.length <= allowedBytes;
 }

@@ -54,11 +54,20 @@ function oddSource(r, sample) {
   const part = r.pick([
     () => noise(r, r.int(0, 40)),
     () => drawn(r, '{}[],:"\\ \n01aA\0', r.int(0, 30)),
-    () => drawn(r, r.pick(["0123456789", "09af", "09AF", "0z", "0zZ", "ab", "жя", "語文", " "]), r.int(0, 2500)),
+    () =>
+      drawn(
+        r,
+        r.pick(["0123456789", "09af", "09AF", "0z", "0zZ", "ab", "жя", "語文", " "]),
+        r.pick([r.int(0, 150), r.int(0, 2500)]),
+      ),
     () => Array.from({ length: 90 }, () => r.pick("wW") + drawn(r, "xyzq", 3)).join(" "),
     () => Buffer.from(r.pick(sample)).subarray(r.int(0, 99), r.int(0, 400)),
   ]);
-  return Buffer.concat([Buffer.from(r.pick(sample)).subarray(0, r.int(0, 200)), Buffer.from(part())]);
+  return Buffer.concat([
+    Buffer.from(r.pick(sample)).subarray(0, r.int(0, 200)),
+    Buffer.from(part()),
+    Buffer.from(r.pick(sample)),
+  ]);
 }
 
 const SAMPLES = {
@@ -116,6 +125,11 @@ test("a log that a lexicon has not seen takes little more than what is random in
   const r = new Random(4);
   // Its trace, time, address and duration hold 23 random bytes.
   expect(bytesEach(logSources(r, 500), logSources(r, 100))).toBeLessThan(35);
+});
+
+test("a source that is foreign to a lexicon is stored as it is", () => {
+  const r = new Random(5);
+  expect(bytesEach(logSources(r, 100), [noise(r, 50_000)])).toBeLessThan(50_020);
 });
 
 test("a counter stays small once it has more digits than any in the sample", () => {

@@ -26,6 +26,9 @@ export interface WriteRequest {
   readonly dynamicTemplates?: ReadonlyMap<string, string>;
 }
 
+/** As a function, they are made only when their turn comes: a waiting batch costs the collector less as bytes. */
+export type WriteRequests = readonly WriteRequest[] | (() => readonly WriteRequest[]);
+
 /** Names a batch of writes across its retries, so that it is applied once. */
 export interface RequestId {
   /** The process that sends it. */

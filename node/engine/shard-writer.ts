@@ -14,6 +14,7 @@ import type {
   RequestId,
   RunningBatch,
   WriteRequest,
+  WriteRequests,
   WriteResult,
 } from "./operation.js";
 import { Primary } from "./primary.js";
@@ -175,7 +176,7 @@ export class ShardWriter implements BufferHolder {
 
   /** On a primary. Settles once the batch is durable. `isAlone` says that nothing else waits for this thread. */
   async write(
-    requests: readonly WriteRequest[],
+    requests: WriteRequests,
     refresh: RefreshPolicy,
     isAlone = false,
     replication?: Replication,
@@ -184,7 +185,7 @@ export class ShardWriter implements BufferHolder {
     const results = await this.#queue.add(requests, replication?.id, isAlone);
     const [, , forcedRefresh] = await Promise.all([
       replication?.replicate(),
-      this.#makeDurable(isAlone && requests.length <= MAX_REQUESTS_TO_SYNC_INLINE),
+      this.#makeDurable(isAlone && results.length <= MAX_REQUESTS_TO_SYNC_INLINE),
       refresh !== "false" && this.show(refresh, this.maxSeqNo),
     ]);
     return { results, forcedRefresh };

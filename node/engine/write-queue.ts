@@ -3,7 +3,7 @@ import { TrawlError } from "../base/errors.js";
 import type { JsonObject } from "../base/json.js";
 import type { CompiledIndex } from "./compiled-index.js";
 import { collectNewFields } from "./new-fields.js";
-import type { RequestId, RunningBatch, WriteRequest, WriteResult } from "./operation.js";
+import type { RequestId, RunningBatch, WriteRequest, WriteRequests, WriteResult } from "./operation.js";
 import { failedWrite } from "./primary.js";
 
 export interface WriteQueueOwner {
@@ -22,10 +22,24 @@ export interface WriteQueueOwner {
 }
 
 interface Batch extends RunningBatch {
+  /** Empty until its first turn. */
+  requests: readonly WriteRequest[];
+  readonly given: WriteRequests;
   /** Set once the master has refused the fields of several requests together, to find out whose they were. */
   asksSingly: boolean;
   resolve(results: WriteResult[]): void;
   reject(error: TrawlError): void;
+}
+
+/** Returns the error of a batch that cannot be read. */
+function unpack(batch: Batch): TrawlError | undefined {
+  const { given, requests } = batch;
+  try {
+    if (requests.length === 0) batch.requests = typeof given === "function" ? given() : given;
+    return undefined;
+  } catch (error) {
+    return TrawlError.from(error);
+  }
 }
 
 /** Keeps one shard's batches in order while one of them waits for new fields, or all of them for merges. */
@@ -45,9 +59,9 @@ export class WriteQueue {
   }
 
   /** Settles once the batch is applied and written to the log, but not synced. */
-  add(requests: readonly WriteRequest[], id: RequestId | undefined, atOnce: boolean): Promise<WriteResult[]> {
+  add(given: WriteRequests, id: RequestId | undefined, atOnce: boolean): Promise<WriteResult[]> {
     return new Promise((resolve, reject) => {
-      this.#batches.push({ id, requests, results: [], loggedCount: 0, asksSingly: false, resolve, reject });
+      this.#batches.push({ id, given, requests: [], results: [], loggedCount: 0, asksSingly: false, resolve, reject });
       if (this.#state !== "idle") return;
       if (atOnce) this.#runFirst();
       else this.#schedule();
@@ -81,7 +95,7 @@ export class WriteQueue {
     }
     let addition;
     try {
-      const refusal = batch.results.length === 0 ? this.owner.refusal(batch.requests) : undefined;
+      const refusal = batch.results.length === 0 ? (unpack(batch) ?? this.owner.refusal(batch.requests)) : undefined;
       if (refusal) {
         this.#batches.shift()!.reject(refusal);
         return this.#schedule();

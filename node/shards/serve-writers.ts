@@ -105,7 +105,7 @@ function serveDocuments(main: Channel, copies: Copies, memory: MemoryLedger): vo
   const writer = (copyId: number): ShardWriter => need(copies, copyId).writer;
   main.handle(actions.write, async ({ copyId, batch, refresh, isAlone, id }, transfer) => {
     const { group } = need(copies, copyId);
-    const { results, ...outcome } = await group.write(readWriteBatch(batch), refresh, isAlone, id);
+    const { results, ...outcome } = await group.write(() => readWriteBatch(batch), refresh, isAlone, id);
     freeBytes(new Uint8Array(batch.buffer));
     const packed = packWriteResults(results);
     if (packed.sources) transfer.push(...largeBuffers(packed.sources.values()));

@@ -51,7 +51,7 @@ export class WorkerMemory {
     const { memory, keeper, libc } = this;
     memory.sample();
     const isCrowded = memory.pressure() >= EMPTY_CACHES_FROM && this.#cachedBytes > SMALL_CACHE_BYTES;
-    if (isCrowded || (keeper.isIdle && pageCache.isMostlyVacant && this.#cachedBytes > 0)) {
+    if (isCrowded || (keeper.isResting && pageCache.isMostlyVacant && this.#cachedBytes > 0)) {
       derivedCache.clear();
       // Touched pages of the page cache are given back only if it is worth loading the C library for.
       pageCache.clear(pageCache.usedBytes > SMALL_CACHE_BYTES ? (bytes) => libc.discard(bytes) : undefined);

@@ -1,7 +1,7 @@
 import { TrawlError } from "../../base/errors.js";
 import { dropCopies, markInSync, primaryDrained, type PrimaryRequest } from "../../cluster/master-actions.js";
 import { Alarm } from "../../engine/alarm.js";
-import type { RefreshPolicy, RequestId, WriteRequest } from "../../engine/operation.js";
+import type { RefreshPolicy, RequestId, WriteRequests } from "../../engine/operation.js";
 import type { ShardWriter, WriteOutcome } from "../../engine/shard-writer.js";
 import type { CopyCounts } from "../shard-actions.js";
 import { notPrimary, retryOnPrimary } from "../shard-errors.js";
@@ -73,7 +73,7 @@ export class ReplicationGroup implements Primary {
   }
 
   async write(
-    requests: readonly WriteRequest[],
+    requests: WriteRequests,
     refresh: RefreshPolicy,
     isAlone: boolean,
     id: RequestId | undefined,

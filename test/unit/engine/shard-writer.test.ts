@@ -24,6 +24,16 @@ describe("durability", () => {
     expect(syncs.count).toBeLessThan(10);
   });
 
+  test("a batch that cannot be read fails alone", async () => {
+    const shard = new SimulatedShard().open();
+    const unreadable = (): never => {
+      throw illegalArgument("cut off");
+    };
+    const writes = [unreadable, () => [request("index", "a", {})]].map((batch) => shard.writer.write(batch, "false"));
+    const outcomes = await shard.clock.until(Promise.allSettled(writes));
+    expect(outcomes.map(({ status }) => status)).toEqual(["rejected", "fulfilled"]);
+  });
+
   test("with async durability a write is answered first, and synced within the interval", async () => {
     const shard = new SimulatedShard({ settings: { "index.translog.durability": "async" } }).open();
     const syncs = countSyncs(shard);

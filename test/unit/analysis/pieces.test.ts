@@ -2,6 +2,7 @@ import { Definitions } from "../../../node/analysis/definitions.js";
 import { provideTokenScripts } from "../../../node/analysis/filters/scripted.js";
 import { TOKEN_FILTERS } from "../../../node/analysis/filters/token-filters.js";
 import { PIECE_CHARS } from "../../../node/analysis/pieces.js";
+import { unlessRefused } from "../../../node/mapping/mapping-errors.js";
 import { tokenPredicate } from "../../../node/script/token-predicate.js";
 import { Random } from "../../support/random.js";
 
@@ -68,6 +69,35 @@ test.each(["standard", { type: "standard", max_token_length: 3 }, "whitespace", 
 
 test.each(Object.keys(TOKEN_FILTERS))("and with the filter %s", (type) => {
   expectSameInPieces({ tokenizer: "standard", filters: [{ type, ...OPTIONS[type] }] }, longText(9, 1.05));
+});
+
+// Postings store the distances between positions, and have no room for a negative one.
+test("positions never go back, whatever the filters", () => {
+  const random = new Random(Number(process.env.SEED ?? 1));
+  const stacking = [
+    "synonym",
+    "synonym_graph",
+    "word_delimiter",
+    "word_delimiter_graph",
+    "flatten_graph",
+    "cjk_bigram",
+  ];
+  const types = [
+    ...Object.keys(TOKEN_FILTERS),
+    ...Array<string[]>(6)
+      .fill([...stacking, "shingle", "stop", "unique"])
+      .flat(),
+  ];
+  for (let round = 0; round < 400; round++) {
+    const filters = Array.from({ length: 3 }, () => random.pick(types)).map((type) => ({ type, ...OPTIONS[type] }));
+    const tokenizer = random.pick(["standard", "whitespace"]);
+    const text = Array.from({ length: 12 }, () => random.pick([...PARTS, " the ", " a b ", "-"])).join("");
+    const analyzer = unlessRefused(() => new Definitions({}).customAnalyzer({ charFilters: [], tokenizer, filters }));
+    if (!analyzer) continue;
+    const [{ tokens, positions }] = analyzer.analyzeInPieces(text, () => undefined);
+    const all = [0, ...tokens.map(({ position }) => position), positions];
+    expect([filters, text, all]).toEqual([filters, text, all.toSorted((a, b) => a - b)]);
+  }
 });
 
 test("an analyzer that needs the whole text says so before it makes a token", () => {

@@ -55,6 +55,18 @@ export interface ShardHit extends DocAddress {
   readonly sortValues: readonly SortValue[];
 }
 
+/** A class, because an object literal turns slow once its `score` has been both a whole number and a fraction. */
+export class FoundHit implements ShardHit {
+  constructor(
+    readonly segment: number,
+    readonly doc: number,
+    readonly score: number,
+    readonly sortValues: readonly SortValue[] = NO_VALUES,
+  ) {}
+}
+
+const NO_VALUES: readonly SortValue[] = [];
+
 /** About what a kept hit takes on the JavaScript heap. */
 export function hitBytes(sort: readonly SortKey[]): number {
   return 200 + 64 * sort.length;

@@ -2,7 +2,6 @@
 import { NO_ALPHABET, PUNCTUATED_HEX, alphabetOf, packText, unpackText } from "./alphabets";
 import {
   Vector,
-  bytesCompare,
   bytesCopy,
   commonPrefix,
   readVarint,
@@ -87,7 +86,8 @@ export function dictionaryOpenBlock(scan: Scan, block: usize): void {
   scan.at = varintEnd;
 }
 
-function step(scan: Scan): void {
+/** Returns how many bytes the term has from the one before. */
+function step(scan: Scan): u32 {
   let at = scan.at;
   const lengths = <u32>load<u8>(at++);
   let shared = lengths >> 4;
@@ -122,6 +122,7 @@ function step(scan: Scan): void {
   scan.postingsBytes = bytes;
   scan.postingsOffset = inline ? <f64>(<i64>(location >> 1)) : scan.nextPostings;
   scan.nextPostings += <f64>bytes;
+  return shared;
 }
 
 export function dictionaryStep(scan: Scan, terms: u32): void {
@@ -131,9 +132,12 @@ export function dictionaryStep(scan: Scan, terms: u32): void {
 /** Steps to the first of the next `left` terms that is not less than `target`. Returns the steps, or `left + 1`. */
 export function dictionaryScanTo(scan: Scan, left: u32, target: usize, length: u32): u32 {
   let steps: u32 = 1;
-  for (; steps <= left; steps++) {
-    step(scan);
-    if (bytesCompare(scan.term, scan.termLength, target, length) >= 0) break;
+  for (let matched = u32.MAX_VALUE; steps <= left; steps++) {
+    // A term that keeps the byte at which the last one fell short falls short too.
+    if (step(scan) > matched) continue;
+    matched = commonPrefix(scan.term, target, min(scan.termLength, length));
+    if (matched == length) break;
+    if (matched < scan.termLength && load<u8>(scan.term + matched) > load<u8>(target + matched)) break;
   }
   return steps;
 }

@@ -1,5 +1,5 @@
 import type { Numeric } from "../../mapping/field-type.js";
-import type { ShardHit, SortValue } from "../sort.js";
+import { FoundHit, type ShardHit, type SortValue } from "../sort.js";
 import { heapify, replaceTop } from "./ranking/heap.js";
 import type { HitOrder, SegmentKeys } from "./ranking/hit-order.js";
 
@@ -91,7 +91,7 @@ export class TopHits implements HitList {
     for (const { doc, score, ranks } of this.#candidates.sort(compareCandidates)) {
       const sortValues = ranks.map((rank, i) => keys[i].toValue(rank));
       while (next < earlier.length && compare(earlier[next].sortValues, sortValues) < 0) merged.push(earlier[next++]);
-      if (merged.push({ segment, doc, score, sortValues }) >= this.size) break;
+      if (merged.push(new FoundHit(segment, doc, score, sortValues)) >= this.size) break;
     }
     while (next < earlier.length && merged.length < this.size) merged.push(earlier[next++]);
     if (merged.length > this.size) merged.length = this.size;
@@ -102,12 +102,9 @@ export class TopHits implements HitList {
   hits(): ShardHit[] {
     this.leave();
     const { length } = this.order.sort;
-    return this.#hits.map(({ segment, doc, score, sortValues }) => ({
-      segment,
-      doc,
-      score,
-      sortValues: sortValues.slice(0, length),
-    }));
+    return this.#hits.map(
+      ({ segment, doc, score, sortValues }) => new FoundHit(segment, doc, score, sortValues.slice(0, length)),
+    );
   }
 }
 

@@ -2,10 +2,8 @@ import { WINDOW_DOCS, WINDOW_SHIFT } from "../../../engine/segment/segment.js";
 import { nextSetBit } from "../../../kernels/bitsets.js";
 import type { Address } from "../../../kernels/heap.js";
 import type { ShardReader } from "../../shard-reader.js";
-import type { ShardHit, SortValue } from "../../sort.js";
+import { FoundHit, type ShardHit } from "../../sort.js";
 import type { Ranking, WindowRanker } from "./ranking.js";
-
-const NO_VALUES: readonly SortValue[] = [];
 
 /** Where all matches have one score and nothing else orders them, the hits are simply the first that come. */
 export class FirstHits implements Ranking, WindowRanker {
@@ -52,9 +50,8 @@ export class FirstHits implements Ranking, WindowRanker {
   }
 
   collect(window: number, mask: Address): void {
-    const { score } = this;
     for (let offset = 0; this.wants() && (offset = nextSetBit(mask, offset, WINDOW_DOCS)) < WINDOW_DOCS; offset++) {
-      this.#hits.push({ segment: this.#segment, doc: (window << WINDOW_SHIFT) + offset, score, sortValues: NO_VALUES });
+      this.#hits.push(new FoundHit(this.#segment, (window << WINDOW_SHIFT) + offset, this.score));
     }
   }
 }

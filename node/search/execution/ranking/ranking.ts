@@ -19,7 +19,7 @@ export interface Ranking {
 
 /** Takes one segment's windows, and says which windows and scores can no longer matter. */
 export interface WindowRanker {
-  /** Whether a window, or the `WHOLE_SEGMENT`, may hold a hit. */
+  /** Whether a window may hold a hit. */
   wants(window: number): boolean;
   /** The best rank that a window may have under the first key. */
   promise(window: number): number;

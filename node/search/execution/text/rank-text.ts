@@ -9,7 +9,7 @@ import { walkerMark } from "../../../kernels/walker.js";
 import { TimedOut } from "../../deadline.js";
 import type { ShardContext } from "../../shard-context.js";
 import type { ShardReader } from "../../shard-reader.js";
-import type { ShardHit, SortValue } from "../../sort.js";
+import { FoundHit, type ShardHit } from "../../sort.js";
 import { allOf } from "../matchers/boolean-matchers.js";
 import { TermMatcher } from "../matchers/term-matcher.js";
 import type { SearchOptions } from "../search-options.js";
@@ -169,12 +169,11 @@ function addBitsets(ranking: Address, terms: PresentTerm[], lead: number, stretc
 function hitsOf(heap: Address, size: number, bases: readonly number[]): ShardHit[] {
   segmentKernels.sortEntries8(heap, size);
   const hits: ShardHit[] = [];
-  const sortValues: SortValue[] = [];
   for (let key = (heap >> 2) + 2 * (size - 1); key >= heap >> 2 && u32[key] !== 0; key -= 2) {
     const number = ~u32[key] >>> 0;
     let segment = 0;
     while (bases[segment + 1] <= number) segment++;
-    hits.push({ segment, doc: (number - bases[segment]) | 0, score: f32[key + 1], sortValues });
+    hits.push(new FoundHit(segment, (number - bases[segment]) | 0, f32[key + 1]));
   }
   return hits;
 }

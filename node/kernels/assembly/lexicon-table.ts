@@ -186,7 +186,7 @@ function hashTail(hash: u64, text: usize, length: u32): u64 {
   return (rotl<u64>(hash, 31) ^ load<u64>(text + length - 8)) * GOLDEN;
 }
 
-export function hashText(key: u32, text: usize): u64 {
+function hashText(key: u32, text: usize): u64 {
   return Lexicon.hashOf(key, Lexicon.headOf(text, key & 255), text);
 }
 

@@ -65,7 +65,8 @@ test("_cat tables select, sort and align their columns", async () => {
     { "store.size": String(size) },
   ]);
   const admitted = async (): Promise<number> =>
-    Object.values<any>((await ok("GET", "/_nodes/stats")).nodes)[0].admission.search.admitted;
+    Object.values<{ admission: { search: { admitted: number } } }>((await ok("GET", "/_nodes/stats")).nodes)[0]
+      .admission.search.admitted;
   const before = await admitted();
   expect(await ok("GET", "/_cat/count/errors?h=count")).toBe("1\n");
   expect(await admitted()).toBe(before + 1);

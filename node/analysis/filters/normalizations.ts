@@ -63,16 +63,35 @@ export function unicodeNormalizer(options: JsonFields): Normalize {
 const INDIC_LETTERS = new Map(
   Object.entries({
     ...{ अाॅ: "ऑ", अाॆ: "ऒ", अाे: "ओ", अाै: "औ", अा: "आ", अॅ: "ॲ", अॆ: "ऄ", अॉ: "ऑ", अॊ: "ऒ", अो: "ओ", अौ: "औ", आॅ: "ऑ" },
-    ...{ आॆ: "ऒ", आे: "ओ", आै: "औ", उु: "ऊ", एॅ: "ऍ", एॆ: "ऎ", एे: "ऐ", "ाॅ": "ॉ", "ाॆ": "ॊ", "ाे": "ो", "ाै": "ौ", অা: "আ", "ত্\u200d": "ৎ" },
+    ...{
+      आॆ: "ऒ",
+      आे: "ओ",
+      आै: "औ",
+      उु: "ऊ",
+      एॅ: "ऍ",
+      एॆ: "ऎ",
+      एे: "ऐ",
+      "ाॅ": "ॉ",
+      "ाॆ": "ॊ",
+      "ाे": "ो",
+      "ाै": "ौ",
+      অা: "আ",
+      "ত্\u200d": "ৎ",
+    },
     ...Object.fromEntries(
-      Array.from("\u0958\u0959\u095a\u095b\u095c\u095d\u095e\u095f\u09dc\u09dd\u09df", (dotted) => [dotted.normalize("NFD"), dotted]),
+      Array.from("\u0958\u0959\u095a\u095b\u095c\u095d\u095e\u095f\u09dc\u09dd\u09df", (dotted) => [
+        dotted.normalize("NFD"),
+        dotted,
+      ]),
     ),
   }),
 );
 const INDIC_PARTS = new RegExp([...INDIC_LETTERS.keys()].join("|"), "g");
 
 function indic(term: string): string {
-  return term.replace(/[\u0900-\u0d7f]+/g, (run) => run.normalize("NFC")).replace(INDIC_PARTS, (parts) => INDIC_LETTERS.get(parts)!);
+  return term
+    .replace(/[\u0900-\u0d7f]+/g, (run) => run.normalize("NFC"))
+    .replace(INDIC_PARTS, (parts) => INDIC_LETTERS.get(parts)!);
 }
 
 const hindiLetters = replacing({
@@ -82,7 +101,9 @@ const hindiLetters = replacing({
 });
 
 function hindi(term: string): string {
-  return hindiLetters(term.replaceAll("न्", "ं").replace(/[\u0929\u0931\u0934\u0958-\u095f]/g, (dotted) => dotted.normalize("NFD")));
+  return hindiLetters(
+    term.replaceAll("न्", "ं").replace(/[\u0929\u0931\u0934\u0958-\u095f]/g, (dotted) => dotted.normalize("NFD")),
+  );
 }
 
 const bengaliLetters = replacing({ "ঁ": "", "ী": "ি", "ূ": "ু", ঙ: "ং", শষ: "স", ণ: "ন", "\u09dc\u09dd": "র", ৎ: "ত" });
@@ -98,10 +119,16 @@ function bengali(term: string): string {
     .replace(/ঃ$/, "");
 }
 
-const soraniLetters = replacing({ "\u064a\u0649": "\u06cc", "\u0643": "\u06a9", "\u06be": "\u0647", "\u0629": "\u06d5", "\u0692": "\u0695" });
+const soraniLetters = replacing({
+  "\u064a\u0649": "\u06cc",
+  "\u0643": "\u06a9",
+  "\u06be": "\u0647",
+  "\u0629": "\u06d5",
+  "\u0692": "\u0695",
+});
 
 function sorani(term: string): string {
-  const joined = term.replace(/\u0647(?=\u200c|$)/g, "\u06d5").replace(/[\p{Cf}\u0640\u064b-\u0652]/gu, "");
+  const joined = term.replace(/\u0647(?=\u200c|$)/g, "\u06d5").replace(/[\u064b-\u0652\p{Cf}\u0640]/gu, "");
   return soraniLetters(joined.replace(/^\u0631/, "\u0695"));
 }
 

@@ -32,7 +32,6 @@ import { ACKNOWLEDGED, type Parameters, type RestRequest, type RestResponse, typ
 import { renderIndexSettings } from "./index-settings.js";
 import { shardWaiter } from "./shard-waiter.js";
 
-const DEFAULT_TIMEOUT_MILLIS = 30_000;
 const CLOSED = { open: false, closed: true, hidden: false };
 const BLOCKS = ["metadata", "read", "read_only", "write"];
 const FEATURES = ["aliases", "mappings", "settings"];

@@ -67,7 +67,8 @@ class Conjunction extends Matcher {
 
   override countAll(segment: Segment): number | undefined {
     const { clauses } = this;
-    if (clauses.length > MOST_COUNTED_CLAUSES || !clauses.every((clause) => clause.markIn)) return undefined;
+    if (clauses.length > MOST_COUNTED_CLAUSES || !clauses.every((clause) => clause.markIn !== undefined))
+      return undefined;
     const { windowCount } = segment;
     const common = emptyBitset(segment);
     let spare = 0;
@@ -121,7 +122,8 @@ class Disjunction extends Matcher {
   }
 
   override countAll(segment: Segment): number | undefined {
-    if (this.clauses.length > MOST_COUNTED_CLAUSES || !this.clauses.every((clause) => clause.markIn)) return undefined;
+    if (this.clauses.length > MOST_COUNTED_CLAUSES || !this.clauses.every((clause) => clause.markIn !== undefined))
+      return undefined;
     const bitset = emptyBitset(segment);
     for (const clause of this.clauses) clause.markIn!(bitset);
     return countWindows(bitset, segment.windowCount);

@@ -33,19 +33,22 @@ export class Awake {
     this.#sleepers.delete(sleeper);
   }
 
-  sweep(now: number): void {
+  /** Returns how many have gone to rest. */
+  sweep(now: number): number {
     const surplus = this.#sleepers.size - this.spared;
-    if (surplus <= 0) return;
+    if (surplus <= 0) return 0;
     const unused = [...this.#sleepers].filter(([, usedIn]) => now - usedIn >= this.periods);
-    for (const [sleeper] of unused.sort((a, b) => a[1] - b[1]).slice(0, surplus)) if (sleeper.rest()) this.forget(sleeper);
+    const chosen = unused.sort((a, b) => a[1] - b[1]).slice(0, surplus);
+    return chosen.filter(([sleeper]) => sleeper.rest() && this.#sleepers.delete(sleeper)).length;
   }
 }
 
-/** Returns what to call each period, between two tasks. On a thread that never calls this, nothing rests. */
-export function startResting(): () => void {
+/** Returns what to call each period, between two tasks, and which counts those that go to rest. Without it, nothing rests. */
+export function startResting(): () => number {
   let now = (period ??= 0);
   return () => {
-    for (const group of groups) group.sweep(now);
+    const rested = groups.reduce((sum, group) => sum + group.sweep(now), 0);
     period = ++now;
+    return rested;
   };
 }

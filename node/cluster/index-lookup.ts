@@ -33,7 +33,3 @@ export function changedIndices(previous: ClusterState, next: ClusterState): Set<
   changed.delete(undefined);
   return changed as Set<IndexMetadata>;
 }
-
-export function openUuids(indices: ClusterState["indices"]): Set<string> {
-  return new Set([...indices.values()].filter(({ state }) => state === "open").map(({ uuid }) => uuid));
-}

@@ -13,8 +13,8 @@ import { report } from "./lib/targets.mjs";
 import { ProcessTree } from "./lib/usage.mjs";
 
 const DOCS_PER_SHARD = 20;
-/** A node with memory to spare tidies up after a minute without work. */
-const REST_MILLIS = 68_000;
+/** Readers rest within 35 s, and a heap is compacted after a further 15 s without work. */
+const REST_MILLIS = 65_000;
 const CPU_SAMPLE_MILLIS = 3000;
 
 const { values } = parseArgs({ options: { shards: { type: "string", default: "2000" } } });

@@ -3,6 +3,7 @@ import { admittedShare, type Watermarks } from "../../base/admission/curve.js";
 import type { MemoryLedger } from "../../base/memory-ledger.js";
 import { MIB } from "../../base/units.js";
 import type { MemoryPlan } from "../settings/memory-plan.js";
+import { Compactor } from "./compactor.js";
 import { Garbage } from "./garbage.js";
 
 const LEAST_ALLOWANCE_BYTES = 4 * MIB;
@@ -16,11 +17,13 @@ const [RECHECK_MILLIS, PATIENT_RECHECK_MILLIS] = [1000, 14_000];
 /** Tidying up throws compiled code away too. With much to spare, the pause between a dashboard's refreshes is no reason. */
 const [IDLE_AFTER_MILLIS, AMPLE_IDLE_AFTER_MILLIS] = [2000, 60_000];
 const AMPLE_BYTES = 512 * MIB;
+const COMPACT_AFTER_MILLIS = 15_000;
 const BUSY_SHARE = 0.02;
 const WINDOW_MILLIS = 1000;
 
 export class Housekeeper {
   readonly #garbage = new Garbage();
+  readonly #compactor = new Compactor();
   readonly #threadCount: number;
   #usage = performance.eventLoopUtilization();
   #windowMillis = 0;
@@ -60,7 +63,13 @@ export class Housekeeper {
     this.#windowMillis = 0;
   }
 
+  /** So many files, mappings and readers have been given up. */
+  noteRested(count: number): void {
+    this.#compactor.noteDeaths(count);
+  }
+
   collectGarbage(): void {
+    if (this.#isQuietFor(COMPACT_AFTER_MILLIS)) this.#compactor.compactIfWorthIt();
     const patience = this.isIdle ? 0 : admittedShare(this.memory.pressure(), PATIENCE);
     const allowedBytes = (1 + patience * PATIENT_ALLOWANCES) * this.allowanceBytes;
     this.#limitGarbage(allowedBytes, RECHECK_MILLIS + patience * PATIENT_RECHECK_MILLIS);

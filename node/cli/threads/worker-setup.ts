@@ -53,6 +53,7 @@ export function setUpWorker(): WorkerParts {
     tend();
     watchMain(elapsedMillis);
   });
-  everyPeriod(REST_PERIOD_MILLIS, startResting());
+  const restUnused = startResting();
+  everyPeriod(REST_PERIOD_MILLIS, () => keeper.noteRested(restUnused()));
   return { main, memory, plan };
 }

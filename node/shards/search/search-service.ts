@@ -2,7 +2,7 @@ import type { Action } from "../../base/action.js";
 import { isDamage } from "../../base/errors.js";
 import type { TaskRegistry } from "../../base/task-registry.js";
 import type { ShardId } from "../../cluster/cluster-state.js";
-import { openUuids } from "../../cluster/index-lookup.js";
+import { findIndexByUuid } from "../../cluster/index-lookup.js";
 import type { Transport } from "../../transport/transport.js";
 import type { LocalShards } from "../local-shards.js";
 import type { ReaderLease } from "../reader-lease.js";
@@ -57,10 +57,10 @@ export class SearchService {
   constructor(private readonly parts: SearchServiceParts) {
     const { cluster, transport } = parts;
     const snapshots = new Snapshots(parts, this.#counters);
-    cluster.onChange(({ routing, indices }, previous) => {
-      let open: ReadonlySet<string> | undefined;
+    cluster.onChange((state, previous) => {
+      const { routing, indices } = state;
       if (indices !== previous.indices)
-        snapshots.holds.releaseIndices((uuid) => !(open ??= openUuids(indices)).has(uuid));
+        snapshots.holds.releaseIndices((uuid) => findIndexByUuid(state, uuid)?.state !== "open");
       if (routing === previous.routing) return;
       this.#counters.forget(
         ({ indexUuid, shard }) =>

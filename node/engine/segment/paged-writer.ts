@@ -1,5 +1,5 @@
 /**
- * The segment file, version 1. Integers are little-endian.
+ * The segment file, version 2. Integers are little-endian.
  *
  *   file    = page* tail trailer          pages are 16 KiB, except the last
  *   tail    = pageCrc32:u32* contents     contents is JSON: see contents.ts
@@ -14,7 +14,7 @@ import type { ByteVector } from "../../kernels/byte-vector.js";
 import { currentScope, scratch, u8, type Address } from "../../kernels/heap.js";
 import type { Contents } from "./contents.js";
 
-export const SEGMENT_VERSION = 1;
+export const SEGMENT_VERSION = 2;
 export const SEGMENT_MAGIC = "TRSG";
 export const PAGE_BYTES = 16 * KIB;
 export const TRAILER_BYTES = 20;

@@ -194,7 +194,7 @@ test.each([300_000, 2_200_000])("one document of %i bytes is too few to sample, 
 test("the sample of a segment with a lexicon still opens whole", () => {
   const segment = openSegment(
     localDisk,
-    fileURLToPath(new URL("../../../fixtures/segment-v1-lexicon.seg", import.meta.url)),
+    fileURLToPath(new URL("../../../fixtures/segment-v2-lexicon.seg", import.meta.url)),
   );
   expect(segment.stored.contents.method).toBe("lexicon");
   expect(sourcesIn(segment).join("\n") === proseSources(new Random(3), 60, 6500, 4).join("\n")).toBe(true);

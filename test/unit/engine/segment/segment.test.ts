@@ -121,8 +121,8 @@ test("a damaged byte anywhere in the file is refused, never served", () => {
   }
 });
 
-test("the sample of format version 1 still opens whole", () => {
-  const segment = openSegment(localDisk, fileURLToPath(new URL("../../../fixtures/segment-v1.seg", import.meta.url)));
+test("the sample of format version 2 still opens whole", () => {
+  const segment = openSegment(localDisk, fileURLToPath(new URL("../../../fixtures/segment-v2.seg", import.meta.url)));
   expectSegmentToHold(new Random(1), segment, randomDocuments(new Random(11), 200, 0, true));
   segment.close();
 });

@@ -19,12 +19,22 @@ export interface Batch {
   readonly limit: number;
 }
 
+/** A class, because an object literal turns slow once one of its numbers has been other than a small integer. */
+class Entries implements Batch {
+  constructor(
+    readonly docs: Matches,
+    readonly buckets: Address,
+    readonly bucket: number,
+    readonly limit: number,
+  ) {}
+}
+
 export function inOneBucket(docs: Matches, bucket: number): Batch {
-  return { docs, buckets: 0, bucket, limit: bucket + 1 };
+  return new Entries(docs, 0, bucket, bucket + 1);
 }
 
 export function inBuckets(docs: Matches, buckets: Address, limit: number): Batch {
-  return { docs, buckets, bucket: 0, limit };
+  return new Entries(docs, buckets, 0, limit);
 }
 
 /** The score is 0 if none is known. */

@@ -6,7 +6,6 @@ interface SegmentKernels {
   bytesCompare(a: Address, aLength: number, b: Address, bLength: number): number;
   bytesCopy(to: Address, from: Address, length: number): void;
   vectorAppend(vector: Address, bytes: number): Address;
-  packedPrefixSums(values: Address, count: number, base: number, out: Address): void;
   sortEntries8(entries: Address, count: number): void;
   sortEntries16(entries: Address, count: number): void;
 
@@ -30,15 +29,6 @@ interface SegmentKernels {
   postingsFinish(encoder: Address): void;
   postingsDecode(block: Address, count: number, isText: number, base: number, docs: Address, out: Address): number;
   postingsTerminate(docs: Address, count: number): void;
-  postingsDecodePositions(
-    packed: Address,
-    bits: number,
-    selected: Address,
-    count: number,
-    frequencies: Address,
-    ends: Address,
-    out: Address,
-  ): void;
   postingsSetBits(docs: Address, count: number, bitset: Address): void;
   postingsRemap(
     out: Address,

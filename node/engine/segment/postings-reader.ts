@@ -1,6 +1,6 @@
 import type { ByteVector } from "../../kernels/byte-vector.js";
 import { byteSources } from "../../kernels/callbacks.js";
-import { allocate, i32, scratch, u32, u8, type Address, type Scope } from "../../kernels/heap.js";
+import { allocate, i32, scratch, u32, type Address, type Scope } from "../../kernels/heap.js";
 import { segmentKernels } from "../../kernels/segment.js";
 import { WALKER_BYTES, walkerOpen } from "../../kernels/walker.js";
 import type { PagedFile } from "./paged-file.js";
@@ -57,10 +57,6 @@ export class PostingsReader implements PostingsCursor {
   #blockBytes = 0;
   #positionsStart = 0;
   #positionBits = 0;
-  #hasPositionEnds = false;
-  #positionEnds: Address = 0;
-  #positions: Address = 0;
-  #positionCapacity = 0;
 
   constructor(
     private readonly file: PagedFile,
@@ -115,7 +111,6 @@ export class PostingsReader implements PostingsCursor {
     }
     this.block = block;
     this.#count = count;
-    this.#hasPositionEnds = false;
     return count;
   }
 
@@ -123,32 +118,11 @@ export class PostingsReader implements PostingsCursor {
     return this.#frequencies;
   }
 
-  selectedPositions(selected: Address, count: number): Address {
-    const frequencies = this.frequencies();
-    if (!this.#hasPositionEnds) {
-      this.#positionEnds ||= this.scope.take(BLOCK_BYTES);
-      segmentKernels.packedPrefixSums(frequencies, (this.#count + 3) & ~3, 0, this.#positionEnds);
-      this.#hasPositionEnds = true;
-    }
-    const ends = this.#positionEnds;
-    const first = i32[(ends >> 2) + u8[selected]] - i32[(frequencies >> 2) + u8[selected]];
-    const end = i32[(ends >> 2) + u8[selected + count - 1]];
-    if (end - first > this.#positionCapacity) {
-      this.#positionCapacity = Math.max(POSTINGS_BLOCK_DOCS, 2 * (end - first));
-      this.#positions = this.scope.take(4 * this.#positionCapacity);
-    }
-    const bits = this.#positionBits;
-    const firstByte = (first * bits) >>> 3;
-    const packed = this.#packedPositions(firstByte, ((end * bits + 7) >>> 3) - firstByte) - firstByte;
-    segmentKernels.postingsDecodePositions(packed, bits, selected, count, frequencies, ends, this.#positions);
-    return this.#positions;
-  }
-
   /** For merges: appends the loaded block's occurrences under their new document numbers. */
   appendOccurrences(out: ByteVector, docMap: Address, shift = -1): void {
     const frequencies = this.frequencies();
     const bits = this.#positionBits;
-    const packed = bits === 0 ? 0 : this.#packedPositions(0, this.#blockBytes - this.#positionsStart);
+    const packed = bits === 0 ? 0 : this.#packedPositions();
     segmentKernels.postingsRemap(out.handle, this.docs, frequencies, this.#count, packed, bits, docMap, shift);
   }
 
@@ -156,7 +130,7 @@ export class PostingsReader implements PostingsCursor {
     return this.file.view(this.#blockOffset, Math.min(this.#blockBytes, MAX_HEAD_BYTES));
   }
 
-  #packedPositions(from: number, length: number): Address {
-    return this.file.view(this.#blockOffset + this.#positionsStart + from, length);
+  #packedPositions(): Address {
+    return this.file.view(this.#blockOffset + this.#positionsStart, this.#blockBytes - this.#positionsStart);
   }
 }

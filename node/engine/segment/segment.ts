@@ -122,11 +122,6 @@ export interface PostingsCursor {
   readonly docs: Address;
   /** The loaded block's frequencies: i32s, all 1 for a keyword. The address never changes. */
   frequencies(): Address;
-  /**
-   * The ascending positions (i32s) of some of the loaded block's documents, one document after another. `selected`
-   * lists at least one of them by index, as ascending bytes. Valid until the next call.
-   */
-  selectedPositions(selected: Address, count: number): Address;
 }
 
 /** A column's headers, which answer for whole windows without reading them. Values past 2^53 are rounded here. */

@@ -149,25 +149,6 @@ function readBits(packed: usize, bit: u32, bits: u32): u32 {
   return (<u32>(load<u64>(packed + (bit >> 3)) >> (bit & 7))) & ((1 << bits) - 1);
 }
 
-/** `selected` lists documents of a block by index, as bytes. `ends` holds the running totals of their frequencies. */
-export function postingsDecodePositions(
-  packed: usize,
-  bits: u32,
-  selected: usize,
-  count: u32,
-  frequencies: usize,
-  ends: usize,
-  out: usize,
-): void {
-  for (const last = selected + count; selected < last; selected++) {
-    const index = (<u32>load<u8>(selected)) << 2;
-    const end = load<u32>(ends + index);
-    for (let nth = end - load<u32>(frequencies + index), position: u32 = 0; nth < end; nth++, out += 4) {
-      store<u32>(out, (position += readBits(packed, nth * bits, bits)));
-    }
-  }
-}
-
 export function postingsSetBits(docs: usize, count: u32, bitset: usize): void {
   for (const end = docs + (count << 2); docs < end; docs += 4) {
     const doc = load<u32>(docs);

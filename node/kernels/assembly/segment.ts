@@ -4,7 +4,6 @@ export * from "./column-reader";
 export { columnAppend, columnEncode, columnRemap, columnRenumber } from "./column-writer";
 export * from "./dictionary";
 export * from "./inverter";
-export { prefixSums as packedPrefixSums } from "./packing";
 export * from "./plain-scanner";
 export * from "./postings";
 export * from "./sorting";

@@ -1,5 +1,6 @@
 // Random documents, and the slow, obvious account of what a segment of them must hold.
 import { bytes, f64, i32, scratch, u8, withScratch, zeroedScratch } from "../../../../node/kernels/heap.js";
+import { Phrase } from "../../../../node/kernels/phrases.js";
 import { walkerSeek } from "../../../../node/kernels/walker.js";
 import { encodeLength } from "../../../../node/engine/segment/length-norm.js";
 import { SegmentBuffer } from "../../../../node/engine/segment/segment-buffer.js";
@@ -138,13 +139,14 @@ function readPostings(segment, { path, storage }) {
     withScratch(() => {
       const postings = cursor.postings();
       const walker = segment.terms(path).walker(segment.terms(path).find(cursor.term()));
+      const positionsIn = positionsOf(segment.terms(path), cursor);
       const list = [];
       for (let block = 0; block < postings.blockCount; block++) {
         for (let i = 0, count = postings.load(block); i < count; i++) {
           const doc = i32[(postings.docs >> 2) + i];
           const frequency = i32[(postings.frequencies() >> 2) + i];
-          const positions = storage === "text" ? positionsOf(postings, i) >> 2 : 0;
-          list.push(positions ? [doc, ...i32.subarray(positions, positions + frequency)] : [doc]);
+          const positions = storage === "text" && positionsIn(doc);
+          list.push(positions ? [doc, ...positions] : [doc]);
           const impacts = postings.impacts + 4 * block;
           const bounded =
             !positions ||
@@ -258,9 +260,8 @@ export function expectSegmentToHold(r, segment, documents) {
   expect(segment.findId("absent")).toEqual([]);
 }
 
-/** Where the positions of the loaded block's `index`th document are. */
-export function positionsOf(postings, index) {
-  const selected = scratch(1);
-  u8[selected] = index;
-  return postings.selectedPositions(selected, 1);
+/** Reads a text term's positions, by document. */
+export function positionsOf(dictionary, cursor) {
+  const phrase = new Phrase([{ position: 0, walkers: [dictionary.walker(cursor.entry())] }], 0);
+  return (doc) => phrase.leadPositions(doc);
 }

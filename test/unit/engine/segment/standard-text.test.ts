@@ -23,13 +23,11 @@ test("the kernel splits ASCII text as the standard analyzer does", () => {
   withScratch(() => {
     for (const terms = segment.terms("text").cursor(); terms.next();) {
       const postings = terms.postings();
+      const positionsIn = positionsOf(segment.terms("text"), terms);
       for (let block = 0; block < postings.blockCount; block++) {
         for (let i = 0, count = postings.load(block); i < count; i++) {
-          for (let k = 0; k < i32[(postings.frequencies() >> 2) + i]; k++) {
-            found[i32[(postings.docs >> 2) + i]][i32[(positionsOf(postings, i) >> 2) + k]] = Buffer.from(
-              terms.term(),
-            ).toString();
-          }
+          const doc = i32[(postings.docs >> 2) + i];
+          for (const position of positionsIn(doc)) found[doc][position] = Buffer.from(terms.term()).toString();
         }
       }
     }

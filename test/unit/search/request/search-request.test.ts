@@ -82,6 +82,7 @@ test.each<[SearchSource["api"], object, string]>([
 test("the outline has what decides the shards and their weights", () => {
   const body = JSON.stringify({ pit: { id: "x", keep_alive: "2s" }, indices_boost: [{ a: 2 }, { "b*": "0.5" }] });
   expect(outlineSearch({ api: "search", body, overrides: undefined })).toEqual({
+    onlySuggests: false,
     pointInTime: { id: "x", keepAliveMillis: 2000 },
     indexBoosts: [
       ["a", 2],

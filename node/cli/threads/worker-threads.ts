@@ -47,7 +47,6 @@ export class WorkerThreads {
   /** Of those that have started. */
   readonly heaps: WorkerHeap[] = [];
   readonly #workers: Worker[] = [];
-  readonly #kinds = new Set<string>();
   readonly #poll = new BusyPoll(systemClock);
   #lastThread = MAIN_THREAD;
   #stopping = false;
@@ -60,7 +59,7 @@ export class WorkerThreads {
     private readonly onDeath: (error: Error) => void,
   ) {}
 
-  /** The first of each kind starts at once, and the others when they get work. */
+  /** The first starts at once, and the others when they get work. */
   start(kind: WorkerKind | "watch"): Channel {
     const thread = ++this.#lastThread;
     const port = new LazyPort(() => this.#spawn(kind, thread, channel));
@@ -70,8 +69,7 @@ export class WorkerThreads {
         this.logger.warn({ reason }, "cannot load ffi-rs, so freed memory stays with the process");
       this.#lacksLibrary = true;
     });
-    if (!this.#kinds.has(kind)) port.start();
-    this.#kinds.add(kind);
+    if (this.#workers.length === 0) port.start();
     return channel;
   }
 

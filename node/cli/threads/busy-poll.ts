@@ -4,6 +4,7 @@
  */
 import type { CallWatcher } from "../../base/channel.js";
 import type { Clock } from "../../base/clock.js";
+import { giveWay } from "./give-way.js";
 
 type Time = Pick<Clock, "elapsed" | "soon">;
 
@@ -17,7 +18,12 @@ function turner(clock: Time, isWanted: () => boolean): () => void {
   let isTurning = false;
   const turn = (): void => {
     isTurning = isWanted();
-    if (isTurning) clock.soon(turn);
+    if (isTurning) clock.soon(next);
+  };
+  // The thread that has the next step may be waiting for this very core.
+  const next = (): void => {
+    giveWay();
+    turn();
   };
   return () => {
     if (!isTurning) turn();

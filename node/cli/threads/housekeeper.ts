@@ -36,9 +36,12 @@ export class Housekeeper {
     this.#threadCount = plan.searchThreads + plan.writeThreads + 2;
   }
 
+  get hasAmple(): boolean {
+    return this.memory.availableBytes() >= AMPLE_BYTES;
+  }
+
   get isIdle(): boolean {
-    const hasAmple = this.memory.availableBytes() >= AMPLE_BYTES;
-    return this.#isQuietFor(hasAmple ? AMPLE_IDLE_AFTER_MILLIS : IDLE_AFTER_MILLIS);
+    return this.#isQuietFor(this.hasAmple ? AMPLE_IDLE_AFTER_MILLIS : IDLE_AFTER_MILLIS);
   }
 
   /** Idle enough for the tidying that costs no compiled code. */

@@ -22,7 +22,7 @@ export interface WorkerParts {
 }
 
 /** A busy worker looks at its memory after a message, at most this often. */
-const TEND_MILLIS = 20;
+const [TEND_MILLIS, AMPLE_TEND_MILLIS] = [20, 200];
 
 /** What every worker does beside its job. */
 export function setUpWorker(): WorkerParts {
@@ -45,7 +45,7 @@ export function setUpWorker(): WorkerParts {
   reportHeap(main);
   const poll = pollWithMain(systemClock, shared.poll, thread);
   parentPort!.on("message", () => {
-    if (performance.now() - tendedAt >= TEND_MILLIS) tend();
+    if (performance.now() - tendedAt >= (keeper.hasAmple ? AMPLE_TEND_MILLIS : TEND_MILLIS)) tend();
     poll();
   });
   everyPeriod(WORKER_PERIOD_MILLIS, (elapsedMillis) => {

@@ -21,7 +21,7 @@ import {
   SPARE_CONNECTIONS,
   type ConnectionLimits,
 } from "./admission/connection-limit.js";
-import { oneAtATime } from "./admission/pipelining.js";
+import { keepParsing, oneAtATime } from "./admission/pipelining.js";
 
 export interface HttpServer {
   /** As a URL spells it. */
@@ -94,6 +94,7 @@ function expressServer(create: CreateServer, limits: ConnectionLimits, listener:
   };
   const server = create(options, app).on("clientError", (fault, socket) => refuseMalformed(fault, socket, limits));
   server.maxConnections = limits.maxConnections + SPARE_CONNECTIONS;
+  server.on("secureConnection", keepParsing);
   // Left alone, Node would invite the body before the request is admitted.
   return server.on("checkContinue", app);
 }

@@ -35,3 +35,11 @@ export function oneAtATime(listener: RequestListener, maxWaiting: number): Reque
     });
   };
 }
+
+/**
+ * When a request comes before the last response has drained, Node pauses both the socket and its parser. TLS still
+ * delivers what it has decrypted, which a paused parser takes for a malformed request. Pausing the socket is enough.
+ */
+export function keepParsing(socket: Socket & { parser?: { pause(): void } }): void {
+  if (socket.parser) socket.parser.pause = () => undefined;
+}

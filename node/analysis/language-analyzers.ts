@@ -26,7 +26,11 @@ const ITALIAN_ARTICLES = "c l all dall dell nell sull coll pell gl agl dagl degl
 const normalizing = (name: keyof typeof NORMALIZATIONS): TokenFilter => normalizingFilter(NORMALIZATIONS[name]);
 const eliding = (articles: readonly string[]) => (): TokenFilter[] => [elisionFilter(articles, true), lowerCaseFilter];
 const withDigits = (): TokenFilter[] => [lowerCaseFilter, normalizing("decimal_digit")];
-const indic = (name: keyof typeof NORMALIZATIONS) => (): TokenFilter[] => [...withDigits(), normalizing("indic_normalization"), normalizing(name)];
+const indic = (name: keyof typeof NORMALIZATIONS) => (): TokenFilter[] => [
+  ...withDigits(),
+  normalizing("indic_normalization"),
+  normalizing(name),
+];
 
 /** A zero-width non-joiner parts a word from its affixes. */
 function persianTokenizer(): Tokenizer {

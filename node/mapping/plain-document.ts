@@ -28,4 +28,3 @@ export interface PlainObject {
 export interface PlainRoot extends PlainObject {
   readonly hasRequiredField: boolean;
 }
-

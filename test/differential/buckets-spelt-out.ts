@@ -6,7 +6,10 @@ import { inAggregations } from "./restate.js";
 
 export const cardinalityAsTerms = inAggregations("cardinality", (options, { corpus }) => {
   if (mappingOf(corpus, options.field).type !== "unsigned_long") return undefined;
-  return { aggregation: { terms: { ...options, size: EVERY_TERM } }, restore: ({ buckets }) => ({ value: buckets.length }) };
+  return {
+    aggregation: { terms: { ...options, size: EVERY_TERM } },
+    restore: ({ buckets }) => ({ value: buckets.length }),
+  };
 });
 
 export const rareAsTerms = inAggregations("rare_terms", ({ field, max_doc_count: most = 1 }, { aggs }) => {
@@ -23,7 +26,9 @@ export const adjacencyAsFilters = inAggregations("adjacency_matrix", ({ filters 
   return {
     aggregation: { filters: { filters: { one, "one&two": both, two } }, aggs },
     restore: ({ buckets }) => ({
-      buckets: Object.entries<Json>(buckets).flatMap(([key, bucket]) => (bucket.doc_count > 0 ? { key, ...bucket } : [])),
+      buckets: Object.entries<Json>(buckets).flatMap(([key, bucket]) =>
+        bucket.doc_count > 0 ? { key, ...bucket } : [],
+      ),
     }),
   };
 });
@@ -40,7 +45,11 @@ export const autoDatesAsFilters = inAggregations("auto_date_histogram", (options
     aggregation: { filters: { filters }, aggs },
     restore: ({ buckets }) => ({
       interval,
-      buckets: buckets.map((bucket: Json, i: number) => ({ ...bucket, key: keys[i].key, key_as_string: keys[i].key_as_string })),
+      buckets: buckets.map((bucket: Json, i: number) => ({
+        ...bucket,
+        key: keys[i].key,
+        key_as_string: keys[i].key_as_string,
+      })),
     }),
   };
 });
@@ -48,7 +57,10 @@ export const autoDatesAsFilters = inAggregations("auto_date_histogram", (options
 /** The level of aggregations that narrows to one source's key, and how to find that key's bucket in its result. */
 function narrowing(source: Json, key: Json): { level: Json; bucketOf: (result: Json) => Json } {
   const [[kind, { field, interval, ...options }]] = Object.entries<Json>(source);
-  const filtering = (filter: Json): ReturnType<typeof narrowing> => ({ level: { filter }, bucketOf: (result) => result });
+  const filtering = (filter: Json): ReturnType<typeof narrowing> => ({
+    level: { filter },
+    bucketOf: (result) => result,
+  });
   if (key === null) return filtering({ bool: { must_not: { exists: { field } } } });
   if (kind === "terms") return filtering({ term: { [field]: key } });
   if (kind === "histogram") return filtering({ range: { [field]: { gte: key, lt: key + interval } } });
@@ -68,7 +80,10 @@ export const compositeAsFilters = inAggregations("composite", ({ sources }, { re
   const nest = (chain: (typeof chains)[number]): Json =>
     chain.reduceRight((inner, { level }) => ({ level: { ...level, aggs: inner } }), aggs).level;
   return {
-    aggregation: { filter: { match_all: {} }, aggs: Object.fromEntries(chains.map((chain, i) => [`k${i}`, nest(chain)])) },
+    aggregation: {
+      filter: { match_all: {} },
+      aggs: Object.fromEntries(chains.map((chain, i) => [`k${i}`, nest(chain)])),
+    },
     restore: (result) => ({
       ...theirs,
       buckets: chains.map((chain, i) => ({

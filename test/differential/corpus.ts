@@ -45,8 +45,11 @@ function ignoredFields(bulks: readonly Json[][], fields: readonly Field[]): Map<
       ? source[NESTED].flatMap((item: Json) => item[name.slice(NESTED.length + 1)])
       : [source[name.replace(/\.raw$/, "")]].flat();
   const isIgnored = (source: Json, { name, mapping }: Field): boolean =>
-    valuesOf(source, name).some((value) => (value === null ? mapping.null_value : value)?.length > mapping.ignore_above);
-  const namesOf = (source: Json): string[] => fields.filter((field) => isIgnored(source, field)).map(({ name }) => name);
+    valuesOf(source, name).some(
+      (value) => (value === null ? mapping.null_value : value)?.length > mapping.ignore_above,
+    );
+  const namesOf = (source: Json): string[] =>
+    fields.filter((field) => isIgnored(source, field)).map(({ name }) => name);
   return new Map(Array.from(sources, ([id, source]) => [id, namesOf(source).sort()]));
 }
 

@@ -29,8 +29,11 @@ export async function judge(servers: readonly Server[], corpus: Corpus, requests
 
 /** Tries each restatement that applies, and then all at once. If none helps, gives what the last left unexplained. */
 async function retry(peer: Server, request: Json, circumstances: Circumstances): Promise<Verdict | undefined> {
-  const restate = (names: string[]): Restated => inTurn(names.map((name) => RESTATEMENTS[name]))(request, circumstances);
-  const applying = Object.keys(RESTATEMENTS).filter((name) => stringify(restate([name]).request) !== stringify(request));
+  const restate = (names: string[]): Restated =>
+    inTurn(names.map((name) => RESTATEMENTS[name]))(request, circumstances);
+  const applying = Object.keys(RESTATEMENTS).filter(
+    (name) => stringify(restate([name]).request) !== stringify(request),
+  );
   let verdict: Verdict | undefined;
   for (const names of [...applying.map((name) => [name]), ...(applying.length > 1 ? [applying] : [])]) {
     const restated = restate(names);

@@ -37,7 +37,10 @@ export const RULES: Record<string, (finding: Finding) => boolean> = {
   "emptied-objects": ({ path, ours, theirs }) =>
     path.endsWith("._source.items") &&
     Array.isArray(ours) &&
-    isDeepStrictEqual(ours.filter((item) => stringify(item) !== "{}"), theirs ?? []),
+    isDeepStrictEqual(
+      ours.filter((item) => stringify(item) !== "{}"),
+      theirs ?? [],
+    ),
   "scaled-float-null-value": ({ path, ours, theirs, corpus }) => {
     const { type, null_value: standIn } = mappingOf(corpus, "ratio");
     if (type !== "scaled_float" || standIn === undefined || !/\.fields(\.ratio)?$/.test(path)) return false;

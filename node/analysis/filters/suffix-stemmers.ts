@@ -19,9 +19,27 @@ const CZECH_ENDS: readonly Rule[] = [
 
 /** Nakov. */
 const BULGARIAN: readonly (readonly Rule[])[] = [
-  [[6, /ият$/], [5, /(ът|т[оеа]|ия)$/], [4, /ят$/]],
-  [[6, /овци$/, "о"], [6, /ове$/], [6, /еве$/, "й"], [5, /(ища|та)$/], [5, /ци$/, "к"], [5, /зи$/, "г"], [5, /е(.)и$/, "я$1"], [4, /си$/, "х"], [4, /и$/]],
-  [[3, /[аое]?я?$/, "", "and on"], [4, /ен$/, "н", "and on"], [5, /ъ(?=.$)/]],
+  [
+    [6, /ият$/],
+    [5, /(ът|т[оеа]|ия)$/],
+    [4, /ят$/],
+  ],
+  [
+    [6, /овци$/, "о"],
+    [6, /ове$/],
+    [6, /еве$/, "й"],
+    [5, /(ища|та)$/],
+    [5, /ци$/, "к"],
+    [5, /зи$/, "г"],
+    [5, /е(.)и$/, "я$1"],
+    [4, /си$/, "х"],
+    [4, /и$/],
+  ],
+  [
+    [3, /[аое]?я?$/, "", "and on"],
+    [4, /ен$/, "н", "and on"],
+    [5, /ъ(?=.$)/],
+  ],
 ];
 
 function bulgarian(word: string): string {
@@ -65,7 +83,9 @@ const LATVIAN_BEFORE_U: readonly Rule[] = [[0, /kš$/, "kst"], [0, /ņņ$/, "nn"
 function latvian(word: string): string {
   const vowels = word.match(/[aeiouāēīū]/g)?.length ?? 0;
   const { ending } =
-    LATVIAN_ENDINGS.find((each) => vowels > each.syllables && word.length >= each.ending.length + 3 && word.endsWith(each.ending)) ?? {};
+    LATVIAN_ENDINGS.find(
+      (each) => vowels > each.syllables && word.length >= each.ending.length + 3 && word.endsWith(each.ending),
+    ) ?? {};
   if (!ending) return word;
   const stem = word.slice(0, -ending.length);
   if (ending.startsWith("u") && ending !== "um") return step(stem, LATVIAN_BEFORE_U);
@@ -94,7 +114,9 @@ function sorani(word: string): string {
 export function caumannsStem(term: string): string {
   const word = term.toLowerCase();
   if (!/^\p{L}+$/u.test(word)) return word;
-  const units: string[] = unaccented(word, /[äöü]/g).replaceAll("ß", "ss").match(/(?<=(.))\1|sch|ch|ei|ie|ig|st|./gu)!;
+  const units: string[] = unaccented(word, /[äöü]/g)
+    .replaceAll("ß", "ss")
+    .match(/(?<=(.))\1|sch|ch|ei|ie|ig|st|./gu)!;
   let text = units.join("");
   const isPlain = (count: number): boolean => {
     const at = units.length - count;
